@@ -1,0 +1,66 @@
+import { unescape as decodePercents } from "node:querystring";
+import { fold } from "./fold.js";
+import { gramFilter, mayHold } from "./grams.js";
+import { Haystack } from "./haystack.js";
+import { type Needle, needleFor } from "./needle.js";
+import { Pattern } from "./words.js";
+
+/** With fewer words, content too easily equals the parts of a date or an id. */
+const MIN_REPUNCTUATED_WORDS = 3;
+
+function wordsOnly(folded: string): string {
+  return ` ${folded} `.replace(/[^\p{L}\p{N}\p{M}]/gu, " ").replace(/ {2} */g, " ");
+}
+
+/** The masked text of one user or tool event, and the JSON text of its call's arguments. Work is done on first use. */
+export class Evidence {
+  readonly text: string;
+  readonly #argsText: string | null;
+  #filter: Int32Array | undefined;
+  #haystack: Haystack | undefined;
+  #folded: string | undefined;
+  #args: Haystack | undefined;
+  #argWords: string | undefined;
+
+  constructor(text: string, args: string | null) {
+    this.text = text;
+    this.#argsText = args;
+  }
+
+  get haystack(): Haystack {
+    this.#haystack ??= new Haystack(this.text);
+    return this.#haystack;
+  }
+
+  mayHold(needle: Needle): boolean {
+    this.#filter ??= gramFilter(this.haystack.folded);
+    return mayHold(this.#filter, needle.probes);
+  }
+
+  isWhole(needle: Needle): boolean {
+    if (!this.haystack.isJson) return needle.folded !== "" && needle.folded === this.haystack.folded;
+    if (!/^[[{']/.test(needle.folded)) return false;
+    this.#folded ??= fold(this.text);
+    return needle.folded === this.#folded;
+  }
+
+  /** Whether the model put these words in the arguments, be it with other punctuation or in a URL. */
+  isEcho(needle: Needle): boolean {
+    if (this.#argsText === null) return false;
+    this.#args ??= new Haystack(this.#argsText);
+    const args = this.#args;
+    if (args.find(needle) !== null) return true;
+    return needle.exact.some(({ text }: Pattern): boolean => {
+      if (text.split(" ", MIN_REPUNCTUATED_WORDS).length < MIN_REPUNCTUATED_WORDS) return false;
+      this.#argWords ??= wordsOnly(fold(decodePercents(args.view)));
+      return new Pattern(wordsOnly(text)).find(this.#argWords, (): boolean => true) >= 0;
+    });
+  }
+}
+
+/** Whether `folded`, the result of `fold`, occurs as whole words in the event and not in its call's arguments. */
+export function contains(evidence: Evidence, folded: string): boolean {
+  const needle = needleFor(folded);
+  if (!evidence.mayHold(needle)) return false;
+  return (evidence.isWhole(needle) || evidence.haystack.find(needle) !== null) && !evidence.isEcho(needle);
+}

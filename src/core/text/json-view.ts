@@ -1,0 +1,95 @@
+import { type Span, storable } from "./fold.js";
+
+/**
+ * A view is JSON made searchable: evenly spaced, numbers as witnessed, JSON inside strings set in place, and every
+ * other string decoded and put between two of these delimiters, which no stored text holds.
+ */
+export const DELIMITER = "\0";
+
+const MAX_JSON_IN_JSON = 8;
+const JSON_ENDS = new Set(["{}", "[]", '""']);
+const JSON_START = /^(?:\{\s*["}]|\[\s*[-\d"[\]{tfn]|")/;
+
+function isJson(text: string): boolean {
+  if (!JSON_START.test(text) || !JSON_ENDS.has(`${text[0]}${text.at(-1)}`)) return false;
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function closingQuote(json: string, open: number): number {
+  let at = open + 1;
+  while (json[at] !== '"') at += json[at] === "\\" ? 2 : 1;
+  return at;
+}
+
+/** The view of a JSON object, array or string, or null for any other text. */
+export function jsonView(text: string, depth: number = 0): string | null {
+  const json = text.trim();
+  if (depth > MAX_JSON_IN_JSON || !isJson(json)) return null;
+  const parts: string[] = [];
+  for (let at = 0; at < json.length; ) {
+    const open = json.indexOf('"', at);
+    parts.push(respace(json.slice(at, open < 0 ? json.length : open)));
+    if (open < 0) break;
+    at = closingQuote(json, open) + 1;
+    const raw = json.slice(open + 1, at - 1);
+    const value = raw.includes("\\") ? storable(JSON.parse(`"${raw}"`) as string) : raw;
+    // Without a quotation mark inside there is nothing to decode, and "[1]" is more likely prose.
+    const inner = value.includes('"') && (depth === 0 && open === 0 ? true : !/^\s*"/.test(value));
+    parts.push((inner ? jsonView(value, depth + 1) : null) ?? DELIMITER + value + DELIMITER);
+  }
+  return parts.join("");
+}
+
+function respace(between: string): string {
+  if (between === ":") return ": ";
+  if (between === ",") return ", ";
+  return between.replace(/\s+/g, "").replaceAll(",", ", ").replaceAll(":", ": ");
+}
+
+/** Part of a view, with quotation marks for delimiters. */
+export function readable(part: string): string {
+  return part.replaceAll(DELIMITER, '"');
+}
+
+/** An element of an array or a member of an object, key included. Without a key, `value` equals `start`. */
+export interface Member {
+  readonly start: number;
+  readonly value: number;
+  readonly end: number;
+  readonly depth: number;
+  readonly scalar: boolean;
+}
+
+/** Visits every member of a view, each after the members inside it. */
+export function eachMember(view: string, visit: (member: Member) => void): void {
+  const open: number[] = [];
+  let key = -1;
+  for (let at = 0; at < view.length; ) {
+    const character = view[at] as string;
+    const start = key < 0 ? at : key;
+    let end = at + 1;
+    if (character === "{" || character === "[") {
+      open.push(start, at);
+      key = -1;
+    } else if (character === "}" || character === "]") {
+      const value = open.pop() as number;
+      visit({ start: open.pop() as number, value, end, depth: open.length / 2, scalar: false });
+    } else if (!",: ".includes(character)) {
+      if (character === DELIMITER) end = view.indexOf(DELIMITER, end) + 1;
+      else while (end < view.length && !",]}".includes(view[end] as string)) end++;
+      key = view[end] === ":" ? at : -1;
+      if (key < 0) visit({ start, value: at, end, depth: open.length / 2, scalar: true });
+    }
+    at = end;
+  }
+}
+
+/** The inside of a member's value, if that is a string. */
+export function stringOf(view: string, member: Member): Span | null {
+  return view[member.value] === DELIMITER ? [member.value + 1, member.end - 1] : null;
+}

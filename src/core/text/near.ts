@@ -1,0 +1,71 @@
+import { contains, type Evidence } from "./evidence.js";
+import { fold, type Span } from "./fold.js";
+import type { Haystack } from "./haystack.js";
+import { eachMember, type Member, readable, stringOf } from "./json-view.js";
+import { lastWordEnd, sentenceStarts, trimmed } from "./sentences.js";
+import { indexTerms, queryTerms } from "./terms.js";
+
+const MAX_MATCHES = 3;
+/** More than are offered, because a passage may turn out to be an echo of the arguments. */
+const MAX_CANDIDATES = 12;
+const MAX_PASSAGE = 240;
+/** A passage is near if it has this share of the content's terms, or the content this share of the passage's. */
+const MIN_SHARE = 1 / 3;
+
+interface Candidate {
+  readonly passage: string;
+  readonly score: number;
+  readonly evidence: Evidence;
+}
+
+function eachSentence(text: string, visit: (passage: string) => void): void {
+  let start = 0;
+  for (const end of [...sentenceStarts(text), text.length]) {
+    while (start < end) {
+      const window: Span = [start, start + MAX_PASSAGE];
+      const cut = end <= window[1] ? end : lastWordEnd(text, window);
+      visit(text.slice(...trimmed(text, [start, cut])));
+      start = cut;
+    }
+  }
+}
+
+function eachPassage({ view, isJson }: Haystack, visit: (passage: string) => void): void {
+  if (!isJson) {
+    eachSentence(view, visit);
+    return;
+  }
+  eachMember(view, (member: Member): void => {
+    if (!member.scalar) return;
+    const inside = stringOf(view, member);
+    // A short value says little without its key.
+    if (member.end - member.start <= MAX_PASSAGE / 3) visit(readable(view.slice(member.start, member.end)));
+    else if (inside !== null) eachSentence(view.slice(...inside), visit);
+  });
+}
+
+/** Up to three short passages that share words with `content` and can be quoted, best first; among equals, the later event's. */
+export function nearMatches(content: string, evidence: readonly Evidence[]): string[] {
+  const wanted = new Set(queryTerms(content));
+  const best: Candidate[] = [];
+  for (const event of evidence.toReversed()) {
+    eachPassage(event.haystack, (passage: string): void => {
+      const terms = indexTerms(passage);
+      const hits = terms.filter((term: string): boolean => wanted.has(term));
+      if (hits.length === 0) return;
+      const shared = new Set(hits).size;
+      if (shared < MIN_SHARE * Math.min(wanted.size, terms.length)) return;
+      const score = shared + shared / (terms.length + 1);
+      if (score <= (best[MAX_CANDIDATES - 1]?.score ?? 0)) return;
+      if (best.some((other: Candidate): boolean => other.passage === passage && other.evidence === event)) return;
+      best.push({ passage, score, evidence: event });
+      best.sort((a: Candidate, b: Candidate): number => b.score - a.score).splice(MAX_CANDIDATES);
+    });
+  }
+  const matches = new Map<string, string>();
+  for (const { passage, evidence: event } of best) {
+    const folded = fold(passage);
+    if (matches.size < MAX_MATCHES && !matches.has(folded) && contains(event, folded)) matches.set(folded, passage);
+  }
+  return [...matches.values()];
+}

@@ -1,0 +1,144 @@
+import type { Span } from "./fold.js";
+import { firstWordStart, lastWordEnd, NEGATION, sentenceStarts, trimmed } from "./sentences.js";
+
+/** About how many characters a quote gains on each side. */
+export const MARGIN = 400;
+export const CUT = "…";
+
+const NEGATION_CONTEXT = 40;
+const MAX_LEAD_INS = 3;
+const LIST_ITEM = /^[ \t]*(?:[-*+•◦‣–|]|\(?(?:\d{1,3}|[a-zA-Z])[.)])[ \t]/;
+const HEADING = /^(?:#{1,6} |\*\*[^*]*\*\*\s*$)/;
+
+function introduces(line: string): boolean {
+  return HEADING.test(line) || /[:：][*_]{0,2}$/.test(line.trimEnd());
+}
+
+function indentOf(line: string): number {
+  return line.length - line.trimStart().length;
+}
+
+/** The lines of the paragraphs that the match touches. A blank line parts no list, nor a text from its lead-in. */
+function blockAround(text: string, [from, to]: Span): Span[] {
+  let block: Span[] = [];
+  let previous = "";
+  let afterBlank = false;
+  let inList = false;
+  for (let start = 0, end = 0; start < text.length; start = end + 1) {
+    end = text.indexOf("\n", start);
+    if (end < 0) end = text.length;
+    const line = text.slice(start, end);
+    if (line.trim() === "") {
+      afterBlank = true;
+      continue;
+    }
+    const isItem: boolean = LIST_ITEM.test(line) || (inList && indentOf(line) > 0);
+    if (afterBlank && !isItem && !introduces(previous)) {
+      if (start >= to) break;
+      if (start <= from) block = [];
+    }
+    block.push([start, end]);
+    inList = isItem || (inList && !afterBlank);
+    previous = line;
+    afterBlank = false;
+  }
+  return block;
+}
+
+/** The lines that introduce the last of `lines`, nearest first: the items it is nested in, then the list's lead-in. */
+function leadIns(text: string, lines: readonly Span[]): Span[] {
+  const found: Span[] = [];
+  const own = text.slice(...(lines.at(-1) as Span));
+  let inList = LIST_ITEM.test(own);
+  let indent = indentOf(own);
+  for (let index = lines.length - 2; index >= 0; index--) {
+    const span = lines[index] as Span;
+    const line = text.slice(...span);
+    if (LIST_ITEM.test(line)) {
+      if (indentOf(line) < indent) found.push(span);
+      indent = Math.min(indent, indentOf(line));
+      inList = true;
+    } else if (introduces(line) || (inList && index === 0)) {
+      return [...found.slice(0, MAX_LEAD_INS - 1), span];
+    } else if (inList && indentOf(line) === 0 && found.length === 0) {
+      found.push(span);
+    }
+  }
+  return found.slice(0, MAX_LEAD_INS);
+}
+
+/** The words around the negation nearest to one end of a part of a sentence that is about to be cut. */
+function negationIn(text: string, [from, to]: Span, nearest: "first" | "last"): Span[] {
+  let at = -1;
+  for (const negation of text.slice(from, to).matchAll(NEGATION)) {
+    at = from + negation.index;
+    if (nearest === "first") break;
+  }
+  if (at < 0) return [];
+  const start = at - NEGATION_CONTEXT <= from ? from : firstWordStart(text, [at - NEGATION_CONTEXT, at]);
+  return [[start, at + NEGATION_CONTEXT >= to ? to : lastWordEnd(text, [at, at + NEGATION_CONTEXT])]];
+}
+
+/** What to keep of a span that leads up to the match: whole sentences, or else words and the negation before them. */
+function keepEnd(text: string, [from, to]: Span, room: number): Span[] {
+  if (to - from <= room) return [[from, to]];
+  // A little past the end, since a sentence is known to start by its first letter.
+  const starts = sentenceStarts(text.slice(from, to + 8)).map((start: number): number => from + start);
+  const whole = starts.find((start: number): boolean => start >= to - room && start <= to);
+  if (whole !== undefined) return [[whole, to]];
+  const sentence = starts.findLast((start: number): boolean => start <= to) ?? from;
+  const cut = firstWordStart(text, [to - Math.max(0, room - 2 * NEGATION_CONTEXT), to]);
+  return [...negationIn(text, [sentence, cut], "last"), [cut, to]];
+}
+
+/** The same for a span that follows the match. */
+export function keepStart(text: string, [from, to]: Span, room: number): Span[] {
+  if (to - from <= room) return [[from, to]];
+  const before = Math.max(0, from - 8);
+  const starts = sentenceStarts(text.slice(before, to)).map((start: number): number => before + start);
+  const whole = starts.findLast((start: number): boolean => start >= from && start <= from + room);
+  if (whole !== undefined) return [[from, whole]];
+  const sentenceEnd = starts.find((start: number): boolean => start >= from) ?? to;
+  const cut = lastWordEnd(text, [from, from + Math.max(NEGATION_CONTEXT, room - 2 * NEGATION_CONTEXT)]);
+  return [[from, cut], ...negationIn(text, [cut, sentenceEnd], "first")];
+}
+
+/** The block around a match, and the spans of it to keep. */
+export function widenProse(text: string, match: Span, room: number = MARGIN): { block: Span; kept: Span[] } {
+  const [from, to] = match;
+  const lines = blockAround(text, match);
+  const block: Span = [Math.min(from, lines[0]?.[0] ?? from), Math.max(to, lines.at(-1)?.[1] ?? to)];
+  const kept = [match, ...keepStart(text, [to, block[1]], room)];
+  const above = lines.filter(([start]: Span): boolean => start <= from);
+  const leads = from - block[0] > room ? leadIns(text, above) : [];
+  if (leads.length === 0) return { block, kept: [...kept, ...keepEnd(text, [block[0], from], room)] };
+  for (const lead of leads) kept.push(...keepEnd(text, lead, room / 2 / leads.length));
+  // Earlier items are left out, because they may belong under another lead-in.
+  const item = above.findLast((line: Span): boolean => LIST_ITEM.test(text.slice(...line))) ?? [0, 0];
+  const start = Math.min(from, Math.max(item[0], (leads[0] as Span)[1]));
+  return { block, kept: [...kept, ...keepEnd(text, [start, from], room / 2)] };
+}
+
+/** The kept spans of a block in order, with what `mark` gives for each gap. */
+export function stitch(text: string, block: Span, kept: readonly Span[], mark: (gap: Span) => string): string {
+  let result = "";
+  let at = block[0];
+  for (const span of kept.toSorted((a: Span, b: Span): number => a[0] - b[0])) {
+    const [start, end] = trimmed(text, span);
+    if (end <= at || start === end) continue;
+    if (start > at) result += mark([at, start]);
+    result += text.slice(Math.max(at, start), end);
+    at = end;
+  }
+  return at < block[1] ? result + mark([at, block[1]]) : result;
+}
+
+export function markProseGap(gap: string): string {
+  if (gap.trim() === "") return gap.length > 16 ? " " : gap;
+  return `${/^\r?\n/.test(gap) ? "\n" : " "}${CUT}${/\n[ \t]*$/.test(gap.slice(-16)) ? "\n" : " "}`;
+}
+
+export function quoteProse(text: string, match: Span): string {
+  const { block, kept } = widenProse(text, match);
+  return stitch(text, block, kept, (gap: Span): string => markProseGap(text.slice(...gap))).trim();
+}
