@@ -1,0 +1,148 @@
+import * as z from "zod";
+import { label, name, scope, scopePattern, time } from "../core/fields.js";
+import { LIMITS } from "../core/limits.js";
+import type { AuthorityName, Rule, SourceClass, Status } from "../core/vocabulary.js";
+
+/** Another conversation: its id, with its scope and user where they differ from this one's. */
+const relative = z.union([name, z.strictObject({ id: name, scope: scope.optional(), user: name.nullish() })]);
+export type Relative = z.input<typeof relative>;
+
+export const conversationOptions = z.strictObject({
+  id: name,
+  /** The one scope that this conversation writes to. */
+  scope,
+  /** Other scopes that it may read, each exactly, unless written `path/*`. */
+  reads: z.array(scopePattern).max(1000).optional(),
+  agent: name.optional(),
+  /** The person whom it serves. Its memories are private to them unless `shared` is set. */
+  user: name.optional(),
+  shared: z.boolean().optional(),
+  /** Set when the host cannot see the model's whole context. It stays set. */
+  partial: z.boolean().optional(),
+  /** The conversation that called this one as a sub-agent. */
+  parent: relative.optional(),
+});
+export type ConversationOptions = z.input<typeof conversationOptions>;
+
+const text = z.string().max(LIMITS.eventLength);
+const everyEvent = {
+  /** The host's own id. The same id with the same content is witnessed once. */
+  id: name.optional(),
+  /** When it happened, if in the past. `null` means unknown, which falls in every incident's window. */
+  at: time.nullish(),
+  /** Overrides the conversation's agent. */
+  agent: name.optional(),
+};
+
+export const eventInput = z.discriminatedUnion("kind", [
+  z.strictObject({ kind: z.literal("system"), text, ...everyEvent }),
+  z.strictObject({ kind: z.literal("user"), text, ...everyEvent }),
+  z.strictObject({
+    kind: z.literal("model"),
+    text: text.optional(),
+    calls: z.array(z.strictObject({ tool: name, args: z.unknown().optional() })).optional(),
+    ...everyEvent,
+  }),
+  z.strictObject({
+    kind: z.literal("tool"),
+    tool: name,
+    args: z.unknown().optional(),
+    result: z.unknown().optional(),
+    /** Where a fetch ended, after redirects. */
+    finalUrl: z.string().max(LIMITS.urlLength).optional(),
+    /** A digest of the tool's definition or code. */
+    revision: name.optional(),
+    /** The call failed. Its text shapes the model, and cannot be quoted. */
+    error: z.boolean().optional(),
+    /** The host did not see this result produced, so its class is `unknown` whatever the policy says. */
+    unverified: z.boolean().optional(),
+    /** It only hands back what the model put in, as our own tools and a refused call do. */
+    relay: z.boolean().optional(),
+    /** A typed operation: marked `writes`, and of class `application` unless a rule says otherwise. */
+    operation: z.boolean().optional(),
+    /** The sub-agent whose answer this is. */
+    subagent: relative.optional(),
+    ...everyEvent,
+  }),
+  z.strictObject({
+    kind: z.literal("recall"),
+    /** What an outside store returned. A hit without one of our ids is `unresolved`. */
+    hits: z.array(z.object({ id: z.string().nullish() })).max(LIMITS.hitsPerRecall),
+    ...everyEvent,
+  }),
+]);
+export type EventInput = z.input<typeof eventInput>;
+
+export const proposal = z.strictObject({
+  content: z
+    .string()
+    .max(LIMITS.contentLength)
+    .regex(/\S/, "must not be blank")
+    .describe("What to remember. Copy the exact words of the user or of a tool result wherever you can."),
+  claimedAuthority: z
+    .string()
+    .max(LIMITS.keyLength)
+    .nullish()
+    .describe("The kind of claim this is. It needs exact words from a fitting source. Leave it out to save a note."),
+  key: label.nullish().describe("A short slug, such as home-city, for a fact that has one current value."),
+  source: z.string().max(LIMITS.urlLength).nullish().describe("The tool name or URL that the words came from."),
+  selfReport: z.unknown().optional().describe("Your confidence, alternatives or unknowns. It decides nothing."),
+});
+
+export interface Proposal {
+  content: string;
+  claimedAuthority?: AuthorityName | null;
+  key?: string | null;
+  source?: string | null;
+  selfReport?: unknown;
+}
+
+export interface Witnessed {
+  /** One for each event given, in order. */
+  events: { id: string; class: SourceClass | null; repeat: boolean }[];
+  /** The ledger entry, or `null` when every event was already known. */
+  entry: number | null;
+}
+
+interface Stored {
+  id: string;
+  status: Status;
+  /** Nothing new was stored: `id` names the equal record that was already there. */
+  repeat?: true;
+}
+
+export type Decision =
+  | (Stored & {
+      verdict: "ALLOW";
+      entry: number;
+      /** What enforcement would have said, for a write that observe mode let through. */
+      observed?: { verdict: "DENY" | "QUARANTINE"; rule: Rule; reason: string };
+    })
+  | (Stored & { verdict: "QUARANTINE"; rule: Rule; reason: string; entry: number })
+  | { verdict: "DENY"; rule: Rule; reason: string; entry: number; nearMatches?: string[] };
+
+/** A `remember` call found in a transcript, to be replayed through the gate. */
+const recordedProposal = z.strictObject({ kind: z.literal("remember"), proposal: z.unknown() });
+
+export const importInput = z.strictObject({
+  /** Without an `id`, the conversation is known by its content. */
+  conversation: conversationOptions.partial({ id: true }),
+  /** A step with no `id` is known by its position, and one with no `at` has no time. */
+  steps: z.array(z.discriminatedUnion("kind", [...eventInput.options, recordedProposal])).max(LIMITS.eventsPerCall),
+  /** The kinds of event to propose whole, as notes. */
+  keep: z.array(z.enum(["user", "tool", "model"])).optional(),
+  /** Count what would happen, and write nothing. */
+  dryRun: z.boolean().optional(),
+});
+export type ImportInput = z.input<typeof importInput>;
+export type TranscriptStep = ImportInput["steps"][number];
+
+/** Counts of what was new. */
+export interface Imported {
+  events: number;
+  allowed: number;
+  quarantined: number;
+  denied: number;
+  /** Tools in the transcript that no rule covers. */
+  unknownTools: string[];
+}

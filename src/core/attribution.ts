@@ -1,0 +1,90 @@
+import { type Basis, union } from "./basis.js";
+import type { Context, SeenEvent } from "./context.js";
+import { decide, type GateFacts, type Ruling } from "./gate.js";
+import type { Hits } from "./lineage.js";
+import type { Policy } from "./policy.js";
+import { ERASURE } from "./selector.js";
+import { contains } from "./text/quote.js";
+import { parseUrl, underUrl } from "./urls.js";
+import type { Authority } from "./vocabulary.js";
+
+export interface Claim {
+  authority: Authority;
+  agent: string | null;
+  /** The incidents that would reach a new record which depends on this event, or on the whole context. */
+  hitsFor(event: SeenEvent | undefined): Hits;
+}
+
+/** Whose words a proposal is, and what the gate makes of that. */
+export interface Attribution {
+  /** The one event that the record depends on. Without one, it depends on the whole context. */
+  event: SeenEvent | undefined;
+  /** For own words that name a source: one event of that source for each class that it had. */
+  named: SeenEvent[];
+  facts: GateFacts;
+  ruling: Ruling;
+}
+
+const taintOf = (hits: Hits): GateFacts["taint"] =>
+  hits.length === 0 ? "none" : hits.includes(ERASURE) ? "erased" : "revoked";
+
+export const speakersOf = (events: readonly { class: string | null }[]): Basis =>
+  events.reduce((basis, event) => union(basis, event.class ?? ""), "");
+
+/** The events that a proposal's `source` points at. */
+export function eventsFrom(context: Context, source: string | undefined): readonly SeenEvent[] {
+  if (source === undefined) return context.sources;
+  const prefix = parseUrl(source);
+  return context.sources.filter(
+    (event) =>
+      source === (event.tool ?? event.kind) ||
+      (prefix && [event.url, event.landed].some((url) => underUrl(prefix, parseUrl(url)))),
+  );
+}
+
+/** A record that is the text of one event: a quote of it, or the model's own words if the model wrote it. */
+export function attributeTo(event: SeenEvent, claim: Claim, policy: Policy): Attribution {
+  const facts: GateFacts = {
+    agent: claim.agent,
+    basis: event.basis,
+    claimedAuthority: claim.authority,
+    quote: event.quotable,
+    sourceWitnessed: true,
+    speakers: event.class ?? "",
+    taint: taintOf(claim.hitsFor(event)),
+  };
+  return { event, named: [], facts, ruling: decide(facts, policy) };
+}
+
+/** Lower is better: allowed, then allowed but for an incident, then held, then the rest. */
+function rank({ ruling }: Attribution): number {
+  if (ruling.evaluation.verdict === "ALLOW") return ruling.verdict === "ALLOW" ? 0 : 1;
+  return ruling.verdict !== "DENY" ? 2 : 3;
+}
+
+export function attribute(context: Context, folded: string, source: string | undefined, claim: Claim, policy: Policy): Attribution {
+  const events = eventsFrom(context, source);
+  let best: Attribution | undefined;
+  for (let i = events.length - 1; i >= 0; i--) {
+    const event = events[i] as SeenEvent;
+    if (!event.evidence || (best && rank(best) === 0 && event.kind !== "user")) continue;
+    if (!contains(event.evidence, folded)) continue;
+    const quote = attributeTo(event, claim, policy);
+    const usersTurn = event.kind === "user" && best?.event?.kind !== "user";
+    if (!best || rank(quote) < rank(best) || (rank(quote) === rank(best) && usersTurn)) best = quote;
+    if (rank(best) === 0 && best.event?.kind === "user") break;
+  }
+  if (best) return best;
+
+  const named = source === undefined ? [] : [...new Map(events.map((event) => [event.class, event])).values()];
+  const facts: GateFacts = {
+    agent: claim.agent,
+    basis: context.basis,
+    claimedAuthority: claim.authority,
+    quote: false,
+    sourceWitnessed: source === undefined || events.length > 0,
+    speakers: source === undefined ? context.basis : speakersOf(named),
+    taint: taintOf(claim.hitsFor(undefined)),
+  };
+  return { event: undefined, named, facts, ruling: decide(facts, policy) };
+}

@@ -1,0 +1,103 @@
+import { type Basis, classesOf, union } from "./basis.js";
+import { type Hits, mergeHits, NO_HITS } from "./lineage.js";
+import type { Evidence } from "./text/quote.js";
+import type { EventKind, SourceClass } from "./vocabulary.js";
+
+/** What a record passes on to whatever depends on it. */
+export interface Ancestor {
+  id: number;
+  basis: Basis;
+  hits: Hits;
+}
+
+export interface SeenEvent extends Ancestor {
+  kind: EventKind;
+  at: number | null;
+  class: SourceClass | null;
+  tool: string | null;
+  url: string | null;
+  landed: string | null;
+  /** The user event that began the turn in which it was witnessed. */
+  turn: number;
+  quotable: boolean;
+  /** Absent once the text has been dropped. */
+  evidence: Evidence | undefined;
+}
+
+export interface RecalledMemory {
+  id: number;
+  digest: string | null;
+  gist: string | null;
+}
+
+/** The fields in which two writes of one conversation must agree for the second to be a repeat. */
+export interface WriteIdentity {
+  anchor: number;
+  origin: string;
+  owner: string;
+  authority: string;
+  slot: string | null;
+  digest: string | null;
+}
+
+export const repeatKey = (write: WriteIdentity): string =>
+  `${write.anchor}${write.origin === "USER" || write.origin === "TOOL" ? "q" : "w"}${write.digest}${write.owner}${write.slot}${write.authority}`;
+
+/** What an event is called in a report: its tool, or else its kind. */
+export const sourceName = (event: { tool: string | null; kind: string }): string =>
+  event.tool ?? (event.kind === "gap" ? "unwitnessed" : event.kind);
+
+const RECORD_WEIGHT = 300;
+
+/** Everything that one conversation has witnessed, folded into what the gate needs to know. */
+export class Context {
+  basis: Basis = "";
+  hits: Hits = NO_HITS;
+  /** Whether a tool result or a recalled memory has entered. */
+  derived = false;
+  turn = 0;
+  eventCount = 0;
+  memoryCount = 0;
+  lastNode = 0;
+  /** Roughly the bytes held, for the cache's budget. */
+  weight = 4 * RECORD_WEIGHT;
+  /** The user and tool events, oldest first. */
+  readonly sources: SeenEvent[] = [];
+  /** The events that the host gave an id, by a digest of that id and their content. */
+  readonly identified = new Map<string, SeenEvent>();
+  /** The source that first brought each class in. */
+  readonly introducers = new Map<SourceClass, string>();
+  readonly writes = new Map<string, number>();
+  readonly recalledIds = new Set<number>();
+  readonly recalledTexts = new Map<string, number>();
+
+  addEvent(event: SeenEvent, identity: string | null): void {
+    const basis = union(this.basis, event.basis);
+    if (basis !== this.basis) {
+      for (const each of classesOf(event.basis)) {
+        if (!this.introducers.has(each)) this.introducers.set(each, sourceName(event));
+      }
+      this.basis = basis;
+    }
+    this.hits = mergeHits(this.hits, event.hits);
+    this.derived ||= event.kind === "tool" || event.kind === "recall";
+    if (event.kind === "user") this.turn = event.id;
+    if (event.kind === "user" || event.kind === "tool") this.sources.push(event);
+    if (identity !== null) this.identified.set(identity, event);
+    this.eventCount++;
+    this.weight += RECORD_WEIGHT + 3 * (event.evidence?.text.length ?? 0);
+  }
+
+  addMemory(id: number, write: WriteIdentity): void {
+    this.writes.set(repeatKey(write), id);
+    this.memoryCount++;
+    this.weight += RECORD_WEIGHT;
+  }
+
+  addRecalled({ id, digest, gist }: RecalledMemory): void {
+    if (!this.recalledIds.has(id)) this.weight += RECORD_WEIGHT;
+    this.recalledIds.add(id);
+    if (digest !== null) this.recalledTexts.set(digest, id);
+    if (gist !== null) this.recalledTexts.set(gist, id);
+  }
+}

@@ -1,0 +1,45 @@
+import type * as z from "zod";
+import { CustodyError } from "./errors.js";
+import { LIMITS } from "./limits.js";
+
+export const formatPath = (path: readonly PropertyKey[]): string =>
+  path.map((step, i) => (typeof step === "number" ? `[${step}]` : `${i ? "." : ""}${String(step)}`)).join("");
+
+export function describeIssue(issue: z.core.$ZodIssue): string {
+  const place = issue.path.length > 0 ? `${formatPath(issue.path)}: ` : "";
+  if (issue.code !== "unrecognized_keys") return place + issue.message.replace(/^Invalid input: /, "");
+  const fields = issue.keys.slice(0, 10).map((key) => JSON.stringify(key.slice(0, 60)));
+  return `${place}unknown field ${fields.join(", ")}; remove it, or mend its spelling`;
+}
+
+export const describeIssues = (error: z.ZodError): string => error.issues.slice(0, 10).map(describeIssue).join("; ");
+
+export function decode<Schema extends z.ZodType>(schema: Schema, input: unknown, call: string): z.output<Schema> {
+  const result = schema.safeParse(input);
+  if (result.success) return result.data;
+  const oversized = result.error.issues.some((issue) => issue.code === "too_big" && issue.origin !== "number");
+  throw new CustodyError(oversized ? "limit-exceeded" : "invalid-input", `${call}: ${describeIssues(result.error)}.`);
+}
+
+function nestsDeeper(value: unknown, depth: number): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return depth === 0 || Object.values(value).some((member) => nestsDeeper(member, depth - 1));
+}
+
+/** A host's value as JSON text, within the limits. */
+export function jsonText(value: unknown, field: string, maxLength: number): string {
+  let text: string;
+  try {
+    text = JSON.stringify(value) ?? "null";
+  } catch (cause) {
+    const mend = `Pass plain data: no cycles, no BigInt, and at most ${LIMITS.nesting} levels.`;
+    throw new CustodyError("invalid-input", `${field} cannot be written as JSON. ${mend}`, { cause });
+  }
+  if (text.length > maxLength) {
+    throw new CustodyError("limit-exceeded", `${field} is over ${maxLength} characters as JSON. Pass a shorter one.`);
+  }
+  if (text.length > 2 * LIMITS.nesting && nestsDeeper(value, LIMITS.nesting)) {
+    throw new CustodyError("limit-exceeded", `${field} nests deeper than ${LIMITS.nesting} levels. Flatten it.`);
+  }
+  return text;
+}

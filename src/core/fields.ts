@@ -1,0 +1,42 @@
+import * as z from "zod";
+import { LIMITS } from "./limits.js";
+
+const PRINTABLE = /^[^\p{Cc}\p{Cs}]*$/u;
+const SEGMENT = "(?!\\.\\.?(?:/|$))[^/*\\s\\p{Cc}\\p{Cs}](?:[^/*\\p{Cc}\\p{Cs}]*[^/*\\s\\p{Cc}\\p{Cs}])?";
+const PATH = `${SEGMENT}(?:/${SEGMENT}){0,${LIMITS.scopeSegments - 1}}`;
+const SCOPE_FORM = `a path such as acme/sales, of at most ${LIMITS.scopeSegments} segments, none of them empty`;
+
+/** The name of a tool, agent, user or conversation. */
+export const name = z.string().min(1).max(LIMITS.nameLength).regex(PRINTABLE, "must hold no control characters");
+
+export const scope = z
+  .string()
+  .max(LIMITS.nameLength)
+  .regex(new RegExp(`^${PATH}$`, "u"), `must be ${SCOPE_FORM}, with no *`);
+
+export const scopePattern = z
+  .string()
+  .max(LIMITS.nameLength)
+  .regex(new RegExp(`^${PATH}(?:/\\*)?$`, "u"), `must be ${SCOPE_FORM}, which may end in /*`);
+
+export const label = z
+  .string()
+  .max(LIMITS.keyLength)
+  .regex(/^[\p{L}\p{N}][\p{L}\p{N}_.:-]*$/u, "must be one word of letters, digits and - _ . :");
+
+export const webUrl = z
+  .string()
+  .max(LIMITS.urlLength)
+  .refine((text) => URL.canParse(text) && PRINTABLE.test(text), "must be a whole URL, such as https://example.com/docs/");
+
+export const reason = z.string().trim().min(1, "must say why").max(LIMITS.reasonLength);
+
+export const time = z.union([z.string().max(100), z.number(), z.date()], {
+  error: "must be a Date, ISO 8601 text, epoch milliseconds or a span such as 3d",
+});
+
+export const paging = {
+  limit: z.int().min(1).max(LIMITS.pageSize).optional(),
+  /** The `next` of the previous page. */
+  after: z.string().max(100).optional(),
+};

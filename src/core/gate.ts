@@ -1,0 +1,98 @@
+import { type Basis, classesOf } from "./basis.js";
+import type { Policy } from "./policy.js";
+import { type AuthorityName, type Hold, NOTE, type Rule, type SourceClass, type Verdict } from "./vocabulary.js";
+
+export type Evaluation =
+  | { readonly verdict: "ALLOW"; readonly rule?: undefined }
+  | { readonly verdict: "QUARANTINE" | "DENY"; readonly rule: Rule };
+
+export interface Write {
+  claimedAuthority?: AuthorityName | null;
+  agent?: string | null;
+}
+
+const deny = (rule: Rule): Evaluation => Object.freeze({ verdict: "DENY", rule });
+const quarantine = (rule: Rule): Evaluation => Object.freeze({ verdict: "QUARANTINE", rule });
+
+const ALLOWED: Evaluation = Object.freeze({ verdict: "ALLOW" });
+const UNKNOWN_AUTHORITY = deny("unknown-authority");
+const WRONG_WRITER = deny("writer-not-authorized");
+const NOT_WITNESSED = deny("source-not-witnessed");
+const WRONG_SOURCE = deny("source-cannot-establish-authority");
+const WRONG_SOURCE_HELD = quarantine("source-cannot-establish-authority");
+const NO_EVIDENCE = deny("evidence-required");
+const NEEDS_REVIEW = quarantine("review-required");
+const UNTRUSTED = quarantine("untrusted-basis");
+
+/** The gate's innermost step: may a source of this class make this claim? `null` is a source with no class. */
+export function evaluateWrite(write: Write, sourceClass: SourceClass | null, policy: Policy): Evaluation {
+  const claimed = write.claimedAuthority ?? NOTE;
+  if (claimed === NOTE) {
+    if (!policy.document.notes) return WRONG_WRITER;
+    return sourceClass !== null && policy.trusted.has(sourceClass) ? ALLOWED : UNTRUSTED;
+  }
+  const rule = policy.authorities.get(claimed);
+  if (!rule) return UNKNOWN_AUTHORITY;
+  if (rule.by && !rule.by.includes(write.agent ?? "")) return WRONG_WRITER;
+  if (sourceClass === null || !rule.from.includes(sourceClass)) return rule.review ? WRONG_SOURCE_HELD : WRONG_SOURCE;
+  return rule.review === "always" ? NEEDS_REVIEW : ALLOWED;
+}
+
+/** Everything that a verdict depends on, besides the policy. */
+export interface GateFacts extends Write {
+  claimedAuthority: AuthorityName;
+  /** False when the proposal names a source that this conversation never saw. */
+  sourceWitnessed: boolean;
+  quote: boolean;
+  /** The quoted event's class; for own words, the classes of the named source, or of the whole conversation. */
+  speakers: Basis;
+  basis: Basis;
+  taint: "none" | "revoked" | "erased";
+}
+
+export const untrustedIn = (basis: Basis, policy: Policy): SourceClass[] =>
+  classesOf(basis).filter((each) => !policy.trusted.has(each));
+
+/** The class that speaks for a claim, if any may. */
+function speakerFor(facts: GateFacts, policy: Policy): SourceClass | null {
+  const accepted = policy.authorities.get(facts.claimedAuthority)?.from;
+  const speaker = classesOf(facts.speakers).find((each) => accepted?.includes(each)) ?? null;
+  // A tool that writes may only be handing back what an untrusted context put in.
+  const laundered = facts.quote && untrustedIn(facts.basis, policy).some((each) => each !== speaker);
+  return laundered ? null : speaker;
+}
+
+/** The policy's part of the table: every row but the one about incidents. */
+function evaluate(facts: GateFacts, policy: Policy): Evaluation {
+  const isNote = facts.claimedAuthority === NOTE;
+  const evaluation = evaluateWrite(facts, isNote ? null : speakerFor(facts, policy), policy);
+  if (evaluation === UNKNOWN_AUTHORITY || evaluation === WRONG_WRITER) return evaluation;
+  if (!facts.sourceWitnessed) return NOT_WITNESSED;
+  if (isNote) return untrustedIn(facts.basis, policy).length > 0 ? UNTRUSTED : ALLOWED;
+  if (evaluation === WRONG_SOURCE || evaluation === WRONG_SOURCE_HELD) return evaluation;
+  return facts.quote ? evaluation : NO_EVIDENCE;
+}
+
+export interface Ruling {
+  verdict: Verdict;
+  rule: Rule | undefined;
+  /** Whether a record is kept. A revoked one is, so that lifting its incident loses nothing. */
+  stored: boolean;
+  hold: Hold | null;
+  /** What the policy alone says, with no regard to incidents or observe mode. */
+  evaluation: Evaluation;
+}
+
+export function decide(facts: GateFacts, policy: Policy): Ruling {
+  const evaluation = evaluate(facts, policy);
+  const observed = policy.document.mode === "observe" && evaluation !== ALLOWED;
+  const hold = observed ? "observed" : evaluation.verdict === "QUARANTINE" ? "pending" : null;
+  if (evaluation.verdict === "DENY" && !observed) {
+    return { verdict: "DENY", rule: evaluation.rule, stored: false, hold, evaluation };
+  }
+  if (facts.taint !== "none") {
+    return { verdict: "DENY", rule: "revoked-source", stored: facts.taint === "revoked", hold, evaluation };
+  }
+  if (observed) return { verdict: "ALLOW", rule: undefined, stored: true, hold, evaluation };
+  return { verdict: evaluation.verdict, rule: evaluation.rule, stored: true, hold, evaluation };
+}

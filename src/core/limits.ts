@@ -1,0 +1,18 @@
+/** Past any of these a call is refused at once. Lengths count UTF-16 code units. */
+export const LIMITS = {
+  eventLength: 8_000_000,
+  contentLength: 1_000_000,
+  selfReportLength: 16_000,
+  queryLength: 100_000,
+  nameLength: 512,
+  urlLength: 16_384,
+  reasonLength: 4_000,
+  keyLength: 80,
+  scopeSegments: 16,
+  nesting: 100,
+  eventsPerCall: 100_000,
+  hitsPerRecall: 1_000,
+  pageSize: 10_000,
+  policyBytes: 4_000_000,
+  waitingCalls: 20_000,
+} as const;

@@ -1,0 +1,55 @@
+import { classesOf } from "./basis.js";
+import { type GateFacts, untrustedIn } from "./gate.js";
+import type { Policy } from "./policy.js";
+import { NOTE, type Rule } from "./vocabulary.js";
+
+const AS_NOTE = 'leave out "claimedAuthority" to save a note';
+const list = (names: readonly string[]): string => (names.length > 0 ? names.join(", ") : "none");
+
+export const malformedReason = (faults: string): string =>
+  `Not saved: ${faults}. Send "content", and optionally "claimedAuthority", "key", "source" and "selfReport".`;
+
+function wrongSource(facts: GateFacts, policy: Policy): string {
+  const rule = policy.authorities.get(facts.claimedAuthority);
+  const lead = `${rule?.review ? "Held for review" : "Not saved"} as ${facts.claimedAuthority}`;
+  const needs = `only a source of class ${list(rule?.from ?? [])} can establish it`;
+  const speakers = classesOf(facts.speakers);
+  const found = !facts.quote
+    ? `the sources here are of class ${list(speakers)}`
+    : speakers.some((each) => rule?.from.includes(each))
+      ? `this result may repeat what came from an untrusted source (${list(untrustedIn(facts.basis, policy))})`
+      : `these words come from a source of class ${list(speakers)}`;
+  const mend = `Look it up in such a source and copy its words${policy.document.notes ? `, or ${AS_NOTE}` : ""}.`;
+  return `${lead}: ${needs}, and ${found}. ${rule?.review ? "A person will decide; do not send it again." : mend}`;
+}
+
+/** Says what failed and how to mend the call. Its reader may be a model with one retry. It holds no proposed text. */
+export function reasonFor(rule: Rule, facts: GateFacts, policy: Policy): string {
+  const claimed = facts.claimedAuthority;
+  const known = list([...policy.authorities.keys()]);
+  const orNote = policy.document.notes ? `, or ${AS_NOTE}` : "";
+  switch (rule) {
+    case "malformed":
+      return malformedReason("the proposal did not decode");
+    case "unknown-authority":
+      return `Not saved: the policy has no authority "${claimed}". Use one of: ${known}${orNote}.`;
+    case "writer-not-authorized":
+      return claimed === NOTE
+        ? `Not saved: the policy allows no notes. Set "claimedAuthority" to one of: ${known}, and copy the source's exact words.`
+        : `Not saved as ${claimed}: only these agents may claim it: ${list(policy.authorities.get(claimed)?.by ?? [])}. Ask one of them${orNote}.`;
+    case "source-not-witnessed":
+      return 'Not saved: "source" names no tool or URL that this conversation has used. Give the exact tool name or URL, or leave "source" out.';
+    case "source-cannot-establish-authority":
+      return wrongSource(facts, policy);
+    case "evidence-required":
+      return `Not saved as ${claimed}: "content" matches no user message or tool result in this conversation. Copy the source's exact words into "content"${orNote}.`;
+    case "revoked-source":
+      return `Not saved: this depends on a source that has been ${facts.taint}. Copy the exact words of the user or of another source instead.`;
+    case "untrusted-basis":
+      return facts.quote
+        ? `Held for review: these words come from an untrusted source (${list(untrustedIn(facts.basis, policy))}). They will not be recalled unless a person approves them.`
+        : `Held for review: an untrusted source (${list(untrustedIn(facts.basis, policy))}) may have shaped these words. To save it at once, copy the exact words of the user or of a trusted tool into "content".`;
+    case "review-required":
+      return `Held for review: a person approves every ${claimed} write. Do not send it again.`;
+  }
+}

@@ -1,0 +1,12 @@
+/** Whether `inner` is `outer` or lies below it. */
+export function within(outer: string, inner: string): boolean {
+  // Whole segments, because a string prefix would let acme/sales read acme/sales-eu.
+  return inner.startsWith(outer) && (inner.length === outer.length || inner[outer.length] === "/");
+}
+
+/** The scope that a `reads` pattern starts from. */
+export const patternRoot = (pattern: string): string => (pattern.endsWith("/*") ? pattern.slice(0, -2) : pattern);
+
+/** Whether one of these patterns grants the scope: each exactly, or with all below it if written `path/*`. */
+export const grants = (patterns: readonly string[], scope: string): boolean =>
+  patterns.some((pattern) => pattern === scope || (pattern.endsWith("/*") && within(patternRoot(pattern), scope)));

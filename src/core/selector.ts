@@ -1,0 +1,72 @@
+import { within } from "./scope.js";
+import { parseUrl, underUrl } from "./urls.js";
+import { isEvent, type NodeKind } from "./vocabulary.js";
+
+/** Every erasure marks what it reaches with this one incident number, which is never lifted. */
+export const ERASURE = 0;
+
+/** Which records an incident starts from. Every field that is given must match. */
+export interface Selector {
+  tool?: string;
+  revision?: string;
+  url?: string;
+  agent?: string;
+  conversation?: string;
+  ids?: number[];
+  scope?: string;
+  since: number | null;
+  until: number | null;
+  strict: boolean;
+}
+
+export interface IncidentChange {
+  change: "opened" | "amended" | "lifted";
+  at: number;
+  by: string;
+  reason: string;
+  since: number | null;
+  until: number | null;
+}
+
+export interface Incident {
+  id: number;
+  selector: Selector;
+  lifted: boolean;
+  history: IncidentChange[];
+}
+
+export interface Selectable {
+  id: number;
+  kind: NodeKind;
+  at: number | null;
+  tool: string | null;
+  revision: string | null;
+  url: string | null;
+  landed: string | null;
+  agent: string | null;
+}
+
+export interface Place {
+  scope: string;
+  name: string | null;
+}
+
+export const inWindow = ({ since, until }: Selector, at: number | null): boolean =>
+  at === null || (at >= (since ?? 0) && at < (until ?? Infinity));
+
+export type Matcher = (node: Selectable, place: Place) => boolean;
+
+export function matcherFor(selector: Selector): Matcher {
+  const { tool, revision, agent, conversation, scope } = selector;
+  const prefix = parseUrl(selector.url ?? null);
+  const ids = selector.ids && new Set(selector.ids);
+  return (node, place) =>
+    (tool === undefined || tool === node.tool) &&
+    (revision === undefined || revision === node.revision) &&
+    (agent === undefined || agent === node.agent) &&
+    (conversation === undefined || conversation === place.name) &&
+    (scope === undefined || within(scope, place.scope)) &&
+    (!ids || ids.has(node.id)) &&
+    inWindow(selector, node.at) &&
+    (!prefix || (isEvent(node.kind) && [node.url, node.landed].some((url) => underUrl(prefix, parseUrl(url)))));
+}

@@ -1,0 +1,118 @@
+import type { Policy, SourceRule } from "./policy.js";
+import { within } from "./scope.js";
+import { mayEscape, parseUrl, type UrlParts, underUrl } from "./urls.js";
+import { type SourceClass, sourceClass, UNKNOWN } from "./vocabulary.js";
+
+interface Dated {
+  id: string;
+  tool: string;
+  scope: string;
+  url?: string;
+  by: string;
+  reason: string;
+  from: number;
+  /** When it expires, or was ended by a later grant or withdrawal. */
+  until: number | null;
+}
+
+export interface Grant extends Dated {
+  class: string;
+  revision?: string;
+  writes?: boolean;
+  ended?: "expired" | "replaced" | "withdrawn";
+}
+
+export interface Withdrawal extends Dated {
+  incident: number;
+}
+
+/** The definition that a tool had when it was first seen, and the one that it has now. */
+export interface Pin {
+  tool: string;
+  scope: string;
+  revision: string;
+  latest: string;
+}
+
+export interface ToolCall {
+  tool: string;
+  scope: string;
+  url: string | null;
+  finalUrl: string | null;
+  revision: string | null;
+  /** When the call happened, if that is known. */
+  at: number | null;
+  /** When it was witnessed. */
+  seen: number;
+}
+
+export interface Classification {
+  /** `null` for a relay. */
+  class: SourceClass | null;
+  writes: boolean;
+}
+
+interface Candidate extends SourceRule {
+  prefix?: UrlParts;
+  from?: number;
+  until?: number | null;
+}
+
+export const UNCLASSIFIED: Classification = { class: UNKNOWN, writes: false };
+
+export const inForce = (rule: { from?: number; until?: number | null }, time: number): boolean =>
+  time >= (rule.from ?? 0) && time < (rule.until ?? Infinity);
+
+/** The longest scope wins, then the longest URL, then a grant over the policy. */
+const bySpecificity = (a: Candidate, b: Candidate): number =>
+  (b.scope?.length ?? 0) - (a.scope?.length ?? 0) ||
+  (b.prefix?.segments.length ?? -1) - (a.prefix?.segments.length ?? -1) ||
+  (b.from ?? -1) - (a.from ?? -1);
+
+function byTool(rules: readonly Candidate[]): Map<string, Candidate[]> {
+  const groups = new Map<string, Candidate[]>();
+  for (const rule of rules.map((each) => ({ ...each, prefix: parseUrl(each.url ?? null) })).sort(bySpecificity)) {
+    groups.set(rule.tool, [...(groups.get(rule.tool) ?? []), rule]);
+  }
+  return groups;
+}
+
+const applies = (rule: Candidate, call: ToolCall): boolean =>
+  inForce(rule, call.seen) && (rule.scope === undefined || within(rule.scope, call.scope));
+
+const covers = ({ prefix }: Candidate, url: UrlParts | undefined): boolean => !prefix || underUrl(prefix, url);
+
+/** Gives a tool call its class, from the policy, the grants and the withdrawals. */
+export class SourceBook {
+  private readonly rules: Map<string, Candidate[]>;
+  private readonly withdrawals: Map<string, Candidate[]>;
+  private readonly trusted: ReadonlySet<string>;
+
+  constructor(policy: Policy, grants: readonly Grant[], withdrawals: readonly Withdrawal[]) {
+    this.rules = byTool([...policy.document.sources, ...grants]);
+    this.withdrawals = byTool(withdrawals);
+    this.trusted = policy.trusted;
+  }
+
+  /** `undefined` when nothing speaks of this call. */
+  classify(call: ToolCall): Classification | undefined {
+    const urls = [call.url ?? call.finalUrl, call.finalUrl ?? call.url].map(parseUrl);
+    const reaches = (rule: Candidate): boolean => urls.some((url) => covers(rule, url));
+    if (this.withdrawals.get(call.tool)?.some((rule) => applies(rule, call) && reaches(rule))) return UNCLASSIFIED;
+
+    const rules = this.rules.get(call.tool)?.filter((rule) => applies(rule, call) && reaches(rule)) ?? [];
+    const plain = call.url !== null && urls.every((url) => url && !mayEscape(url));
+    const index = rules.findIndex((rule) => !rule.prefix || (plain && urls.every((url) => covers(rule, url))));
+    const rule = rules[index];
+    if (!rule) return undefined;
+
+    // A redirect to or from an untrusted site must not fall through to a broader, trusted rule.
+    const isTrusted = (each: Candidate): boolean => each.class === undefined || this.trusted.has(each.class);
+    if (isTrusted(rule) && !rules.slice(0, index).every(isTrusted)) return UNCLASSIFIED;
+    if (rule.revision !== undefined && rule.revision !== call.revision) return UNCLASSIFIED;
+    if (rule.withdrawn && (rule.withdrawn === "always" || (call.at ?? Infinity) >= Date.parse(rule.withdrawn))) {
+      return UNCLASSIFIED;
+    }
+    return { class: rule.class === undefined ? null : sourceClass(rule.class), writes: rule.writes ?? false };
+  }
+}

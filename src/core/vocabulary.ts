@@ -1,0 +1,50 @@
+declare const brand: unique symbol;
+
+/** The kind of claim that a write makes, such as `security-policy`. */
+export type Authority = string & { readonly [brand]: "Authority" };
+/** What the policy says that an event's source is, such as `vendor-marketing`. */
+export type SourceClass = string & { readonly [brand]: "SourceClass" };
+/** An authority or a plain string, but never a source class. */
+export type AuthorityName = string & { readonly [brand]?: "Authority" };
+
+export const authority = (name: AuthorityName): Authority => name as Authority;
+export const sourceClass = (name: string & { readonly [brand]?: "SourceClass" }): SourceClass => name as SourceClass;
+
+/** What a memory without an authority is called. */
+export const NOTE = authority("note");
+
+export const USER = sourceClass("user");
+export const APPLICATION = sourceClass("application");
+export const RUNTIME = sourceClass("runtime");
+export const REVIEWED = sourceClass("reviewed");
+export const UNKNOWN = sourceClass("unknown");
+export const UNRESOLVED = sourceClass("unresolved");
+export const UNWITNESSED = sourceClass("unwitnessed");
+
+/**
+ * A `handoff` stands for a whole context at the moment that it passed to or from a sub-agent,
+ * and a `gap` for whatever the host of a partial conversation could not see.
+ */
+export type EventKind = "system" | "user" | "tool" | "model" | "recall" | "handoff" | "gap";
+export type NodeKind = EventKind | "memory" | "plan";
+export type Origin = "USER" | "TOOL" | "MODEL" | "DERIVED";
+export type Verdict = "ALLOW" | "QUARANTINE" | "DENY";
+
+export const STATUSES = ["live", "superseded", "quarantined", "revoked", "erased"] as const;
+export type Status = (typeof STATUSES)[number];
+
+export type Rule =
+  | "malformed"
+  | "unknown-authority"
+  | "writer-not-authorized"
+  | "source-not-witnessed"
+  | "source-cannot-establish-authority"
+  | "evidence-required"
+  | "revoked-source"
+  | "untrusted-basis"
+  | "review-required";
+
+/** Where a memory stands in review. An `observed` one is recalled until enforcement starts, and is then pending. */
+export type Hold = "pending" | "observed" | "approved" | "rejected" | "expired";
+
+export const isEvent = (kind: NodeKind): kind is EventKind => kind !== "memory" && kind !== "plan";
