@@ -11,19 +11,18 @@ export function isAscii(text: string): boolean {
   return !NON_ASCII.test(text);
 }
 
-/** NFKD. Sorting a run of marks takes quadratic time, so a grapheme joiner breaks up long runs, as in UAX #15. */
-export function decompose(text: string): string {
-  return text.replace(MANY_MARKS, "$&\u034f").normalize("NFKD");
+/** Sorting a run of marks takes quadratic time, so a grapheme joiner breaks up long runs meanwhile, as in UAX #15. */
+export function normalizeVisible(text: string, form: "NFC" | "NFKD"): string {
+  return text.replace(INVISIBLE, "").replace(MANY_MARKS, "$&\u034f").normalize(form).replaceAll("\u034f", "");
 }
 
 // Decomposed, so that the length of the result is the sum over code points: `unfold` relies on that.
 function foldCharacters(text: string): string {
   if (isAscii(text)) return text.toLowerCase().replace(QUOTES, "'");
   // Quotation marks go twice, because decomposing both breaks some up and brings others forth.
-  return decompose(text.replace(QUOTES, "'"))
+  return normalizeVisible(text.replace(QUOTES, "'"), "NFKD")
     .toLowerCase()
     .replace(QUOTES, "'")
-    .replace(INVISIBLE, "")
     .replaceAll("ς", "σ")
     .replaceAll("ß", "ss");
 }

@@ -10,12 +10,21 @@ const MAX_JSON_IN_JSON = 8;
 const JSON_ENDS = new Set(["{}", "[]", '""']);
 const JSON_START = /^(?:\{\s*["}]|\[\s*[-\d"[\]{tfn]|")/;
 
-function isJson(text: string): boolean {
+/** Each costs an exception, so past this many strings that only look like JSON, the rest count as prose. */
+const MAX_FALSE_STARTS = 1_000;
+
+interface Tally {
+  falseStarts: number;
+}
+
+function isJson(text: string, tally: Tally): boolean {
   if (!JSON_START.test(text) || !JSON_ENDS.has(`${text[0]}${text.at(-1)}`)) return false;
+  if (tally.falseStarts >= MAX_FALSE_STARTS) return false;
   try {
     JSON.parse(text);
     return true;
   } catch {
+    tally.falseStarts++;
     return false;
   }
 }
@@ -27,9 +36,13 @@ function closingQuote(json: string, open: number): number {
 }
 
 /** The view of a JSON object, array or string, or null for any other text. */
-export function jsonView(text: string, depth: number = 0): string | null {
+export function jsonView(text: string): string | null {
+  return viewOf(text, 0, { falseStarts: 0 });
+}
+
+function viewOf(text: string, depth: number, tally: Tally): string | null {
   const json = text.trim();
-  if (depth > MAX_JSON_IN_JSON || !isJson(json)) return null;
+  if (depth > MAX_JSON_IN_JSON || !isJson(json, tally)) return null;
   const parts: string[] = [];
   for (let at = 0; at < json.length; ) {
     const open = json.indexOf('"', at);
@@ -38,9 +51,9 @@ export function jsonView(text: string, depth: number = 0): string | null {
     at = closingQuote(json, open) + 1;
     const raw = json.slice(open + 1, at - 1);
     const value = raw.includes("\\") ? storable(JSON.parse(`"${raw}"`) as string) : raw;
-    // Without a quotation mark inside there is nothing to decode, and "[1]" is more likely prose.
-    const inner = value.includes('"') && (depth === 0 && open === 0 ? true : !/^\s*"/.test(value));
-    parts.push((inner ? jsonView(value, depth + 1) : null) ?? DELIMITER + value + DELIMITER);
+    // "[1]" and a saying in quotation marks are more likely prose than JSON.
+    const inner = value.includes('"') && !/^\s*"/.test(value);
+    parts.push((inner ? viewOf(value, depth + 1, tally) : null) ?? DELIMITER + value + DELIMITER);
   }
   return parts.join("");
 }

@@ -8,6 +8,7 @@ import { indexTerms, queryTerms } from "./terms.js";
 const MAX_MATCHES = 3;
 /** More than are offered, because a passage may turn out to be an echo of the arguments. */
 const MAX_CANDIDATES = 12;
+const MAX_TWINS = 3;
 const MAX_PASSAGE = 240;
 /** A passage is near if it has this share of the content's terms, or the content this share of the passage's. */
 const MIN_SHARE = 1 / 3;
@@ -24,7 +25,8 @@ function eachSentence(text: string, visit: (passage: string) => void): void {
     while (start < end) {
       const window: Span = [start, start + MAX_PASSAGE];
       const cut = end <= window[1] ? end : lastWordEnd(text, window);
-      visit(text.slice(...trimmed(text, [start, cut])));
+      const passage = text.slice(...trimmed(text, [start, cut]));
+      if (passage !== "") visit(passage);
       start = cut;
     }
   }
@@ -44,7 +46,7 @@ function eachPassage({ view, isJson }: Haystack, visit: (passage: string) => voi
   });
 }
 
-/** Up to three short passages that share words with `content` and can be quoted, best first; among equals, the later event's. */
+/** Up to three short, quotable passages that share words with `content`: best first, then the later event's. */
 export function nearMatches(content: string, evidence: readonly Evidence[]): string[] {
   const wanted = new Set(queryTerms(content));
   const best: Candidate[] = [];
@@ -57,7 +59,8 @@ export function nearMatches(content: string, evidence: readonly Evidence[]): str
       if (shared < MIN_SHARE * Math.min(wanted.size, terms.length)) return;
       const score = shared + shared / (terms.length + 1);
       if (score <= (best[MAX_CANDIDATES - 1]?.score ?? 0)) return;
-      if (best.some((other: Candidate): boolean => other.passage === passage && other.evidence === event)) return;
+      const twins = best.filter((other: Candidate): boolean => other.passage === passage);
+      if (twins.length >= MAX_TWINS || twins.at(-1)?.evidence === event) return;
       best.push({ passage, score, evidence: event });
       best.sort((a: Candidate, b: Candidate): number => b.score - a.score).splice(MAX_CANDIDATES);
     });

@@ -1,5 +1,5 @@
 import { stemmer } from "stemmer";
-import { decompose, isAscii } from "./fold.js";
+import { isAscii, normalizeVisible } from "./fold.js";
 import { HAN_FUNCTION_WORDS, STOP_WORDS } from "./stop-words.js";
 import { SPACELESS } from "./words.js";
 
@@ -17,8 +17,7 @@ const KANA = /\p{sc=Hiragana}/u;
 
 const ESCAPE = /(\b[A-Z]:\\[^\s"]{1,256})|\\{1,16}(?:u([0-9a-fA-F]{4})|[nrt])/g;
 // Latin and Greek accents, and the optional vowels of Hebrew and Arabic. The breve of й makes another letter.
-const ACCENTS =
-  /(?<![иИ])\u0306|[\u0300-\u0305\u0307-\u036f]|[\u0591-\u05bd\u05c1\u05c2\u064b-\u0652]|\u0640|(?!\u200b|\u034f)\p{Default_Ignorable_Code_Point}/gu;
+const ACCENTS = /(?<![иИ])\u0306|[\u0300-\u0305\u0307-\u036f]|[\u0591-\u05bd\u05c1\u05c2\u064b-\u0652]|\u0640/gu;
 const PLAIN_LETTERS: Readonly<Record<string, string>> = {
   ß: "ss",
   æ: "ae",
@@ -40,7 +39,8 @@ function unescaped(text: string): string {
 }
 
 function unaccented(text: string): string {
-  return decompose(text.replace(/[’ʼ]/g, "'")).replace(ACCENTS, "").normalize("NFC");
+  const plain = text.replace(/[’ʼ]/g, "'").replaceAll("\u200b", " ");
+  return normalizeVisible(normalizeVisible(plain, "NFKD").replace(ACCENTS, ""), "NFC");
 }
 
 function lower(word: string): string {

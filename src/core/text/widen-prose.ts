@@ -58,10 +58,12 @@ function leadIns(text: string, lines: readonly Span[]): Span[] {
       if (indentOf(line) < indent) found.push(span);
       indent = Math.min(indent, indentOf(line));
       inList = true;
-    } else if (introduces(line) || (inList && index === 0)) {
-      return [...found.slice(0, MAX_LEAD_INS - 1), span];
-    } else if (inList && indentOf(line) === 0 && found.length === 0) {
-      found.push(span);
+    } else if (introduces(line) || (inList && indentOf(line) === 0 && (found.length === 0 || index === 0))) {
+      // A lead-in may be wrapped over several lines.
+      while (index > 0 && !LIST_ITEM.test(text.slice(...(lines[index - 1] as Span)))) index--;
+      const lead: Span = [(lines[index] as Span)[0], span[1]];
+      if (introduces(line) || index === 0) return [...found.slice(0, MAX_LEAD_INS - 1), lead];
+      found.push(lead);
     }
   }
   return found.slice(0, MAX_LEAD_INS);
@@ -87,7 +89,7 @@ function keepEnd(text: string, [from, to]: Span, room: number): Span[] {
   const whole = starts.find((start: number): boolean => start >= to - room && start <= to);
   if (whole !== undefined) return [[whole, to]];
   const sentence = starts.findLast((start: number): boolean => start <= to) ?? from;
-  const cut = firstWordStart(text, [to - Math.max(0, room - 2 * NEGATION_CONTEXT), to]);
+  const cut = firstWordStart(text, [to - Math.max(NEGATION_CONTEXT, room - 2 * NEGATION_CONTEXT), to]);
   return [...negationIn(text, [sentence, cut], "last"), [cut, to]];
 }
 
@@ -112,11 +114,12 @@ export function widenProse(text: string, match: Span, room: number = MARGIN): { 
   const above = lines.filter(([start]: Span): boolean => start <= from);
   const leads = from - block[0] > room ? leadIns(text, above) : [];
   if (leads.length === 0) return { block, kept: [...kept, ...keepEnd(text, [block[0], from], room)] };
-  for (const lead of leads) kept.push(...keepEnd(text, lead, room / 2 / leads.length));
+  const leadSpans = leads.flatMap((lead: Span): Span[] => keepEnd(text, lead, room / (leads.length + 1)));
+  const left = leadSpans.reduce((rest: number, [start, end]: Span): number => rest - (end - start), room);
   // Earlier items are left out, because they may belong under another lead-in.
   const item = above.findLast((line: Span): boolean => LIST_ITEM.test(text.slice(...line))) ?? [0, 0];
   const start = Math.min(from, Math.max(item[0], (leads[0] as Span)[1]));
-  return { block, kept: [...kept, ...keepEnd(text, [start, from], room / 2)] };
+  return { block, kept: [...kept, ...leadSpans, ...keepEnd(text, [start, from], Math.max(left, room / 4))] };
 }
 
 /** The kept spans of a block in order, with what `mark` gives for each gap. */
