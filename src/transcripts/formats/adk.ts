@@ -15,6 +15,7 @@ import {
   expectList,
   type Fields,
   fieldsOf,
+  invalid,
   isAbsent,
   isFields,
   optionalName,
@@ -82,6 +83,8 @@ export function decodeAdk(value: unknown): Message {
   const at = messageTime(event);
   const summary = compactionSummary(event);
   if (summary !== undefined) return { speaker: "model", blocks: [{ type: "summary", text: summary }], at };
+  if ("role" in event && !("parts" in event))
+    throw invalid('The message has no "parts". Name the right format, or none.');
   const content = "parts" in event ? event : expectFields(event.content ?? {}, '"content"');
   // A streamed fragment is sent again in the whole event that follows it.
   const parts = event.partial === true ? [] : expectList(content.parts, "parts");

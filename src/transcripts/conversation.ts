@@ -1,0 +1,128 @@
+import type { Format } from "./format-names.js";
+import { decodeAdk } from "./formats/adk.js";
+import { decodeAiSdk } from "./formats/ai-sdk.js";
+import { decodeAnthropic } from "./formats/anthropic.js";
+import { decodeLangChain } from "./formats/langchain.js";
+import { decodeOpenAiChat } from "./formats/openai-chat.js";
+import { decodeOpenAiResponses } from "./formats/openai-responses.js";
+import { decodeOtel } from "./formats/otel-messages.js";
+import { contentBlocks, type Message, opaqueBlock } from "./message.js";
+import { below, type Located, locateAll, readingAt } from "./places.js";
+import { type MessageFormat, recognizeMessages } from "./recognize.js";
+import { groupBy, type Header, type Reading, Thread, type Transcript } from "./threads.js";
+import { expectList, type Fields, fieldsOf, invalid, isAbsent, isFields, optionalName } from "./values.js";
+
+const DECODERS: Record<MessageFormat, (message: unknown) => Message> = {
+  "openai-chat": decodeOpenAiChat,
+  "openai-responses": decodeOpenAiResponses,
+  anthropic: decodeAnthropic,
+  adk: decodeAdk,
+  langchain: decodeLangChain,
+  "ai-sdk": decodeAiSdk,
+  otel: decodeOtel,
+};
+
+/** Where an envelope keeps its messages, and the format that this implies. */
+const LISTS: [field: string, implies?: MessageFormat][] = [
+  ["messages"],
+  ["events", "adk"],
+  ["contents", "adk"],
+  ["input", "openai-responses"],
+];
+const CONVERSATION_ID = ["conversation_id", "conversationId", "session_id", "sessionId", "thread_id", "threadId"];
+
+/** LangGraph keeps a thread's messages one level down. */
+const stateField = (envelope: Fields): string | undefined =>
+  ["values", "channel_values"].find((field) => "messages" in fieldsOf(envelope[field]));
+
+export const isEnvelope = (value: Fields): boolean =>
+  "messages" in value ||
+  (!("role" in value || "type" in value) &&
+    (LISTS.some(([field]) => field in value) || stateField(value) !== undefined)) ||
+  value.object === "response";
+
+const conversationId = (holder: Fields): unknown =>
+  CONVERSATION_ID.map((field) => holder[field]).find((id) => !isAbsent(id));
+
+export function userOf(holder: Fields): string | undefined {
+  const user = holder.user_id ?? holder.userId ?? holder.user ?? fieldsOf(holder.metadata).user_id;
+  return optionalName(isFields(user) ? (user.id ?? user) : user, "The user");
+}
+
+/** A decoder passes over another format's fields, and a lost call or result would leave later text looking clean. */
+function decode(value: unknown, format: MessageFormat, recognized: MessageFormat | undefined): Message {
+  const message = DECODERS[format](value);
+  const shown = recognized === format ? undefined : recognizeMessages([value]);
+  if (!shown || shown === format || message.blocks.length >= DECODERS[shown](value).blocks.length) return message;
+  throw invalid(`This message is ${shown}, not ${format}. Name that format, or none.`);
+}
+
+function translate(
+  header: Omit<Header, "format">,
+  messages: Located[],
+  asked?: Format,
+  implied?: MessageFormat,
+  system?: Located,
+): Transcript[] {
+  if (asked === "claude-code") throw invalid("This is not a Claude Code log. Name another format, or none.");
+  const recognized = recognizeMessages(messages.map(({ value }) => value));
+  const format = asked ?? recognized ?? implied ?? "openai-chat";
+  const thread = new Thread({ ...header, format });
+  if (system) {
+    const content = fieldsOf(system.value).parts ?? fieldsOf(system.value).content ?? system.value;
+    const blocks = (): Message["blocks"] =>
+      contentBlocks(content, (part) =>
+        typeof part.text === "string" ? { type: "text", text: part.text } : opaqueBlock(part),
+      );
+    readingAt(system.place, () => thread.push({ speaker: "system", blocks: blocks() }));
+  }
+  for (const { value, place } of messages) readingAt(place, () => thread.push(decode(value, format, recognized)));
+  return [thread.transcript()];
+}
+
+/** The reply, where a request was logged together with it. */
+function replies(envelope: Fields, place: string): Located[] {
+  if (Array.isArray(envelope.output) && !("messages" in envelope)) return locateAll(envelope.output, place, ".output");
+  const reply = Array.isArray(envelope.choices) ? fieldsOf(envelope.choices[0]).message : undefined;
+  return reply ? [{ value: reply, place: below(place, ".choices[0].message") }] : [];
+}
+
+export function readEnvelope({ value, place }: Located, format?: Format): Transcript[] {
+  const envelope = fieldsOf(value);
+  const state = stateField(envelope);
+  const holder = state ? fieldsOf(envelope[state]) : envelope;
+  const [field, implied] = LISTS.find(([name]) => name in holder) ?? ["input", "openai-responses"];
+  const list = holder[field];
+  const messages =
+    field === "input" && typeof list === "string" ? [{ role: "user", content: list }] : expectList(list, field);
+  const systemField = ["system", "instructions", "systemInstruction", "system_instruction"].find(
+    (name) => envelope[name],
+  );
+  const system = systemField ? { value: envelope[systemField], place: below(place, `.${systemField}`) } : undefined;
+  const heldAtProvider =
+    envelope.previous_response_id ?? (field === "input" && (envelope.conversation || isAbsent(list)));
+  const header = {
+    id: optionalName(envelope.id ?? conversationId(envelope), "The conversation's id"),
+    user: userOf(envelope),
+    agent: typeof envelope.agent === "string" ? optionalName(envelope.agent, '"agent"') : undefined,
+    partial: Boolean(heldAtProvider) || envelope.partial === true,
+    place,
+  };
+  const located = [
+    ...locateAll(messages, place, state ? `.${state}.${field}` : `.${field}`),
+    ...replies(envelope, place),
+  ];
+  return translate(header, located, format, implied ?? (systemField === "system" ? "anthropic" : undefined), system);
+}
+
+/** Messages with no envelope are one conversation, unless they name theirs, as the rows of a table do. */
+export function messageReadings(messages: Located[], place: string, format?: Format): Reading[] {
+  return [...groupBy(messages, ({ value }) => conversationId(fieldsOf(value)))].map(([id, group]) => () => {
+    const users = new Set(group.map((message) => readingAt(message.place, () => userOf(fieldsOf(message.value)))));
+    users.delete(undefined);
+    if (users.size > 1) {
+      throw invalid('These messages name several users. Give each message a "conversation_id", with one user to each.');
+    }
+    return translate({ id: optionalName(id, "The conversation's id"), user: [...users][0], place }, group, format);
+  });
+}

@@ -1,0 +1,162 @@
+import { isEnvelope, messageReadings, readEnvelope } from "./conversation.js";
+import type { Format } from "./format-names.js";
+import { claudeCodeReadings, isClaudeCodeRecord } from "./formats/claude-code.js";
+import { otelReadings } from "./formats/otel.js";
+import { isOtel } from "./formats/otel-spans.js";
+import { readJsonValues } from "./json-source.js";
+import { MAX_DOCUMENT_BYTES, tooLarge } from "./lines.js";
+import { type Located, locateAll, type Problem, problemOf } from "./places.js";
+import { isMessage } from "./recognize.js";
+import type { Reading, Transcript } from "./threads.js";
+import { describe, isFields } from "./values.js";
+
+export type { Problem, Transcript };
+export type ReadResult = { transcript: Transcript } | { problem: Problem };
+
+export interface ReadOptions {
+  /** What to call the input in a problem's place. It is no part of any conversation's identity. */
+  name: string;
+  format?: Format;
+}
+
+/** A piece is part of a conversation, and means nothing without the pieces around it. */
+type PieceKind = "message" | "record" | "span";
+
+function kindOf(value: unknown): PieceKind | "envelope" | "list" | undefined {
+  if (Array.isArray(value)) return "list";
+  if (!isFields(value)) return undefined;
+  if (isOtel(value)) return "span";
+  if (isClaudeCodeRecord(value)) return "record";
+  if (isEnvelope(value)) return "envelope";
+  return isMessage(value) ? "message" : undefined;
+}
+
+function unrecognized({ value, place }: Located): { problem: Problem } {
+  const found = isFields(value)
+    ? 'This object has no "messages" and no "role"'
+    : `This is ${value === null ? "null" : describe(value)}`;
+  const mend =
+    'Give a list of messages such as {"role":"user","content":"Hi"}, or an object with such a list as "messages".';
+  return { problem: { place, message: `${found}, so it is no conversation or message. ${mend}` } };
+}
+
+function attempt(place: string, read: () => ReadResult[]): ReadResult[] {
+  try {
+    return read();
+  } catch (error) {
+    return [problemOf(error, place)];
+  }
+}
+
+const run = (reading: Reading, place: string): ReadResult[] =>
+  attempt(place, () => reading().flatMap((transcript) => (transcript.steps.length > 0 ? [{ transcript }] : [])));
+
+/** The items of one list, or the values of one file. Whole conversations pass straight through, and pieces wait. */
+class Sequence {
+  readonly #place: string;
+  readonly #format: Format | undefined;
+  readonly #pieces: Record<PieceKind, Located[]> = { message: [], record: [], span: [] };
+  /** Not recognized: bookkeeping if this proves to be a Claude Code log, and otherwise a fault. */
+  readonly #typed: Located[] = [];
+  #broken = false;
+  #sawConversation = false;
+
+  constructor(place: string, format: Format | undefined) {
+    this.#place = place;
+    this.#format = format;
+  }
+
+  get waiting(): number {
+    return this.#pieces.message.length + this.#pieces.record.length + this.#pieces.span.length + this.#typed.length;
+  }
+
+  *add(item: Located | { problem: Problem }): Generator<ReadResult> {
+    if ("problem" in item) {
+      this.#broken = true;
+      return yield item;
+    }
+    const kind = kindOf(item.value);
+    this.#sawConversation ||= kind === "envelope" || kind === "list";
+    if (kind === "envelope") yield* run(() => readEnvelope(item, this.#format), item.place);
+    else if (kind === "list") yield* this.#readList(item);
+    else if (kind) this.#pieces[kind].push(item);
+    else if (!this.#sawConversation && isFields(item.value) && "type" in item.value) this.#typed.push(item);
+    else yield* this.add(unrecognized(item));
+  }
+
+  *end(): Generator<ReadResult> {
+    const { message, record, span } = this.#pieces;
+    if (record.length === 0) for (const item of this.#typed) yield* this.add(unrecognized(item));
+    if (message.length + record.length + span.length === 0) return;
+    const place = this.#place;
+    const format = this.#format;
+    const refuse = (message: string): ReadResult => ({ problem: { place, message } });
+    // Whatever could not be read may have shaped what follows it.
+    if (this.#broken)
+      return yield refuse(
+        "The messages here were not imported, because one among them could not be read. Mend it and run again.",
+      );
+    if (format && ((record.length > 0 && format !== "claude-code") || (span.length > 0 && format !== "otel"))) {
+      return yield refuse(
+        `This is ${span.length > 0 ? "otel" : "claude-code"}, not ${format}. Name that format, or none.`,
+      );
+    }
+    yield* attempt(place, () => {
+      const readings = [
+        ...messageReadings(message, place, format),
+        ...claudeCodeReadings(record),
+        ...otelReadings(span),
+      ];
+      const results = readings.flatMap((reading) => run(reading, place));
+      if (results.length > 0 || span.length === 0) return results;
+      return [refuse('No span has "gen_ai.input.messages". Turn on content capture in the instrumentation.')];
+    });
+  }
+
+  *#readList({ value, place }: Located): Generator<ReadResult> {
+    const items = locateAll(value as unknown[], place);
+    const list = new Sequence(place, this.#format);
+    const kinds = new Set(items.map((item) => kindOf(item.value)));
+    // Spans are exported in batches, and one trace may be spread over several.
+    if (kinds.has("span")) for (const item of items) yield* this.add(item);
+    else if (kinds.has("message"))
+      for (const reading of messageReadings(items, place, this.#format)) yield* run(reading, place);
+    else {
+      for (const item of items) yield* list.add(item);
+      yield* list.end();
+    }
+  }
+}
+
+/**
+ * Reads every conversation in a file. A conversation comes whole or as a problem, and the rest still come.
+ * Import the transcripts in order: a caller may come several times, each time longer, around its sub-agents.
+ */
+export async function* readTranscripts(
+  input: AsyncIterable<Uint8Array>,
+  options: ReadOptions,
+): AsyncGenerator<ReadResult> {
+  const file = new Sequence(options.name, options.format);
+  let waitingBytes = 0;
+  let count = 0;
+  for await (const item of readJsonValues(input, options.name)) {
+    const waiting = file.waiting;
+    for (const result of file.add(item)) {
+      count++;
+      yield result;
+    }
+    if (file.waiting > waiting && "bytes" in item) waitingBytes += item.bytes;
+    if (waitingBytes > MAX_DOCUMENT_BYTES) {
+      return yield problemOf(
+        tooLarge("The log of single messages or spans", "Split it by conversation."),
+        options.name,
+      );
+    }
+  }
+  for (const result of file.end()) {
+    count++;
+    yield result;
+  }
+  if (count === 0)
+    yield { problem: { place: options.name, message: "It holds no messages. Check that it is the right file." } };
+}

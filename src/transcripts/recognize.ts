@@ -1,0 +1,34 @@
+import type { Format } from "./format-names.js";
+import { isAnthropicPart } from "./formats/anthropic.js";
+import { isLangChainMessage } from "./formats/langchain.js";
+import { isResponsesItem } from "./formats/openai-responses.js";
+import { isOtelPart } from "./formats/otel-messages.js";
+import { type Fields, fieldsOf, isAbsent, isFields, stringOf } from "./values.js";
+
+export type MessageFormat = Exclude<Format, "claude-code">;
+
+const somePart = (parts: unknown, test: (part: Fields) => boolean): boolean =>
+  Array.isArray(parts) && parts.some((part) => isFields(part) && test(part));
+const isAdkEvent = (message: Fields): boolean =>
+  isAbsent(message.role) && (typeof message.author === "string" || "parts" in fieldsOf(message.content));
+const isAiSdkPart = ({ type }: Fields): boolean => /^(?:tool-|reasoning$|source$)/.test(stringOf(type) ?? "");
+
+/** The first sign that any message shows decides. Plain text messages read the same in every format. */
+const SIGNS: [MessageFormat, (message: Fields) => boolean][] = [
+  ["langchain", (message) => isAbsent(message.role) && isLangChainMessage(message)],
+  ["openai-responses", isResponsesItem],
+  ["openai-chat", (message) => Boolean(message.tool_calls ?? message.function_call ?? message.tool_call_id)],
+  ["adk", (message) => isAdkEvent(message) || somePart(message.parts, (part) => !("type" in part))],
+  ["otel", (message) => somePart(message.parts, isOtelPart)],
+  ["ai-sdk", (message) => "parts" in message || "toolInvocations" in message || "experimental_attachments" in message],
+  ["ai-sdk", (message) => somePart(message.content, isAiSdkPart)],
+  ["anthropic", (message) => somePart(message.content, isAnthropicPart)],
+];
+
+export function recognizeMessages(messages: unknown[]): MessageFormat | undefined {
+  const objects = messages.filter(isFields);
+  return SIGNS.find(([, shows]) => objects.some(shows))?.[0];
+}
+
+export const isMessage = (value: Fields): boolean =>
+  "role" in value || isLangChainMessage(value) || isResponsesItem(value) || isAdkEvent(value);
