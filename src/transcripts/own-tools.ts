@@ -47,6 +47,8 @@ export function recordedHits(call: CallBlock, result: unknown): Hit[] | undefine
   const named = isNamed(NAMED_OURS, call, "recall");
   if (!named && !isNamed(MAYBE_OURS, call, "recall")) return undefined;
   if (typeof result === "string" && RENDERING.test(result)) return hitsIn(result, false);
+  // No hits render as no text.
+  if (result === "" && (named || "query" in fieldsOf(call.args))) return [];
   const decoded = decodeJson(result);
   const list = isFields(decoded) && Object.keys(decoded).length === 1 ? Object.values(decoded)[0] : decoded;
   if (typeof list === "string" && RENDERING.test(list)) return hitsIn(list, false);
