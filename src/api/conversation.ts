@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { label, name, scope, scopePattern, time } from "../core/fields.js";
 import { LIMITS } from "../core/limits.js";
-import type { AuthorityName, Rule, SourceClass, Status } from "../core/vocabulary.js";
+import type { AuthorityName, Rule, SourceClass } from "../core/vocabulary.js";
 
 /** Another conversation: its id, with its scope and user where they differ from this one's. */
 const relative = z.union([name, z.strictObject({ id: name, scope: scope.optional(), user: name.nullish() })]);
@@ -84,7 +84,10 @@ export const proposal = z.strictObject({
     .max(LIMITS.keyLength)
     .nullish()
     .describe("The kind of claim this is. It needs exact words from a fitting source. Leave it out to save a note."),
-  key: label.nullish().describe("A short slug, such as home-city, for a fact that has one current value."),
+  key: label
+    .or(z.literal(""))
+    .nullish()
+    .describe("A short slug, such as home-city, for a fact that has one current value."),
   source: z.string().max(LIMITS.urlLength).nullish().describe("The tool name or URL that the words came from."),
   selfReport: z.unknown().optional().describe("Your confidence, alternatives or unknowns. It decides nothing."),
 });
@@ -106,7 +109,6 @@ export interface Witnessed {
 
 interface Stored {
   id: string;
-  status: Status;
   /** Nothing new was stored: `id` names the equal record that was already there. */
   repeat?: true;
 }

@@ -62,7 +62,13 @@ function rank({ ruling }: Attribution): number {
   return ruling.verdict !== "DENY" ? 2 : 3;
 }
 
-export function attribute(context: Context, folded: string, source: string | undefined, claim: Claim, policy: Policy): Attribution {
+export function attribute(
+  context: Context,
+  folded: string,
+  source: string | undefined,
+  claim: Claim,
+  policy: Policy,
+): Attribution {
   const events = eventsFrom(context, source);
   let best: Attribution | undefined;
   for (let i = events.length - 1; i >= 0; i--) {

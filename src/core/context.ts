@@ -53,8 +53,8 @@ const RECORD_WEIGHT = 300;
 export class Context {
   basis: Basis = "";
   hits: Hits = NO_HITS;
-  /** Whether a tool result or a recalled memory has entered. */
-  derived = false;
+  /** The first tool result or recalled memory to enter. */
+  derivedSince = Infinity;
   turn = 0;
   eventCount = 0;
   memoryCount = 0;
@@ -80,7 +80,7 @@ export class Context {
       this.basis = basis;
     }
     this.hits = mergeHits(this.hits, event.hits);
-    this.derived ||= event.kind === "tool" || event.kind === "recall";
+    if (event.kind === "tool" || event.kind === "recall") this.derivedSince = Math.min(this.derivedSince, event.id);
     if (event.kind === "user") this.turn = event.id;
     if (event.kind === "user" || event.kind === "tool") this.sources.push(event);
     if (identity !== null) this.identified.set(identity, event);

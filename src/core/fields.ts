@@ -27,7 +27,10 @@ export const label = z
 export const webUrl = z
   .string()
   .max(LIMITS.urlLength)
-  .refine((text) => URL.canParse(text) && PRINTABLE.test(text), "must be a whole URL, such as https://example.com/docs/");
+  .refine(
+    (text) => URL.canParse(text) && PRINTABLE.test(text),
+    "must be a whole URL, such as https://example.com/docs/",
+  );
 
 export const reason = z.string().trim().min(1, "must say why").max(LIMITS.reasonLength);
 

@@ -5,7 +5,10 @@ import { label, name, scope, time, webUrl } from "./fields.js";
 const lowerLabel = label.toLowerCase();
 
 const classExcept = (...reserved: string[]): typeof lowerLabel =>
-  lowerLabel.refine((text) => !reserved.includes(text), `must not be ${reserved.join(", ")}, which only the code gives`);
+  lowerLabel.refine(
+    (text) => !reserved.includes(text),
+    `must not be ${reserved.join(", ")}, which only the code gives`,
+  );
 
 const listedClass = classExcept("unknown", "unresolved", "system");
 export const givenClass = classExcept("unresolved", "unwitnessed", "reviewed", "system");

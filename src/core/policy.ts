@@ -32,7 +32,10 @@ export interface Policy {
 type Path = readonly PropertyKey[];
 type Report = (path: Path, message: string) => void;
 
-const DEFAULT_AUTHORITIES = { "user-preference": { from: [USER] }, "application-state": { from: [APPLICATION, RUNTIME] } };
+const DEFAULT_AUTHORITIES = {
+  "user-preference": { from: [USER] },
+  "application-state": { from: [APPLICATION, RUNTIME] },
+};
 
 export function compilePolicy(document: NormalPolicy): Policy {
   return {
@@ -52,13 +55,19 @@ function reportIssue(issue: z.core.$ZodIssue, report: Report): void {
   const known = Object.keys(shape).filter((key) => key !== "$schema");
   for (const key of issue.keys) {
     const [near] = nearNames(key, known);
-    report([...issue.path, key], `unknown key. ${near ? `Did you mean "${near}"?` : `Use one of: ${known.join(", ")}.`}`);
+    report(
+      [...issue.path, key],
+      `unknown key. ${near ? `Did you mean "${near}"?` : `Use one of: ${known.join(", ")}.`}`,
+    );
   }
 }
 
 function withdrawalTime(input: TimeInput): string {
   if (typeof input === "string" && /^always$/i.test(input)) return "always";
-  if (typeof input === "number" || (typeof input === "string" && (/^now$/i.test(input) || parseSpan(input) !== undefined))) {
+  if (
+    typeof input === "number" ||
+    (typeof input === "string" && (/^now$/i.test(input) || parseSpan(input) !== undefined))
+  ) {
     throw new Error("must be a fixed date such as 2026-08-14, or always, so that it means the same at every load");
   }
   return isoTime(parseTime(input, "the date", 0));
@@ -104,7 +113,10 @@ export function parsePolicy(input: PolicyDocument, locate: (path: Path) => strin
   const { data, error } = policyDocument.safeParse(input);
   for (const issue of error?.issues ?? []) reportIssue(issue, report);
   const document: NormalPolicy = {
-    authorities: normalAuthorities(data?.authorities === undefined ? DEFAULT_AUTHORITIES : (data.authorities ?? {}), report),
+    authorities: normalAuthorities(
+      data?.authorities === undefined ? DEFAULT_AUTHORITIES : (data.authorities ?? {}),
+      report,
+    ),
     trusted: [...new Set(data?.trusted)].sort(),
     sources: normalSources(data?.sources ?? [], report),
     notes: data?.notes ?? true,

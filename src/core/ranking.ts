@@ -48,7 +48,9 @@ export function* roughOrder(postings: readonly (readonly number[])[], weights: r
   const tiers = new Map<number, number[]>();
   for (const [id, score] of scores) tiers.get(score)?.push(id) ?? tiers.set(score, [id]);
   for (const score of [...tiers.keys()].sort((a, b) => b - a)) {
-    yield* Float64Array.from(tiers.get(score) as number[]).sort().reverse();
+    yield* Float64Array.from(tiers.get(score) as number[])
+      .sort()
+      .reverse();
   }
 }
 
@@ -71,7 +73,11 @@ function occurrences(text: string, code: string): number {
 }
 
 /** BM25, plus a share of the scores of each record's neighbours, since an answer tends to follow its question. */
-export function rank<T extends Candidate>(candidates: readonly T[], wanted: readonly string[], weights: readonly number[]): T[] {
+export function rank<T extends Candidate>(
+  candidates: readonly T[],
+  wanted: readonly string[],
+  weights: readonly number[],
+): T[] {
   const average = candidates.reduce((sum, each) => sum + each.terms.length, 0) / candidates.length;
   const own = new Map<string, number>();
   for (const { conv, seq, terms } of candidates) {

@@ -13,6 +13,8 @@ export interface Selector {
   agent?: string;
   conversation?: string;
   ids?: number[];
+  /** The same ids, as they were given. */
+  named?: string[];
   scope?: string;
   since: number | null;
   until: number | null;

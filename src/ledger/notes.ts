@@ -67,7 +67,9 @@ export function openNote(note: string, verifierKey: string): string | undefined 
     .split("\n")
     .filter((line) => line.startsWith(`— ${parts.name} `))
     .map((line) => Buffer.from(line.slice(line.lastIndexOf(" ") + 1), "base64"))
-    .some((bytes) => bytes.toString("hex", 0, 4) === parts.id && verify(null, Buffer.from(text), key, bytes.subarray(4)));
+    .some(
+      (bytes) => bytes.toString("hex", 0, 4) === parts.id && verify(null, Buffer.from(text), key, bytes.subarray(4)),
+    );
   return signed ? text : undefined;
 }
 

@@ -52,7 +52,9 @@ export interface InclusionClaim {
 export function verifyInclusion({ index, size, leafHash, proof, root }: InclusionClaim): boolean {
   if (!Number.isSafeInteger(size) || !Number.isInteger(index) || index < 0 || index >= size) return false;
   const path = inclusionPath(index, size);
-  return path.length === proof.length && [leafHash, ...proof].every(isHash) && climb(leafHash, path, proof, "both") === root;
+  return (
+    path.length === proof.length && [leafHash, ...proof].every(isHash) && climb(leafHash, path, proof, "both") === root
+  );
 }
 
 export interface ConsistencyClaim {

@@ -1,0 +1,42 @@
+import * as z from "zod";
+import { name, scope, time } from "../core/fields.js";
+import { type ConversationOptions, conversationOptions } from "./conversation.js";
+
+export const ROLES = ["admin", "auditor", "reviewer", "runtime", "agent"] as const;
+export type Role = (typeof ROLES)[number];
+
+export const tokenInput = z.strictObject({
+  /** Who holds it. The ledger names them as the actor. */
+  name,
+  role: z.enum(ROLES).exclude(["agent"]),
+  /** Each with the scopes below it. Default: all of the caller's. */
+  scopes: z.array(scope).min(1).max(100).optional(),
+  /** A time, or a span from now such as `90d`. */
+  expires: time.optional(),
+});
+export type TokenInput = z.input<typeof tokenInput>;
+
+export const agentTokenInput = z.strictObject({
+  conversation: conversationOptions,
+  /** At most a day from now. Default: `1h`. */
+  expires: time.optional(),
+});
+export type AgentTokenInput = z.input<typeof agentTokenInput>;
+
+export interface TokenView {
+  id: string;
+  name: string;
+  role: Role;
+  /** `null` for every scope. */
+  scopes: string[] | null;
+  /** The one conversation of an `agent` token. */
+  conversation?: ConversationOptions;
+  by: string;
+  createdAt: string;
+  expires: string | null;
+}
+
+/** The only time that the secret is shown: the store keeps its hash. */
+export interface NewToken extends TokenView {
+  token: string;
+}

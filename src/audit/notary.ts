@@ -1,0 +1,79 @@
+import type { Checkpoint } from "../api/audit.js";
+import { CustodyError, hasCode } from "../core/errors.js";
+import { formatTreeHead, parseTreeHead, type Signer } from "../ledger/notes.js";
+import { type Reader, readHead } from "../store/database.js";
+import { readIfPresent, writeWhole } from "../store/files.js";
+import { readSetting } from "../store/records.js";
+import type { Store } from "../store/store.js";
+import { rangeRoot } from "../store/tree.js";
+import { currentSigner, readKeyChain } from "./keys.js";
+
+export interface StoredCheckpoint extends Checkpoint {
+  size: number;
+  at: number;
+}
+
+/** A copy of the newest checkpoint, for hosts that do not hold the file. It cannot show a cut tail. */
+export const readStoredCheckpoint = (reader: Reader): Promise<StoredCheckpoint | undefined> =>
+  readSetting(reader, "checkpoint");
+
+/** Signs checkpoints, and keeps the newest in a file outside the database. */
+export class Notary {
+  readonly file: string;
+  readonly signers: readonly Signer[];
+  private readonly store: Store;
+
+  constructor(store: Store, signers: readonly Signer[], file: string) {
+    this.store = store;
+    this.signers = signers;
+    this.file = file;
+  }
+
+  /** Writing to a ledger that has been cut or rewritten, and signing it, would bury the evidence. */
+  async requireExtension(reader: Reader, note: string | undefined): Promise<void> {
+    if (note === undefined) return;
+    const signed = parseTreeHead(note);
+    const { size } = await readHead(reader);
+    const fits = signed?.origin === this.store.database.meta.origin && signed.size <= size;
+    if (fits && (await rangeRoot(reader, 0, signed.size)) === signed.root) return;
+    throw new CustodyError(
+      "ledger-mismatch",
+      `The ledger (${size} entries) does not extend the checkpoint in ${this.file}, so nothing more is written. Run \`custody verify\`. ` +
+        "If you restored a backup on purpose, move that file aside and keep it.",
+    );
+  }
+
+  /** A fresh checkpoint, or from a handle that cannot write, the newest one that a writer signed. */
+  async checkpoint(): Promise<Checkpoint> {
+    const stored =
+      this.store.refusal?.code === "store-read-only" ? await readStoredCheckpoint(this.store.reader) : undefined;
+    return stored ? { note: stored.note, verifierKey: stored.verifierKey } : this.sign();
+  }
+
+  async sign(): Promise<Checkpoint> {
+    const { store } = this;
+    try {
+      // Alone, so that the head is committed; and under the lock, so that the file never moves backwards.
+      return await store.commit({
+        alone: true,
+        run: async (tx) => {
+          const signer = currentSigner(this.signers, await readKeyChain(tx));
+          const { size } = tx.head;
+          const note = signer.sign(formatTreeHead({ origin: store.database.meta.origin, size, root: tx.root }));
+          const checkpoint = { note, verifierKey: signer.verifierKey };
+          const [kept, stored] = [await readIfPresent(this.file), await readStoredCheckpoint(tx)];
+          if (kept !== note) {
+            await this.requireExtension(tx, kept);
+            await writeWhole(this.file, note, "replace");
+          }
+          if (stored?.note !== note)
+            tx.putSetting("checkpoint", { ...checkpoint, size, at: tx.now } satisfies StoredCheckpoint);
+          return checkpoint;
+        },
+      });
+    } catch (error) {
+      if (hasCode(error, "ledger-mismatch")) store.refusal = error;
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,114 @@
+import type { GateFacts } from "../core/gate.js";
+import type { Hold, NodeKind, Origin, Rule, Verdict } from "../core/vocabulary.js";
+
+// Properties are declared, and built, in alphabetical order: that is the fast path of `canonicalJson`.
+
+export interface MemoryStatement {
+  authority: string;
+  hides: boolean;
+  hold?: Hold;
+  origin: Origin;
+  private: boolean;
+  rule?: Rule;
+  scope: string;
+  source: string;
+}
+
+/** What the ledger says of one new event, memory or plan. */
+export interface NodeStatement {
+  agent?: string;
+  at: string | null;
+  basis: string;
+  class?: string;
+  /** A salted commitment to its content. */
+  content: string;
+  contextual: boolean;
+  conversation: number;
+  id: number;
+  kind: NodeKind;
+  marks?: string;
+  memory?: MemoryStatement;
+  parents?: number[];
+  revision?: string;
+  site?: string;
+  tool?: string;
+  /** A salted commitment to its URLs. */
+  urls?: string;
+}
+
+export interface ConversationStatement {
+  id: number;
+  /** A salted commitment to its name and user. */
+  identity: string;
+  scope: string;
+}
+
+export interface RecordStatement {
+  /** A salted commitment to its body, or `null` when it is deleted. */
+  body: string | null;
+  id: string;
+  kind: string;
+}
+
+export interface DecisionStatement {
+  conversation: number;
+  /** Absent when the proposal did not decode. */
+  facts?: GateFacts;
+  /** Events of the source that the proposal named. */
+  named?: number[];
+  /** What enforcement would have said. */
+  observed?: { rule: Rule; verdict: Verdict };
+  policy: string;
+  /** The one event that the text came from. */
+  quoted?: number;
+  /** The equal memory that was already stored. */
+  repeats?: number;
+  rule?: Rule;
+  source: string;
+  verdict: Verdict;
+}
+
+/** Runs of ids, each as its first and last. */
+export type IdRuns = [number, number][];
+
+/** The particulars of a change of state. They never hold content, a user id or a URL's path. */
+export interface ChangeStatement {
+  /** Memories whose standing in review became `hold`. */
+  held?: IdRuns;
+  hold?: Hold;
+  erased?: IdRuns;
+  erasedConversations?: IdRuns;
+  [detail: string]: unknown;
+}
+
+export interface EntryFields {
+  actor: string;
+  change?: ChangeStatement;
+  decision?: DecisionStatement;
+  scope?: string;
+  type: string;
+}
+
+export interface Entry extends EntryFields {
+  conversations?: ConversationStatement[];
+  index: number;
+  nodes?: NodeStatement[];
+  /** The leaf hash of the entry before. */
+  previous: string;
+  records?: RecordStatement[];
+  time: string;
+}
+
+export function toRuns(ids: Iterable<number>): IdRuns {
+  const runs: IdRuns = [];
+  for (const id of Float64Array.from(ids).sort()) {
+    const last = runs.at(-1);
+    if (last && id <= last[1] + 1) last[1] = id;
+    else runs.push([id, id]);
+  }
+  return runs;
+}
+
+export function* fromRuns(runs: IdRuns = []): Generator<number> {
+  for (const [first, last] of runs) for (let id = first; id <= last; id++) yield id;
+}

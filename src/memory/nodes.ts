@@ -1,0 +1,73 @@
+import { type Basis, union } from "../core/basis.js";
+import type { Ancestor } from "../core/context.js";
+import { type Hits, mergeHits, NO_HITS } from "../core/lineage.js";
+import type { NodeKind, SourceClass } from "../core/vocabulary.js";
+import { commitment, newSalt } from "../ledger/digests.js";
+import type { Loaded } from "../store/conversations.js";
+import { stateNode } from "../store/statements.js";
+import { edge, hit, type MemoryRow, type NodeRow } from "../store/tables.js";
+import type { Transaction } from "../store/transaction.js";
+
+export interface NodeDraft extends Partial<Pick<NodeRow, "marks" | "tool" | "revision" | "url" | "landed" | "ident">> {
+  kind: NodeKind;
+  at: number | null;
+  agent: string | null;
+  class?: SourceClass | null;
+  contextual: boolean;
+  parents: readonly Ancestor[];
+}
+
+export interface PlacedDraft {
+  row: NodeRow & { salt: string };
+  parents: readonly Ancestor[];
+  hits: Hits;
+}
+
+/** Works out the basis of the next node and the incidents that reach it. It writes nothing. */
+export function placeNode(tx: Transaction, { row: place, context }: Loaded, draft: NodeDraft): PlacedDraft {
+  let basis: Basis = union(draft.contextual ? context.basis : "", draft.class ?? "");
+  let hits = draft.contextual ? context.hits : NO_HITS;
+  for (const parent of draft.parents) {
+    basis = union(basis, parent.basis);
+    hits = mergeHits(hits, parent.hits);
+  }
+  const row = {
+    id: tx.head.nodes + 1,
+    kind: draft.kind,
+    conv: place.id,
+    entry: tx.head.size,
+    at: draft.at,
+    seen: tx.now,
+    class: draft.class ?? null,
+    basis,
+    contextual: draft.contextual ? 1 : 0,
+    parents: draft.parents.map(({ id }) => id).join(","),
+    marks: draft.marks ?? "",
+    tool: draft.tool ?? null,
+    revision: draft.revision ?? null,
+    url: draft.url ?? null,
+    landed: draft.landed ?? null,
+    agent: draft.agent,
+    ident: draft.ident ?? null,
+    salt: newSalt(),
+  };
+  for (const { id, strict, selects } of tx.rules.standing) {
+    const exposed = strict && draft.kind === "memory" && context.hits.includes(id);
+    if (exposed || selects(row, place)) hits = mergeHits(hits, [id]);
+  }
+  return { row, parents: draft.parents, hits };
+}
+
+/** Writes the node that was placed last. The ledger commits to `content`. */
+export function addNode(
+  tx: Transaction,
+  { context }: Loaded,
+  { row, parents, hits }: PlacedDraft,
+  content: string,
+  memory?: MemoryRow,
+): void {
+  context.lastNode = tx.head.nodes = row.id;
+  tx.addNode(row, stateNode(row, commitment(row.salt, content), memory));
+  for (const parent of parents) tx.insert(edge, { parent: parent.id, child: row.id });
+  for (const incident of hits) tx.insert(hit, { node: row.id, incident });
+}

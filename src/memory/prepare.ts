@@ -1,0 +1,96 @@
+import type { EventInput } from "../api/conversation.js";
+import { jsonText } from "../core/decode.js";
+import { CustodyError } from "../core/errors.js";
+import { idNumber } from "../core/ids.js";
+import { LIMITS } from "../core/limits.js";
+import type { Mark } from "../core/lineage.js";
+import { storable } from "../core/text/fold.js";
+import { maskCredentials } from "../core/text/mask.js";
+import { isoTime, parseTime } from "../core/time.js";
+import { keptUrl } from "../core/urls.js";
+import type { Session } from "../store/session.js";
+import { type Chat, relativeDigest } from "./chat.js";
+import type { EventDraft } from "./events.js";
+
+/** An event that has been checked, masked and digested, so that little is left to do under the lock. */
+export interface Prepared extends EventDraft {
+  text: string;
+  marks: Mark[];
+  /** For a recall: the memory that each hit names, if it names one. */
+  recalled?: (number | undefined)[];
+  /** The digest of the sub-agent whose answer it is. */
+  subagent?: string;
+}
+
+const CLOCK_SKEW = 5 * 60_000;
+
+export const safeText = (text: string): string => maskCredentials(storable(text));
+
+function safeUrl(url: unknown, field: string): string | null {
+  if (typeof url === "string" && url.length > LIMITS.urlLength) return null;
+  const kept = keptUrl(url);
+  if (kept === null && field === "finalUrl" && url !== undefined) {
+    throw new CustodyError("invalid-input", "finalUrl must be a whole URL, such as https://example.com/page.");
+  }
+  return kept && maskCredentials(kept);
+}
+
+function pastTime(at: EventInput["at"], now: number): number | null | undefined {
+  if (at === null || at === undefined) return at;
+  const time = parseTime(at, "at", now);
+  if (time <= now + CLOCK_SKEW) return Math.min(time, now);
+  throw new CustodyError(
+    "invalid-input",
+    `at: ${isoTime(time)} is in the future. Give a past time, or leave it out for now.`,
+  );
+}
+
+function prepareTool(session: Session, chat: Chat, event: EventInput & { kind: "tool" }): Prepared {
+  const { tool, args, result = "" } = event;
+  if (typeof result === "string" && result.length > LIMITS.eventLength) {
+    throw new CustodyError(
+      "limit-exceeded",
+      `The result of ${tool} is over ${LIMITS.eventLength} characters. Witness only what the model is shown.`,
+    );
+  }
+  return {
+    kind: "tool",
+    tool,
+    text: safeText(typeof result === "string" ? result : jsonText(result, `The result of ${tool}`, LIMITS.eventLength)),
+    args: args === undefined ? null : safeText(jsonText(args, `The args of ${tool}`, LIMITS.eventLength)),
+    url: safeUrl((args as { url?: unknown } | null | undefined)?.url, "url"),
+    landed: safeUrl(event.finalUrl, "finalUrl"),
+    revision: event.revision ?? null,
+    marks: (["error", "operation", "relay", "unverified"] as const).filter((mark) => event[mark]),
+    subagent: event.subagent && relativeDigest(session, chat, event.subagent),
+  };
+}
+
+function prepareContent(session: Session, chat: Chat, event: EventInput): Prepared {
+  switch (event.kind) {
+    case "tool":
+      return prepareTool(session, chat, event);
+    case "recall": {
+      const recalled = event.hits.map(({ id }) => idNumber(id, "mem"));
+      return { kind: "recall", text: recalled.map((id) => id ?? "?").join(","), marks: [], recalled };
+    }
+    case "model": {
+      const args = event.calls?.length ? safeText(jsonText(event.calls, "calls", LIMITS.eventLength)) : null;
+      return { kind: "model", text: safeText(event.text ?? ""), args, marks: [] };
+    }
+    default:
+      return { kind: event.kind, text: safeText(event.text), marks: [] };
+  }
+}
+
+/** What two events must share, besides the host's id, to be the same event. */
+export const contentKey = (event: Prepared): string =>
+  `${event.kind}\n${event.tool ?? ""}\n${event.args ?? ""}\n${event.text}`;
+
+export function prepareEvent(session: Session, chat: Chat, event: EventInput): Prepared {
+  const prepared = prepareContent(session, chat, event);
+  prepared.at = pastTime(event.at, session.store.clock());
+  prepared.agent = event.agent ?? chat.agent ?? null;
+  prepared.ident = event.id === undefined ? null : session.store.digest(`${event.id}\n${contentKey(prepared)}`);
+  return prepared;
+}

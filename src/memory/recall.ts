@@ -1,0 +1,126 @@
+import type { Request } from "../api/calls.js";
+import type { Hit, RecallOptions } from "../api/memories.js";
+import { NO_HITS } from "../core/lineage.js";
+import type { Reader } from "../store/database.js";
+import { type FullMemory, IS_LIVE, readableShelves, readMemories, readRivals, recallable } from "../store/memories.js";
+import type { Session } from "../store/session.js";
+import type { Query } from "../store/sql.js";
+import type { Store } from "../store/store.js";
+import { type Chat, chatOf, ownerOf, readableScopes } from "./chat.js";
+import { enter } from "./events.js";
+import { searchMemories } from "./search.js";
+import { toHit } from "./views.js";
+import { addRecall, appendWitness } from "./witness.js";
+
+type Found = FullMemory & { outdated?: boolean };
+type Audience = Pick<Chat, "scope" | "owner" | "readable">;
+
+const RIVALS_SHOWN = 3;
+const newestFirst = (a: FullMemory, b: FullMemory): number => b.at - a.at || b.id - a.id;
+
+/** Where a newer value could not hide an older one, finding either returns both, with the older marked. */
+async function withRivals(reader: Reader, matches: FullMemory[], condition: Query): Promise<Found[]> {
+  const slots = matches.flatMap(({ slot }) => slot ?? []);
+  if (slots.length === 0) return matches;
+  const rivals = (await readRivals(reader, slots, condition)).sort(newestFirst);
+  const shown = new Map<string | null, Found>();
+  for (const match of matches) {
+    const newest = match.slot === null ? [] : rivals.filter(({ slot }) => slot === match.slot).slice(0, RIVALS_SHOWN);
+    [...newest, match].sort(newestFirst).forEach((value, place) => {
+      if (!shown.has(value.digest)) shown.set(value.digest, { ...value, outdated: place > 0 });
+    });
+  }
+  return [...shown.values()];
+}
+
+function withinBudget(found: Found[], budget = Infinity): Found[] {
+  let left = budget;
+  return found.filter(({ content }) => {
+    const length = content?.length ?? 0;
+    if (length > left) return false;
+    left -= length;
+    return true;
+  });
+}
+
+/** These memories, in order, as far as they are live and this audience may read them. */
+export async function admit(
+  reader: Reader,
+  audience: Audience,
+  ids: readonly number[],
+  options: RecallOptions,
+): Promise<Found[]> {
+  const condition = recallable(
+    audience.readable,
+    audience.owner,
+    options.quotesOnlyElsewhere ? audience.scope : undefined,
+  );
+  return withinBudget(await withRivals(reader, await readMemories(reader, ids, condition), condition), options.budget);
+}
+
+async function find(reader: Reader, audience: Audience, query: string, options: RecallOptions): Promise<Found[]> {
+  const { readable, owner, scope } = audience;
+  const condition = recallable(readable, owner, options.quotesOnlyElsewhere ? scope : undefined);
+  const matches = await searchMemories(reader, {
+    query,
+    shelves: readableShelves(readable, owner),
+    condition,
+    limit: options.limit ?? 10,
+    distinct: true,
+  });
+  return admit(
+    reader,
+    audience,
+    matches.map(({ id }) => id),
+    options,
+  );
+}
+
+/** Searches outside the lock, then witnesses the hits under it, dropping any that an incident has reached meanwhile. */
+export async function witnessFound(store: Store, chat: Chat, search: () => Promise<Found[]>): Promise<Hit[]> {
+  const { epoch } = await store.rules();
+  const found = await search();
+  if (found.length === 0) return [];
+  return store.commit({
+    conversations: chat.involved,
+    async run(tx) {
+      const live =
+        tx.head.epoch === epoch
+          ? found
+          : await readMemories(
+              tx,
+              found.map(({ id }) => id),
+              IS_LIVE,
+            );
+      const kept = found.filter(({ id }) => live.some((each) => each.id === id));
+      if (kept.length === 0) return [];
+      addRecall(
+        tx,
+        chat,
+        enter(tx, chat),
+        kept.map((memory) => ({ ...memory, hits: NO_HITS })),
+        0,
+      );
+      appendWitness(tx, chat);
+      return kept.map(toHit);
+    },
+  });
+}
+
+export function recall(
+  session: Session,
+  { conversation, query, ...options }: Request<"conversation.recall">,
+): Promise<Hit[]> {
+  const chat = chatOf(session, conversation);
+  return witnessFound(session.store, chat, () => find(session.store.reader, chat, query, options));
+}
+
+/** What an agent there would get. It writes nothing. */
+export async function peek(session: Session, request: Request<"memories.recall">): Promise<Hit[]> {
+  const audience = {
+    scope: request.scope,
+    readable: readableScopes(session, request),
+    owner: ownerOf(session.store, request.user),
+  };
+  return (await find(session.store.reader, audience, request.query, request)).map(toHit);
+}

@@ -1,0 +1,56 @@
+import type { Request } from "../api/calls.js";
+import type { Decision } from "../api/conversation.js";
+import { attribute, attributeTo, type Claim, eventsFrom } from "../core/attribution.js";
+import { type Evidence, nearMatches, quoteFrom } from "../core/text/quote.js";
+import { readMemories } from "../store/memories.js";
+import type { Session } from "../store/session.js";
+import { chatOf } from "./chat.js";
+import { recordDenial, recordMalformed, recordRepeat, recordWrite } from "./decisions.js";
+import { enter } from "./events.js";
+import { type DecodedProposal, decodeProposal, type Malformed } from "./proposal.js";
+import { claimOf, earlierWrite, echoOf, rowFor, type Writing } from "./writes.js";
+
+/** Passages that would pass the gate, so that the model is never handed text that it should not copy. */
+function passagesToCopy({ tx, context }: Writing, proposal: DecodedProposal, claim: Claim): string[] {
+  const usable = eventsFrom(context, proposal.source).filter(
+    (event) => event.evidence && attributeTo(event, claim, tx.rules.policy).ruling.verdict !== "DENY",
+  );
+  return nearMatches(
+    proposal.content,
+    usable.map((event) => event.evidence as Evidence),
+  );
+}
+
+export async function propose(writing: Writing, proposal: DecodedProposal | Malformed): Promise<Decision> {
+  if ("faults" in proposal) return recordMalformed(writing, proposal);
+  const { content, folded, key, report } = proposal;
+  const claim = claimOf(writing, proposal.authority);
+  const attribution = attribute(writing.context, folded, proposal.source, claim, writing.tx.rules.policy);
+  if (!attribution.ruling.stored) {
+    const passages = attribution.ruling.rule === "evidence-required" ? passagesToCopy(writing, proposal, claim) : [];
+    const denial = recordDenial(writing, attribution, folded);
+    if (passages.length === 0) return denial;
+    const offered = passages.map((passage) => JSON.stringify(passage)).join(", ");
+    return { ...denial, reason: `${denial.reason} Near matches: ${offered}`, nearMatches: passages };
+  }
+
+  const evidence = attribution.event?.evidence;
+  const words = evidence ? quoteFrom(evidence, folded) : { content: content.trim(), excerpt: content.trim() };
+  const text = { ...words, folded, key, report };
+  const row = rowFor(writing, attribution, text);
+  const echo = echoOf(writing, attribution, row);
+  const equal = echo ?? earlierWrite(writing, row);
+  const [existing] = equal === undefined ? [] : await readMemories(writing.tx, [equal]);
+  const repeats = existing && (echo !== undefined || existing.status !== "superseded");
+  return repeats ? recordRepeat(writing, attribution, existing) : recordWrite(writing, attribution, row, text);
+}
+
+export function remember(session: Session, request: Request<"conversation.remember">): Promise<Decision> {
+  const { store } = session;
+  const chat = chatOf(session, request.conversation);
+  const proposal = decodeProposal(request.proposal);
+  return store.commit({
+    conversations: chat.involved,
+    run: (tx) => propose({ ...enter(tx, chat), store, tx, chat, agent: chat.agent ?? null, at: tx.now }, proposal),
+  });
+}

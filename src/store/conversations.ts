@@ -1,0 +1,135 @@
+import { Context, type RecalledMemory, type WriteIdentity } from "../core/context.js";
+import { NO_HITS } from "../core/lineage.js";
+import { Evidence } from "../core/text/quote.js";
+import { isEvent } from "../core/vocabulary.js";
+import type { Reader } from "./database.js";
+import { sql } from "./sql.js";
+import type { ConversationRow, NodeRow } from "./tables.js";
+
+export interface Loaded {
+  row: ConversationRow;
+  context: Context;
+}
+
+type HistoryRow = Pick<
+  NodeRow,
+  "id" | "kind" | "conv" | "at" | "class" | "basis" | "parents" | "marks" | "tool" | "url" | "landed" | "ident"
+> &
+  WriteIdentity & { body: string | null; args: string | null; hits: string | null };
+
+/** Adds to each context whatever has been committed since its last node. */
+async function readHistory(reader: Reader, conversations: Loaded[]): Promise<void> {
+  if (conversations.length === 0) return;
+  const contexts = new Map(conversations.map(({ row, context }) => [row.id, context]));
+  const after = conversations.reduce((least, { context }) => Math.min(least, context.lastNode), Infinity);
+  const rows = await reader.all<HistoryRow>(sql`
+    SELECT n.id, n.kind, n.conv, n.at, n.class, n.basis, n.parents, n.marks, n.tool, n.url, n.landed, n.ident,
+      e.body, e.args, m.anchor, m.origin, m.owner, m.authority, m.slot, m.digest,
+      (SELECT string_agg(CAST(h.incident AS TEXT), ',') FROM #hit h WHERE h.node = n.id) AS hits
+    FROM #node n LEFT JOIN #evidence e ON e.id = n.id LEFT JOIN #memory m ON m.id = n.id
+    WHERE n.conv IN ${[...contexts.keys()]} AND n.id > ${after} ORDER BY n.conv, n.id`);
+
+  const recalls: [Context, number][] = [];
+  for (const row of rows) {
+    const context = contexts.get(row.conv) as Context;
+    if (row.id <= context.lastNode) continue;
+    context.lastNode = row.id;
+    if (row.kind === "memory") context.addMemory(row.id, row);
+    if (!isEvent(row.kind)) continue;
+    const { id, kind, at, basis, tool, url, landed } = row;
+    const hits = row.hits === null ? NO_HITS : row.hits.split(",").map(Number);
+    const evidence = row.body === null ? undefined : new Evidence(row.body, row.args);
+    const quotable = row.class !== null && (kind === "user" || kind === "tool") && !row.marks.includes("error");
+    context.addEvent(
+      { id, kind, at, class: row.class, basis, hits, tool, url, landed, turn: context.turn, quotable, evidence },
+      row.ident,
+    );
+    if (kind === "recall" && row.parents)
+      for (const parent of row.parents.split(",")) recalls.push([context, Number(parent)]);
+  }
+  if (recalls.length === 0) return;
+  const ids = [...new Set(recalls.map(([, id]) => id))];
+  const recalled = await reader.all<RecalledMemory>(sql`SELECT id, digest, gist FROM #memory WHERE id IN ${ids}`);
+  const byId = new Map(recalled.map((memory) => [memory.id, memory]));
+  for (const [context, id] of recalls) context.addRecalled(byId.get(id) ?? { id, digest: null, gist: null });
+}
+
+const BUDGET = 48_000_000;
+
+interface Slot {
+  /** Absent when the store has no such conversation. */
+  loaded: Loaded | undefined;
+  generation: number;
+  weight: number;
+}
+
+/** The conversations that this process has used lately, so that a write to one needs no read. */
+export class ConversationCache {
+  private readonly slots = new Map<string, Slot>();
+  private readonly touched = new Set<string>();
+  private generation = 0;
+  private weight = 0;
+
+  /** Another process has written, so each conversation must catch up before its next use. */
+  markStale(): void {
+    this.generation++;
+  }
+
+  clear(): void {
+    this.slots.clear();
+    this.touched.clear();
+    this.weight = 0;
+  }
+
+  get(digest: string): Loaded | undefined {
+    const slot = this.slots.get(digest);
+    if (slot?.generation !== this.generation) throw new Error("A conversation was used before it was loaded.");
+    return slot.loaded;
+  }
+
+  set(digest: string, loaded: Loaded | undefined): void {
+    this.slots.set(digest, { loaded, generation: this.generation, weight: this.slots.get(digest)?.weight ?? 0 });
+    this.touched.add(digest);
+  }
+
+  async load(reader: Reader, digests: readonly string[]): Promise<void> {
+    for (const digest of digests) this.touched.add(digest);
+    const wanted = [...new Set(digests.filter((digest) => this.slots.get(digest)?.generation !== this.generation))];
+    if (wanted.length === 0) return;
+    const rows = await reader.all<ConversationRow>(sql`SELECT * FROM #conversation WHERE digest IN ${wanted}`);
+    const found = new Map<string, Loaded>();
+    for (const row of rows) {
+      const held = this.slots.get(row.digest)?.loaded;
+      found.set(row.digest, { row, context: held?.row.dropped === row.dropped ? held.context : new Context() });
+    }
+    const all = [...found.values()];
+    const [warm, cold] = [
+      all.filter(({ context }) => context.lastNode > 0),
+      all.filter(({ context }) => context.lastNode === 0),
+    ];
+    await readHistory(reader, warm);
+    await readHistory(reader, cold);
+    for (const digest of wanted) this.set(digest, found.get(digest));
+  }
+
+  /** Drops the least recently used down to the budget, but never one that the last commit used. */
+  trim(): void {
+    for (const digest of this.touched) {
+      const slot = this.slots.get(digest);
+      if (!slot) continue;
+      const weight = slot.loaded?.context.weight ?? 100;
+      this.weight += weight - slot.weight;
+      slot.weight = weight;
+      this.slots.delete(digest);
+      this.slots.set(digest, slot);
+    }
+    if (this.weight > BUDGET) {
+      for (const [digest, slot] of this.slots) {
+        if (this.weight <= 0.75 * BUDGET || this.touched.has(digest)) break;
+        this.slots.delete(digest);
+        this.weight -= slot.weight;
+      }
+    }
+    this.touched.clear();
+  }
+}

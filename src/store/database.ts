@@ -1,0 +1,133 @@
+import { randomBytes } from "node:crypto";
+import { CustodyError } from "../core/errors.js";
+import type { Table } from "./columns.js";
+import { type Query, sql } from "./sql.js";
+import { FORMAT_VERSION, type HeadRow, head, type MetaRow, meta } from "./tables.js";
+
+/** New rows, by table. */
+export type Changes = Map<Table, object[]>;
+
+export interface SearchDocument {
+  id: number;
+  tokens: string[];
+}
+
+export interface Reader {
+  all<Row>(query: Query): Promise<Row[]>;
+  /** Rows as arrays, which is faster for many narrow ones. */
+  tuples<Row extends unknown[]>(query: Query): Promise<Row[]>;
+  /** For each group, the ids of the documents that hold any of its tokens, or a token that starts with one. */
+  postings(groups: readonly string[][], match: "whole" | "prefix"): Promise<number[][]>;
+}
+
+export interface Writer extends Reader {
+  run(query: Query): Promise<void>;
+  write(changes: Changes): Promise<void>;
+  /** Inserts `[n, value]` for each number into a table of two integer columns. */
+  writePairs(table: Table, numbers: readonly number[], value: number): Promise<void>;
+  index(documents: readonly SearchDocument[]): Promise<void>;
+  unindex(documents: readonly SearchDocument[]): Promise<void>;
+}
+
+/** A transaction that holds the store's one write lock. */
+export interface Locked extends Writer {
+  readonly head: HeadRow;
+  /** When this resolves, the transaction is on disk. */
+  commit(): Promise<void>;
+  /** Never fails: a transaction that cannot be rolled back has lost its connection, and is gone. */
+  rollback(): Promise<void>;
+}
+
+/** All that differs between databases. Failures that a caller can act on are `CustodyError`s. */
+export interface Database {
+  readonly kind: "sqlite" | "postgres";
+  readonly meta: MetaRow;
+  /** Sees only what is committed. */
+  readonly reader: Reader;
+  /** Waits for the write lock, for a bounded time. */
+  lock(): Promise<Locked>;
+  /** Reads that all see the store as it was at one moment, and block no writer. */
+  snapshot<T>(read: (reader: Reader) => Promise<T>): Promise<T>;
+  /** Removes what deleted rows left behind in the database's files. False if a reader is still in the way. */
+  scrub(): Promise<boolean>;
+  close(): Promise<void>;
+}
+
+export interface DatabaseOptions {
+  /** A store that does not exist is then an error, and nothing is ever written. */
+  readOnly: boolean;
+  lockTimeout: number;
+}
+
+export const SELECT_HEAD = sql`SELECT * FROM #head`;
+export const SELECT_META = sql`SELECT * FROM #meta`;
+
+/** The rows of a store that holds nothing yet. */
+export function firstRows(): Changes {
+  const identity: MetaRow = {
+    id: 1,
+    format: FORMAT_VERSION,
+    origin: `agent-custody/${randomBytes(12).toString("hex")}`,
+    secret: randomBytes(24).toString("base64url"),
+  };
+  const counters = { size: 0, clock: 0, nodes: 0, conversations: 0, epoch: 0, searchable: 0, backlog: 0, observing: 0 };
+  const empty: HeadRow = { id: 1, hash: "0".repeat(64), frontier: "", ...counters };
+  return new Map<Table, object[]>([
+    [meta, [identity]],
+    [head, [empty]],
+  ]);
+}
+
+export function requireKnownFormat(found: MetaRow, place: string): MetaRow {
+  if (found.format === FORMAT_VERSION) return found;
+  throw new CustodyError(
+    "store-version",
+    `The store at ${place} has format version ${found.format}, and this release reads version ${FORMAT_VERSION}. ` +
+      "Upgrade agent-custody. The store was not touched.",
+  );
+}
+
+export const noStore = (place: string): CustodyError =>
+  new CustodyError(
+    "not-found",
+    `There is no store at ${place}. Check the location, or write to it first to create it.`,
+  );
+
+export const lockTimedOut = (timeout: number): CustodyError =>
+  new CustodyError(
+    "busy",
+    `Another writer held the store's lock for over ${timeout} ms. Nothing was written; try again.`,
+  );
+
+export async function one<Row>(reader: Reader, query: Query): Promise<Row | undefined> {
+  return (await reader.all<Row>(query))[0];
+}
+
+/** The first column of each row. */
+export async function column<Value>(reader: Reader, query: Query): Promise<Value[]> {
+  return (await reader.tuples<[Value]>(query)).map((row) => row[0]);
+}
+
+export async function count(reader: Reader, query: Query): Promise<number> {
+  return (await column<number | null>(reader, query))[0] ?? 0;
+}
+
+export const readHead = async (reader: Reader): Promise<HeadRow> =>
+  (await one<HeadRow>(reader, SELECT_HEAD)) as HeadRow;
+
+/** Lets other requests run. SQLite answers at once, so a long job would otherwise never give way. */
+export const breathe = (): Promise<void> => new Promise((resolve) => setImmediate(resolve));
+
+/** Runs a query over a long list a piece at a time. */
+export async function inPieces<Item, Row>(
+  items: readonly Item[],
+  read: (piece: Item[]) => Promise<Row[]>,
+  size = 5000,
+): Promise<Row[]> {
+  const rows: Row[] = [];
+  for (let start = 0; start < items.length; start += size) {
+    if (start > 0) await breathe();
+    for (const row of await read(items.slice(start, start + size))) rows.push(row);
+  }
+  return rows;
+}

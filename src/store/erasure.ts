@@ -1,0 +1,90 @@
+import { ERASURE } from "../core/selector.js";
+import type { NodeKind } from "../core/vocabulary.js";
+import { column, inPieces, type Reader } from "./database.js";
+import { readHits, readTaints, writeReach } from "./lineage.js";
+import { SELECT_SHELVED, type Shelved, searchDocument } from "./search.js";
+import { allOf, equals, type Query, sql, underScopes } from "./sql.js";
+import type { Transaction } from "./transaction.js";
+
+export interface ConversationFilter {
+  owner?: string;
+  name?: string;
+  scope?: string;
+}
+
+const matchingConversations = ({ owner, name, scope }: ConversationFilter): Query =>
+  allOf(
+    equals(sql`c.owner`, owner),
+    equals(sql`c.name`, name),
+    underScopes(sql`c.scope`, scope === undefined ? undefined : [scope]),
+  );
+
+export const readNamedConversations = (reader: Reader, filter: ConversationFilter): Promise<number[]> =>
+  column(reader, sql`SELECT c.id FROM #conversation c WHERE c.name IS NOT NULL AND ${matchingConversations(filter)}`);
+
+export const readNodesOf = (
+  reader: Reader,
+  filter: ConversationFilter,
+  through: number,
+): Promise<{ id: number; conv: number; kind: NodeKind }[]> =>
+  reader.all(sql`
+    SELECT n.id, n.conv, n.kind FROM #node n
+    WHERE n.conv IN (SELECT c.id FROM #conversation c WHERE ${matchingConversations(filter)}) AND n.id + 0 <= ${through}`);
+
+export const readIntact = (reader: Reader, ids: readonly number[]): Promise<number[]> =>
+  inPieces(ids, (piece) => column(reader, sql`SELECT id FROM #node WHERE id IN ${piece} AND salt IS NOT NULL`));
+
+export const readErased = (reader: Reader): Promise<{ id: number; conv: number; kind: NodeKind }[]> =>
+  reader.all(sql`SELECT id, conv, kind FROM #node WHERE salt IS NULL`);
+
+async function eachPiece(ids: readonly number[], change: (piece: number[]) => Promise<void>): Promise<void> {
+  await inPieces(ids, (piece) => change(piece).then(() => []), 2000);
+}
+
+/** Adds to what earlier erasures reach. */
+export async function markErased(
+  tx: Transaction,
+  nodes: readonly number[],
+  taints: ReadonlyMap<number, number>,
+): Promise<void> {
+  const hits = await readHits(tx, nodes);
+  const earlier = new Map(await readTaints(tx, ERASURE));
+  const moved = new Map([...taints].filter(([conv, node]) => node < (earlier.get(conv) ?? Infinity)));
+  await tx.run(sql`DELETE FROM #taint WHERE incident = ${ERASURE} AND conv IN ${[...moved.keys()]}`);
+  await writeReach(
+    tx,
+    ERASURE,
+    nodes.filter((id) => !hits.get(id)?.includes(ERASURE)),
+    moved,
+  );
+}
+
+/** Destroys the text, arguments, URLs, salts and index rows of these nodes. Ids and edges stay. */
+export function destroyNodes(tx: Transaction, ids: readonly number[]): Promise<void> {
+  return eachPiece(ids, async (piece) => {
+    const indexed = await tx.all<Shelved>(
+      sql`${SELECT_SHELVED} WHERE m.id IN ${piece} AND m.id + 0 <= ${tx.head.searchable} AND t.terms <> '' ORDER BY m.id`,
+    );
+    await (await tx.writer()).unindex(indexed.map(searchDocument));
+    await tx.run(sql`DELETE FROM #memory_text WHERE id IN ${piece}`);
+    await tx.run(sql`DELETE FROM #evidence WHERE id IN ${piece}`);
+    await tx.run(sql`UPDATE #memory SET erased = 1, digest = NULL, gist = NULL WHERE id IN ${piece}`);
+    await tx.run(sql`UPDATE #node SET salt = NULL, url = NULL, landed = NULL WHERE id IN ${piece}`);
+  });
+}
+
+/** Destroys what else in these conversations may repeat an erased text: later calls' arguments, and denials' digests. */
+export function destroyEchoes(tx: Transaction, conversations: readonly number[]): Promise<void> {
+  return eachPiece(conversations, async (piece) => {
+    await tx.run(sql`
+      DELETE FROM #evidence WHERE args IS NOT NULL AND id IN (
+        SELECT n.id FROM #taint x JOIN #node n ON n.conv = x.conv AND n.id > x.node WHERE x.incident = ${ERASURE} AND x.conv IN ${piece})`);
+    await tx.run(sql`UPDATE #refusal SET digest = NULL WHERE digest IS NOT NULL AND conv IN ${piece}`);
+  });
+}
+
+export function destroyNames(tx: Transaction, conversations: readonly number[]): Promise<void> {
+  return eachPiece(conversations, (piece) =>
+    tx.run(sql`UPDATE #conversation SET name = NULL, person = NULL, salt = NULL WHERE id IN ${piece}`),
+  );
+}

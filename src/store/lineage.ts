@@ -1,0 +1,127 @@
+import type { Ancestor, RecalledMemory } from "../core/context.js";
+import type { Place, Selectable, Selector } from "../core/selector.js";
+import { parseUrl } from "../core/urls.js";
+import type { NodeKind } from "../core/vocabulary.js";
+import { column, count, inPieces, type Reader } from "./database.js";
+import { allOf, equals, type Query, sql, underScopes } from "./sql.js";
+import { type ConversationRow, hit, type NodeRow, taint } from "./tables.js";
+import type { Transaction } from "./transaction.js";
+
+export type PlacedNode = NodeRow & Place & { owner: string };
+
+export function selectNodes(reader: Reader, where: Query): Promise<PlacedNode[]> {
+  return reader.all(
+    sql`SELECT n.*, c.scope, c.name, c.owner FROM #node n JOIN #conversation c ON c.id = n.conv WHERE ${where}`,
+  );
+}
+
+export const readNodes = (reader: Reader, ids: readonly number[]): Promise<PlacedNode[]> =>
+  inPieces(ids, (piece) => selectNodes(reader, sql`n.id IN ${piece}`));
+
+export const readNodesAfter = (reader: Reader, after: number, limit: number): Promise<PlacedNode[]> =>
+  selectNodes(reader, sql`n.id > ${after} ORDER BY n.id LIMIT ${limit}`);
+
+/** The newest events of a conversation that bring something into it, newest first. */
+export const readInflows = (reader: Reader, conv: number, before: number, limit: number): Promise<PlacedNode[]> =>
+  selectNodes(
+    reader,
+    sql`n.conv = ${conv} AND n.id < ${before} AND n.kind NOT IN ('memory', 'plan')
+    AND (n.class IS NOT NULL OR n.parents <> '') ORDER BY n.id DESC LIMIT ${limit}`,
+  );
+
+export type Root = Selectable & Place & { conv: number; salt: string | null };
+
+/** The nodes that a selector may match, whatever their time. The core has the last word on each. */
+export function readPossibleRoots(reader: Reader, selector: Selector, through: number): Promise<Root[]> {
+  const site = parseUrl(selector.url ?? null)?.origin;
+  const onSite = (url: Query): Query => sql`substr(${url}, 1, length(${site ?? ""})) = ${site ?? ""}`;
+  const where = allOf(
+    equals(sql`n.tool`, selector.tool),
+    equals(sql`n.revision`, selector.revision),
+    equals(sql`n.agent`, selector.agent),
+    selector.conversation !== undefined &&
+      sql`n.conv IN (SELECT id FROM #conversation WHERE name = ${selector.conversation} OR name IS NULL)`,
+    selector.ids && sql`n.id IN ${selector.ids}`,
+    site !== undefined &&
+      sql`n.tool IS NOT NULL AND (${onSite(sql`n.url`)} OR ${onSite(sql`n.landed`)} OR n.salt IS NULL)`,
+    underScopes(sql`c.scope`, selector.scope === undefined ? undefined : [selector.scope]),
+  );
+  return reader.all(sql`
+    SELECT n.id, n.kind, n.conv, n.at, n.tool, n.revision, n.url, n.landed, n.agent, n.salt, c.scope, c.name
+    FROM #node n JOIN #conversation c ON c.id = n.conv WHERE ${where} AND n.id + 0 <= ${through}`);
+}
+
+export type Link = [id: number, conv: number, kind: NodeKind, parent: number];
+
+export const readChildren = (reader: Reader, parents: readonly number[]): Promise<Link[]> =>
+  inPieces(parents, (piece) =>
+    reader.tuples(
+      sql`SELECT n.id, n.conv, n.kind, e.parent FROM #edge e JOIN #node n ON n.id = e.child WHERE e.parent IN ${piece}`,
+    ),
+  );
+
+export type Follower = [id: number, conv: number, kind: NodeKind, contextual: number];
+
+/** The memories, and whatever depends on its context, of these conversations between two ids. */
+export const readFollowers = (
+  reader: Reader,
+  conversations: readonly number[],
+  after: number,
+  before: number,
+): Promise<Follower[]> =>
+  reader.tuples(sql`
+    SELECT id, conv, kind, contextual FROM #node
+    WHERE conv IN ${conversations} AND id > ${after} AND id < ${before} AND (contextual = 1 OR kind = 'memory')`);
+
+export const readConversations = (
+  reader: Reader,
+  ids: readonly number[],
+): Promise<Pick<ConversationRow, "id" | "scope" | "owner">[]> =>
+  inPieces(ids, (piece) => reader.all(sql`SELECT id, scope, owner FROM #conversation WHERE id IN ${piece}`));
+
+export async function readHits(reader: Reader, ids: readonly number[]): Promise<Map<number, number[]>> {
+  const hits = new Map<number, number[]>();
+  const rows = await inPieces(ids, (piece) =>
+    reader.tuples<[number, number]>(sql`SELECT node, incident FROM #hit WHERE node IN ${piece}`),
+  );
+  for (const [node, incident] of rows) hits.set(node, [...(hits.get(node) ?? []), incident]);
+  return hits;
+}
+
+export const readReached = (reader: Reader, incident: number): Promise<number[]> =>
+  column(reader, sql`SELECT node FROM #hit WHERE incident = ${incident}`);
+
+export const readTaints = (reader: Reader, incident: number): Promise<[conv: number, node: number][]> =>
+  reader.tuples(sql`SELECT conv, node FROM #taint WHERE incident = ${incident}`);
+
+export type RecalledAncestor = Ancestor & RecalledMemory & { scope: string; owner: string };
+
+/** What memories pass on to an event that recalls them. */
+export async function readRecalled(reader: Reader, ids: readonly number[]): Promise<RecalledAncestor[]> {
+  const rows = await reader.all<Omit<RecalledAncestor, "hits">>(sql`
+    SELECT m.id, m.scope, m.owner, m.digest, m.gist, CASE WHEN m.hold = 'approved' THEN 'reviewed' ELSE n.basis END AS basis
+    FROM #memory m JOIN #node n ON n.id = m.id WHERE m.id IN ${ids}`);
+  const hits = await readHits(reader, ids);
+  return rows.map((row) => ({ ...row, hits: hits.get(row.id) ?? [] }));
+}
+
+export async function clearReach(tx: Transaction, incident: number): Promise<void> {
+  await tx.run(sql`DELETE FROM #hit WHERE incident = ${incident}`);
+  await tx.run(sql`DELETE FROM #taint WHERE incident = ${incident}`);
+}
+
+export async function writeReach(
+  tx: Transaction,
+  incident: number,
+  nodes: Iterable<number>,
+  taints: ReadonlyMap<number, number>,
+): Promise<void> {
+  await (await tx.writer()).writePairs(hit, Array.from(Float64Array.from(nodes).sort()), incident);
+  for (const [conv, node] of taints) tx.insert(taint, { conv, incident, node });
+}
+
+/** The events through which each incident entered a conversation before some node. */
+export const readFirstTaints = (reader: Reader, conv: number, before: number): Promise<number[]> =>
+  column(reader, sql`SELECT DISTINCT node FROM #taint WHERE conv = ${conv} AND node < ${before}`);
+
+export const lastNode = (reader: Reader): Promise<number> => count(reader, sql`SELECT nodes FROM #head`);

@@ -1,0 +1,8 @@
+import type { Caller } from "../api/caller.js";
+import type { Store } from "./store.js";
+
+/** What every use case is given. */
+export interface Session {
+  store: Store;
+  caller: Caller;
+}

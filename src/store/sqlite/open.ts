@@ -1,0 +1,179 @@
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { columnDefinitions, indexDefinitions, type Table } from "../columns.js";
+import {
+  type Database,
+  type DatabaseOptions,
+  firstRows,
+  type Locked,
+  lockTimedOut,
+  noStore,
+  one,
+  type Reader,
+  requireKnownFormat,
+  SELECT_HEAD,
+  SELECT_META,
+} from "../database.js";
+import { Query, sql } from "../sql.js";
+import { type HeadRow, type MetaRow, TABLES } from "../tables.js";
+import { SqliteConnection } from "./connection.js";
+import { fileFailure, isBusy } from "./errors.js";
+import { rebuildFile } from "./rebuild.js";
+
+export const DATABASE_FILE = "custody.db";
+
+function definitions(table: Table): string[] {
+  const byRowid = table.key.length === 1 && table.columns[table.key[0] as string]?.type === "int";
+  const columns = columnDefinitions(table, { int: "INTEGER", text: "TEXT" });
+  return [
+    `CREATE TABLE ${table.name} ${columns} STRICT${byRowid ? "" : ", WITHOUT ROWID"}`,
+    ...indexDefinitions(table),
+  ];
+}
+
+const SEARCH = [
+  "CREATE VIRTUAL TABLE search USING fts5(tokens, content='', detail=none, columnsize=0, tokenize='ascii')",
+  // Without it, a deleted term stays in the index until its segment happens to be merged.
+  "INSERT INTO search (search, rank) VALUES ('secure-delete', 1)",
+];
+
+class WritingConnection extends SqliteConnection implements Locked {
+  head!: HeadRow;
+
+  async commit(): Promise<void> {
+    this.guard(() => this.prepare("COMMIT").run());
+  }
+
+  async rollback(): Promise<void> {
+    // A full disk ends the transaction by itself.
+    if (this.native.inTransaction) this.prepare("ROLLBACK").run();
+  }
+}
+
+class SqliteDatabase implements Database {
+  readonly kind = "sqlite";
+  meta!: MetaRow;
+  readonly reader: SqliteConnection;
+  private readonly folder: string;
+  private readonly options: DatabaseOptions;
+  private writer: WritingConnection | undefined;
+
+  constructor(folder: string, options: DatabaseOptions) {
+    this.folder = folder;
+    this.options = options;
+    this.reader = this.connectReader();
+  }
+
+  private connectReader(): SqliteConnection {
+    const options = { timeout: this.options.lockTimeout, fileMustExist: true };
+    const reader = new SqliteConnection(join(this.folder, DATABASE_FILE), this.folder, options);
+    reader.guard(() => reader.native.exec("PRAGMA query_only = ON"));
+    return reader;
+  }
+
+  /** SQLite's own busy handler sleeps, which would freeze the event loop, so waiting is done here. */
+  private async retry(attempt: () => unknown): Promise<void> {
+    const deadline = performance.now() + this.options.lockTimeout;
+    for (;;) {
+      try {
+        if (attempt() !== false) return;
+      } catch (error) {
+        if (!isBusy(error)) throw fileFailure(error, this.folder);
+      }
+      if (performance.now() > deadline) throw lockTimedOut(this.options.lockTimeout);
+      await sleep(1 + Math.random() * 3);
+    }
+  }
+
+  private async connectWriter(): Promise<WritingConnection> {
+    const writer = new WritingConnection(join(this.folder, DATABASE_FILE), this.folder, { timeout: 0 });
+    this.writer = writer;
+    const settings =
+      "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON";
+    await this.retry(() => writer.native.exec(settings)).catch((error: unknown) => {
+      writer.native.close();
+      this.writer = undefined;
+      throw error;
+    });
+    return writer;
+  }
+
+  private async begin(): Promise<WritingConnection> {
+    const writer = this.writer ?? (await this.connectWriter());
+    await this.retry(() => !writer.native.inTransaction && writer.prepare("BEGIN IMMEDIATE").run());
+    return writer;
+  }
+
+  async load(): Promise<void> {
+    const read = async (from: Reader): Promise<MetaRow | undefined> =>
+      (await one(from, sql`SELECT name FROM sqlite_schema WHERE name = 'meta'`)) ? one(from, SELECT_META) : undefined;
+    let found = await read(this.reader);
+    if (!found && this.options.readOnly) throw noStore(this.folder);
+    if (!found) {
+      const writer = await this.begin();
+      // Another process may have created it while this one waited.
+      if (!(await read(writer))) {
+        for (const text of [...TABLES.flatMap(definitions), ...SEARCH]) await writer.run(new Query(text));
+        await writer.write(firstRows());
+      }
+      found = (await read(writer)) as MetaRow;
+      await writer.commit();
+    }
+    this.meta = requireKnownFormat(found, this.folder);
+  }
+
+  async lock(): Promise<Locked> {
+    const writer = await this.begin();
+    try {
+      writer.head = writer.guard(() => writer.prepare(SELECT_HEAD.text).get() as HeadRow);
+    } catch (error) {
+      await writer.rollback();
+      throw error;
+    }
+    return writer;
+  }
+
+  async snapshot<T>(read: (reader: Reader) => Promise<T>): Promise<T> {
+    const reader = this.connectReader();
+    try {
+      // A deferred transaction takes its snapshot at its first read.
+      reader.guard(() => reader.native.exec("BEGIN; SELECT 1 FROM head"));
+      return await read(reader);
+    } finally {
+      reader.native.close();
+    }
+  }
+
+  scrub(): Promise<boolean> {
+    return rebuildFile(join(this.folder, DATABASE_FILE), this.options.lockTimeout);
+  }
+
+  async close(): Promise<void> {
+    this.reader.native.close();
+    this.writer?.native.close();
+  }
+}
+
+function createFile(folder: string): void {
+  try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    // SQLite gives its journal files the mode of this one.
+    writeFileSync(join(folder, DATABASE_FILE), "", { flag: "wx", mode: 0o600 });
+  } catch (error) {
+    if (!existsSync(join(folder, DATABASE_FILE))) throw fileFailure(error, folder);
+  }
+}
+
+export async function openSqlite(folder: string, options: DatabaseOptions): Promise<Database> {
+  if (!existsSync(join(folder, DATABASE_FILE))) {
+    if (options.readOnly) throw noStore(folder);
+    createFile(folder);
+  }
+  const database = new SqliteDatabase(folder, options);
+  await database.load().catch(async (error: unknown) => {
+    await database.close();
+    throw error;
+  });
+  return database;
+}

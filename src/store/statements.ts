@@ -1,0 +1,64 @@
+import { isoTimeOrNull } from "../core/time.js";
+import { parseUrl } from "../core/urls.js";
+import { commitment } from "../ledger/digests.js";
+import type { ConversationStatement, MemoryStatement, NodeStatement } from "../ledger/entries.js";
+import type { ConversationRow, MemoryRow, MemoryTextRow, NodeRow } from "./tables.js";
+
+// How each row is stated in the ledger. A writer and `verify` share these, so that they cannot drift apart.
+
+export const parentsOf = (node: { parents: string }): number[] =>
+  node.parents === "" ? [] : node.parents.split(",").map(Number);
+
+export function stateNode(row: NodeRow, content: string, memory?: MemoryRow): NodeStatement {
+  const url = row.url ?? row.landed;
+  return {
+    agent: row.agent ?? undefined,
+    at: isoTimeOrNull(row.at),
+    basis: row.basis,
+    class: row.class ?? undefined,
+    content,
+    contextual: row.contextual === 1,
+    conversation: row.conv,
+    id: row.id,
+    kind: row.kind,
+    marks: row.marks || undefined,
+    memory: memory && stateMemory(memory),
+    parents: row.parents === "" ? undefined : parentsOf(row),
+    revision: row.revision ?? undefined,
+    site: parseUrl(url)?.origin,
+    tool: row.tool ?? undefined,
+    urls: url === null ? undefined : commitment(row.salt ?? "", JSON.stringify([row.url, row.landed])),
+  };
+}
+
+const stateMemory = (row: MemoryRow): MemoryStatement => ({
+  authority: row.authority,
+  hides: row.hides === 1,
+  hold: row.hold ?? undefined,
+  origin: row.origin,
+  private: row.owner !== "",
+  rule: row.rule ?? undefined,
+  scope: row.scope,
+  source: row.source,
+});
+
+export const eventContent = (text: string, args: string | null): string => `${text.length}\n${text}${args ?? ""}`;
+
+export const memoryContent = (row: MemoryRow, text: MemoryTextRow): string =>
+  JSON.stringify([
+    text.content,
+    text.excerpt,
+    text.key,
+    text.report,
+    text.terms,
+    row.digest,
+    row.gist,
+    row.slot,
+    row.owner,
+  ]);
+
+export const stateConversation = (row: ConversationRow): ConversationStatement => ({
+  id: row.id,
+  identity: commitment(row.salt ?? "", JSON.stringify([row.name, row.person, row.digest, row.owner])),
+  scope: row.scope,
+});

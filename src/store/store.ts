@@ -1,0 +1,180 @@
+import { CustodyError, hasCode } from "../core/errors.js";
+import { LIMITS } from "../core/limits.js";
+import { keyedDigest } from "../ledger/digests.js";
+import { ConversationCache } from "./conversations.js";
+import { breathe, count, type Database, type Locked, type Reader } from "./database.js";
+import { loadRules, type Rules } from "./rules.js";
+import { indexBacklog, isBacklogFull } from "./search.js";
+import { sql } from "./sql.js";
+import { Transaction } from "./transaction.js";
+
+export interface Job<T> {
+  /** Digests of the conversations that it uses. They are loaded together for the whole commit. */
+  conversations?: readonly string[];
+  /** Gives it a commit of its own. */
+  alone?: boolean;
+  /** Runs it alone, and then rolls it back. */
+  dryRun?: boolean;
+  /** May be run again if its commit is abandoned, so it changes nothing outside `tx`. It never calls host code. */
+  run(tx: Transaction): T | Promise<T>;
+}
+
+interface Waiting {
+  job: Job<unknown>;
+  resolve(value: unknown): void;
+  reject(error: unknown): void;
+}
+
+const COMMIT_SIZE = 1024;
+/** After this many milliseconds a commit takes no more calls, so that other writers and requests get their turn. */
+const COMMIT_TIME = 50;
+
+const runsAlone = ({ job }: Waiting): boolean => job.alone === true || job.dryRun === true;
+
+/** Reads, and group commit: the calls that are in flight share one transaction and one write to disk. */
+export class Store {
+  readonly database: Database;
+  readonly reader: Reader;
+  readonly clock: () => number;
+  /** Called after each commit that added to the ledger. */
+  onAppend: () => void = () => {};
+  /** Once set, every write fails with it. */
+  refusal: CustodyError | undefined;
+  private readonly cache = new ConversationCache();
+  private queue: Waiting[] = [];
+  private draining: Promise<void> | undefined;
+  private cachedRules: Rules | undefined;
+  /** The head that the cache is true of. */
+  private seen = { hash: "", epoch: -1 };
+
+  constructor(database: Database, clock: () => number) {
+    this.database = database;
+    this.reader = database.reader;
+    this.clock = clock;
+  }
+
+  /** A lookup key that tells nothing to someone who lacks the database. */
+  digest(value: string): string {
+    return keyedDigest(this.database.meta.secret, value);
+  }
+
+  /** The rules as they stand in the database now. */
+  async rules(): Promise<Rules> {
+    return this.rulesAt(this.reader, await count(this.reader, sql`SELECT epoch FROM #head`));
+  }
+
+  private async rulesAt(reader: Reader, epoch: number): Promise<Rules> {
+    if (this.cachedRules?.epoch === epoch) return this.cachedRules;
+    this.cachedRules = await loadRules(reader, epoch);
+    return this.cachedRules;
+  }
+
+  /**
+   * When the promise resolves, all that the job wrote is on disk, with its ledger entries. When it rejects, none of
+   * it is, unless the code is `outcome-unknown`. A job that fails never fails the others in its commit.
+   */
+  commit<T>(job: Job<T>): Promise<T> {
+    if (this.refusal) return Promise.reject(this.refusal);
+    if (this.queue.length >= LIMITS.waitingCalls) {
+      const message = `${LIMITS.waitingCalls} calls are already waiting to be written. Await some before you make more.`;
+      return Promise.reject(new CustodyError("busy", message));
+    }
+    return new Promise<T>((resolve, reject) => {
+      this.queue.push({ job, resolve: resolve as Waiting["resolve"], reject });
+      this.draining ??= this.drain();
+    });
+  }
+
+  async idle(): Promise<void> {
+    await this.draining;
+  }
+
+  private async drain(): Promise<void> {
+    do {
+      await breathe();
+      await this.commitNext();
+    } while (this.queue.length > 0);
+    this.draining = undefined;
+  }
+
+  private async commitNext(): Promise<void> {
+    const waited = this.queue.length;
+    let locked: Locked;
+    try {
+      locked = await this.database.lock();
+    } catch (error) {
+      // Each of these has waited the whole time, and would only meet the same failure.
+      for (const { reject } of this.queue.splice(0, waited)) reject(error);
+      return;
+    }
+    const firstAlone = this.queue.findIndex(runsAlone);
+    const batch = this.queue.splice(0, Math.min(COMMIT_SIZE, firstAlone < 0 ? Infinity : Math.max(firstAlone, 1)));
+    const progress: { culprit?: Waiting } = {};
+    try {
+      const settle = await this.runBatch(locked, batch, progress);
+      for (const each of settle) each();
+    } catch (error) {
+      await locked.rollback().catch(() => {});
+      this.seen = { hash: "", epoch: -1 };
+      this.abandon(batch, error, progress.culprit);
+    }
+  }
+
+  /** Fails the calls that are to blame, and queues the rest again. */
+  private abandon(batch: Waiting[], error: unknown, culprit: Waiting | undefined): void {
+    if (batch.length === 1 || hasCode(error, "outcome-unknown", "store-unavailable", "store-read-only", "busy")) {
+      for (const { reject } of batch) reject(error);
+      return;
+    }
+    // A refusal is the culprit's own. A database's error may be about rows that an earlier call buffered.
+    const blamed = error instanceof CustodyError && error.code !== "store-full" ? culprit : undefined;
+    blamed?.reject(error);
+    const rest = batch.filter((each) => each !== blamed);
+    this.queue = [
+      ...(blamed ? rest : rest.map((each) => ({ ...each, job: { ...each.job, alone: true } }))),
+      ...this.queue,
+    ];
+  }
+
+  private async runBatch(locked: Locked, batch: Waiting[], progress: { culprit?: Waiting }): Promise<(() => void)[]> {
+    const { head } = locked;
+    if (head.epoch !== this.seen.epoch) this.cache.clear();
+    else if (head.hash !== this.seen.hash) this.cache.markStale();
+    const tx = new Transaction(locked, await this.rulesAt(locked, head.epoch), this.cache, this.clock());
+    await tx.load(batch.flatMap(({ job }) => job.conversations ?? []));
+
+    const settle: (() => void)[] = [];
+    const deadline = performance.now() + COMMIT_TIME;
+    for (const waiting of batch) {
+      const before = tx.changeCount;
+      progress.culprit = waiting;
+      try {
+        const result = await waiting.job.run(tx);
+        if (tx.unstated) throw new Error("A change was made without its ledger entry.");
+        settle.push(() => waiting.resolve(result));
+      } catch (error) {
+        if (tx.changeCount !== before || !(error instanceof CustodyError) || error.code.startsWith("store-"))
+          throw error;
+        settle.push(() => waiting.reject(error));
+      }
+      // The calls after a change of rules must be judged by the new ones.
+      if (tx.head.epoch !== head.epoch || performance.now() > deadline) {
+        this.queue = [...batch.splice(settle.length), ...this.queue];
+      }
+    }
+    progress.culprit = undefined;
+
+    const discarded = batch[0]?.job.dryRun === true;
+    if (discarded || tx.changeCount === 0) {
+      await locked.rollback();
+      this.seen = { hash: head.hash, epoch: discarded ? -1 : head.epoch };
+    } else {
+      if (isBacklogFull(tx.head)) await indexBacklog(await tx.writer(), tx.head);
+      await tx.commit();
+      this.seen = { hash: tx.head.hash, epoch: head.epoch };
+      if (tx.head.size > head.size) this.onAppend();
+    }
+    this.cache.trim();
+    return settle;
+  }
+}

@@ -1,0 +1,226 @@
+import type { Hold, NodeKind, Origin, Rule, SourceClass } from "../core/vocabulary.js";
+import { int, maybe, type RowOf, replacing, type Table, table, text } from "./columns.js";
+
+export const FORMAT_VERSION = 1;
+
+/** Written once. Every format version keeps this table and its `format` column. */
+export const meta = table({
+  name: "meta",
+  columns: { id: int(), format: int(), origin: text(), secret: text() },
+  key: ["id"],
+});
+
+/** The one row that every writer locks first. */
+export const head = table({
+  name: "head",
+  columns: {
+    id: int(),
+    size: int(),
+    hash: text(),
+    frontier: text(),
+    clock: int(),
+    nodes: int(),
+    conversations: int(),
+    /** Rises whenever something that a writer may have cached has changed. */
+    epoch: int(),
+    /** Memories up to this id are in the search index. A search scans the few beyond it. */
+    searchable: int(),
+    backlog: int(),
+    observing: int(),
+  },
+  key: ["id"],
+  merge: replacing(
+    "size",
+    "hash",
+    "frontier",
+    "clock",
+    "nodes",
+    "conversations",
+    "epoch",
+    "searchable",
+    "backlog",
+    "observing",
+  ),
+});
+
+export const ledger = table({ name: "ledger", columns: { id: int(), body: text() }, key: ["id"] });
+
+/** The roots of the Merkle tree's larger subtrees, so that a proof reads few entries. */
+export const subtree = table({
+  name: "subtree",
+  columns: { height: int(), start: int(), hash: text() },
+  key: ["height", "start"],
+});
+
+/** Small documents that the ledger commits to: the policy, incidents, grants, tokens, keys. */
+export const record = table({
+  name: "record",
+  columns: { kind: text(), id: text(), body: text(), salt: text() },
+  key: ["kind", "id"],
+  merge: replacing("body", "salt"),
+});
+
+/** Housekeeping that decides nothing, such as the time of the last sweep. */
+export const setting = table({
+  name: "setting",
+  columns: { id: text(), body: text() },
+  key: ["id"],
+  merge: replacing("body"),
+});
+
+export const conversation = table({
+  name: "conversation",
+  columns: {
+    id: int(),
+    digest: text(),
+    scope: text(),
+    /** A keyed digest of the user, or "" if there is none. */
+    owner: text(),
+    name: maybe(text()),
+    person: maybe(text()),
+    salt: maybe(text()),
+    /** About when it was last written to, or null once its evidence has been dropped. */
+    written: maybe(int()),
+    /** Events up to this id have lost their text. */
+    dropped: int(),
+  },
+  key: ["id"],
+  indexes: ["(digest)", "(scope)", "(written) WHERE written IS NOT NULL"],
+  merge: replacing("name", "person", "salt", "written"),
+});
+
+/** The content-derived names of imported conversations, by a digest of each run of opening events. */
+export const opening = table({ name: "opening", columns: { digest: text(), name: text() }, key: ["digest"] });
+
+/** Events, memories and plans. A parent always has a lower id than its child. */
+export const node = table({
+  name: "node",
+  columns: {
+    id: int(),
+    kind: text<NodeKind>(),
+    conv: int(),
+    entry: int(),
+    at: maybe(int()),
+    seen: int(),
+    class: maybe(text<SourceClass>()),
+    basis: text(),
+    /** 1 if it depends on every earlier event of its conversation. Its other parents are listed. */
+    contextual: int(),
+    parents: text(),
+    marks: text(),
+    tool: maybe(text()),
+    revision: maybe(text()),
+    url: maybe(text()),
+    landed: maybe(text()),
+    agent: maybe(text()),
+    ident: maybe(text()),
+    /** Null once the node is erased. */
+    salt: maybe(text()),
+  },
+  key: ["id"],
+  indexes: ["(conv, id)", "(tool, at) WHERE tool IS NOT NULL"],
+});
+
+export const edge = table({ name: "edge", columns: { parent: int(), child: int() }, key: ["parent", "child"] });
+
+/** The text of the events that can be quoted. No other event's text is stored. */
+export const evidence = table({
+  name: "evidence",
+  columns: { id: int(), body: text(), args: maybe(text()) },
+  key: ["id"],
+});
+
+export const memory = table({
+  name: "memory",
+  columns: {
+    id: int(),
+    conv: int(),
+    seq: int(),
+    scope: text(),
+    /** Whose private memory it is, or "" if it is shared. */
+    owner: text(),
+    authority: text(),
+    origin: text<Origin>(),
+    /** The source that was quoted, or that is to blame for an untrusted basis. */
+    source: text(),
+    event: maybe(int()),
+    /** The quoted event, or for own words the turn. */
+    anchor: int(),
+    /** A keyed digest of the scope, user, authority and key. */
+    slot: maybe(text()),
+    at: int(),
+    /** 1 if the context that proposed it was trusted, so that it may hide an older value. */
+    hides: int(),
+    hold: maybe(text<Hold>()),
+    rule: maybe(text<Rule>()),
+    erased: int(),
+    digest: maybe(text()),
+    /** The digest of the excerpt, where that is not the whole content. */
+    gist: maybe(text()),
+  },
+  key: ["id"],
+  indexes: ["(slot, at, id) WHERE slot IS NOT NULL", "(hold, id) WHERE hold IS NOT NULL"],
+});
+
+export const memoryText = table({
+  name: "memory_text",
+  columns: {
+    id: int(),
+    content: text(),
+    excerpt: maybe(text()),
+    key: maybe(text()),
+    report: maybe(text()),
+    terms: text(),
+  },
+  key: ["id"],
+});
+
+/** Denied proposals, so that `why` can find them. The text is never kept. */
+export const refusal = table({
+  name: "refusal",
+  columns: { entry: int(), conv: int(), source: text(), digest: maybe(text()) },
+  key: ["entry"],
+  indexes: ["(digest) WHERE digest IS NOT NULL", "(source, entry)"],
+});
+
+/** What each incident reaches. */
+export const hit = table({ name: "hit", columns: { node: int(), incident: int() }, key: ["node", "incident"] });
+
+/** The first event of each conversation that an incident reaches. */
+export const taint = table({
+  name: "taint",
+  columns: { conv: int(), incident: int(), node: int() },
+  key: ["conv", "incident"],
+});
+
+/** How many indexed memories each scope and owner has. */
+export const shelf = table({
+  name: "shelf",
+  columns: { scope: text(), owner: text(), size: int() },
+  key: ["scope", "owner"],
+  merge: "size = old.size + excluded.size",
+});
+
+export type TallyKind = "ALLOW" | "QUARANTINE" | "DENY" | "observed" | "result" | "unresolved";
+
+/** Daily counts. `detail` is a decision's rule, or a tool result's class. */
+export const tally = table({
+  name: "tally",
+  columns: { day: int(), scope: text(), kind: text<TallyKind>(), source: text(), detail: text(), total: int() },
+  key: ["day", "scope", "kind", "source", "detail"],
+  merge: "total = old.total + excluded.total",
+});
+
+export type MetaRow = RowOf<typeof meta>;
+export type HeadRow = RowOf<typeof head>;
+export type RecordRow = RowOf<typeof record>;
+export type ConversationRow = RowOf<typeof conversation>;
+export type NodeRow = RowOf<typeof node>;
+export type MemoryRow = RowOf<typeof memory>;
+export type MemoryTextRow = RowOf<typeof memoryText>;
+export type TallyRow = RowOf<typeof tally>;
+
+export const TABLES: readonly Table[] = [
+  ...[meta, head, ledger, subtree, record, setting, conversation, opening, node, edge, evidence],
+  ...[memory, memoryText, refusal, hit, taint, shelf, tally],
+];

@@ -1,0 +1,195 @@
+import { DAY, isoTime } from "../core/time.js";
+import { canonicalJson } from "../ledger/canonical.js";
+import { commitment, newSalt } from "../ledger/digests.js";
+import type { ConversationStatement, Entry, EntryFields, NodeStatement, RecordStatement } from "../ledger/entries.js";
+import { Frontier, type Hash, leafHash, type Subtree } from "../ledger/merkle.js";
+import type { Table } from "./columns.js";
+import type { ConversationCache, Loaded } from "./conversations.js";
+import type { Changes, Locked, Reader, Writer } from "./database.js";
+import { RULE_KINDS, type Rules } from "./rules.js";
+import { type Query, sql } from "./sql.js";
+import { stateConversation } from "./statements.js";
+import * as tables from "./tables.js";
+
+export const STORED_HEIGHT = 8;
+
+const orAbsent = <T>(items: T[]): T[] | undefined => (items.length > 0 ? items : undefined);
+
+/**
+ * The calls that share one commit, under the write lock. New rows are buffered and sent together.
+ * Any query sends them first, so a call always sees what the calls before it wrote.
+ */
+export class Transaction implements Reader {
+  readonly head: tables.HeadRow;
+  readonly rules: Rules;
+  /** Rises with every change, so that a failed call can be told from one that left something behind. */
+  changeCount = 0;
+  private readonly locked: Locked;
+  private readonly cache: ConversationCache;
+  private readonly frontier: Frontier;
+  private rows: Changes = new Map();
+  private merged = new Map<Table, Map<string | number, object>>();
+  private nodes: NodeStatement[] = [];
+  private conversations: ConversationStatement[] = [];
+  private records: RecordStatement[] = [];
+
+  constructor(locked: Locked, rules: Rules, cache: ConversationCache, clock: number) {
+    this.locked = locked;
+    this.rules = rules;
+    this.cache = cache;
+    // Hosts' clocks differ, and the ledger's time must never run backwards.
+    this.head = { ...locked.head, clock: Math.max(clock, locked.head.clock) };
+    this.frontier = new Frontier(this.head.size, this.head.frontier === "" ? [] : this.head.frontier.split(","));
+  }
+
+  get now(): number {
+    return this.head.clock;
+  }
+
+  /** A time later than everything so far, and no later than anything to come. */
+  tick(): number {
+    this.changeCount++;
+    return ++this.head.clock;
+  }
+
+  get root(): Hash {
+    return this.frontier.root();
+  }
+
+  insert<Row extends object>(table: Table<Row>, row: Row): void {
+    this.changeCount++;
+    this.rows.get(table as Table)?.push(row) ?? this.rows.set(table as Table, [row]);
+  }
+
+  /** Writes a row of a table that has a `merge`. Of the rows with one key, the last is sent. */
+  put<Row extends object>(table: Table<Row>, key: string | number, row: Row): void {
+    this.changeCount++;
+    this.merged.get(table as Table)?.set(key, row) ?? this.merged.set(table as Table, new Map([[key, row]]));
+  }
+
+  count(scope: string, kind: tables.TallyKind, source: string, detail: string, amount = 1, at = this.now): void {
+    const day = Math.floor(at / DAY);
+    const key = `${day}\n${scope}\n${kind}\n${source}\n${detail}`;
+    const counted = (this.merged.get(tables.tally)?.get(key) as tables.TallyRow | undefined)?.total ?? 0;
+    this.put(tables.tally, key, { day, scope, kind, source, detail, total: counted + amount });
+  }
+
+  putSetting(id: string, value: unknown): void {
+    this.put(tables.setting, id, { id, body: JSON.stringify(value) });
+  }
+
+  /** Stores a document that the next entry commits to. */
+  putRecord(kind: string, id: string, value: object): void {
+    const row = { kind, id, body: JSON.stringify(value), salt: newSalt() };
+    this.put(tables.record, `${kind}\n${id}`, row);
+    this.records.push({ body: commitment(row.salt, row.body), id, kind });
+    if (RULE_KINDS.includes(kind)) this.newEpoch();
+  }
+
+  async deleteRecords(kind: string, ids: string[]): Promise<void> {
+    await this.run(sql`DELETE FROM #record WHERE kind = ${kind} AND id IN ${ids}`);
+    for (const id of ids) this.records.push({ body: null, id, kind });
+  }
+
+  /** Makes every process drop what it has cached. */
+  newEpoch(): void {
+    this.changeCount++;
+    this.head.epoch = this.rules.epoch + 1;
+  }
+
+  /** For a call that has changed conversations' rows directly. It must run `alone`. */
+  reloadConversations(): void {
+    this.cache.markStale();
+  }
+
+  load(digests: readonly string[]): Promise<void> {
+    return this.cache.load(this, digests);
+  }
+
+  /** A conversation that was named in the job, or passed to `load`. */
+  conversation(digest: string): Loaded | undefined {
+    return this.cache.get(digest);
+  }
+
+  addConversation(loaded: Loaded): void {
+    this.cache.set(loaded.row.digest, loaded);
+    this.put(tables.conversation, loaded.row.id, loaded.row);
+    this.conversations.push(stateConversation(loaded.row));
+  }
+
+  addNode(row: tables.NodeRow, statement: NodeStatement): void {
+    this.insert(tables.node, row);
+    this.nodes.push(statement);
+  }
+
+  /** Whether something has been written that no entry states yet. */
+  get unstated(): boolean {
+    return this.nodes.length + this.conversations.length + this.records.length > 0;
+  }
+
+  private readonly keepSubtree = ({ height, start }: Subtree, hash: Hash): void => {
+    if (height >= STORED_HEIGHT) this.insert(tables.subtree, { height, start, hash });
+  };
+
+  /** Appends the entry that states everything written since the last one, and returns its index. */
+  append({ actor, change, decision, scope, type }: EntryFields): number {
+    const entry: Entry = {
+      actor,
+      change,
+      conversations: orAbsent(this.conversations),
+      decision,
+      index: this.head.size,
+      nodes: orAbsent(this.nodes),
+      previous: this.head.hash,
+      records: orAbsent(this.records),
+      scope,
+      time: isoTime(this.now),
+      type,
+    };
+    const body = canonicalJson(entry);
+    [this.nodes, this.conversations, this.records] = [[], [], []];
+    this.insert(tables.ledger, { id: entry.index, body });
+    this.head.hash = leafHash(body);
+    this.frontier.append(this.head.hash, this.keepSubtree);
+    return this.head.size++;
+  }
+
+  private async flush(): Promise<void> {
+    const changes = this.rows;
+    for (const [table, rows] of this.merged) changes.set(table, [...rows.values()]);
+    if (changes.size === 0) return;
+    [this.rows, this.merged] = [new Map(), new Map()];
+    await this.locked.write(changes);
+  }
+
+  async all<Row>(query: Query): Promise<Row[]> {
+    await this.flush();
+    return this.locked.all(query);
+  }
+
+  async tuples<Row extends unknown[]>(query: Query): Promise<Row[]> {
+    await this.flush();
+    return this.locked.tuples(query);
+  }
+
+  postings(groups: readonly string[][], match: "whole" | "prefix"): Promise<number[][]> {
+    return this.locked.postings(groups, match);
+  }
+
+  /** For changes that are not plain inserts. */
+  async writer(): Promise<Writer> {
+    this.changeCount++;
+    await this.flush();
+    return this.locked;
+  }
+
+  async run(query: Query): Promise<void> {
+    await (await this.writer()).run(query);
+  }
+
+  async commit(): Promise<void> {
+    this.put(tables.head, 1, { ...this.head, frontier: this.frontier.roots.join(",") });
+    await this.flush();
+    await this.locked.commit();
+  }
+}
