@@ -1,0 +1,28 @@
+#!/usr/bin/env node
+import { CommanderError } from "commander";
+import { CustodyError, messageOf } from "../core/errors.js";
+import { programFor } from "./program.js";
+import { warn } from "./terminal.js";
+
+function exitCodeOf(error: unknown): number {
+  // Commander has printed its own message.
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+  warn(`error: ${messageOf(error)}`);
+  if (process.env.CUSTODY_DEBUG && error instanceof Error) warn(error.stack ?? "");
+  return error instanceof CustodyError && error.code === "ledger-mismatch" ? 1 : 2;
+}
+
+const isClosedPipe = (error: unknown): boolean => (error as NodeJS.ErrnoException | null)?.code === "EPIPE";
+
+// A reader such as `head` may leave early. The write that fails ends the command, and so the store is closed properly.
+process.stdout.on("error", (error) => {
+  if (!isClosedPipe(error)) process.exitCode = exitCodeOf(error);
+});
+process.stderr.on("error", () => {});
+
+try {
+  const program = await programFor(process.argv[2]);
+  await program.parseAsync();
+} catch (error) {
+  if (!isClosedPipe(error)) process.exitCode = exitCodeOf(error);
+}

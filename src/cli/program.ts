@@ -1,0 +1,35 @@
+import { readFileSync } from "node:fs";
+import { Command } from "commander";
+import { printable } from "./terminal.js";
+
+interface CommandFile {
+  group: string;
+  names: string[];
+  load: () => Promise<{ register(program: Command): void }>;
+}
+
+const FILES: CommandFile[] = [
+  { group: "Respond:", names: ["actions"], load: () => import("./commands/actions.js") },
+  { group: "Respond:", names: ["draft"], load: () => import("./commands/draft.js") },
+  { group: "Run:", names: ["serve", "token"], load: () => import("./commands/serve.js") },
+  { group: "Run:", names: ["mcp", "hook"], load: () => import("./commands/mcp.js") },
+  { group: "Run:", names: ["backup", "migrate"], load: () => import("./commands/transfer.js") },
+];
+
+const version = (): string => JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8")).version;
+
+/** Loads only the file of the command that is named, because start-up is most of a short command's time. */
+export async function programFor(name: string | undefined): Promise<Command> {
+  const program = new Command("custody")
+    .description("Chain of custody for what AI agents write.")
+    .exitOverride()
+    .configureOutput({ outputError: (text, write) => write(printable(text)) })
+    .showHelpAfterError("Add --help to see what this command takes.");
+  const named = FILES.filter((file) => name !== undefined && file.names.includes(name));
+  if (named.length === 0) program.version(version());
+  for (const file of named.length > 0 ? named : FILES) {
+    program.commandsGroup(file.group);
+    (await file.load()).register(program);
+  }
+  return program;
+}
