@@ -1,0 +1,97 @@
+// The reference model imports nothing from the product, keeps every parent of every record in a list,
+// and works out each answer from scratch. Its ids are the labels that the commands bring.
+
+export const DAY = 86_400_000;
+
+export interface Chat {
+  id: string;
+  scope: string;
+  user?: string;
+  events: Node[];
+  lastWrite: number;
+}
+
+export interface Node {
+  id: string;
+  kind: string;
+  chat: Chat;
+  parents: Node[];
+  basis: string[];
+  at: number | null;
+  agent?: string;
+  text?: string;
+  erased?: boolean;
+  [detail: string]: any;
+}
+
+export interface Memory extends Node {
+  /** The events that the model had seen when it proposed this. */
+  context: Node[];
+  trustedContext: boolean;
+  quoted?: Node;
+  authority: string;
+  key?: string;
+  shared: boolean;
+  review: string | null;
+}
+
+export interface Incident {
+  id: string;
+  selector: Record<string, any>;
+  since: number | null;
+  until: number | null;
+  strict: boolean;
+  lifted: boolean;
+}
+
+export class World {
+  now = Date.parse("2026-08-01T00:00:00Z");
+  chats: Chat[] = [];
+  /** In the order of commit. */
+  nodes: Node[] = [];
+  incidents: Incident[] = [];
+  /** Grants and withdrawals, oldest first. */
+  trust: any[] = [];
+
+  constructor(public policy: any) {}
+
+  get memories() {
+    return this.nodes.filter((node) => node.kind === "memory") as Memory[];
+  }
+
+  node(id) {
+    return this.nodes.find((node) => node.id === id);
+  }
+
+  findChat({ id, scope, user }: any) {
+    return this.chats.find((chat) => chat.id === id && chat.scope === scope && chat.user === (user ?? undefined));
+  }
+
+  chat({ id, scope, user }: any) {
+    if (!this.findChat({ id, scope, user })) this.chats.push({ id, scope, user, events: [], lastWrite: this.now });
+    return this.findChat({ id, scope, user })!;
+  }
+
+  trusts(basis: string[]) {
+    const trusted = ["user", "application", "runtime", "reviewed", ...(this.policy.trusted ?? [])];
+    return basis.every((name) => trusted.includes(name));
+  }
+}
+
+export const basisOf = (nodes: Node[], ...more: string[]) =>
+  [...new Set([...nodes.flatMap((node) => node.basis), ...more])].sort();
+
+export const within = (outer: string, inner: string) => `${inner}/`.startsWith(`${outer}/`);
+
+/** The generator writes URLs in their plain form, so whole path segments are all there is to compare. */
+export const under = (prefix: string, url?: string) => url !== undefined && within(prefix.replace(/\/$/, ""), url);
+
+/** Parents come before their children, so one pass in order finds every descendant. */
+export function descendants(world: World, isRoot: (node: Node) => unknown, throughChoices = false) {
+  const found = new Set<Node>();
+  for (const node of world.nodes) {
+    const before = throughChoices && node.context ? node.context : node.parents;
+    if (isRoot(node) || before.some((parent) => found.has(parent))) found.add(node);
+  }
+  return found;
+}
