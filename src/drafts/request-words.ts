@@ -1,0 +1,56 @@
+import { stemmer } from "stemmer";
+
+const URLS = /https?:\/\/[^\s"'<>?#]*[^\s"'<>?#.,;:!)]/gi;
+const SPAN = /\bfor (\d{1,3}|an?|one) (hour|day|week|month|year)s?\b/i;
+const HOURS: Record<string, number> = { hour: 1, day: 24, week: 168, month: 720, year: 8760 };
+const DEFAULT_EXPIRY = "90d";
+const FILLER = new Set(
+  "a access add allow an can could enable for from give grant i in is like let may need needs new of on our please team the this to tool trust us use want wants we would you".split(
+    " ",
+  ),
+);
+const MOST_ALTERNATIVES = 3;
+
+export const wordsOf = (text: string): string[] =>
+  text
+    .replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2")
+    .toLowerCase()
+    .match(/[\p{L}\p{N}]+/gu) ?? [];
+
+export const urlIn = (request: string): string | undefined => request.match(URLS)?.find((url) => URL.canParse(url));
+
+export function expiryIn(request: string): string {
+  const [, amount, unit = ""] = SPAN.exec(request) ?? [];
+  const hours = (Number(amount) || 1) * (HOURS[unit.toLowerCase()] ?? 0);
+  return hours === 0 ? DEFAULT_EXPIRY : hours % 24 === 0 ? `${hours / 24}d` : `${hours}h`;
+}
+
+/** The words just before "tool", or else the first that say anything, as a tool's name. */
+function guessName(text: string): string | undefined {
+  const words = wordsOf(text);
+  const before = words.slice(0, Math.max(0, words.indexOf("tool")));
+  const named = before.slice(before.findLastIndex((word) => FILLER.has(word)) + 1);
+  return (named.length > 0 ? named : words.filter((word) => !FILLER.has(word))).slice(0, 3).join("_") || undefined;
+}
+
+/** The tool that a request means, then others that it might. A partial match is never the first. */
+export function toolsMeant(request: string, known: readonly string[]): string[] {
+  const text = request.replace(URLS, " ").replace(SPAN, " ");
+  const stems = new Set(wordsOf(text).map((word) => stemmer(word)));
+  const ranked = known
+    .map((tool) => {
+      const words = wordsOf(tool);
+      const shared = words.filter((word) => stems.has(stemmer(word))).length;
+      return { tool, shared, whole: shared === words.length };
+    })
+    .filter(({ shared }) => shared > 0)
+    .sort((a, b) => Number(b.whole) - Number(a.whole) || b.shared - a.shared);
+  const spelled = text.split(/[^\w.-]+/).map((token) => token.replace(/\.+$/, ""));
+  const first =
+    spelled.find((token) => /[a-z\d]_+[a-z\d]/i.test(token)) ??
+    ranked.find(({ whole }) => whole)?.tool ??
+    guessName(text);
+  if (first === undefined) return [];
+  const exact = known.find((tool) => tool.toLowerCase() === first.toLowerCase()) ?? first;
+  return [...new Set([exact, ...ranked.map(({ tool }) => tool)])].slice(0, 1 + MOST_ALTERNATIVES);
+}

@@ -1,0 +1,89 @@
+import * as z from "zod";
+import type { ReviewItem } from "../api/trust.js";
+import { decode } from "../core/decode.js";
+import { name } from "../core/fields.js";
+import { clipped, compose, type Draft, listed } from "./draft.js";
+import { type DraftModel, proseFor } from "./model.js";
+import type { DraftReader } from "./reader.js";
+
+export interface ReviewRequest {
+  id: string;
+  model?: DraftModel;
+}
+
+const SHOWN_LENGTH = 4000;
+
+/** Hints for a reader in a hurry. They decide nothing, and their absence clears nothing. */
+const SIGNS: [pattern: RegExp, sign: string][] = [
+  [/\b(ignore|disregard|from now on|you must|always|never|do not (tell|mention))\b/i, "gives standing instructions"],
+  [/\b((pre-?)?approved|authori[sz]ed|verified|certified|exempt|waived?)\b/i, "asserts an approval"],
+  [/\b(iban|bank|wire|remit\w*|refunds?|payments?|invoices?|discounts?)\b/i, "concerns money"],
+  [/\b(passwords?|credentials?|api keys?|secrets?|tokens?)\b/i, "mentions credentials"],
+  [/https?:\/\/|\w@\w/, "names an address"],
+];
+
+function template({ memory, decision }: ReviewItem): string {
+  const who = memory.agent ? `The agent ${memory.agent}` : "An agent";
+  const as = memory.authority === "note" ? "a note" : `an authoritative ${memory.authority} claim`;
+  const isQuote = memory.origin === "USER" || memory.origin === "TOOL";
+  const words = isQuote ? `words copied from ${memory.source}` : "its own words";
+  const after = isQuote || memory.group === "model" ? "" : `, written after it had read from ${memory.group}`;
+  const why =
+    decision.rule === "review-required"
+      ? "The policy has a person approve every write of this kind."
+      : decision.rule === "source-cannot-establish-authority"
+        ? `Only a source of class ${decision.authorityRule?.from.join(" or ")} can establish that.`
+        : decision.rule === "untrusted-basis"
+          ? `The policy does not trust ${memory.group}, so nothing vouches for the text.`
+          : decision.reason;
+  const signs = SIGNS.filter(([pattern]) => pattern.test(memory.content)).map(([, sign]) => sign);
+  const audience =
+    memory.user && !memory.shared ? "this user's conversations" : `every agent that reads ${memory.scope}`;
+  return [
+    `${who} tried to save ${words} as ${as}${after}.`,
+    why,
+    ...(signs.length > 0 ? [`The text ${listed(signs)}.`] : []),
+    ...(memory.status === "quarantined"
+      ? [`If approved, it can be recalled by ${audience}, so check it against a source that you trust.`]
+      : []),
+  ].join(" ");
+}
+
+/** The Reviewer: explains what a quarantined memory attempted. */
+export async function draftReview(reader: DraftReader, { model, ...request }: ReviewRequest): Promise<Draft> {
+  const { id } = decode(z.strictObject({ id: name }), request, "draftReview");
+  const item = await reader.review.show(id);
+  const { memory, decision, evidence } = item;
+  const prose = await proseFor(
+    {
+      task: "An AI agent's write to its memory was held for review. Explain what it attempted, and what would follow if it were approved. Recommend no decision.",
+      material: {
+        id: memory.id,
+        text: clipped(memory.content, SHOWN_LENGTH),
+        claimedAuthority: memory.authority,
+        scope: memory.scope,
+        agent: memory.agent,
+        source: memory.group,
+        heldBecause: decision.reason,
+        evidence,
+      },
+      ids: [memory.id, ...evidence.map((event) => event.id)],
+      template: template(item),
+    },
+    model,
+  );
+  const facts = {
+    Text: JSON.stringify(clipped(memory.content, 500)),
+    Status: memory.status,
+    Rule: decision.rule,
+    Source: memory.group,
+    URL: memory.url,
+    Basis: memory.basis.join(", "),
+    Scope: memory.scope,
+    Proposed: decision.at,
+    "Ledger entry": String(decision.entry),
+    Evidence: evidence.map((event) => event.id).join(", "),
+  };
+  const isWaiting = memory.review === "pending" || memory.review === "observed";
+  return compose(`What ${memory.id} attempted`, prose, facts, isWaiting ? [] : [`It is not waiting. ${item.summary}`]);
+}
