@@ -1,40 +1,41 @@
-/** Terms are stored and indexed only as short hashes: the same plain ASCII token on every database. */
-export function termCode(term: string, length = 7): string {
-  let [a, b] = [0x811c9dc5, 0x9e3779b9];
-  for (let i = 0; i < term.length; i++) {
-    const unit = term.charCodeAt(i);
-    a = Math.imul(a ^ unit, 0x01000193);
-    b = Math.imul(b ^ unit, 0x85ebca6b) ^ (b >>> 15);
-  }
-  const mixed = Math.imul(a ^ (a >>> 16), 0x7feb352d) >>> 0;
-  return ((mixed * 2 ** 16 + ((b ^ (b >>> 16)) & 0xffff)) % 36 ** length).toString(36).padStart(length, "0");
+const DIGITS = Buffer.from("0123456789abcdefghijklmnopqrstuv");
+const CODE_WIDTH = 8;
+const scratch = Buffer.alloc(1024 * CODE_WIDTH);
+
+function mix(value: number): number {
+  const once = Math.imul(value ^ (value >>> 16), 0x7feb352d);
+  const twice = Math.imul(once ^ (once >>> 15), 0x846ca68b);
+  return twice ^ (twice >>> 16);
 }
 
-const CODE_WIDTH = 8;
-const KNOWN_CODES = 50_000;
-const codes = new Map<string, string>();
-
-/** The terms of one text as they are stored: codes of fixed width, each followed by a space. */
+/**
+ * The terms of one text as they are stored: each a 35-bit hash in seven characters, then a space. So an index holds
+ * no words, and its tokens are the same plain ASCII on every database.
+ */
 export function encodeTerms(terms: readonly string[]): string {
-  let encoded = "";
+  const out = terms.length * CODE_WIDTH > scratch.length ? Buffer.alloc(terms.length * CODE_WIDTH) : scratch;
+  let at = 0;
   for (const term of terms) {
-    let code = codes.get(term);
-    if (code === undefined) {
-      if (codes.size >= KNOWN_CODES) codes.clear();
-      code = `${termCode(term)} `;
-      // A longer term may be a slice that would keep its whole text alive.
-      if (term.length < 13) codes.set(term, code);
+    let a = 0x011c9dc5;
+    let b = 0x1e3779b9;
+    for (let i = 0; i < term.length; i++) {
+      a = Math.imul(a ^ term.charCodeAt(i), 0x01000193);
+      b = Math.imul(b ^ term.charCodeAt(i), 0x05ebca6b) ^ (b >>> 15);
     }
-    encoded += code;
+    a = mix(a);
+    b = mix(b);
+    for (let shift = 0; shift < 20; shift += 5) out[at++] = DIGITS[(a >>> shift) & 31] as number;
+    for (let shift = 0; shift < 15; shift += 5) out[at++] = DIGITS[(b >>> shift) & 31] as number;
+    out[at++] = 0x20;
   }
-  return encoded;
+  return out.toString("latin1", 0, at);
 }
 
 /** Each scope and owner has its own tokens, so a search never walks through another's records. */
-export const shelfCode = (scope: string, owner: string): string => termCode(`${scope}\n${owner}`, 5);
+export const shelfCode = (scope: string, owner: string): string => encodeTerms([`${scope}\n${owner}`]).slice(0, 5);
 
-export const indexTokens = (encoded: string, shelf: string): string[] =>
-  encoded === "" ? [] : [...new Set(encoded.trimEnd().split(" "))].map((code) => code + shelf);
+/** What the index holds of one text: its term codes, each with its shelf's code appended, apart by spaces. */
+export const indexTokens = (encoded: string, shelf: string): string => encoded.replaceAll(" ", `${shelf} `);
 
 export const rarity = (matches: number, total: number): number =>
   Math.log(1 + (Math.max(total, matches) - matches + 0.5) / (matches + 0.5));

@@ -10,7 +10,17 @@ const SPAN = /^(\d+(?:\.\d+)?) ?(ms|s|m|h|d|w)$/i;
 const YEAR_FIRST =
   /^(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[T ](\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?)? ?(Z|UTC|GMT|([+-])(\d\d):?(\d\d)?)?$/i;
 
-export const isoTime = (time: number): string => new Date(time).toISOString();
+const digits = (value: number, width: number): string => String(Math.floor(value)).padStart(width, "0");
+let formatted = { minute: Number.NaN, prefix: "" };
+
+/** As `Date.toISOString`, which is slow enough to show on the write path, so the minute is formatted once. */
+export function isoTime(time: number): string {
+  const minute = Math.floor(time / 60_000);
+  if (minute !== formatted.minute) formatted = { minute, prefix: new Date(time).toISOString().slice(0, -7) };
+  const rest = time - minute * 60_000;
+  return `${formatted.prefix}${digits(rest / 1000, 2)}.${digits(rest % 1000, 3)}Z`;
+}
+
 export const isoTimeOrNull = (time: number | null): string | null => (time === null ? null : isoTime(time));
 
 /** The length in milliseconds of a span such as `5m` or `3d`. */

@@ -12,7 +12,7 @@ import { conversation } from "../store/tables.js";
 import type { Transaction } from "../store/transaction.js";
 
 /** A conversation as the host names it, with its lookup keys worked out before the lock is taken. */
-export interface Chat extends ConversationOptions {
+export interface Chat extends Omit<ConversationOptions, "reads" | "parent"> {
   actor: string;
   digest: string;
   /** A digest of the user, or "" if there is none. */
@@ -54,8 +54,14 @@ export function chatOf(session: Session, options: ConversationOptions): Chat {
   const digest = digestOf(session.store, options.scope, options.user, options.id);
   const caller = options.parent && relativeDigest(session, options, options.parent);
   const owner = ownerOf(session.store, options.user);
+  // Spelled out, because spreading the options costs more than both digests.
   return {
-    ...options,
+    id: options.id,
+    scope: options.scope,
+    agent: options.agent,
+    user: options.user,
+    shared: options.shared,
+    partial: options.partial,
     actor: session.caller.actor,
     digest,
     owner,

@@ -13,19 +13,40 @@ import { type Chat, touchConversation } from "./chat.js";
 import { addNode, type NodeDraft, placeNode } from "./nodes.js";
 
 export interface EventDraft
-  extends Partial<Pick<NodeDraft, "at" | "agent" | "parents" | "tool" | "revision" | "url" | "landed" | "ident">> {
+  extends Partial<Pick<NodeDraft, "at" | "agent" | "tool" | "revision" | "url" | "landed" | "ident">> {
   kind: EventKind;
   marks?: readonly Mark[];
-  rule?: Classification;
   text?: string;
   args?: string | null;
 }
 
-export function addEvent(tx: Transaction, loaded: Loaded, draft: EventDraft): SeenEvent {
-  const { kind, marks = [], text = "", args = null, at = tx.now, agent = null, parents = [] } = draft;
+/** What is learnt of an event only under the lock. */
+interface Findings {
+  marks?: readonly Mark[];
+  parents?: readonly Ancestor[];
+  rule?: Classification;
+}
+
+export function addEvent(tx: Transaction, loaded: Loaded, draft: EventDraft, found: Findings = {}): SeenEvent {
+  const { kind, text = "", args = null, at = tx.now, agent = null } = draft;
+  const { marks = draft.marks ?? [], parents = [], rule } = found;
+  const { tool, revision, url, landed, ident } = draft;
   const { context } = loaded;
-  const placement = placeEvent(kind, marks, draft.rule);
-  const placed = placeNode(tx, loaded, { ...draft, ...placement, at, agent, parents, marks: marks.join(",") });
+  const placement = placeEvent(kind, marks, rule);
+  const placed = placeNode(tx, loaded, {
+    kind,
+    at,
+    agent,
+    parents,
+    tool,
+    revision,
+    url,
+    landed,
+    ident,
+    class: placement.class,
+    contextual: placement.contextual,
+    marks: marks.join(","),
+  });
   const { row, hits } = placed;
   addNode(tx, loaded, placed, eventContent(text, args));
 
@@ -65,7 +86,7 @@ function markGap(tx: Transaction, loaded: Loaded): void {
 /** Makes a sub-agent's context depend on its caller's, as that stands now. */
 export function linkToCaller(tx: Transaction, loaded: Loaded, caller: string): void {
   const parent = handOff(tx, caller);
-  if (parent) addEvent(tx, loaded, { kind: "handoff", parents: [parent] });
+  if (parent) addEvent(tx, loaded, { kind: "handoff" }, { parents: [parent] });
   else markGap(tx, loaded);
 }
 

@@ -16,7 +16,7 @@ import { contentKey, type Prepared, prepareEvent } from "./prepare.js";
 import { decodeProposal } from "./proposal.js";
 import { propose } from "./remember.js";
 import { appendWitness, involvedIn, knownEvent, ruleFor, witnessEvent } from "./witness.js";
-import { claimOf, earlierWrite, echoOf, rowFor, type Writing } from "./writes.js";
+import { claimOf, earlierWrite, echoOf, rowFor, type Writing, writingIn } from "./writes.js";
 
 type Step = Prepared | { kind: "remember"; proposal: ReturnType<typeof decodeProposal> };
 
@@ -78,14 +78,7 @@ async function replay(
   const writing = (): Writing => {
     if (tx.unstated) appendWitness(tx, chat);
     const loaded = isNew ? enter(tx, chat) : (tx.conversation(chat.digest) as Loaded);
-    return {
-      ...loaded,
-      store: session.store,
-      tx,
-      chat,
-      agent: last?.agent ?? chat.agent ?? null,
-      at: last?.at ?? null,
-    };
+    return writingIn(session.store, tx, chat, loaded, last ?? {});
   };
   for (const step of steps) {
     if (!isEvent(step)) {
@@ -113,7 +106,11 @@ export function importConversation(session: Session, request: Request<"conversat
   const steps = request.steps.map((step): Step => {
     if (step.kind === "remember") return { kind: "remember", proposal: decodeProposal(step.proposal) };
     position++;
-    return prepareEvent(session, given, { ...step, id: (id && step.id) ?? `#${position}`, at: step.at ?? null });
+    return prepareEvent(
+      session,
+      given,
+      Object.assign(step, { id: (id && step.id) ?? `#${position}`, at: step.at ?? null }),
+    );
   });
   const events = steps.filter(isEvent);
   const openings = id === undefined ? openingsOf(session, given, events) : undefined;

@@ -8,6 +8,7 @@ import { storable } from "../core/text/fold.js";
 import { maskCredentials } from "../core/text/mask.js";
 import { isoTime, parseTime } from "../core/time.js";
 import { keptUrl } from "../core/urls.js";
+import { canonicalJson } from "../ledger/canonical.js";
 import type { Session } from "../store/session.js";
 import { type Chat, relativeDigest } from "./chat.js";
 import type { EventDraft } from "./events.js";
@@ -16,6 +17,8 @@ import type { EventDraft } from "./events.js";
 export interface Prepared extends EventDraft {
   text: string;
   marks: Mark[];
+  /** Whether `text` is our own JSON of a result that was not a string. */
+  structured?: boolean;
   /** For a recall: the memory that each hit names, if it names one. */
   recalled?: (number | undefined)[];
   /** The digest of the sub-agent whose answer it is. */
@@ -60,6 +63,7 @@ function prepareTool(session: Session, chat: Chat, event: EventInput & { kind: "
     args: args === undefined ? null : safeText(jsonText(args, `The args of ${tool}`, LIMITS.eventLength)),
     url: safeUrl((args as { url?: unknown } | null | undefined)?.url, "url"),
     landed: safeUrl(event.finalUrl, "finalUrl"),
+    structured: typeof result !== "string",
     revision: event.revision ?? null,
     marks: (["error", "operation", "relay", "unverified"] as const).filter((mark) => event[mark]),
     subagent: event.subagent && relativeDigest(session, chat, event.subagent),
@@ -83,9 +87,12 @@ function prepareContent(session: Session, chat: Chat, event: EventInput): Prepar
   }
 }
 
+/** Tools that save a transcript again often reorder the keys of its objects. */
+const inKeyOrder = (json: string): string => canonicalJson(JSON.parse(json));
+
 /** What two events must share, besides the host's id, to be the same event. */
-export const contentKey = (event: Prepared): string =>
-  `${event.kind}\n${event.tool ?? ""}\n${event.args ?? ""}\n${event.text}`;
+export const contentKey = ({ kind, tool, args, text, structured }: Prepared): string =>
+  `${kind}\n${tool ?? ""}\n${args ? inKeyOrder(args) : ""}\n${structured ? inKeyOrder(text) : text}`;
 
 export function prepareEvent(session: Session, chat: Chat, event: EventInput): Prepared {
   const prepared = prepareContent(session, chat, event);

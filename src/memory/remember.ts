@@ -8,7 +8,7 @@ import { chatOf } from "./chat.js";
 import { recordDenial, recordMalformed, recordRepeat, recordWrite } from "./decisions.js";
 import { enter } from "./events.js";
 import { type DecodedProposal, decodeProposal, type Malformed } from "./proposal.js";
-import { claimOf, earlierWrite, echoOf, rowFor, type Writing } from "./writes.js";
+import { claimOf, earlierWrite, echoOf, rowFor, type Writing, writingIn } from "./writes.js";
 
 /** Passages that would pass the gate, so that the model is never handed text that it should not copy. */
 function passagesToCopy({ tx, context }: Writing, proposal: DecodedProposal, claim: Claim): string[] {
@@ -36,7 +36,7 @@ export async function propose(writing: Writing, proposal: DecodedProposal | Malf
 
   const evidence = attribution.event?.evidence;
   const words = evidence ? quoteFrom(evidence, folded) : { content: content.trim(), excerpt: content.trim() };
-  const text = { ...words, folded, key, report };
+  const text = { content: words.content, excerpt: words.excerpt, folded, key, report };
   const row = rowFor(writing, attribution, text);
   const echo = echoOf(writing, attribution, row);
   const equal = echo ?? earlierWrite(writing, row);
@@ -51,6 +51,6 @@ export function remember(session: Session, request: Request<"conversation.rememb
   const proposal = decodeProposal(request.proposal);
   return store.commit({
     conversations: chat.involved,
-    run: (tx) => propose({ ...enter(tx, chat), store, tx, chat, agent: chat.agent ?? null, at: tx.now }, proposal),
+    run: (tx) => propose(writingIn(store, tx, chat, enter(tx, chat), { at: tx.now }), proposal),
   });
 }

@@ -38,8 +38,7 @@ function witnessTool(tx: Transaction, chat: Chat, loaded: Loaded, event: Prepare
   const marks = [
     ...new Set([...event.marks, ...(answer ? ["relay" as const] : unverified ? ["unverified" as const] : [])]),
   ];
-  const seen = addEvent(tx, loaded, {
-    ...event,
+  const seen = addEvent(tx, loaded, event, {
     marks,
     rule: ruleFor(tx, chat, event),
     parents: answer ? [answer] : [],
@@ -61,7 +60,7 @@ export function addRecall(
   // A memory from beyond the granted scopes keeps its lineage, so that revocation finds it, but lends no trust.
   const parents = memories.map((memory) => (mayRead(chat, memory) ? memory : { ...memory, basis: "" }));
   const marks = unresolved > 0 ? ["unresolved" as const] : [];
-  const event = addEvent(tx, loaded, { agent: chat.agent, ...draft, kind: "recall", marks, parents });
+  const event = addEvent(tx, loaded, draft ?? { kind: "recall", agent: chat.agent }, { marks, parents });
   for (const memory of memories) loaded.context.addRecalled(memory);
   if (unresolved > 0) tx.count(chat.scope, "unresolved", "recall", "", unresolved);
   return event;

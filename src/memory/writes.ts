@@ -24,6 +24,16 @@ export interface Writing extends Loaded {
   at: number | null;
 }
 
+export function writingIn(
+  store: Store,
+  tx: Transaction,
+  chat: Chat,
+  { row, context }: Loaded,
+  after: { agent?: string | null; at?: number | null },
+): Writing {
+  return { row, context, store, tx, chat, agent: after.agent ?? chat.agent ?? null, at: after.at ?? null };
+}
+
 export interface Text {
   content: string;
   excerpt: string;

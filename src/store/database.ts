@@ -9,7 +9,8 @@ export type Changes = Map<Table, object[]>;
 
 export interface SearchDocument {
   id: number;
-  tokens: string[];
+  /** Each is followed by a space. */
+  tokens: string;
 }
 
 export interface Reader {

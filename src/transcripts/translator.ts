@@ -113,7 +113,7 @@ export class Translator {
     const { call, guessed } = (block.uncalled ? undefined : this.#calls.answer(block)) ?? {};
     const tool = call?.tool ?? block.tool;
     if (!call && !block.uncalled && !(tool && this.#spoken.has("user"))) this.partial = true;
-    const error = block.error ?? (typeof block.value === "string" && block.value.startsWith("Error:"));
+    const error = block.error ?? false;
     const callId = call?.id ?? block.id;
     const unverified = block.unverified || guessed || !tool || (block.tool ?? tool) !== tool;
     const recorded = this.#options.live || unverified ? undefined : call;

@@ -121,7 +121,7 @@ describe.runIf(hasSharedData())("public transcripts", () => {
         if (role === "assistant") return expect.objectContaining({ kind: "model", ...(content && { text: content }) });
         if (role !== "tool") return { kind: role, text: content };
         const args = JSON.parse(messages[at - 1].tool_calls[0].function.arguments);
-        return { kind: "tool", tool: name, args, result: content, error: content.startsWith("Error:") || undefined };
+        return { kind: "tool", tool: name, args, result: content };
       });
       expect(transcripts[index]).toEqual({
         id,

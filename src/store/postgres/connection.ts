@@ -26,7 +26,7 @@ const types = {
 };
 
 /** A tsvector holds at most 1 MB. */
-const TOKENS_PER_ROW = 20_000;
+const ROW_LENGTH = 250_000;
 
 export class PostgresConnection implements Writer {
   private readonly client: Queryable;
@@ -98,8 +98,10 @@ export class PostgresConnection implements Writer {
   index(documents: readonly SearchDocument[]): Promise<void> {
     const rows: { id: number; tokens: string }[] = [];
     for (const { id, tokens } of documents) {
-      for (let start = 0; start < tokens.length; start += TOKENS_PER_ROW) {
-        rows.push({ id, tokens: tokens.slice(start, start + TOKENS_PER_ROW).join(" ") });
+      for (let start = 0; start < tokens.length; ) {
+        const end = tokens.indexOf(" ", start + ROW_LENGTH) + 1 || tokens.length;
+        rows.push({ id, tokens: tokens.slice(start, end) });
+        start = end;
       }
     }
     return this.run(

@@ -100,7 +100,7 @@ export class SqliteConnection implements Writer {
   private eachDocument(text: string, documents: readonly SearchDocument[]): void {
     this.guard(() => {
       const statement = this.prepare(text);
-      for (const { id, tokens } of documents) statement.run(BigInt(id), tokens.join(" "));
+      for (const { id, tokens } of documents) statement.run(BigInt(id), tokens);
     });
   }
 }

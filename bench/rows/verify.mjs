@@ -1,0 +1,39 @@
+import { hash } from "node:crypto";
+import { and, perSecond, rateRow, short, takeTurns } from "../timing.mjs";
+import { runNode } from "../workshop.mjs";
+
+const VERIFY = `
+  import { openCustody } from "agent-custody";
+  const custody = await openCustody({ store: process.argv[1], readOnly: true });
+  const start = performance.now();
+  const { ok, entries } = await custody.verify({ ledgerOnly: true });
+  if (!ok) process.exit(1);
+  console.log((1000 * entries) / (performance.now() - start));
+  await custody.close();`;
+
+export async function* rows(shop) {
+  const [store, tenth] = [await shop.filled(shop.size), await shop.filled(shop.size / 10)];
+  const leaves = [];
+  for await (const leaf of (await shop.open({ store: tenth })).export()) leaves.push(leaf);
+  const verifying = (folder) => runNode(["--input-type=module", "-e", VERIFY, folder]);
+  let megabytes = 0;
+  const ours = () => {
+    const run = verifying(store);
+    megabytes = run.megabytes;
+    return Number(run.stdout);
+  };
+  const hashing = () => perSecond(leaves.length, () => leaves.map((leaf) => hash("sha256", leaf, "hex").length));
+  const row = rateRow(
+    "`verify`, the ledger pass",
+    "one SHA-256 of each entry, already in memory",
+    await takeTurns(3, ours, hashing),
+    0.5,
+  );
+  const smaller = verifying(tenth).megabytes;
+  yield and(
+    row,
+    `${short(megabytes)} MB, and ${short(smaller)} MB for a tenth`,
+    "flat memory",
+    megabytes < 1.5 * smaller,
+  );
+}

@@ -1,0 +1,104 @@
+import { execFileSync, spawnSync } from "node:child_process";
+import { randomBytes } from "node:crypto";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { generateSigningKey, openCustody } from "agent-custody";
+import Sqlite from "better-sqlite3";
+import pg from "pg";
+import { startCluster } from "../test/support/postgres-cluster.mjs";
+import { fill, POLICY } from "./fleet.mjs";
+
+export const COMMAND = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
+
+/** Makes a child process print its peak memory, in kilobytes, as its last line on standard error. */
+const REPORT_MEMORY =
+  "--import=data:text/javascript,process.on('exit',()=>console.error(process.resourceUsage().maxRSS))";
+
+/** The stores, files and servers of one run. */
+export class Workshop {
+  folder = mkdtempSync(join(tmpdir(), "custody-bench-"));
+  #cleanups = [];
+  #count = 0;
+  #cluster;
+
+  constructor({ seed, size, keep }) {
+    Object.assign(this, { seed, size, shelf: keep ?? this.folder });
+    mkdirSync(this.shelf, { recursive: true });
+  }
+
+  path = (name) => join(this.folder, `${name}-${this.#count++}`);
+  later = (cleanup) => this.#cleanups.push(cleanup);
+
+  async open(options) {
+    const custody = await openCustody({ policy: POLICY, ...options });
+    this.later(() => custody.close());
+    return custody;
+  }
+
+  /** A copy of a generated SQLite store, which is built once. */
+  async filled(memories, shape = {}) {
+    const original = join(this.shelf, ["fleet", this.seed, memories, ...Object.values(shape)].join("-"));
+    if (!existsSync(original)) {
+      console.error(`Generating a store of ${memories} memories…`);
+      const custody = await openCustody({ store: `${original}.part`, policy: POLICY });
+      await fill(custody, memories, this.seed, shape);
+      await custody.close();
+      renameSync(`${original}.part`, original);
+    }
+    const store = this.path("store");
+    cpSync(original, store, { recursive: true });
+    // Otherwise the first timed commit would wait for the whole copy to reach the disk.
+    execFileSync("sync");
+    this.later(() => rmSync(store, { recursive: true }));
+    return store;
+  }
+
+  /** Bare SQLite, as durable as ours. */
+  bareSqlite() {
+    const database = new Sqlite(this.path("bare.db"));
+    database.exec(
+      "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; CREATE TABLE note (id INTEGER PRIMARY KEY, body TEXT)",
+    );
+    this.later(() => database.close());
+    return database;
+  }
+
+  /** Options for a new PostgreSQL store, and a plain client on the same server. Undefined where there is none. */
+  async postgres() {
+    if (!process.env.CUSTODY_TEST_POSTGRES) this.#cluster ??= await startCluster();
+    const url = process.env.CUSTODY_TEST_POSTGRES ?? this.#cluster?.url;
+    if (!url) return undefined;
+    const schema = `bench_${randomBytes(6).toString("hex")}`;
+    const client = new pg.Client(url);
+    await client.connect();
+    await client.query(`CREATE SCHEMA ${schema}; SET search_path = ${schema}; SET synchronous_commit = on`);
+    this.later(() => client.query(`DROP SCHEMA ${schema} CASCADE`).finally(() => client.end()));
+    const store = new URL(url);
+    store.searchParams.set("schema", schema);
+    return {
+      client,
+      options: { store: store.href, signingKey: generateSigningKey(), checkpointFile: this.path("checkpoint") },
+    };
+  }
+
+  async tidy() {
+    for (const cleanup of this.#cleanups.splice(0).reverse()) await cleanup();
+  }
+
+  async close() {
+    await this.tidy();
+    this.#cluster?.stop();
+    rmSync(this.folder, { recursive: true, force: true });
+  }
+}
+
+/** Runs Node, and returns its wall time in milliseconds, its peak memory in megabytes, and what it printed. */
+export function runNode(args, env = {}) {
+  const start = performance.now();
+  const options = { encoding: "utf8", env: { ...process.env, ...env }, maxBuffer: 2 ** 31 };
+  const { status, stdout, stderr } = spawnSync(process.execPath, [REPORT_MEMORY, ...args], options);
+  if (status !== 0) throw new Error(`node ${args.join(" ")} failed: ${stderr}`);
+  return { ms: performance.now() - start, megabytes: Number(stderr.trim().split("\n").at(-1)) / 1024, stdout };
+}

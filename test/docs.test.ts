@@ -1,0 +1,88 @@
+import { execFile } from "node:child_process";
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
+import { describe, expect, test } from "vitest";
+import { tempFolder } from "./support/stores.js";
+
+const root = fileURLToPath(new URL("..", import.meta.url));
+const markdownIn = (folder) =>
+  readdirSync(join(root, folder), { recursive: folder !== "." })
+    .filter((file) => String(file).endsWith(".md"))
+    .map((file) => join(folder, String(file)));
+const pages = [".", "docs", "examples"]
+  .flatMap(markdownIn)
+  .map((page) => ({ page, text: readFileSync(join(root, page), "utf8") }));
+
+const FENCE = /^```(.*)\n([\s\S]*?)^```$/gm;
+const blocksOf = (text) => [...text.matchAll(FENCE)].map(([, info, code]) => ({ info: info.trim(), code }));
+
+/** A folder in which the package, its command and the frameworks are installed. */
+function project() {
+  const folder = tempFolder();
+  const modules = join(folder, "node_modules");
+  mkdirSync(join(modules, ".bin"), { recursive: true });
+  for (const name of readdirSync(join(root, "node_modules")).filter((each) => !each.startsWith("."))) {
+    symlinkSync(join(root, "node_modules", name), join(modules, name));
+  }
+  symlinkSync(root, join(modules, "agent-custody"));
+  writeFileSync(join(modules, ".bin/custody"), `#!/bin/sh\nexec node "${join(root, "dist/cli/main.js")}" "$@"\n`, {
+    mode: 0o755,
+  });
+  for (const name of ["samples", "examples"]) cpSync(join(root, name), join(folder, name), { recursive: true });
+  writeFileSync(join(folder, "package.json"), '{ "type": "module" }');
+  return folder;
+}
+
+describe("the docs", () => {
+  test.each(pages.filter(({ text }) => blocksOf(text).some(({ info }) => / run$/.test(info))))(
+    "the examples of $page run",
+    async ({ text }) => {
+      const cwd = project();
+      const env = {
+        ...process.env,
+        PATH: `${join(cwd, "node_modules/.bin")}:${process.env.PATH}`,
+        XDG_STATE_HOME: cwd,
+        MEM0_DIR: cwd,
+      };
+      for (const [index, { info, code }] of blocksOf(text).entries()) {
+        const file = /\bfile=(\S+)/.exec(info)?.[1] ?? (info === "js run" ? `example-${index}.mjs` : undefined);
+        if (file) {
+          mkdirSync(dirname(join(cwd, file)), { recursive: true });
+          writeFileSync(join(cwd, file), code);
+        }
+        if (!/ run$/.test(info)) continue;
+        const [command, ...args] = info.startsWith("js") ? ["node", file!] : ["bash", "-eo", "pipefail", "-c", code];
+        const failure = await promisify(execFile)(command, args, { cwd, env, timeout: 60_000 }).then(
+          () => "",
+          (error) => `${code}\n${error.stdout}\n${error.stderr}`,
+        );
+        expect(failure).toBe("");
+      }
+    },
+  );
+
+  test("every link to a page, heading or file of the project leads somewhere", () => {
+    const anchorsOf = (file) =>
+      [
+        ...readFileSync(file, "utf8")
+          .replace(FENCE, "")
+          .matchAll(/^#+ (.*)$/gm),
+      ].map(([, title]) =>
+        title
+          .toLowerCase()
+          .replace(/[^\p{L}\p{N} _-]/gu, "")
+          .replaceAll(" ", "-"),
+      );
+    const broken = pages.flatMap(({ page, text }) =>
+      [...text.replace(FENCE, "").matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g)]
+        .filter(([, path, anchor]) => {
+          const target = path ? join(root, dirname(page), path) : join(root, page);
+          return !target.startsWith(root) || !existsSync(target) || (anchor && !anchorsOf(target).includes(anchor));
+        })
+        .map(([link]) => `${page}: ${link}`),
+    );
+    expect(broken).toEqual([]);
+  });
+});
