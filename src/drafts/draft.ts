@@ -18,7 +18,7 @@ export interface Draft {
 
 export interface GrantDraft extends Draft {
   /** What a person would pass to `trust.grant`. */
-  grant: GrantInput;
+  grantInput: GrantInput;
   /** Other known tools that the request might mean. */
   alternatives: string[];
 }

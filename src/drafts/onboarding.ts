@@ -74,5 +74,5 @@ export async function draftGrant(reader: DraftReader, { model, ...input }: Grant
     "Might also mean": alternatives.join(", "),
   };
   const warnings = warningsAbout(grant, trust, known.includes(tool));
-  return { ...compose(`Grant ${tool} in ${asked.scope}`, prose, facts, warnings), grant, alternatives };
+  return { ...compose(`Grant ${tool} in ${asked.scope}`, prose, facts, warnings), grantInput: grant, alternatives };
 }

@@ -1,0 +1,58 @@
+import { resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import type { Command } from "commander";
+import { CustodyError, messageOf } from "../../core/errors.js";
+import type { Draft, DraftModel, DraftReader } from "../../drafts/index.js";
+import { addCommand, type Common, withStore } from "../command.js";
+import { inline, print, printJson, warn } from "../terminal.js";
+
+type Drafts = typeof import("../../drafts/index.js");
+type Flags = Common & { model?: string };
+
+/** The default export of a module of the operator's own. */
+export async function loadModel(file: string): Promise<DraftModel> {
+  const mend =
+    'Give a module whose default export is an AI SDK model, such as: export default google("gemini-2.5-flash");';
+  let model: unknown;
+  try {
+    model = ((await import(pathToFileURL(resolve(file)).href)) as { default?: unknown }).default;
+  } catch (cause) {
+    throw new CustodyError("invalid-input", `--model: ${file} did not load (${messageOf(cause)}). ${mend}`, { cause });
+  }
+  if (typeof model === "string" || (model instanceof Object && "doGenerate" in model)) return model as DraftModel;
+  throw new CustodyError("invalid-input", `--model: ${file} exports no model. ${mend}`);
+}
+
+async function show(
+  flags: Flags,
+  write: (drafts: Drafts, reader: DraftReader, model: DraftModel | undefined) => Promise<Draft>,
+): Promise<void> {
+  const drafts = await import("../../drafts/index.js");
+  const model = flags.model === undefined ? undefined : await loadModel(flags.model);
+  const draft = await withStore(flags, { readOnly: true }, (custody) => write(drafts, custody, model));
+  if (draft.discarded) warn(`${inline(draft.discarded)} The template was used instead.`);
+  await (flags.json ? printJson(draft) : print(draft.text));
+}
+
+export function register(program: Command): void {
+  const parent = program.command("draft").description("draft an explanation, a grant or a notice; changes nothing");
+  const role = (usage: string, summary: string): Command =>
+    addCommand(parent, usage, summary).option(
+      "--model <file>",
+      "a module whose default export is an AI SDK model (default: a template)",
+    );
+  role("review <id>", "explain what a quarantined memory attempted").action((id: string, flags: Flags) =>
+    show(flags, (drafts, reader, model) => drafts.draftReview(reader, { id, model })),
+  );
+  role("grant <request...>", 'turn a request such as "we need the CRM export tool" into a grant to submit')
+    .requiredOption("--scope <scope>", "where the tool is needed")
+    .action((words: string[], flags: Flags & { scope: string }) =>
+      show(flags, (drafts, reader, model) =>
+        drafts.draftGrant(reader, { request: words.join(" "), scope: flags.scope, model }),
+      ),
+    );
+  role("notice <incident>", "draft the notice of an incident: what was cut, and why").action(
+    (incident: string, flags: Flags) =>
+      show(flags, (drafts, reader, model) => drafts.draftNotice(reader, { incident, model })),
+  );
+}
