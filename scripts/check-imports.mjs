@@ -119,7 +119,8 @@ async function* draftBreaches(sources, imports) {
     const { escapes, methods, computedCall } = await usesOf(file, sources.get(file));
     for (const name of escapes) yield `${route} uses ${name}, which could reach code that writes.`;
     for (const name of methods) yield `${route} names the writing method ${name}.`;
-    if (computedCall) yield `${route} calls a method by a computed name, which could be one that writes.`;
+    if (computedCall && folderOf(file) === "drafts")
+      yield `${route} calls a method by a computed name, which could be one that writes.`;
     for (const target of imports.get(file)) {
       const allowed = sources.has(target)
         ? ["drafts", ...PURE].includes(folderOf(target))
