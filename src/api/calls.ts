@@ -1,6 +1,8 @@
 import * as z from "zod";
 import { name, paging, reason } from "../core/fields.js";
 import { LIMITS } from "../core/limits.js";
+import * as work from "./action-calls.js";
+import * as actions from "./actions.js";
 import * as audit from "./audit.js";
 import * as chat from "./conversation.js";
 import * as incidents from "./incidents.js";
@@ -21,6 +23,16 @@ export const REQUESTS = {
   "conversation.recall": memories.recallOptions.extend({ conversation, query: memories.query }),
   "conversation.why": memories.whyQuestion.extend({ conversation }),
   "conversation.import": chat.importInput,
+  "conversation.citations": z.strictObject({ conversation, ids: work.citationIds }),
+  "conversation.plan": work.checkedPlan.extend({ conversation }),
+  "actions.plan": work.directPlan,
+  "actions.load": byId,
+  "actions.intent": work.intentInput,
+  "actions.outcome": work.outcomeInput,
+  "actions.undo": work.undoInput,
+  "actions.settle": actions.settleOptions.extend(byId.shape),
+  "actions.list": actions.actionListInput,
+  "actions.show": byId,
   "memories.recall": memories.recallOptions.extend({ ...memories.viewpoint.shape, query: memories.query }),
   "memories.list": memories.listInput,
   "memories.why": memories.whyInput,
@@ -63,6 +75,16 @@ export interface Results {
   "conversation.recall": memories.Hit[];
   "conversation.why": memories.WhyForModel;
   "conversation.import": chat.Imported;
+  "conversation.citations": actions.Citations;
+  "conversation.plan": work.Work;
+  "actions.plan": work.Work;
+  "actions.load": work.Work;
+  "actions.intent": work.Work;
+  "actions.outcome": work.Work;
+  "actions.undo": work.Work;
+  "actions.settle": actions.PlanRecord;
+  "actions.list": memories.Page<actions.PlanRecord>;
+  "actions.show": actions.PlanExplanation;
   "memories.recall": memories.Hit[];
   "memories.list": memories.Page<memories.MemoryRecord>;
   "memories.why": memories.Why;
@@ -83,7 +105,7 @@ export interface Results {
   "policy.apply": trust.PolicyApplied;
   "policy.diff": trust.PolicyDiff;
   "review.groups": trust.ReviewGroup[];
-  "review.list": memories.Page<memories.MemoryRecord>;
+  "review.list": memories.Page<trust.ReviewRecord>;
   "review.show": trust.ReviewItem;
   "review.approve": trust.Reviewed;
   "review.reject": trust.Reviewed;

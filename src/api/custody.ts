@@ -1,4 +1,5 @@
 import type { PolicyDocument } from "../core/policy-schema.js";
+import type * as actions from "./actions.js";
 import type * as audit from "./audit.js";
 import type * as chat from "./conversation.js";
 import type * as incidents from "./incidents.js";
@@ -17,6 +18,14 @@ export interface Conversation {
   recall(query: string, options?: memories.RecallOptions): Promise<memories.Hit[]>;
   /** Safe to show to a model. */
   why(question: memories.WhyQuestion): Promise<memories.WhyForModel>;
+  /** Checks a model's steps, and records them. Nothing of the host's changes until the plan is applied. */
+  plan(steps: readonly actions.Step[], options?: actions.PlanOptions): Promise<actions.Plan>;
+  /** Runs one tool call as a plan, applies it if it may, and answers in words for the model. */
+  act(step: actions.Step, options?: actions.PlanOptions): Promise<actions.ActResult>;
+  /** Asks a model for a plan until one passes the checks, then falls back, then queues the request for a person. */
+  propose(options: actions.ProposeOptions): Promise<actions.Proposed>;
+  /** Refuses ids that are neither a memory recalled here nor in a tool result witnessed here. */
+  checkCitations(ids: readonly string[]): Promise<actions.Citations>;
 }
 
 type Previewed<T> = T & { preview: true };
@@ -35,6 +44,8 @@ export interface Incidents {
   activity(selector: incidents.SourceSelector): Promise<incidents.Activity>;
   /** From a source to the memories and plans that derive from it. */
   graph(input: incidents.GraphInput): Promise<incidents.LineageGraph>;
+  /** Undoes the applied plans that a standing incident reaches, newest first. */
+  undoActions(id: string, options?: Partial<actions.UndoOptions>): Promise<actions.UndoReport>;
 }
 
 export interface Custody {
@@ -53,6 +64,7 @@ export interface Custody {
   /** Destroys text for good. */
   erase(input: incidents.EraseInput): Promise<incidents.ErasureReceipt>;
   readonly incidents: Incidents;
+  readonly actions: actions.Actions;
   readonly trust: {
     list(filter?: trust.InScope): Promise<trust.TrustList>;
     grant(input: trust.GrantInput): Promise<trust.GrantView>;
@@ -68,7 +80,7 @@ export interface Custody {
   };
   readonly review: {
     groups(filter?: trust.InScope): Promise<trust.ReviewGroup[]>;
-    list(filter?: trust.ReviewListInput): Promise<memories.Page<memories.MemoryRecord>>;
+    list(filter?: trust.ReviewListInput): Promise<memories.Page<trust.ReviewRecord>>;
     show(id: string): Promise<trust.ReviewItem>;
     approve(decision: trust.ReviewDecision): Promise<trust.Reviewed>;
     reject(decision: trust.ReviewDecision): Promise<trust.Reviewed>;

@@ -3,8 +3,9 @@ import { name, paging, reason, scope, time, webUrl } from "../core/fields.js";
 import type { NormalPolicy, SourceRule } from "../core/policy.js";
 import { givenClass } from "../core/policy-schema.js";
 import type { Rule, Verdict } from "../core/vocabulary.js";
+import type { PlanRecord } from "./actions.js";
 import type { IncidentReport } from "./incidents.js";
-import type { MemoryExplanation } from "./memories.js";
+import type { MemoryExplanation, MemoryRecord } from "./memories.js";
 
 export const inScope = z.strictObject({ scope: scope.optional() });
 export type InScope = z.input<typeof inScope>;
@@ -127,20 +128,28 @@ export type ReviewListInput = z.input<typeof reviewListInput>;
 export interface ReviewGroup {
   source: string;
   count: number;
+  /** How many of them are plans, if any are. Those are approved only by id. */
+  plans?: number;
   oldest: string;
   /** When its oldest item leaves the queue undecided. */
   expires: string;
 }
 
-/** A quarantined memory, with the witnessed text that led to it while that is still kept. */
+/** A plan waits in the same shape as a memory: its `content` is its preview, and its `authority` is `action`. */
+export interface ReviewRecord extends MemoryRecord {
+  plan?: PlanRecord;
+}
+
+/** A quarantined memory or a plan, with the witnessed text that led to it while that is still kept. */
 export interface ReviewItem extends MemoryExplanation {
+  plan?: PlanRecord;
   evidence: { id: string; tool: string | null; class: string | null; text: string }[];
 }
 
 export const reviewDecision = z.strictObject({
   /** Either these items, */
   ids: z.array(name).min(1).max(10_000).optional(),
-  /** or every waiting memory of this source, */
+  /** or every waiting memory of this source (and, to reject, its plans too), */
   source: name.optional(),
   /** optionally only in this scope and below, */
   scope: scope.optional(),

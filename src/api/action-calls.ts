@@ -1,0 +1,66 @@
+import * as z from "zod";
+import { name, reason, scope } from "../core/fields.js";
+import { LIMITS } from "../core/limits.js";
+import { type Effect, effect, PLAN_LIMITS, type PlanRecord, problem } from "./actions.js";
+
+// What passes between the store and the process that runs the operations. These calls take the caller's word for its
+// checks and outcomes, and answer with unmasked values, so they are for hosts and never for an agent's token.
+
+const problems = z.array(problem).max(PLAN_LIMITS.problems);
+
+const checkedStep = z.strictObject({
+  op: name,
+  input: z.unknown(),
+  preview: z.string().max(PLAN_LIMITS.messageLength),
+  review: z.enum(["untrusted", "always", "never"]),
+  /** Values that must have been witnessed from one of these classes. */
+  witnessed: z
+    .array(z.strictObject({ path: z.string(), value: z.string(), from: z.array(name) }))
+    .max(PLAN_LIMITS.witnessedValues),
+});
+export type CheckedStep = z.output<typeof checkedStep>;
+
+/** How many milliseconds the worker has, after which it counts as lost. */
+const lease = z.int().min(1).max(PLAN_LIMITS.timeout);
+
+export const checkedPlan = z.strictObject({
+  steps: z.array(checkedStep).max(PLAN_LIMITS.steps),
+  problems,
+  /** It runs outside the host's transaction, so no receipt can tell what happened. */
+  external: z.boolean(),
+  run: name.optional(),
+  model: name.optional(),
+  /** In place of steps: a request for a person to handle. */
+  request: z.string().min(1).max(LIMITS.contentLength).optional(),
+  /** Records the intent in the same commit, if the plan may start. */
+  lease: lease.optional(),
+});
+export type CheckedPlan = z.output<typeof checkedPlan>;
+
+export const directPlan = checkedPlan.extend({ scope, user: name.optional() });
+export const intentInput = z.strictObject({ id: name, lease });
+export const undoInput = z.strictObject({ id: name, reason, user: name.optional(), lease });
+
+export const outcomeInput = z.strictObject({
+  id: name,
+  status: z.enum(["applied", "failed", "aborted", "unknown"]),
+  effects: z.array(effect).max(PLAN_LIMITS.steps).optional(),
+  problems: problems.optional(),
+});
+export type Ending = Omit<z.output<typeof outcomeInput>, "id">;
+
+export const citationIds = z.array(z.string().max(LIMITS.urlLength)).max(PLAN_LIMITS.witnessedValues);
+
+/** A plan with its exact values. */
+export interface Work extends PlanRecord {
+  /** The key of its receipt. */
+  key: string;
+  external: boolean;
+  /** Its own or, for an undo, those of the plan that it undoes. */
+  effects: Effect[];
+  /** While it is applying: the milliseconds left to its worker. */
+  remaining: number;
+  /** This call recorded the intent, so its caller alone may run the plan. */
+  started: boolean;
+  repeat: boolean;
+}

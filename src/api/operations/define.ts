@@ -1,0 +1,144 @@
+import { CustodyError } from "../../core/errors.js";
+import { PLAN_LIMITS } from "../actions.js";
+import { jsonSchemaOf } from "./json-schema.js";
+
+export type MaybePromise<T> = T | Promise<T>;
+
+type Validated<Output> =
+  | { readonly value: Output; readonly issues?: undefined }
+  | { readonly issues: readonly { readonly message: string; readonly path?: readonly unknown[] | undefined }[] };
+
+/** A Standard Schema that also yields JSON Schema, as Zod's do. */
+export interface Schema<Output = unknown> {
+  readonly "~standard": {
+    readonly validate: (value: unknown) => MaybePromise<Validated<Output>>;
+    readonly jsonSchema: { readonly input: (options: { target: "draft-2020-12" }) => Record<string, unknown> };
+    readonly types?: { readonly output: Output } | undefined;
+  };
+}
+
+/** What is wrong, worded so that a model can mend it. Nothing, or a list with no text in it, means that all is well. */
+// biome-ignore lint/suspicious/noConfusingVoidType: a check that finds nothing need not return.
+export type Findings = string | readonly (string | false | null | undefined)[] | null | undefined | void;
+
+export interface CheckContext<Tx = unknown> {
+  /** The host's transaction. An external operation has none. */
+  tx: Tx;
+  /** The person who asked, as the host named them. */
+  user: string | undefined;
+  scope: string;
+}
+
+export interface ApplyContext<Tx = unknown> extends CheckContext<Tx> {
+  /** The same for every repeat of this request. Pass it to an outside API as its idempotency key. */
+  key: string;
+  /** Aborts when an external operation runs out of time. */
+  signal: AbortSignal;
+}
+
+/** Each is kept as JSON. */
+export interface Change<State = unknown> {
+  before?: State;
+  after?: State;
+  result?: unknown;
+}
+
+export type UndoContext<Tx = unknown, State = unknown> = ApplyContext<Tx> & Required<Change<State>>;
+
+export interface Operation<Input = unknown, Tx = unknown, State = unknown> {
+  name: string;
+  description: string;
+  schema: Schema<Input>;
+  /** Business rules that need no data. */
+  validate?(input: Input): MaybePromise<Findings>;
+  /** References and permissions. It runs when planning, and again in the transaction that applies. */
+  check?(input: Input, context: CheckContext<Tx>): MaybePromise<Findings>;
+  /** One line for a reviewer. Default: the name and the input. */
+  preview?(input: Input, context: CheckContext<Tx>): MaybePromise<string>;
+  /** Makes the change, through `tx` alone unless it is external. `{ refused }` says that nothing was changed. */
+  apply(input: Input, context: ApplyContext<Tx>): MaybePromise<Change<State> | { refused: string }>;
+  /** The data as it stands, in the shape of `after`. An undo is refused unless the two are equal. */
+  current?(input: Input, context: UndoContext<Tx, State>): MaybePromise<unknown>;
+  /** Puts `before` back, or says why it will not. It needs `current`. */
+  undo?(input: Input, context: UndoContext<Tx, State>): MaybePromise<Findings>;
+  /** When a person must approve a model's plan. Default: when its conversation holds an untrusted class. */
+  review?: "untrusted" | "always" | "never";
+  /** Arguments that must have been witnessed from one of these classes, by path: `payee`, `items.*.id`. */
+  witnessed?: Readonly<Record<string, readonly string[]>>;
+  /** It calls an outside API, so it has no transaction, and is the only step of its plan. */
+  external?: boolean;
+  /** Milliseconds after which its worker counts as lost. Default: 30,000. */
+  timeout?: number;
+}
+
+/** The host's own database: its transactions, and a table of receipts with a unique key. */
+export interface Host<Tx = unknown> {
+  /** Commits if `work` returns, and rolls back if it throws. It may run `work` again after a rollback. */
+  transaction<T>(work: (tx: Tx) => MaybePromise<T>): Promise<T>;
+  /** Inserts a receipt, unless the key has one: then it returns that one. */
+  claim(tx: Tx, key: string, receipt: string): MaybePromise<string | undefined>;
+  /** Replaces the receipt that this transaction claimed. */
+  record(tx: Tx, key: string, receipt: string): MaybePromise<unknown>;
+}
+
+export interface ActionOptions {
+  operations?: readonly Operation[];
+  /** Needed unless every operation is external. */
+  host?: Host;
+}
+
+const FIELDS = new Set([
+  ...["name", "description", "schema", "validate", "check", "preview", "apply", "current", "undo"],
+  ...["review", "witnessed", "external", "timeout"],
+]);
+
+function faultOf(operation: Operation): string | undefined {
+  const { name, description, schema, apply, undo, current, review = "untrusted", timeout = 1 } = operation;
+  // A misspelt `check` would otherwise let everything through.
+  const stray = Object.keys(operation).find((field) => !FIELDS.has(field));
+  if (stray) return `has the unknown field "${stray}". Remove it, or mend its spelling`;
+  if (typeof name !== "string" || !/^[\w.:/-]{1,128}$/.test(name)) return "needs a name of letters, digits and _ - .";
+  if (typeof description !== "string") return "needs a description, for the model";
+  if (!schema?.["~standard"]?.jsonSchema) return "needs a schema: Zod 4, or a Standard Schema that yields JSON Schema";
+  if (typeof apply !== "function") return "needs an apply function";
+  if (undo && !current) return "has undo but no current, which tells whether the data has changed since. Add it";
+  if (!["untrusted", "always", "never"].includes(review)) return 'needs a review of "untrusted", "always" or "never"';
+  if (!Number.isInteger(timeout) || timeout < 1 || timeout > PLAN_LIMITS.timeout)
+    return `needs a timeout of 1 to ${PLAN_LIMITS.timeout} milliseconds`;
+  return jsonSchemaOf(schema).faultIn(Object.keys(operation.witnessed ?? {}));
+}
+
+/** Checks the definition, and infers the type of its input from its schema. */
+export function defineOperation<Input, Tx = unknown, State = unknown>(
+  operation: Operation<Input, Tx, State>,
+): Operation<Input, Tx, State> {
+  const fault = typeof operation === "object" && operation ? faultOf(operation) : "must come from defineOperation";
+  if (fault) throw new CustodyError("invalid-input", `The operation ${operation?.name ?? "given"} ${fault}.`);
+  return operation;
+}
+
+/** Checks for a tool that the host already has. Without a schema, any JSON input decodes. */
+export type Guard<Input = unknown> = Partial<
+  Pick<
+    Operation<Input, undefined>,
+    "description" | "schema" | "validate" | "check" | "preview" | "review" | "witnessed" | "timeout"
+  >
+>;
+
+const ANY_INPUT: Schema = { "~standard": { validate: (value) => ({ value }), jsonSchema: { input: () => ({}) } } };
+
+/** An external operation that runs an existing tool behind a guard. It is cheap enough to make for each call. */
+export function guardTool<Input>(
+  name: string,
+  guard: Guard<Input>,
+  execute: (input: Input, context: ApplyContext<undefined>) => unknown,
+): Operation<Input, undefined> {
+  return defineOperation<Input, undefined>({
+    ...guard,
+    name,
+    description: guard.description ?? name,
+    schema: guard.schema ?? (ANY_INPUT as Schema<Input>),
+    external: true,
+    apply: async (input, context) => ({ result: await execute(input, context) }),
+  });
+}
