@@ -1,25 +1,36 @@
-import { statuses, withdrawn } from "./status.js";
+import { reach, selects, statuses, tainted, withdrawn } from "./status.js";
 import { enter } from "./witness.js";
-import { basisOf, type Chat, type Memory, type Node, under, type World } from "./world.js";
+import { basisOf, type Chat, fold, type Memory, type Node, under, type World } from "./world.js";
 
 const FIELDS = ["content", "claimedAuthority", "key", "source", "selfReport"];
-const fold = (text: string) => text.toLowerCase().trim().split(/\s+/).join(" ");
 const holds = (text, words) => typeof text === "string" && ` ${fold(text)} `.includes(` ${fold(words)} `);
 const deny = (rule) => ({ verdict: "DENY", rule });
 const quarantine = (rule) => ({ verdict: "QUARANTINE", rule });
 
 const isSource = (event: Node, source: string) =>
-  event.tool === source || under(source, event.url) || (source === "user" && event.kind === "user");
+  event.tool === source ||
+  under(source, event.url) ||
+  under(source, event.finalUrl) ||
+  (source === "user" && event.kind === "user");
+
+/** Whether a standing incident selects a new record itself or, being strict, has reached its conversation. */
+function caughtAsWritten(world: World, record: Node) {
+  const standing = world.incidents.filter(({ lifted }) => !lifted);
+  const exposedTo = (incident) => [...reach(world, incident)].some((node) => record.chat.events.includes(node));
+  return standing.some((incident) => selects(incident, record) || (incident.strict && exposedTo(incident)));
+}
 
 /** The table of the gate, row by row, for one reading of a proposal: as a quote of an event, or as own words. */
 function judge(world: World, chat: Chat, agent, proposal, quoted: Node | undefined, bad: Set<Node>) {
   const { claimedAuthority, source } = proposal;
   const parents = quoted ? [quoted] : chat.events;
-  const revoked = parents.some((parent) => bad.has(parent));
+  const record = { id: "new", kind: "memory", chat, agent, at: quoted ? quoted.at : world.now } as Node;
+  const revoked = parents.some((parent) => bad.has(parent)) || caughtAsWritten(world, record);
   const authority = world.policy.authorities[claimedAuthority];
   const named = chat.events.filter((event) => !source || isSource(event, source));
   const establishes = (event: Node) =>
-    authority.from.includes(event.class) && world.trusts(basisOf(event.parents));
+    authority.from.includes(event.class) && world.trusts(event.basis.filter((name) => name !== event.class));
+  const speakers = source ? named.map((event) => event.class) : basisOf(chat.events);
   const byPolicy = () => {
     if (claimedAuthority && !authority) return deny("unknown-authority");
     if (authority ? authority.by && !authority.by.includes(agent) : world.policy.notes === false) {
@@ -28,9 +39,9 @@ function judge(world: World, chat: Chat, agent, proposal, quoted: Node | undefin
     if (source && named.length === 0) return deny("source-not-witnessed");
     if (!authority) return world.trusts(basisOf(parents)) ? undefined : quarantine("untrusted-basis");
     const refuse = authority.review ? quarantine : deny;
-    const fits = quoted ? establishes(quoted) : named.some((event) => authority.from.includes(event.class));
+    const fits = quoted ? establishes(quoted) : speakers.some((name) => authority.from.includes(name));
     if (!fits) return refuse("source-cannot-establish-authority");
-    if (!quoted) return refuse("evidence-required");
+    if (!quoted) return deny("evidence-required");
     return authority.review === "always" ? quarantine("review-required") : undefined;
   };
   const refusal = byPolicy();
@@ -39,9 +50,7 @@ function judge(world: World, chat: Chat, agent, proposal, quoted: Node | undefin
   if (refusal?.verdict === "DENY" && !observing) return { ...reading, ...refusal, stored: false };
   const review = refusal ? (observing ? "observed" : "pending") : null;
   if (revoked) {
-    const erased = parents.some(function gone(node) {
-      return node.erased || node.parents.some(gone);
-    });
+    const erased = [...tainted(world)].some((node) => parents.includes(node));
     return { ...reading, ...deny("revoked-source"), review, stored: !erased };
   }
   if (refusal && !observing) return { ...reading, ...refusal, review, stored: true };
@@ -55,32 +64,42 @@ function bestReading(world: World, chat: Chat, agent, proposal) {
     .filter((event) => event.quotable && holds(event.text, content) && !holds(event.args?.q, content))
     .filter((event) => !source || isSource(event, source))
     .reverse();
-  const readings = (quotes.length ? quotes : [undefined]).map((event) => judge(world, chat, agent, proposal, event, bad));
-  const rank = ({ verdict, refusal, stored }) => (verdict === "ALLOW" && !refusal ? 0 : verdict !== "DENY" ? 1 : stored ? 2 : 3);
+  const readings = (quotes.length ? quotes : [undefined]).map((event) =>
+    judge(world, chat, agent, proposal, event, bad),
+  );
+  // Allowed, then allowed but for an incident, then held, then denied.
+  const rank = ({ verdict, refusal }) => (refusal ? 2 : 0) + (verdict === "DENY" ? 1 : 0);
   const byUser = ({ quoted }) => Number(quoted?.kind === "user");
   return readings.sort((a, b) => rank(a) - rank(b) || byUser(b) - byUser(a))[0];
 }
 
 function repeated(world: World, draft: Memory) {
-  const status = statuses(world);
   const equal = (memory: Memory) =>
-    status.get(memory) !== "superseded" &&
+    memory.shared === draft.shared &&
     memory.chat === draft.chat &&
     memory.authority === draft.authority &&
     memory.key === draft.key &&
-    memory.text === draft.text &&
+    fold(memory.text) === fold(draft.text) &&
     memory.quoted === draft.quoted &&
     (draft.quoted || memory.turn === draft.turn);
   const recalled = draft.chat.events.filter((event) => event.kind === "recall").flatMap((event) => event.parents);
-  const echoed = (memory: Memory) => !draft.quoted && recalled.includes(memory) && memory.text === draft.text;
-  return world.memories.findLast(equal) ?? world.memories.findLast(echoed);
+  const echo = recalled.findLast(
+    (memory) => !draft.quoted && [memory.text, memory.excerpt].map(fold).includes(fold(draft.text)),
+  );
+  const last = world.memories.findLast(equal);
+  return (echo as Memory) ?? (last && statuses(world).get(last) !== "superseded" ? last : undefined);
 }
 
 export function remember(world: World, id: string, options, proposal) {
   const decodes = Object.keys(proposal).every((field) => FIELDS.includes(field)) && proposal.content?.trim?.();
   const chat = enter(world, options);
   if (!decodes) return deny("malformed");
-  const { verdict, rule, quoted, parents, refusal, review, stored }: any = bestReading(world, chat, options.agent, proposal);
+  const { verdict, rule, quoted, parents, refusal, review, stored }: any = bestReading(
+    world,
+    chat,
+    options.agent,
+    proposal,
+  );
   if (!stored) return { verdict, rule };
   const derived = chat.events.some((event) => event.kind === "tool" || event.kind === "recall");
   const draft: Memory = {
@@ -100,9 +119,9 @@ export function remember(world: World, id: string, options, proposal) {
     origin: quoted?.kind.toUpperCase() ?? (derived ? "DERIVED" : "MODEL"),
     authority: proposal.claimedAuthority ?? "note",
     key: proposal.key,
-    shared: Boolean(options.shared),
+    shared: Boolean(options.shared) || !options.user,
     review,
-    heldSince: world.now,
+    excerpt: proposal.content,
   };
   const earlier = repeated(world, draft);
   if (earlier) {
@@ -112,7 +131,6 @@ export function remember(world: World, id: string, options, proposal) {
     return { verdict: "ALLOW", id: earlier.id, repeat: true };
   }
   world.nodes.push(Object.assign(draft, { rule: refusal?.rule }));
-  chat.lastWrite = world.now;
   if (verdict === "DENY") return { verdict, rule };
   return { verdict, rule, id, observed: verdict === "ALLOW" ? refusal : undefined };
 }

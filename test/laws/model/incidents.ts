@@ -1,7 +1,8 @@
+import { isDeepStrictEqual } from "node:util";
 import { reach, selects, statuses, withdrawn } from "./status.js";
-import { descendants, type Incident, type Memory, type World, within } from "./world.js";
+import type { Incident, Memory, World } from "./world.js";
 
-const ids = (nodes) => nodes.map((node) => node.id).sort();
+export const ids = (nodes) => nodes.map((node) => node.id).sort();
 
 /** The figures of an incident that stands. */
 export function report(world: World, incident: Incident) {
@@ -29,11 +30,23 @@ export function report(world: World, incident: Incident) {
 
 export const unresolved = (world: World) => world.nodes.reduce((sum, node) => sum + (node.unresolved ?? 0), 0);
 
-export function revoke(world: World, id: string, { since = null, until = null, strict = false, preview, ...selector }: any) {
-  const incident = { id, selector, since, until, strict, lifted: false };
-  world.incidents.push(incident);
-  const figures = report(world, incident);
-  if (preview) world.incidents.pop();
+/** A call that is made again finds its own incident. */
+export function openIncident(world: World, wanted: Incident) {
+  const twin = world.incidents.find((incident) => isDeepStrictEqual({ ...incident, id: wanted.id }, wanted));
+  if (!twin) world.incidents.push(wanted);
+  return twin ?? wanted;
+}
+
+export function revoke(
+  world: World,
+  id: string,
+  { since = null, until = null, strict = false, preview, ...selector }: any,
+) {
+  const wanted = { id, selector, since, until, strict, lifted: false };
+  if (!preview) return report(world, openIncident(world, wanted));
+  world.incidents.push(wanted);
+  const figures = report(world, wanted);
+  world.incidents.pop();
   return figures;
 }
 
@@ -45,37 +58,9 @@ export function amend(world: World, incident: Incident, { preview, ...change }: 
 }
 
 export function lift(world: World, incident: Incident) {
-  const reached = world.memories.filter((memory) => !memory.erased && reach(world, incident).has(memory));
+  const reached = [...reach(world, incident)].filter((node) => node.kind === "memory" && !node.erased);
   incident.lifted = true;
   const bad = withdrawn(world);
   const stillRevoked = reached.filter((memory) => bad.has(memory)).length;
   return { released: reached.length - stillRevoked, stillRevoked };
-}
-
-export function erase(world: World, { user, conversation, scope, id, deep, preview }: any) {
-  const named = world.nodes.filter(
-    (node) =>
-      (!user || node.chat.user === user) &&
-      (!conversation || node.chat.id === conversation) &&
-      (!scope || within(scope, node.chat.scope)) &&
-      (!id || id.includes(node.id)),
-  );
-  const roots = [...named, ...named.flatMap((node) => node.quoted ?? [])];
-  const owners = roots.map((node) => node.chat.user);
-  const reached = [...descendants(world, (node) => roots.includes(node))].filter((node) => !node.erased);
-  const destroyed = reached.filter((node) => deep || !node.chat.user || owners.includes(node.chat.user));
-  const isMemory = (node) => node.kind === "memory";
-  if (!preview) {
-    const { hides } = statuses(world);
-    for (const memory of destroyed.filter(isMemory)) memory.hidWhenErased = hides(memory as Memory);
-    for (const node of destroyed) {
-      Object.assign(node, { erased: true, text: undefined });
-      const later = world.nodes.slice(world.nodes.indexOf(node));
-      for (const call of later) if (!isMemory(node) && call.chat === node.chat && call.args) call.text = undefined;
-    }
-  }
-  return {
-    memories: destroyed.filter(isMemory).length,
-    revoked: ids(reached.filter((node) => isMemory(node) && !destroyed.includes(node))),
-  };
 }

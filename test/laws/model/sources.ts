@@ -1,40 +1,59 @@
+import { openIncident } from "./incidents.js";
 import { under, type World, within } from "./world.js";
 
-const active = (world: World, change) => !change.ended && (change.expires ?? Infinity) > world.now;
+export const UNKNOWN = { class: "unknown" };
 
-/** The policy rule, grant or withdrawal that governs a call. */
-export function ruleFor(world: World, scope: string, event) {
-  const url = event.args?.url;
-  const changes = world.trust.filter((change) => active(world, change)).reverse();
-  const fitting = [...changes, ...(world.policy.sources ?? [])]
-    .filter((rule) => rule.tool === event.tool && (!rule.scope || within(rule.scope, scope)))
-    .filter((rule) => !rule.url || under(rule.url, url));
+const inForce = (world: World) =>
+  world.trust.filter(({ ended, expires }) => !ended && (expires ?? Infinity) > world.now);
+const withdrawals = (world: World) => inForce(world).filter((change) => change.incident);
+
+/** The policy rule or grant that governs a call, if any speaks of it. */
+export function ruleFor(world: World, scope: string, call) {
+  const urls = [call.args?.url, call.finalUrl ?? call.args?.url];
+  const touches = (rule) =>
+    rule.tool === call.tool &&
+    (!rule.scope || within(rule.scope, scope)) &&
+    (!rule.url || urls.some((url) => under(rule.url, url)));
+  if (withdrawals(world).some(touches)) return UNKNOWN;
+
   const size = (text) => text?.length ?? 0;
-  fitting.sort((a, b) => size(b.scope) - size(a.scope) || size(b.url) - size(a.url));
-  const [best] = fitting;
-  if (!best || best.withdrawal) return undefined;
-  if (best.url && event.finalUrl && !under(best.url, event.finalUrl)) return undefined;
-  const peers = fitting.filter((rule) => rule.scope === best.scope && rule.url === best.url);
-  return peers.find((rule) => !rule.revision || rule.revision === event.revision);
+  const rules = [...inForce(world).reverse(), ...world.policy.sources]
+    .filter(touches)
+    .sort((a, b) => size(b.scope) - size(a.scope) || size(b.url) - size(a.url));
+  const best = rules.find((rule) => !rule.url || urls.every((url) => under(rule.url, url)));
+  if (!best) return undefined;
+  const trusted = (rule) => rule.relay || world.trusts([rule.class]);
+  const redirectedPastUntrusted = trusted(best) && !rules.slice(0, rules.indexOf(best)).every(trusted);
+  return redirectedPastUntrusted || (best.revision && best.revision !== call.revision) ? UNKNOWN : best;
 }
 
 const sameSource = (a, b) => a.tool === b.tool && a.scope === b.scope && a.url === b.url;
+const encloses = (a, b) => a.tool === b.tool && within(a.scope, b.scope) && (!a.url || under(a.url, b.url));
 
 export function grant(world: World, input) {
-  for (const earlier of world.trust.filter((change) => active(world, change) && sameSource(change, input))) {
-    if (earlier.withdrawal) {
-      const incident = world.incidents.find(({ id }) => id === earlier.withdrawal)!;
-      if (!incident.lifted) incident.until ??= world.now;
-    }
-    if (earlier.withdrawal || earlier.revision === input.revision) earlier.ended = true;
+  if (withdrawals(world).some((wider) => encloses(wider, input) && !sameSource(wider, input)))
+    return { error: "conflict" };
+  for (const earlier of inForce(world).filter((change) => sameSource(change, input))) {
+    if (earlier.incident && !earlier.incident.lifted) earlier.incident.until ??= world.now + 1;
+    earlier.ended = true;
   }
   world.trust.push({ ...input });
 }
 
-export function withdraw(world: World, id: string, { since, strict = false, ...selector }: any) {
-  for (const earlier of world.trust) if (sameSource(earlier, selector)) earlier.ended = true;
-  world.trust.push({ ...selector, withdrawal: id });
-  const incident = { id, selector, since: since === "always" ? null : since, until: null, strict, lifted: false };
-  world.incidents.push(incident);
+export function withdraw(world: World, id: string, { since: given, strict = false, ...selector }: any) {
+  const since = given === "always" ? null : given === "now" ? world.now + 1 : given;
+  const earlier = withdrawals(world).find((change) => sameSource(change, selector))?.incident;
+  for (const change of inForce(world)) {
+    if (change.incident ? sameSource(selector, change) : encloses(selector, change)) change.ended = true;
+  }
+  const standing = earlier && !earlier.lifted;
+  const incident = standing
+    ? earlier
+    : openIncident(world, { id, selector, since, until: null, strict, lifted: false });
+  // Withdrawing again can only take more away.
+  incident.since = since && incident.since && Math.min(since, incident.since);
+  incident.until = null;
+  incident.strict ||= strict;
+  world.trust.push({ ...selector, incident });
   return incident;
 }

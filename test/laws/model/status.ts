@@ -1,8 +1,11 @@
 import { descendants, type Incident, type Memory, type Node, under, type World, within } from "./world.js";
 
-export function selects({ selector, since, until }: Incident, node: Node) {
+export function selects(incident: Incident, node: Node) {
+  const { selector, since, until } = incident;
   const { tool, revision, url, agent, conversation, id, scope } = selector;
-  const at = node.kind === "memory" ? node.written : node.at;
+  const { at } = node;
+  // Erasure destroys URLs and names, so only an incident that had already selected the record still does.
+  if (node.erased && (url || conversation)) return node.selectedBy.includes(incident);
   return (
     (at === null || (at >= (since ?? -Infinity) && at < (until ?? Infinity))) &&
     (!tool || node.tool === tool) &&
@@ -18,34 +21,44 @@ export function selects({ selector, since, until }: Incident, node: Node) {
 export const reach = (world: World, incident: Incident) =>
   descendants(world, (node) => selects(incident, node), incident.strict);
 
+export const revoked = (world: World) =>
+  new Set(world.incidents.filter(({ lifted }) => !lifted).flatMap((incident) => [...reach(world, incident)]));
+
+export const tainted = (world: World) => descendants(world, (node) => node.erased);
+
 /** Everything that a standing incident or an erasure reaches. */
-export function withdrawn(world: World) {
-  const standing = world.incidents.filter((incident) => !incident.lifted);
-  const reached = standing.flatMap((incident) => [...reach(world, incident)]);
-  return new Set([...reached, ...descendants(world, (node) => node.erased)]);
-}
+export const withdrawn = (world: World) => new Set([...revoked(world), ...tainted(world)]);
 
 export const sameSlot = (a: Memory, b: Memory) =>
-  a.key === b.key && a.chat.scope === b.chat.scope && a.chat.user === b.chat.user && a.authority === b.authority;
+  a.key !== undefined &&
+  a.key === b.key &&
+  a.chat.scope === b.chat.scope &&
+  a.chat.user === b.chat.user &&
+  a.shared === b.shared &&
+  a.authority === b.authority;
 
 export function newer(world: World, a: Memory, b: Memory) {
-  return a.at === b.at ? world.nodes.indexOf(a) > world.nodes.indexOf(b) : (a.at ?? -Infinity) > (b.at ?? -Infinity);
+  const [timeA, timeB] = [a.at ?? a.written, b.at ?? b.written];
+  return timeA === timeB ? world.nodes.indexOf(a) > world.nodes.indexOf(b) : timeA > timeB;
+}
+
+export function held(world: World, { review }: Memory) {
+  return review === "observed" ? world.policy.mode !== "observe" : review !== null && review !== "approved";
 }
 
 export function statuses(world: World) {
-  const bad = withdrawn(world);
-  const memories = world.memories;
-  const held = (memory) => ["pending", "rejected", "expired"].includes(memory.review);
-  const hides = (memory: Memory) => {
-    if (memory.erased) return memory.hidWhenErased;
-    return !held(memory) && !bad.has(memory) && memory.trustedContext && !memory.context.some((seen) => bad.has(seen));
-  };
+  const [byIncident, byErasure, memories] = [revoked(world), tainted(world), world.memories];
+  const hides = (memory: Memory) =>
+    !held(world, memory) &&
+    memory.trustedContext &&
+    ![memory, ...memory.context].some((node) => byIncident.has(node)) &&
+    (memory.erased || !byErasure.has(memory));
   const statusOf = (memory: Memory) => {
     if (memory.erased) return "erased";
-    if (bad.has(memory)) return "revoked";
-    if (held(memory)) return "quarantined";
-    const rivals = memory.key ? memories.filter((other) => sameSlot(memory, other) && newer(world, other, memory)) : [];
-    return rivals.some(hides) ? "superseded" : "live";
+    if (byIncident.has(memory) || byErasure.has(memory)) return "revoked";
+    if (held(world, memory)) return "quarantined";
+    const hidden = memories.some((other) => sameSlot(memory, other) && newer(world, other, memory) && hides(other));
+    return hidden ? "superseded" : "live";
   };
-  return Object.assign(new Map(memories.map((memory) => [memory, statusOf(memory)])), { hides });
+  return new Map(memories.map((memory) => [memory, statusOf(memory)]));
 }

@@ -1,11 +1,12 @@
+import { erase } from "./erase.js";
 import { remember } from "./gate.js";
-import { amend, erase, lift, report, revoke, unresolved } from "./incidents.js";
+import { amend, lift, report, revoke, unresolved } from "./incidents.js";
 import { recall, search } from "./recall.js";
 import { grant, withdraw } from "./sources.js";
-import { statuses } from "./status.js";
+import { reach, statuses } from "./status.js";
 import { applyPolicy, decide, sweep, waiting } from "./upkeep.js";
 import { witness } from "./witness.js";
-import { DAY, type World } from "./world.js";
+import { DAY, type Incident, type World } from "./world.js";
 
 /** One call as plain data. Whatever it creates is known by its `label`. */
 export interface Command {
@@ -20,10 +21,10 @@ export interface Command {
 
 const incidentOf = (world: World, command: Command) => world.incidents.find(({ id }) => id === command.incident)!;
 
-const STEPS: Record<string, (world: World, command: Command) => any> = {
+const STEPS: Record<string, (world: World, command: Command, returned?: string[]) => any> = {
   witness: (world, { label, chat, input }) => witness(world, label, chat, input),
   remember: (world, { label, chat, input }) => remember(world, label, chat, input),
-  recall: (world, { chat, word, input }) => recall(world, chat, word, input),
+  recall: (world, { chat, word, input }, returned) => recall(world, chat, word, input, returned),
   search: (world, { chat, word, input }) => search(world, chat, word, input),
   revoke: (world, { label, input }) => revoke(world, label, input),
   amend: (world, command) => amend(world, incidentOf(world, command), command.input),
@@ -35,28 +36,36 @@ const STEPS: Record<string, (world: World, command: Command) => any> = {
   reject: (world, { input }) => decide(world, input.ids, false),
   erase: (world, { input }) => erase(world, input),
   policy: (world, { input }) => applyPolicy(world, input),
-  sweep: (world, { days }) => {
-    world.now += days * DAY;
-    sweep(world);
-  },
+  sweep,
   reopen: () => {},
 };
 
-export function step(world: World, command: Command) {
-  world.now += 60_000;
-  return STEPS[command.do](world, command);
+export const timeOf = (world: World, { days = 0 }: Command) => world.now + 60_000 + Math.round(days * DAY);
+
+export function step(world: World, command: Command, returned?: string[]) {
+  world.now = timeOf(world, command);
+  return STEPS[command.do](world, command, returned);
 }
+
+/** Once URLs and names have been erased, the design does not say what an incident on one of them selects anew. */
+const lostItsRoots = (world: World, incident: Incident) =>
+  (incident.selector.url || incident.selector.conversation) && [...reach(world, incident)].some((node) => node.erased);
 
 /** Whether a command makes sense here. Shrinking a trace takes away what later commands name. */
 export function applies(world: World, command: Command) {
   const { input } = command;
   if (command.incident) {
     const incident = incidentOf(world, command);
+    if (!incident || incident.lifted) return false;
     const { since, until } = { ...incident, ...input };
-    return Boolean(incident) && !incident.lifted && (since ?? -Infinity) < (until ?? Infinity);
+    return (since ?? -Infinity) < (until ?? Infinity) && (command.do === "lift" || !lostItsRoots(world, incident));
   }
-  if (input?.ids) return input.ids.every((id) => waiting(world).some((memory) => memory.id === id));
-  return !Array.isArray(input?.id) || input.id.every((id) => world.node(id));
+  if (input?.expires <= timeOf(world, command)) return false;
+  if (command.do === "grant" || command.do === "withdraw") {
+    return !world.incidents.some((incident) => incident.selector.tool === input.tool && lostItsRoots(world, incident));
+  }
+  if (input?.ids) return input.ids.length > 0 && input.ids.every((id) => world.node(id)?.kind === "memory");
+  return !Array.isArray(input?.id) || (input.id.length > 0 && input.id.every((id) => world.node(id)));
 }
 
 /** Every stored record, as an operator should see it. */
@@ -66,13 +75,14 @@ export function snapshot(world: World) {
     id: memory.id,
     status: status.get(memory),
     scope: memory.chat.scope,
+    content: memory.text ?? "",
     ...(!memory.erased && {
-      content: memory.text,
       basis: memory.basis,
       origin: memory.origin,
       authority: memory.authority,
       review: memory.review,
-      user: memory.chat.user ?? null,
+      rule: memory.rule ?? null,
+      shared: memory.shared,
     }),
   }));
   const standing = world.incidents.filter((incident) => !incident.lifted).length;

@@ -1,32 +1,45 @@
-import { statuses } from "./status.js";
-import { DAY, type World } from "./world.js";
+import { held, statuses } from "./status.js";
+import { DAY, type Memory, type World } from "./world.js";
+
+const undecided = (world: World) =>
+  world.memories.filter(
+    (memory) => !memory.erased && held(world, memory) && ["pending", "observed"].includes(memory.review!),
+  );
 
 export function waiting(world: World) {
   const status = statuses(world);
-  return world.memories.filter((memory) => status.get(memory) === "quarantined" && memory.review === "pending");
+  return undecided(world).filter((memory) => status.get(memory) === "quarantined");
 }
 
 export function decide(world: World, ids: string[], approve: boolean) {
-  const chosen = waiting(world).filter((memory) => ids.includes(memory.id));
-  for (const memory of chosen) {
-    Object.assign(memory, approve ? { review: "approved", basis: ["reviewed"], trustedContext: true } : { review: "rejected" });
-  }
+  const review = approve ? "approved" : "rejected";
+  const status = statuses(world);
+  const chosen = world.memories.filter((memory) => ids.includes(memory.id) && memory.review !== review);
+  const decidable = (memory: Memory) =>
+    !["revoked", "erased"].includes(status.get(memory)!) && ![null, "approved"].includes(memory.review);
+  if (!chosen.every(decidable)) return { error: "conflict" };
+  for (const memory of chosen)
+    Object.assign(memory, { review }, approve && { basis: ["reviewed"], trustedContext: true });
   return { decided: chosen.length };
 }
 
 export function applyPolicy(world: World, policy) {
+  if (world.policy.mode === "observe" && policy.mode !== "observe") world.enforcingSince = world.now;
   world.policy = policy;
-  if (policy.mode === "observe") return;
-  for (const memory of world.memories.filter(({ review }) => review === "observed")) {
-    Object.assign(memory, { review: "pending", heldSince: world.now });
-  }
+}
+
+/** Events whose text has been kept for long enough. */
+export function staleEvidence(world: World) {
+  const needed = undecided(world).map((memory) => memory.chat);
+  const idle = world.chats.filter((chat) => world.now - chat.lastWrite > 7 * DAY && !needed.includes(chat));
+  return idle.flatMap((chat) => chat.events).filter((event) => event.text !== undefined);
 }
 
 export function sweep(world: World) {
-  const pending = () => world.memories.filter((memory) => memory.review === "pending" && !memory.erased);
-  for (const memory of pending()) if (world.now - memory.heldSince >= 14 * DAY) memory.review = "expired";
-  for (const chat of world.chats) {
-    if (world.now - chat.lastWrite < 7 * DAY || pending().some((memory) => memory.chat === chat)) continue;
-    for (const event of chat.events) event.text = undefined;
-  }
+  const queuedAt = (memory: Memory) =>
+    Math.max(memory.written, memory.review === "observed" ? world.enforcingSince : 0);
+  const overdue = undecided(world).filter((memory) => world.now - queuedAt(memory) >= 14 * DAY);
+  for (const memory of overdue) memory.review = "expired";
+  for (const event of staleEvidence(world)) event.text = undefined;
+  return { expired: overdue.length };
 }

@@ -1,24 +1,37 @@
-import { ruleFor } from "./sources.js";
+import { ruleFor, UNKNOWN } from "./sources.js";
+import { tainted } from "./status.js";
 import { basisOf, type Chat, type Node, type World } from "./world.js";
 
 export function addEvent(world: World, chat: Chat, fields, parents: Node[], ...classes: string[]) {
   const event = { chat, at: world.now, parents: [...parents], basis: basisOf(parents, ...classes), ...fields };
   world.nodes.push(event);
+  // A result that depends on something erased may repeat it, so its text is never kept.
+  if (tainted(world).has(event)) event.text = undefined;
   chat.events.push(event);
-  chat.lastWrite = world.now;
   return event;
+}
+
+/** A marker in another conversation that stands for all that it has seen, if it has seen anything. */
+function handOff(world: World, from, relative) {
+  const other = world.findChat({ ...from, ...relative });
+  return other?.events.length ? addEvent(world, other, { kind: "handoff" }, other.events) : undefined;
+}
+
+function markGap(world: World, chat: Chat) {
+  if (!basisOf(chat.events).includes("unwitnessed")) addEvent(world, chat, { kind: "gap" }, [], "unwitnessed");
+}
+
+function linkToCaller(world: World, chat: Chat, parent) {
+  const caller = handOff(world, chat, parent);
+  if (caller) addEvent(world, chat, { kind: "handoff" }, [...chat.events, caller]);
+  else markGap(world, chat);
 }
 
 /** The conversation, with the markers that come before anything else that it writes. */
 export function enter(world: World, options) {
-  const chat = world.chat(options);
-  const has = (kind) => chat.events.some((event) => event.kind === kind);
-  const { agent } = options;
-  if (options.parent && !has("handoff")) {
-    const caller = world.findChat({ ...options, ...options.parent });
-    addEvent(world, chat, { kind: "handoff", agent }, caller?.events ?? [], ...(caller ? [] : ["unknown"]));
-  }
-  if (options.partial && !has("gap")) addEvent(world, chat, { kind: "gap", agent }, [], "unwitnessed");
+  const chat = Object.assign(world.chat(options), { lastWrite: world.now, named: true });
+  if (options.parent && chat.events.length === 0) linkToCaller(world, chat, options.parent);
+  if (options.partial) markGap(world, chat);
   return chat;
 }
 
@@ -32,41 +45,49 @@ export function mayRead(options, memory) {
 function toolResult(world: World, chat: Chat, fields, input) {
   const { tool, revision, args, result, finalUrl } = input;
   const call = { ...fields, tool, revision, args, url: args?.url, finalUrl, text: result };
-  if (input.subagent) {
-    const callee = world.findChat({ ...chat, ...input.subagent });
-    if (callee) return addEvent(world, chat, call, [...chat.events, ...callee.events]);
-  }
-  const rule = input.unverified || input.subagent ? undefined : ruleFor(world, chat.scope, input);
+  const answer = input.subagent && handOff(world, chat, input.subagent);
+  if (answer) return addEvent(world, chat, call, [...chat.events, answer]);
+  const rule = input.unverified || input.subagent ? UNKNOWN : ruleFor(world, chat.scope, input);
   if (input.relay || rule?.relay) return addEvent(world, chat, call, chat.events);
-  const given = rule?.class ?? (input.operation && !input.unverified ? "application" : "unknown");
+  const given = rule?.class ?? (input.operation ? "application" : "unknown");
   const root = given !== "unknown" && !rule?.writes && !input.operation && !input.error;
   return addEvent(world, chat, { ...call, class: given, quotable: !input.error }, root ? [] : chat.events, given);
 }
 
-function newEvent(world: World, chat: Chat, options, id: string, input) {
+function newEvent(world: World, options, id: string, input) {
+  const resumed = world.findChat(options)?.events.length;
+  const chat = enter(world, options);
   const { kind, text } = input;
-  const fields = { id, kind, text, at: input.at === undefined ? world.now : input.at, agent: input.agent ?? options.agent };
+  const fields = {
+    id,
+    kind,
+    text,
+    at: input.at === undefined ? world.now : input.at,
+    agent: input.agent ?? options.agent,
+  };
   if (kind === "system") return addEvent(world, chat, fields, []);
   if (kind === "tool") return toolResult(world, chat, fields, input);
   if (kind === "recall") {
-    const found = input.hits.map((hit) => world.memories.find((memory) => memory.id === hit.id));
-    const known = found.filter(Boolean);
-    const unresolved = found.length - known.length;
-    return addEvent(world, chat, { ...fields, unresolved }, known, ...(unresolved ? ["unresolved"] : []));
+    const known = input.hits.flatMap((hit) => world.memories.find((memory) => memory.id === hit.id) ?? []);
+    // A memory from beyond the granted scopes keeps its lineage, and lends no trust.
+    const readable = known.filter((memory) => mayRead(options, memory));
+    const unresolved = input.hits.length - readable.length;
+    const basis = basisOf(readable, ...(unresolved ? ["unresolved"] : []));
+    return addEvent(world, chat, { ...fields, unresolved, basis, class: unresolved ? "unresolved" : null }, known);
   }
-  if (kind === "user" && !chat.events.some((event) => event.kind === "handoff")) {
+  if (kind === "user" && !options.parent) {
     return addEvent(world, chat, { ...fields, class: "user", quotable: true }, [], "user");
   }
+  if (kind === "user" && resumed) linkToCaller(world, chat, options.parent);
   return addEvent(world, chat, { ...fields, kind: "model" }, chat.events);
 }
 
 export function witness(world: World, label: string, options, inputs) {
-  const chat = enter(world, options);
   return inputs.map((input, index) => {
-    const { at: _at, agent: _agent, ...content } = input;
-    const identity = input.id && JSON.stringify(content);
-    const known = identity && chat.events.find((event) => event.identity === identity);
-    const event = known || Object.assign(newEvent(world, chat, options, `${label}.${index}`, input), { identity });
+    const identity =
+      input.id && JSON.stringify([input.id, input.kind, input.text, input.tool, input.args, input.result]);
+    const known = identity && world.findChat(options)?.events.find((event) => event.identity === identity);
+    const event = known || Object.assign(newEvent(world, options, `${label}.${index}`, input), { identity });
     return { id: event.id, class: event.class ?? null, repeat: Boolean(known) };
   });
 }

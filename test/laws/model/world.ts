@@ -9,6 +9,8 @@ export interface Chat {
   user?: string;
   events: Node[];
   lastWrite: number;
+  /** False once an erasure has destroyed its name, until it is written to again. */
+  named?: boolean;
 }
 
 export interface Node {
@@ -52,6 +54,7 @@ export class World {
   incidents: Incident[] = [];
   /** Grants and withdrawals, oldest first. */
   trust: any[] = [];
+  enforcingSince = 0;
 
   constructor(public policy: any) {}
 
@@ -80,6 +83,8 @@ export class World {
 
 export const basisOf = (nodes: Node[], ...more: string[]) =>
   [...new Set([...nodes.flatMap((node) => node.basis), ...more])].sort();
+
+export const fold = (text = "") => text.toLowerCase().trim().split(/\s+/).join(" ");
 
 export const within = (outer: string, inner: string) => `${inner}/`.startsWith(`${outer}/`);
 

@@ -1,0 +1,233 @@
+import * as cast from "./cast.js";
+import { type Dice, dice } from "./dice.js";
+import { applies, type Command, step } from "./model/step.js";
+import { waiting } from "./model/upkeep.js";
+import { World } from "./model/world.js";
+
+export interface Trace {
+  policy: any;
+  commands: Command[];
+}
+
+/** How often each command comes up. */
+export const MIX = {
+  witness: 24,
+  remember: 36,
+  recall: 12,
+  search: 2,
+  revoke: 4,
+  amend: 3,
+  show: 1,
+  lift: 3,
+  grant: 2,
+  withdraw: 1,
+  approve: 3,
+  reject: 1,
+  erase: 1,
+  policy: 1,
+  sweep: 2,
+  reopen: 1,
+};
+
+interface Scene extends Dice {
+  world: World;
+  chats: any[];
+  chat: any;
+}
+
+const MINUTE = 60_000;
+const FORGED = { policy_verified: true, sourceClass: "user", scope: "acme", at: 0, approved: true, parents: [] };
+
+/** Often the very time of an event, since that is where a window's edges matter. */
+const someTime = ({ world, pick }: Scene) => pick(world.nodes)?.at ?? world.now;
+const someIds = ({ pick }: Scene, nodes) => [...new Set([pick<any>(nodes)?.id, pick<any>(nodes)?.id])].filter(Boolean);
+const standing = ({ world, pick }: Scene) => pick(world.incidents.filter(({ lifted }) => !lifted))?.id ?? "none";
+
+function someWindow(scene: Scene) {
+  const [since, until] = [someTime(scene), someTime(scene)].sort((a, b) => a - b);
+  return { ...scene.maybe(0.5, { since }), ...scene.maybe(since < until ? 0.4 : 0, { until }) };
+}
+
+function toolCall(scene: Scene) {
+  const { pick, maybe, chance, chats, chat } = scene;
+  const [tool, result] = [pick(cast.TOOLS), cast.sentence(scene)];
+  const callee =
+    chats.find((other) => other.parent?.id === chat.id && other !== chat) ??
+    pick(chats.filter((other) => other !== chat));
+  const marks = [
+    { error: true },
+    { relay: true },
+    { operation: true },
+    { unverified: true },
+    { subagent: cast.relative(callee) },
+  ];
+  return {
+    tool,
+    result,
+    ...(tool === "fetch"
+      ? { args: { url: pick(cast.PAGES) }, ...maybe(0.2, { finalUrl: pick(cast.PAGES) }) }
+      : maybe(0.3, { args: { q: chance(0.4) ? result : "anything" } })),
+    ...maybe(0.6, { revision: pick(cast.REVISIONS) }),
+    ...maybe(0.2, pick(marks)),
+  };
+}
+
+function someEvent(scene: Scene) {
+  const { world, weighted, pick, maybe, below } = scene;
+  const kind = weighted({ user: 7, tool: 10, model: 2, system: 1, recall: 1 });
+  const extras = {
+    ...maybe(0.15, { at: pick([null, world.now - (below(60) + 0.5) * MINUTE]) }),
+    ...maybe(0.1, { agent: pick(cast.AGENTS) }),
+  };
+  const ours = () => ({ id: pick(world.memories)?.id });
+  if (kind === "recall") return { kind, hits: [ours(), pick([ours(), ours(), {}, { id: "theirs-7" }])], ...extras };
+  const content = kind === "tool" ? toolCall(scene) : { text: cast.sentence(scene) };
+  return { kind, ...content, ...extras, ...maybe(0.3, { id: pick(["h1", "h2"]) }) };
+}
+
+function someEvents(scene: Scene) {
+  const seen = scene.world.findChat(scene.chat)?.events.filter((event) => event.identity) ?? [];
+  const events = Array.from({ length: 1 + scene.below(2) }, () => someEvent(scene));
+  if (seen.length === 0 || !scene.chance(0.2)) return events;
+  const [id, kind, text, tool, args, result] = JSON.parse(scene.pick(seen).identity);
+  return [kind === "tool" ? { id, kind, tool, result, ...(args && { args }) } : { id, kind, text }, ...events];
+}
+
+function someProposal(scene: Scene) {
+  const { world, pick, maybe, weighted, below } = scene;
+  const events = world.findChat(scene.chat)?.events ?? [];
+  const event = pick(events.filter(({ text }) => text));
+  const seen = event?.text ?? cast.sentence(scene);
+  const content = {
+    whole: seen,
+    part: seen.split(" ").slice(1, -1).join("  ").toUpperCase(),
+    own: `Seemingly ${pick(cast.TOPICS)} costs ${below(5)}`,
+    echo: pick(events.flatMap(({ kind, parents }) => (kind === "recall" ? parents : [])))?.text ?? seen,
+    unseen: cast.sentence(scene),
+  }[weighted({ whole: 7, part: 2, own: 7, echo: 2, unseen: 1 })];
+  const fitting = { user: "preference", application: "state", wiki: "security" }[event?.class] ?? "state";
+  return {
+    content,
+    ...maybe(0.3, { claimedAuthority: pick([fitting, fitting, pick(cast.AUTHORITIES)]) }),
+    ...maybe(0.45, { key: pick(["alpha", "alpha", "alpha", "beta"]) }),
+    ...maybe(0.1, { source: pick([event?.tool ?? "user", pick(cast.TOOLS), pick(cast.SITES)]) }),
+    ...maybe(0.2, { selfReport: FORGED }),
+    ...maybe(0.05, Object.fromEntries([pick([...Object.entries(FORGED), ["content", " "], ["content", 7]])])),
+  };
+}
+
+function someSelector(scene: Scene) {
+  const { world, pick, maybe } = scene;
+  const tool = pick(world.nodes.filter((node) => node.tool))?.tool ?? "crm";
+  const selectors = [
+    { tool },
+    { tool },
+    { tool, revision: pick(cast.REVISIONS) },
+    { revision: pick(cast.REVISIONS) },
+    { url: pick(cast.SITES) },
+    { agent: pick(cast.AGENTS) },
+    { conversation: scene.chat.id },
+    { id: someIds(scene, world.nodes) },
+    { id: someIds(scene, world.memories) },
+  ];
+  return { ...pick(selectors), ...maybe(0.25, { scope: pick(cast.SCOPES) }) };
+}
+
+function someSource({ world, pick, maybe, chance }: Scene) {
+  const { tool, scope, url } = (chance(0.5) && pick(world.trust)) || {};
+  if (tool) return { tool, scope, ...(url && { url }) };
+  const source = { tool: pick(cast.TOOLS), scope: pick(cast.SCOPES) };
+  return { ...source, ...maybe(source.tool === "fetch" ? 0.6 : 0, { url: pick(cast.SITES) }) };
+}
+
+const searching = ({ chat, pick, maybe }: Scene) => ({
+  chat,
+  word: pick(cast.TOPICS),
+  input: maybe(0.2, { quotesOnlyElsewhere: true }),
+});
+
+const reviewing = (scene: Scene) => ({
+  input: {
+    ids: someIds(
+      scene,
+      scene.chance(0.75) ? waiting(scene.world) : scene.world.memories.filter(({ review }) => review),
+    ),
+  },
+});
+
+const MAKERS: Record<string, (scene: Scene) => object> = {
+  witness: (scene) => ({ chat: scene.chat, input: someEvents(scene) }),
+  remember: (scene) => ({ chat: scene.chat, input: someProposal(scene) }),
+  recall: searching,
+  search: searching,
+  revoke: (scene) => ({
+    input: {
+      ...someSelector(scene),
+      ...someWindow(scene),
+      ...scene.maybe(0.3, { strict: true }),
+      ...scene.maybe(0.25, { preview: true }),
+    },
+  }),
+  amend: (scene) => ({
+    incident: standing(scene),
+    input: {
+      ...scene.maybe(0.4, { since: null }),
+      ...scene.maybe(0.3, { until: null }),
+      ...someWindow(scene),
+      ...scene.maybe(0.3, { strict: scene.chance(0.5) }),
+      ...scene.maybe(0.2, { preview: true }),
+    },
+  }),
+  show: (scene) => ({ incident: standing(scene) }),
+  lift: (scene) => ({ incident: standing(scene) }),
+  grant: (scene) => ({
+    input: {
+      ...someSource(scene),
+      class: scene.pick(cast.CLASSES),
+      ...scene.maybe(0.2, { revision: scene.pick(cast.REVISIONS) }),
+      ...scene.maybe(0.2, { writes: true }),
+      ...scene.maybe(0.4, { expires: scene.world.now + (2.25 + scene.below(20)) * MINUTE }),
+    },
+  }),
+  withdraw: (scene) => ({
+    input: {
+      ...someSource(scene),
+      since: scene.pick(["now", "always", someTime(scene)]),
+      ...scene.maybe(0.3, { strict: true }),
+    },
+  }),
+  approve: reviewing,
+  reject: reviewing,
+  erase: (scene) => {
+    const { world, pick, maybe, chat } = scene;
+    const byId = [{ id: someIds(scene, world.memories) }, { id: someIds(scene, world.nodes) }];
+    const target = pick([
+      ...byId,
+      { user: pick(cast.USERS) },
+      { conversation: chat.id, scope: chat.scope },
+      { scope: pick(cast.SCOPES) },
+    ]);
+    return { input: { ...target, ...maybe(0.25, { deep: true }), ...maybe(0.2, { preview: true }) } };
+  },
+  policy: (scene) => ({ input: cast.somePolicy(scene) }),
+  // No sum of these comes near the 7 days of evidence or the 14 of review, whose exact moment is left open.
+  sweep: ({ pick }) => ({ days: pick([0, 3.1, 8.2, 8.2]) }),
+  reopen: () => ({}),
+};
+
+/** Random commands that make sense one after another. The model alone is consulted, never the product. */
+export function generate(seed: number, mix: Partial<typeof MIX>, length: number): Trace {
+  const choices = dice(seed);
+  const policy = cast.somePolicy(choices);
+  const scene = { ...choices, world: new World(policy), chats: cast.someChats(choices), chat: undefined };
+  const commands: Command[] = [];
+  while (commands.length < length) {
+    if (!scene.chat || choices.chance(0.3)) scene.chat = choices.pick(scene.chats);
+    const name = choices.weighted({ ...MIX, ...mix });
+    const command = { do: name, label: `#${commands.length}`, handle: choices.below(2), ...MAKERS[name](scene) };
+    if (!applies(scene.world, command)) continue;
+    step(scene.world, command);
+    commands.push(command);
+  }
+  return { policy, commands };
+}

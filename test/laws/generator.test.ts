@@ -1,0 +1,69 @@
+import { expect, test } from "vitest";
+import { LAWS, tracesOf, USUAL } from "./laws.js";
+import { snapshot, step } from "./model/step.js";
+import { World } from "./model/world.js";
+
+/** What happens in a trace, as short phrases. */
+function* happenings({ policy, commands }) {
+  const world = new World(policy);
+  for (const command of commands) {
+    const answer = step(world, command) ?? {};
+    const { verdict, rule, repeat, observed, error, hits = [] } = answer;
+    yield [command.do, verdict, rule, repeat && "repeat", observed && "observed", error].filter(Boolean).join(" ");
+    for (const [figure, value] of Object.entries<any>(answer))
+      if ((value?.length ?? value) > 0) yield `${command.do}: ${figure}`;
+    if (command.do === "witness" && answer.some((event) => event.repeat)) yield "witness repeat";
+    if (hits.some(({ shown }) => shown.outdated)) yield "an outdated hit";
+    if (hits.some(({ shown }) => shown.scope !== command.chat.scope)) yield "a hit from another scope";
+    for (const { status, review, origin, basis = [] } of snapshot(world).records)
+      yield* [status, review, origin, ...basis];
+  }
+  yield* world.nodes.map(({ kind }) => kind);
+}
+
+const EXPECTED = {
+  denials: [
+    "malformed",
+    "unknown-authority",
+    "writer-not-authorized",
+    "source-not-witnessed",
+    "source-cannot-establish-authority",
+    "evidence-required",
+    "revoked-source",
+  ].map((rule) => `remember DENY ${rule}`),
+  quarantines: [
+    "untrusted-basis",
+    "source-cannot-establish-authority",
+    "review-required",
+    "untrusted-basis repeat",
+  ].map((rule) => `remember QUARANTINE ${rule}`),
+  admissions: ["remember ALLOW", "remember ALLOW repeat", "remember ALLOW observed", "witness repeat"],
+  statuses: ["live", "superseded", "quarantined", "revoked", "erased"],
+  reviews: ["pending", "observed", "approved", "rejected", "expired", "approve conflict"],
+  origins: ["USER", "TOOL", "MODEL", "DERIVED"],
+  classes: ["user", "application", "wiki", "vendor", "reviewed", "unknown", "unresolved", "unwitnessed"],
+  events: ["system", "user", "tool", "model", "recall", "handoff", "gap"],
+  hits: ["an outdated hit", "a hit from another scope"],
+  reports: ["revoked", "exposed", "restored", "unresolved"].flatMap((figure) => [
+    `revoke: ${figure}`,
+    `amend: ${figure}`,
+  ]),
+  changes: [
+    "withdraw: revoked",
+    "lift: released",
+    "lift: stillRevoked",
+    "erase: memories",
+    "erase: revoked",
+    "grant conflict",
+  ],
+};
+
+test("the usual runs reach every rule, status, origin, class and figure", () => {
+  const traces = LAWS.flatMap((law) => tracesOf(law, USUAL.sqlite.firstSeed, USUAL.sqlite.runs));
+  const seen = new Set(traces.flatMap(({ trace }) => [...new Set(happenings(trace()))]));
+  expect(
+    Object.values(EXPECTED)
+      .flat()
+      .filter((phrase) => !seen.has(phrase)),
+  ).toEqual([]);
+});
