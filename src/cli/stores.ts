@@ -1,0 +1,68 @@
+import { existsSync } from "node:fs";
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { Custody } from "../api/custody.js";
+import { hasCode } from "../core/errors.js";
+import type { Policy } from "../core/policy.js";
+import type { StoreOptions } from "../embedded/options.js";
+import { type Common, storeOptionsOf, withStore } from "./command.js";
+import { warn } from "./terminal.js";
+
+export const POLICY_FILE = "custody.yaml";
+
+export type Use<T> = (custody: Custody) => Promise<T>;
+
+export const reading = <T>(flags: Common, use: Use<T>): Promise<T> => withStore(flags, { readOnly: true }, use);
+
+/** Opens a store that must already exist: a revocation in an empty one, made by a typing slip, would seem to work. */
+export async function changing<T>(flags: Common, use: Use<T>): Promise<T> {
+  await reading(flags, async () => {});
+  return withStore(flags, {}, use);
+}
+
+/** The digest of the store's policy, or `undefined` if there is no store. */
+export async function installedPolicy(flags: Common): Promise<string | undefined> {
+  try {
+    return await reading(flags, async (custody) => (await custody.policy.current()).digest);
+  } catch (error) {
+    if (hasCode(error, "not-found")) return undefined;
+    throw error;
+  }
+}
+
+export const readPolicyFile = async (file: string): Promise<Policy> =>
+  (await import("../trust/policy-file.js")).readPolicy(file);
+
+/** The policy file to open with. Only a new store takes `custody.yaml` unasked. */
+export async function policyToUse(flags: Common, installed: string | undefined): Promise<string | undefined> {
+  if (flags.policy !== undefined || !existsSync(POLICY_FILE)) return flags.policy;
+  if (installed === undefined) {
+    warn(`note: a new store takes ./${POLICY_FILE} as its policy.`);
+    return POLICY_FILE;
+  }
+  const local = await readPolicyFile(POLICY_FILE).catch(() => undefined);
+  if (local?.digest !== installed)
+    warn(`note: ./${POLICY_FILE} is not the policy in force. To install it, run: custody policy apply ${POLICY_FILE}`);
+  return undefined;
+}
+
+/** The options for a command that may be the first to use a store. */
+export const optionsToCreate = async (flags: Common): Promise<StoreOptions> => ({
+  ...storeOptionsOf(flags),
+  policy: await policyToUse(flags, await installedPolicy(flags)),
+});
+
+export const creating = async <T>(flags: Common, use: Use<T>): Promise<T> =>
+  withStore(flags, await optionsToCreate(flags), use);
+
+/** Options for a store that is removed afterwards. It leaves the key and checkpoint of the real one alone. */
+export async function withScratchStore<T>(use: (options: StoreOptions) => Promise<T>): Promise<T> {
+  const { generateSigningKey } = await import("../ledger/notes.js");
+  const store = await mkdtemp(join(tmpdir(), "custody-"));
+  try {
+    return await use({ store, signingKey: generateSigningKey(), checkpointFile: join(store, "checkpoint") });
+  } finally {
+    await rm(store, { recursive: true, force: true });
+  }
+}
