@@ -19,6 +19,8 @@ export const conversationOptions = z.strictObject({
   shared: z.boolean().optional(),
   /** Set when the host cannot see the model's whole context. It stays set. */
   partial: z.boolean().optional(),
+  /** Set when the host shows earlier history. If the store holds none of the conversation, it is then partial. */
+  resumed: z.boolean().optional(),
   /** The conversation that called this one as a sub-agent. */
   parent: relative.optional(),
 });

@@ -26,6 +26,10 @@ export const recallOptions = z.strictObject({
   budget: z.int().min(1).optional(),
   /** From other scopes take only quotes, because own words spread lineage. */
   quotesOnlyElsewhere: z.boolean().optional(),
+  /** Only memories with this key. A blank query then gives the newest first. */
+  key: z.string().min(1).max(LIMITS.keyLength).toLowerCase().optional(),
+  /** Only memories whose key starts with this. A blank query then gives the newest first. */
+  keyPrefix: z.string().max(LIMITS.keyLength).toLowerCase().optional(),
 });
 export type RecallOptions = z.input<typeof recallOptions>;
 

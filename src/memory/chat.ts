@@ -62,6 +62,7 @@ export function chatOf(session: Session, options: ConversationOptions): Chat {
     user: options.user,
     shared: options.shared,
     partial: options.partial,
+    resumed: options.resumed,
     actor: session.caller.actor,
     digest,
     owner,

@@ -93,7 +93,8 @@ export function linkToCaller(tx: Transaction, loaded: Loaded, caller: string): v
 /** Readies a conversation for a write. The caller must go on to append a ledger entry. */
 export function enter(tx: Transaction, chat: Chat): Loaded {
   const loaded = touchConversation(tx, chat);
-  if (chat.caller && loaded.context.eventCount === 0) linkToCaller(tx, loaded, chat.caller);
-  if (chat.partial) markGap(tx, loaded);
+  const isNew = loaded.context.eventCount === 0;
+  if (chat.caller && isNew) linkToCaller(tx, loaded, chat.caller);
+  if (chat.partial || (chat.resumed && isNew)) markGap(tx, loaded);
   return loaded;
 }

@@ -2,9 +2,10 @@ import type { Request } from "../api/calls.js";
 import type { Hit, RecallOptions } from "../api/memories.js";
 import { NO_HITS } from "../core/lineage.js";
 import type { Reader } from "../store/database.js";
+import { hasKey, listKeyed } from "../store/keyed.js";
 import { type FullMemory, IS_LIVE, readableShelves, readMemories, readRivals, recallable } from "../store/memories.js";
 import type { Session } from "../store/session.js";
-import type { Query } from "../store/sql.js";
+import { allOf, type Query } from "../store/sql.js";
 import type { Store } from "../store/store.js";
 import { type Chat, chatOf, ownerOf, readableScopes } from "./chat.js";
 import { enter } from "./events.js";
@@ -23,11 +24,12 @@ async function withRivals(reader: Reader, matches: FullMemory[], condition: Quer
   const slots = matches.flatMap(({ slot }) => slot ?? []);
   if (slots.length === 0) return matches;
   const rivals = (await readRivals(reader, slots, condition)).sort(newestFirst);
-  const shown = new Map<string | null, Found>();
+  const shown = new Map<string, Found>();
   for (const match of matches) {
-    const newest = match.slot === null ? [] : rivals.filter(({ slot }) => slot === match.slot).slice(0, RIVALS_SHOWN);
+    const newest = rivals.filter(({ slot }) => slot === match.slot).slice(0, RIVALS_SHOWN);
     [...newest, match].sort(newestFirst).forEach((value, place) => {
-      if (!shown.has(value.digest)) shown.set(value.digest, { ...value, outdated: place > 0 });
+      const identity = `${value.slot}${value.digest}`;
+      if (!shown.has(identity)) shown.set(identity, { ...value, outdated: place > 0 });
     });
   }
   return [...shown.values()];
@@ -43,6 +45,9 @@ function withinBudget(found: Found[], budget = Infinity): Found[] {
   });
 }
 
+const conditionFor = ({ readable, owner, scope }: Audience, options: RecallOptions): Query =>
+  allOf(hasKey(options), recallable(readable, owner, options.quotesOnlyElsewhere ? scope : undefined));
+
 /** These memories, in order, as far as they are live and this audience may read them. */
 export async function admit(
   reader: Reader,
@@ -50,30 +55,20 @@ export async function admit(
   ids: readonly number[],
   options: RecallOptions,
 ): Promise<Found[]> {
-  const condition = recallable(
-    audience.readable,
-    audience.owner,
-    options.quotesOnlyElsewhere ? audience.scope : undefined,
-  );
+  const condition = conditionFor(audience, options);
   return withinBudget(await withRivals(reader, await readMemories(reader, ids, condition), condition), options.budget);
 }
 
 async function find(reader: Reader, audience: Audience, query: string, options: RecallOptions): Promise<Found[]> {
-  const { readable, owner, scope } = audience;
-  const condition = recallable(readable, owner, options.quotesOnlyElsewhere ? scope : undefined);
-  const matches = await searchMemories(reader, {
-    query,
-    shelves: readableShelves(readable, owner),
-    condition,
-    limit: options.limit ?? 10,
-    distinct: true,
-  });
-  return admit(
-    reader,
-    audience,
-    matches.map(({ id }) => id),
-    options,
-  );
+  const { limit = 10 } = options;
+  const shelves = readableShelves(audience.readable, audience.owner);
+  const condition = conditionFor(audience, options);
+  const byKey = hasKey(options) !== undefined;
+  const ids =
+    byKey && query.trim() === ""
+      ? await listKeyed(reader, shelves, condition, limit)
+      : (await searchMemories(reader, { query, shelves, condition, limit, distinct: !byKey })).map(({ id }) => id);
+  return admit(reader, audience, ids, options);
 }
 
 /** Searches outside the lock, then witnesses the hits under it, dropping any that an incident has reached meanwhile. */

@@ -1,7 +1,7 @@
 import type { Attribution, Claim } from "../core/attribution.js";
 import { repeatKey, type SeenEvent, sourceName } from "../core/context.js";
 import { untrustedIn } from "../core/gate.js";
-import { encodeTerms } from "../core/ranking.js";
+import { encodeTerms, shelfCode } from "../core/ranking.js";
 import { fold } from "../core/text/fold.js";
 import { indexTerms } from "../core/text/terms.js";
 import type { Authority, Origin } from "../core/vocabulary.js";
@@ -79,7 +79,9 @@ export function rowFor(writing: Writing, attribution: Attribution, text: Text): 
   const owner = chat.shared ? "" : chat.owner;
   // The user is part of a key even when it is shared, so that one person's fact never overwrites another's.
   const slot =
-    text.key && store.digest(`key\n${chat.scope}\n${chat.owner}\n${owner}\n${facts.claimedAuthority}\n${text.key}`);
+    text.key &&
+    shelfCode(chat.scope, owner) +
+      store.digest(`key\n${chat.scope}\n${chat.owner}\n${owner}\n${facts.claimedAuthority}\n${text.key}`);
   return {
     id: tx.head.nodes + 1,
     conv: writing.row.id,

@@ -134,6 +134,7 @@ export async function withdraw(session: Session, request: Request<"trust.withdra
   // A second withdrawal never shortens the first: that is what amending the incident is for.
   if (existing && selector.since !== null)
     selector.since = existing.selector.since && Math.min(selector.since, existing.selector.since);
+  selector.strict ||= existing?.selector.strict ?? false;
   let recorded!: Withdrawal;
   const walked = await putInForce(session, {
     selector,
