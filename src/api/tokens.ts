@@ -13,6 +13,8 @@ export const tokenInput = z.strictObject({
   scopes: z.array(scope).min(1).max(100).optional(),
   /** A time, or a span from now such as `90d`. */
   expires: time.optional(),
+  /** Fail with `conflict` if the store has ever had an admin's token. Of several racing callers, one succeeds. */
+  first: z.boolean().optional(),
 });
 export type TokenInput = z.input<typeof tokenInput>;
 

@@ -9,7 +9,7 @@ import { DAY, isoTime, isoTimeOrNull, parseTime, type TimeInput } from "../core/
 import { sha256 } from "../ledger/digests.js";
 import { chatOf } from "../memory/chat.js";
 import type { Reader } from "../store/database.js";
-import { readRecord, readRecords } from "../store/records.js";
+import { readRecord, readRecords, readSetting } from "../store/records.js";
 import type { Session } from "../store/session.js";
 import type { Store } from "../store/store.js";
 import type { Transaction } from "../store/transaction.js";
@@ -21,6 +21,7 @@ interface StoredToken extends TokenView {
 }
 
 const KIND = "token";
+const HAD_ADMIN = "had-admin-token";
 const idOf = (hash: string): string => `tok_${hash.slice(0, 16)}`;
 const toView = ({ hash: _hash, issuer: _issuer, ...view }: StoredToken): TokenView => view;
 const hasExpired = ({ expires }: TokenView, now: number): boolean => expires !== null && Date.parse(expires) <= now;
@@ -39,11 +40,17 @@ export function futureTime(input: TimeInput, now: number): number {
 function issue(
   { store, caller }: Session,
   fields: Omit<StoredToken, "id" | "hash" | "by" | "createdAt">,
+  first = false,
 ): Promise<NewToken> {
   const token = `custody_${randomBytes(32).toString("base64url")}`;
   const hash = sha256(token);
   return store.commit({
-    run(tx) {
+    // Alone, so that it reads what the call before it wrote.
+    alone: first,
+    async run(tx) {
+      if (first && (await readSetting(tx, HAD_ADMIN)))
+        throw new CustodyError("conflict", 'This store has had an admin\'s token before. Leave out "first".');
+      if (fields.role === "admin") tx.putSetting(HAD_ADMIN, true);
       const stored = { id: idOf(hash), ...fields, by: caller.actor, createdAt: isoTime(tx.now), hash };
       const { id, name, role, scopes, expires } = stored;
       tx.putRecord(KIND, id, stored);
@@ -57,7 +64,11 @@ export function createToken(session: Session, { name, role, ...request }: Reques
   const scopes = request.scopes ?? session.caller.scopes;
   for (const scope of scopes ?? []) permit(session.caller, scope);
   const expires = request.expires === undefined ? null : futureTime(request.expires, session.store.clock());
-  return issue(session, { name, role, scopes: scopes ? [...scopes] : null, expires: isoTimeOrNull(expires) });
+  return issue(
+    session,
+    { name, role, scopes: scopes ? [...scopes] : null, expires: isoTimeOrNull(expires) },
+    request.first,
+  );
 }
 
 export function mintAgentToken(

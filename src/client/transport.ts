@@ -1,0 +1,67 @@
+import * as http from "node:http";
+import * as https from "node:https";
+import { urlToHttpOptions } from "node:url";
+
+export interface Answer {
+  status: number;
+  retryAfter: string | undefined;
+  text: string;
+}
+
+/** No whole answer came. */
+export interface Broken {
+  error: NodeJS.ErrnoException;
+  /** Whether the request may have reached a server. */
+  sent: boolean;
+}
+
+/** More would add no speed, and a burst of calls would run out of file descriptors. */
+const CONNECTIONS = 256;
+
+/** Kept-alive connections to one server. `node:http` takes a fraction of the processor time of `fetch`. */
+export class Transport {
+  private readonly request: typeof http.request;
+  private readonly agent: http.Agent;
+  private readonly target: http.RequestOptions;
+  private readonly prefix: string;
+  private readonly ready: string;
+
+  constructor(url: URL, timeout: number) {
+    const secure = url.protocol === "https:";
+    const { Agent, request } = secure ? https : http;
+    const { hostname, port } = urlToHttpOptions(url);
+    this.request = request;
+    this.agent = new Agent({ keepAlive: true, maxSockets: CONNECTIONS, timeout });
+    this.target = { hostname, port, agent: this.agent };
+    this.prefix = url.pathname.replace(/\/+$/, "");
+    this.ready = secure ? "secureConnect" : "connect";
+  }
+
+  send(path: string, headers: http.OutgoingHttpHeaders, body?: string): Promise<Answer | Broken> {
+    return new Promise((resolve) => {
+      let sent = false;
+      const broken = (error: Error): void => resolve({ error, sent });
+      const method = body === undefined ? "GET" : "POST";
+      const request = this.request({ ...this.target, method, path: this.prefix + path, headers }, (response) => {
+        const chunks: Buffer[] = [];
+        response.on("data", (chunk: Buffer) => chunks.push(chunk));
+        response.on("error", broken);
+        response.on("end", () => {
+          const text = Buffer.concat(chunks).toString();
+          resolve({ status: response.statusCode as number, retryAfter: response.headers["retry-after"], text });
+        });
+      });
+      request.on("socket", (socket) => {
+        if (socket.connecting) socket.once(this.ready, () => (sent = true));
+        else sent = true;
+      });
+      request.on("timeout", () => request.destroy(new Error("no answer came in time")));
+      request.on("error", broken);
+      request.end(body);
+    });
+  }
+
+  close(): void {
+    this.agent.destroy();
+  }
+}

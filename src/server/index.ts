@@ -1,0 +1,90 @@
+import { type AddressInfo, isIP, isIPv6 } from "node:net";
+import type { FastifyInstance } from "fastify";
+import { decode } from "../core/decode.js";
+import { CustodyError, hasCode, messageOf } from "../core/errors.js";
+import { type Engine, openEngine } from "../embedded/engine.js";
+import { buildApp } from "./app.js";
+import { failureFields } from "./log.js";
+import { Metrics } from "./metrics.js";
+import { DEFAULT_PORT, type ServerOptions, serverOptions } from "./options.js";
+import { startSweeping } from "./sweeper.js";
+
+export type { ServerOptions } from "./options.js";
+
+export interface Server {
+  url: string;
+  /** Only for the one start that found a store which never had an admin's token. */
+  adminToken?: string;
+  /** Stops listening, answers the requests in flight, and signs a checkpoint. */
+  close(): Promise<void>;
+}
+
+const SWEEP_EVERY = 5 * 60_000;
+const SHUTDOWN_GRACE = 8000;
+
+async function listen(app: FastifyInstance, host: string, port: number): Promise<string> {
+  await app.ready();
+  await app.listen({ host, port }).catch((cause: unknown) => {
+    const message = `Cannot listen on ${host}, port ${port}: ${messageOf(cause)}. Choose another --port or --bind.`;
+    throw new CustodyError("invalid-input", message, { cause });
+  });
+  const reachable = host === "0.0.0.0" || host === "::" ? "127.0.0.1" : isIPv6(host) ? `[${host}]` : host;
+  return `http://${reachable}:${(app.server.address() as AddressInfo).port}`;
+}
+
+async function firstAdminToken(engine: Engine): Promise<string | undefined> {
+  try {
+    return (await engine.as()("tokens.create", { name: "admin", role: "admin", first: true })).token;
+  } catch (error) {
+    if (hasCode(error, "conflict", "store-read-only")) return undefined;
+    throw error;
+  }
+}
+
+async function drain(app: FastifyInstance): Promise<void> {
+  // Node closes only the connections that are idle at this moment, and would keep the rest alive after their answers.
+  const reaper = setInterval(() => app.server.closeIdleConnections(), 20);
+  const deadline = setTimeout(() => app.server.closeAllConnections(), SHUTDOWN_GRACE);
+  await app.close();
+  clearInterval(reaper);
+  clearTimeout(deadline);
+}
+
+export async function startServer(options: ServerOptions = {}): Promise<Server> {
+  decode(serverOptions, options, "serve");
+  const { bind = "127.0.0.1", port = DEFAULT_PORT, sweepEvery = SWEEP_EVERY, log = () => {}, ...rest } = options;
+  const { allowHosts = [], rate, requestTimeout, ...store } = rest;
+  const metrics = new Metrics();
+  const failureOf = (task: "sweep" | "upkeep") => (error: unknown) => {
+    metrics.failed(task);
+    // No request is behind these, so the message of one of our own errors quotes none.
+    const detail = error instanceof CustodyError ? error.message : undefined;
+    log("error", `${task}-failed`, { ...failureFields(error), detail });
+  };
+  const engine = await openEngine({ actor: "server", onError: failureOf("upkeep"), ...store });
+  let app: FastifyInstance | undefined;
+  let stopSweeping: (() => Promise<void>) | undefined;
+  let closing: Promise<void> | undefined;
+
+  async function close(): Promise<void> {
+    await Promise.all([app && drain(app), stopSweeping?.()]);
+    await engine.close();
+  }
+
+  try {
+    const names = isIP(bind) ? allowHosts : [...allowHosts, bind];
+    app = buildApp(engine, { ...options, allowHosts: names }, metrics, log);
+    const url = await listen(app, bind, port);
+    // Last, so that a start that fails does not use up the one showing.
+    const adminToken = await firstAdminToken(engine);
+    stopSweeping = startSweeping(store.readOnly ? 0 : sweepEvery, () =>
+      engine
+        .as()("store.sweep", {})
+        .then(({ expired, incidents }) => log("info", "sweep", { ...expired, incidents }), failureOf("sweep")),
+    );
+    return { url, adminToken, close: () => (closing ??= close()) };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}

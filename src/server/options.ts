@@ -1,0 +1,34 @@
+import * as z from "zod";
+import type { StoreOptions } from "../embedded/options.js";
+import type { Log } from "./log.js";
+
+export const DEFAULT_PORT = 7431;
+
+export interface ServerOptions extends StoreOptions {
+  /** The address to listen on. Default: 127.0.0.1. */
+  bind?: string;
+  /** 0 takes any free one. Default: 7431. */
+  port?: number;
+  /** The names that clients reach it by, besides `localhost` and addresses. */
+  allowHosts?: readonly string[];
+  /** Requests a second for each token. */
+  rate?: number;
+  /** Milliseconds in which a whole request must arrive. */
+  requestTimeout?: number;
+  /** Milliseconds between sweeps, or 0 for none. Default: five minutes. */
+  sweepEvery?: number;
+  /** Default: nothing is logged. */
+  log?: Log;
+}
+
+/** The longest delay that a timer takes. */
+const TIMER_LIMIT = 2 ** 31 - 1;
+
+export const serverOptions = z.looseObject({
+  bind: z.string().min(1).optional(),
+  port: z.int().min(0).max(65_535).optional(),
+  allowHosts: z.array(z.string()).optional(),
+  rate: z.int().min(1).optional(),
+  requestTimeout: z.int().min(1).max(TIMER_LIMIT).optional(),
+  sweepEvery: z.int().min(0).max(TIMER_LIMIT).optional(),
+});
