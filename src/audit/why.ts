@@ -39,7 +39,14 @@ async function memoriesFor(
   const read = (ids: number[]): Promise<FullMemory[]> => readMemories(reader, ids, audience.shelves);
   if (question.id !== undefined) return read([requireId(question.id, "mem", "evt", "plan")]);
   if (question.source !== undefined)
-    return read(await listMemoryIds(reader, { scopes: audience.scopes, source: question.source }, undefined, limit));
+    return read(
+      await listMemoryIds(
+        reader,
+        { scopes: audience.scopes, source: question.source, also: audience.shelves },
+        undefined,
+        limit,
+      ),
+    );
   if (question.entry !== undefined) {
     const entry = (await readEntries(reader, [question.entry])).get(question.entry);
     return read(entry?.decision?.repeats ? [entry.decision.repeats] : (entry?.nodes ?? []).map(({ id }) => id));

@@ -10,8 +10,7 @@ export const leafHash = (leaf: string): Hash => hash("sha256", `\0${leaf}`, "hex
 const pair = Buffer.alloc(65, 1);
 
 export function nodeHash(left: Hash, right: Hash): Hash {
-  pair.write(left, 1, "hex");
-  pair.write(right, 33, "hex");
+  pair.write(left + right, 1, "hex");
   return hash("sha256", pair, "hex");
 }
 
@@ -45,16 +44,18 @@ export class Frontier {
     this.roots = roots;
   }
 
-  append(leaf: Hash, onSubtree?: (subtree: Subtree, root: Hash) => void): void {
+  /** Appends a leaf, or the root of a complete subtree of height `from` where the size is a multiple of its own. */
+  append(leaf: Hash, onSubtree?: (subtree: Subtree, root: Hash) => void, from = 0): void {
+    const end = this.size + (1 << from);
     let root = leaf;
-    let height = 0;
-    for (let filled = this.size; filled % 2 === 1; filled = (filled - 1) / 2) {
+    let height = from;
+    for (let filled = this.size / (1 << from); filled % 2 === 1; filled = (filled - 1) / 2) {
       root = nodeHash(this.roots.pop() as Hash, root);
       height++;
-      onSubtree?.({ start: this.size + 1 - 2 ** height, height }, root);
+      onSubtree?.({ start: end - 2 ** height, height }, root);
     }
     this.roots.push(root);
-    this.size++;
+    this.size = end;
   }
 
   root(): Hash {

@@ -2,12 +2,13 @@ import type { Request } from "../api/calls.js";
 import type { Decision } from "../api/conversation.js";
 import { attribute, attributeTo, type Claim, eventsFrom } from "../core/attribution.js";
 import { type Evidence, nearMatches, quoteFrom } from "../core/text/quote.js";
-import { readMemories } from "../store/memories.js";
+import { type FullMemory, readMemories } from "../store/memories.js";
 import type { Session } from "../store/session.js";
 import { chatOf } from "./chat.js";
 import { recordDenial, recordMalformed, recordRepeat, recordWrite } from "./decisions.js";
 import { enter } from "./events.js";
 import { type DecodedProposal, decodeProposal, type Malformed } from "./proposal.js";
+import { mayRead } from "./witness.js";
 import { claimOf, earlierWrite, echoOf, rowFor, type Writing, writingIn } from "./writes.js";
 
 /** Passages that would pass the gate, so that the model is never handed text that it should not copy. */
@@ -38,10 +39,15 @@ export async function propose(writing: Writing, proposal: DecodedProposal | Malf
   const words = evidence ? quoteFrom(evidence, folded) : { content: content.trim(), excerpt: content.trim() };
   const text = { content: words.content, excerpt: words.excerpt, folded, key, report };
   const row = rowFor(writing, attribution, text);
-  const echo = echoOf(writing, attribution, row);
-  const equal = echo ?? earlierWrite(writing, row);
-  const [existing] = equal === undefined ? [] : await readMemories(writing.tx, [equal]);
-  const repeats = existing && (echo !== undefined || existing.status !== "superseded");
+  const read = async (id: number | undefined): Promise<FullMemory | undefined> =>
+    (await readMemories(writing.tx, id === undefined ? [] : [id]))[0];
+  const [echo, earlier] = [echoOf(writing, attribution, row), earlierWrite(writing, row)];
+  if (echo === undefined && earlier === undefined) return recordWrite(writing, attribution, row, text);
+  // An outside store may have handed back the id of a memory that this conversation may not read.
+  const recalled = await read(echo);
+  if (recalled && mayRead(writing.chat, recalled)) return recordRepeat(writing, attribution, recalled);
+  const existing = await read(earlier);
+  const repeats = existing && existing.status !== "superseded";
   return repeats ? recordRepeat(writing, attribution, existing) : recordWrite(writing, attribution, row, text);
 }
 

@@ -14,6 +14,8 @@ export interface SearchDocument {
 }
 
 export interface Reader {
+  /** The database's file, where other threads can open it. */
+  readonly file?: string;
   all<Row>(query: Query): Promise<Row[]>;
   /** Rows as arrays, which is faster for many narrow ones. */
   tuples<Row extends unknown[]>(query: Query): Promise<Row[]>;

@@ -1,5 +1,5 @@
 import type { Table } from "./columns.js";
-import { column, count, one, type Reader } from "./database.js";
+import { column, count, type Reader } from "./database.js";
 import { Query, sql } from "./sql.js";
 import type { RecordRow } from "./tables.js";
 
@@ -7,21 +7,7 @@ import type { RecordRow } from "./tables.js";
 
 const named = (table: Table): Query => new Query(`#${table.name}`);
 
-export async function ledgerExtent(reader: Reader): Promise<{ count: number; end: number }> {
-  const row = await one<{ total: number; last: number }>(
-    reader,
-    sql`SELECT (SELECT COUNT(*) FROM #ledger) AS total, (SELECT MAX(id) FROM #ledger) AS last`,
-  );
-  return { count: row?.total ?? 0, end: (row?.last ?? -1) + 1 };
-}
-
-export const firstMissingEntry = (reader: Reader): Promise<number> =>
-  count(
-    reader,
-    sql`
-    SELECT MIN(a.id) + 1 FROM (SELECT id FROM #ledger UNION ALL SELECT -1) a
-    WHERE NOT EXISTS (SELECT 1 FROM #ledger b WHERE b.id = a.id + 1)`,
-  );
+export const ledgerEnd = (reader: Reader): Promise<number> => count(reader, sql`SELECT MAX(id) + 1 FROM #ledger`);
 
 /** The rows with ids from `first` to `last`, by id. */
 export async function readRange<Row extends { id: number }>(

@@ -11,6 +11,8 @@ export interface MemoryFilter {
   authority?: string;
   source?: string;
   incident?: number;
+  /** Any further condition on `m`. */
+  also?: Query;
 }
 
 /** Cheap tests that let an index narrow the rows whose status must be worked out. */
@@ -32,6 +34,7 @@ export const matching = (filter: MemoryFilter): Query =>
     filter.incident !== undefined &&
       sql`EXISTS (SELECT 1 FROM #hit r WHERE r.node = m.id AND r.incident = ${filter.incident})`,
     filter.status && MAY_HAVE[filter.status],
+    filter.also,
     equals(STATUS, filter.status),
   );
 

@@ -1,4 +1,5 @@
 import { DAY, isoTime } from "../core/time.js";
+import { BLOCK_HEIGHT } from "../ledger/blocks.js";
 import { canonicalJson } from "../ledger/canonical.js";
 import { commitment, newSalt } from "../ledger/digests.js";
 import type { ConversationStatement, Entry, EntryFields, NodeStatement, RecordStatement } from "../ledger/entries.js";
@@ -10,8 +11,6 @@ import { RULE_KINDS, type Rules } from "./rules.js";
 import { type Query, sql } from "./sql.js";
 import { stateConversation } from "./statements.js";
 import * as tables from "./tables.js";
-
-export const STORED_HEIGHT = 8;
 
 const orAbsent = <T>(items: T[]): T[] | undefined => (items.length > 0 ? items : undefined);
 
@@ -128,7 +127,7 @@ export class Transaction implements Reader {
   }
 
   private readonly keepSubtree = ({ height, start }: Subtree, hash: Hash): void => {
-    if (height >= STORED_HEIGHT) this.insert(tables.subtree, { height, start, hash });
+    if (height >= BLOCK_HEIGHT) this.insert(tables.subtree, { height, start, hash });
   };
 
   /** Appends the entry that states everything written since the last one, and returns its index. */

@@ -1,8 +1,8 @@
+import { BLOCK_HEIGHT } from "../ledger/blocks.js";
 import type { Entry } from "../ledger/entries.js";
 import { Frontier, foldRoots, type Hash, leafHash, subtreesOf } from "../ledger/merkle.js";
 import { breathe, column, type Reader } from "./database.js";
 import { sql } from "./sql.js";
-import { STORED_HEIGHT } from "./transaction.js";
 
 export const readLeaves = (reader: Reader, start: number, end: number): Promise<string[]> =>
   column(reader, sql`SELECT body FROM #ledger WHERE id >= ${start} AND id < ${end} ORDER BY id`);
@@ -28,7 +28,7 @@ export const readSubtrees = (reader: Reader, height: number, start: number): Pro
 export async function rangeRoot(reader: Reader, start: number, end: number): Promise<Hash> {
   const roots: Hash[] = [];
   for (const part of subtreesOf(start, end)) {
-    if (part.height >= STORED_HEIGHT) {
+    if (part.height >= BLOCK_HEIGHT) {
       roots.push(...(await readSubtrees(reader, part.height, part.start)));
       continue;
     }

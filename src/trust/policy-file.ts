@@ -22,7 +22,7 @@ async function readText(file: string): Promise<string> {
 /** Reads and checks a policy file, in YAML or JSON. A fault names its line. */
 export async function readPolicy(file: string): Promise<Policy> {
   const text = await readText(file);
-  const { LineCounter, isNode, parseDocument } = await import("yaml");
+  const { LineCounter, isMap, isNode, isScalar, parseDocument } = await import("yaml");
   const lines = new LineCounter();
   const document = parseDocument(text, { lineCounter: lines, prettyErrors: false, merge: true });
   const at = (offset: number): string => `${file}:${lines.linePos(offset).line}`;
@@ -39,7 +39,11 @@ export async function readPolicy(file: string): Promise<Policy> {
   return parsePolicy(value as PolicyDocument, (path) => {
     // A missing key has no node of its own, so its fault is placed on the nearest that encloses it.
     for (let depth = path.length; depth >= 0; depth--) {
-      const node = document.getIn(path.slice(0, depth), true);
+      const parent = depth > 0 && document.getIn(path.slice(0, depth - 1), true);
+      const pair = isMap(parent)
+        ? parent.items.find(({ key }) => isScalar(key) && key.value === path[depth - 1])
+        : undefined;
+      const node = pair?.key ?? document.getIn(path.slice(0, depth), true);
       if (isNode(node) && node.range) return at(node.range[0]);
     }
     return file;

@@ -1,19 +1,12 @@
+import { BLOCK_HEIGHT, BLOCK_SIZE, type Block, previousIn } from "../../ledger/blocks.js";
 import type { Entry } from "../../ledger/entries.js";
 import { Frontier, type Hash, leafHash, type Subtree } from "../../ledger/merkle.js";
+import { hashedBlocks } from "../../store/blocks.js";
 import type { Reader } from "../../store/database.js";
-import { firstMissingEntry, ledgerExtent } from "../../store/inventory.js";
-import type { HeadRow } from "../../store/tables.js";
-import { STORED_HEIGHT } from "../../store/transaction.js";
-import { leafPages, readLeaves, readSubtrees } from "../../store/tree.js";
+import { ledgerEnd, readRange } from "../../store/inventory.js";
+import { type HeadRow, ledger } from "../../store/tables.js";
+import { readLeaves, readSubtrees } from "../../store/tree.js";
 import { Fault } from "./fault.js";
-
-const PREVIOUS = '"previous":"';
-
-/** Read without parsing the entry, which would cost more than hashing it. Only top-level fields sort after this one. */
-function previousIn(leaf: string): string {
-  const start = leaf.lastIndexOf(PREVIOUS) + PREVIOUS.length;
-  return leaf.slice(start, start + 64);
-}
 
 /** Entry `index` does not name the hash of the one before it. One of the two has been changed. */
 async function blame(reader: Reader, head: HeadRow, index: number): Promise<Fault> {
@@ -28,42 +21,52 @@ async function blame(reader: Reader, head: HeadRow, index: number): Promise<Faul
 }
 
 /** Checks the hash chain and rebuilds the tree, in flat memory. Returns the root at each of `sizes`. */
-export async function checkChain(
-  reader: Reader,
-  head: HeadRow,
-  sizes: ReadonlySet<number>,
-): Promise<Map<number, Hash>> {
+export async function checkChain(reader: Reader, head: HeadRow, sizes: readonly number[]): Promise<Map<number, Hash>> {
   const tree = new Frontier();
   const roots = new Map<number, Hash>();
-  let built: [Subtree, Hash][] = [];
+  const built: [Subtree, Hash][] = [];
   const keep = (subtree: Subtree, hash: Hash): void => {
-    if (subtree.height >= STORED_HEIGHT) built.push([subtree, hash]);
+    if (subtree.height >= BLOCK_HEIGHT) built.push([subtree, hash]);
   };
-  const { count, end } = await ledgerExtent(reader);
-  const sound = count === end ? end : await firstMissingEntry(reader);
   let previous = "0".repeat(64);
   let treeFault: Fault | undefined;
-  for await (const page of leafPages(reader, 0, sound)) {
-    for (const leaf of page) {
+
+  async function takeEntries(end: number): Promise<void> {
+    const rows = await readRange(reader, ledger, tree.size, end - 1);
+    while (tree.size < end) {
+      const leaf = rows.get(tree.size)?.body;
+      if (leaf === undefined) throw new Fault(tree.size, `it is missing; the store has had ${head.size} entries.`);
       if (previousIn(leaf) !== previous) throw await blame(reader, head, tree.size);
       previous = leafHash(leaf);
       tree.append(previous, keep);
-      if (sizes.has(tree.size)) roots.set(tree.size, tree.root());
+      if (sizes.includes(tree.size)) roots.set(tree.size, tree.root());
     }
-    for (const [{ height, start }, hash] of built) {
-      const stored = (await readSubtrees(reader, height, start))[0];
-      if (stored !== hash)
-        treeFault ??= new Fault(
-          start,
-          `the stored Merkle subtree of ${2 ** height} entries from here does not match them.`,
-        );
-    }
-    built = [];
   }
-  if (sound < Math.max(end, head.size))
-    throw new Fault(sound, `it is missing; the store has had ${Math.max(end, head.size)} entries.`);
-  if (end > head.size) throw new Fault(head.size, "it was added by something other than a writer.");
-  if (previous !== head.hash) throw new Fault(end - 1, "it is not the entry that was written last.");
+
+  function takeBlock({ root, last }: Block): void {
+    keep({ start: tree.size, height: BLOCK_HEIGHT }, root);
+    tree.append(root, keep, BLOCK_HEIGHT);
+    previous = last;
+  }
+
+  for await (const block of hashedBlocks(reader, Math.floor(head.size / BLOCK_SIZE))) {
+    const end = tree.size + BLOCK_SIZE;
+    // A block that is broken, or in which a checkpoint ends, is gone through again entry by entry.
+    if (block?.previous === previous && !sizes.some((size) => size > tree.size && size <= end)) takeBlock(block);
+    else await takeEntries(end);
+    for (const [{ height, start }, hash] of built.splice(0)) {
+      if ((await readSubtrees(reader, height, start))[0] === hash) continue;
+      // Held back, since an edited entry shows here first and is named exactly by the next block.
+      treeFault ??= new Fault(
+        start,
+        `the stored Merkle subtree of ${2 ** height} entries from here does not match them.`,
+      );
+    }
+  }
+  await takeEntries(head.size);
+  if ((await ledgerEnd(reader)) > head.size)
+    throw new Fault(head.size, "it was added by something other than a writer.");
+  if (previous !== head.hash) throw new Fault(head.size - 1, "it is not the entry that was written last.");
   if (treeFault) throw treeFault;
   if (tree.roots.join(",") !== head.frontier)
     throw new Fault(null, "The stored Merkle tree does not match the entries.");

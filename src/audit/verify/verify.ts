@@ -110,7 +110,11 @@ export async function verify(
     try {
       const stored = await readStoredCheckpoint(reader);
       if (stored) notes.push(["The checkpoint stored in the database", stored.note]);
-      const roots = await checkChain(reader, head, new Set(notes.map(([, note]) => parseTreeHead(note)?.size ?? 0)));
+      const roots = await checkChain(
+        reader,
+        head,
+        notes.map(([, note]) => parseTreeHead(note)?.size ?? 0),
+      );
       const chain = await readKeyChain(reader);
       checkKeys(origin, chain, anchors);
       result.unsigned = head.size - checkCheckpoints(notes, origin, chain, head, roots);
