@@ -21,14 +21,15 @@ export const readKeyChain = async (reader: Reader): Promise<KeyLink[]> =>
 /** The caller appends the entry. */
 export const putKeyChain = (tx: Transaction, chain: KeyLink[]): void => tx.putRecord("keys", "chain", chain);
 
-const parseSigners = (text = ""): Signer[] =>
+export const parseSigners = (text = ""): Signer[] =>
   text
     .split(/[\s,]+/)
     .filter(Boolean)
     .map(parseSigner);
 const keyError = (message: string): CustodyError => new CustodyError("signing-key", message);
 
-async function givenSigners({ signingKey, signingKeyFile }: KeySources): Promise<Signer[]> {
+/** The keys in the options or the environment. */
+export async function givenSigners({ signingKey, signingKeyFile }: KeySources): Promise<Signer[]> {
   const file = signingKeyFile ?? (signingKey === undefined ? process.env.CUSTODY_SIGNING_KEY_FILE : undefined);
   if (!file) return parseSigners(signingKey ?? process.env.CUSTODY_SIGNING_KEY);
   const text = await readIfPresent(file);

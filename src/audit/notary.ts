@@ -1,5 +1,6 @@
 import type { Checkpoint } from "../api/audit.js";
 import { CustodyError, hasCode } from "../core/errors.js";
+import type { Hash } from "../ledger/merkle.js";
 import { formatTreeHead, parseTreeHead, type Signer } from "../ledger/notes.js";
 import { type Reader, readHead } from "../store/database.js";
 import { readIfPresent, writeWhole } from "../store/files.js";
@@ -50,6 +51,13 @@ export class Notary {
     return stored ? { note: stored.note, verifierKey: stored.verifierKey } : this.sign();
   }
 
+  /** Signs with the store's current key, and keeps nothing. */
+  async signTree(reader: Reader, size: number, root: Hash): Promise<Checkpoint> {
+    const signer = currentSigner(this.signers, await readKeyChain(reader));
+    const note = signer.sign(formatTreeHead({ origin: this.store.database.meta.origin, size, root }));
+    return { note, verifierKey: signer.verifierKey };
+  }
+
   async sign(): Promise<Checkpoint> {
     const { store } = this;
     try {
@@ -57,10 +65,9 @@ export class Notary {
       return await store.commit({
         alone: true,
         run: async (tx) => {
-          const signer = currentSigner(this.signers, await readKeyChain(tx));
           const { size } = tx.head;
-          const note = signer.sign(formatTreeHead({ origin: store.database.meta.origin, size, root: tx.root }));
-          const checkpoint = { note, verifierKey: signer.verifierKey };
+          const checkpoint = await this.signTree(tx, size, tx.root);
+          const { note } = checkpoint;
           const [kept, stored] = [await readIfPresent(this.file), await readStoredCheckpoint(tx)];
           if (kept !== note) {
             await this.requireExtension(tx, kept);

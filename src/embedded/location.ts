@@ -14,30 +14,46 @@ export interface Located {
 const stateFolder = (): string =>
   join(process.env.XDG_STATE_HOME || join(homedir(), ".local", "state"), "agent-custody");
 
+export const DEFAULT_FOLDER = ".custody";
+export const LOCK_TIMEOUT = 30_000;
+
+export const isPostgresUrl = (store: string): boolean => /^\s*postgres(ql)?:\/\//i.test(store);
+
+/** The files that an embedded store keeps beside its database. */
+export const filesIn = (folder: string): { checkpointFile: string; ownKeyFile: string } => ({
+  checkpointFile: join(folder, "checkpoint"),
+  ownKeyFile: join(folder, "signing.key"),
+});
+
+const chosenCheckpointFile = (options: StoreOptions): string | undefined =>
+  options.checkpointFile ?? (process.env.CUSTODY_CHECKPOINT_FILE || undefined);
+
+export const postgresCheckpointFile = (options: StoreOptions, origin: string): string =>
+  chosenCheckpointFile(options) ?? join(stateFolder(), `${origin.split("/")[1]}.checkpoint`);
+
+/** A mistyped address must not become a folder, with its password in the name and in every message. */
+export function folderAt(store: string): string {
+  if (!/:\/\/|^\s*postgres(ql)?:|:[^\\/]*@.*[:/]|\bpassword\s*=/i.test(store)) return resolve(store);
+  const scheme = /^\s*([a-z][a-z0-9+.-]+):\/\//i.exec(store)?.[1];
+  throw new CustodyError(
+    "invalid-input",
+    scheme
+      ? `A store is a folder or a postgres:// URL, not a ${scheme}:// one. For a server, use agent-custody/client.`
+      : "The store looks like a database's address. Write it as postgres://user:password@host/database.",
+  );
+}
+
 /** Each driver is loaded only when it is used. */
 export async function locate(options: StoreOptions): Promise<Located> {
-  const { store = ".custody", readOnly = false, lockTimeout = 30_000, schema } = options;
-  const checkpointFile = options.checkpointFile ?? (process.env.CUSTODY_CHECKPOINT_FILE || undefined);
-  if (typeof store !== "string" || /^postgres(ql)?:\/\//i.test(store)) {
+  const { store = DEFAULT_FOLDER, readOnly = false, lockTimeout = LOCK_TIMEOUT, schema } = options;
+  if (typeof store !== "string" || isPostgresUrl(store)) {
     const { openPostgres } = await import("../store/postgres/open.js");
     const database = await openPostgres(store, { readOnly, lockTimeout, schema });
-    return {
-      database,
-      checkpointFile: checkpointFile ?? join(stateFolder(), `${database.meta.origin.split("/")[1]}.checkpoint`),
-    };
+    return { database, checkpointFile: postgresCheckpointFile(options, database.meta.origin) };
   }
-  const scheme = /^\s*([a-z][a-z0-9+.-]+):\/\//i.exec(store)?.[1];
-  if (scheme)
-    throw new CustodyError(
-      "invalid-input",
-      `A store is a folder or a postgres:// URL, not a ${scheme}:// one. For a server, use agent-custody/client.`,
-    );
-  const folder = resolve(store);
+  const folder = folderAt(store);
   const { openSqlite } = await import("../store/sqlite/open.js");
   const database = await openSqlite(folder, { readOnly, lockTimeout });
-  return {
-    database,
-    checkpointFile: checkpointFile ?? join(folder, "checkpoint"),
-    ownKeyFile: join(folder, "signing.key"),
-  };
+  const { checkpointFile, ownKeyFile } = filesIn(folder);
+  return { database, checkpointFile: chosenCheckpointFile(options) ?? checkpointFile, ownKeyFile };
 }

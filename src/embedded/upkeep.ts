@@ -1,9 +1,10 @@
 import type { Notary } from "../audit/notary.js";
 import { dropOldEvidence } from "../audit/sweep.js";
-import { hasCode } from "../core/errors.js";
+import { hasCode, messageOf } from "../core/errors.js";
 import type { Session } from "../store/session.js";
 
-const SIGN_AFTER = 500;
+/** Leaves the rest of a second for the wait for the lock, and the write. */
+const SIGN_AFTER = 400;
 const RETRY_AFTER = 5000;
 const EVIDENCE_EVERY = 60_000;
 
@@ -13,6 +14,7 @@ export class Upkeep {
   private readonly notary: Notary;
   private readonly onError: (error: unknown) => void;
   private timer: NodeJS.Timeout | undefined;
+  private retry: NodeJS.Timeout | undefined;
   private running: Promise<void> = Promise.resolve();
   private unsigned = false;
   private stopped = false;
@@ -23,37 +25,64 @@ export class Upkeep {
     this.notary = notary;
     this.onError = onError;
     // The timer keeps the process alive, so that one that never closes its store still signs.
-    session.store.onAppend = () => this.schedule(SIGN_AFTER);
+    session.store.onAppend = () => this.schedule();
   }
 
-  private schedule(delay: number): void {
+  private schedule(): void {
     this.unsigned = true;
     if (this.stopped) return;
+    clearTimeout(this.retry);
     this.timer ??= setTimeout(() => {
       this.timer = undefined;
-      this.running = this.running.then(() => this.run());
-    }, delay);
+      // Signing comes first, so that slow or failing housekeeping never holds it up.
+      this.running = this.running.then(async () => {
+        if (await this.sign()) await this.dropEvidence();
+      });
+    }, SIGN_AFTER);
   }
 
-  private async run(): Promise<void> {
-    const now = this.session.store.clock();
+  private async sign(): Promise<boolean> {
+    if (!this.unsigned) return false;
+    this.unsigned = false;
     try {
-      if (now >= this.evidenceDue)
-        this.evidenceDue = (await dropOldEvidence(this.session)).more ? now : now + EVIDENCE_EVERY;
-      this.unsigned = false;
       await this.notary.sign();
+      return true;
     } catch (error) {
+      this.report(error);
+      if (hasCode(error, "ledger-mismatch", "signing-key")) return false;
+      this.unsigned = true;
+      if (!this.stopped) this.retry = setTimeout(() => this.schedule(), RETRY_AFTER).unref();
+      return false;
+    }
+  }
+
+  private async dropEvidence(): Promise<void> {
+    const now = this.session.store.clock();
+    if (now < this.evidenceDue) return;
+    this.evidenceDue = now + EVIDENCE_EVERY;
+    try {
+      if ((await dropOldEvidence(this.session)).more) this.evidenceDue = now;
+    } catch (error) {
+      this.report(error);
+    }
+  }
+
+  /** A listener that throws must not stop the signing for good. */
+  private report(error: unknown): void {
+    try {
       this.onError(error);
-      if (hasCode(error, "ledger-mismatch", "signing-key") || this.timer) return;
-      this.schedule(RETRY_AFTER);
-      (this.timer as NodeJS.Timeout | undefined)?.unref();
+    } catch (thrown) {
+      process.emitWarning(messageOf(thrown), "CustodyWarning");
     }
   }
 
   async stop(): Promise<void> {
     this.stopped = true;
     clearTimeout(this.timer);
+    clearTimeout(this.retry);
     await this.running;
-    if (this.unsigned) await this.run();
+    if (!(await this.sign())) return;
+    await this.dropEvidence();
+    await this.sign();
   }
 }

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { link, mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { link, mkdir, open, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { fileFailure } from "./sqlite/errors.js";
 
@@ -12,15 +12,34 @@ export function readIfPresent(file: string): Promise<string | undefined> {
   });
 }
 
-/** Writes a private file whole or not at all. With `keep`, a file that is already there stays. */
-export async function writeWhole(file: string, text: string, existing: "keep" | "replace"): Promise<void> {
-  const draft = `${file}.${randomUUID()}.tmp`;
+async function syncFolder(folder: string): Promise<void> {
+  // Windows cannot open a folder, and journals its entries by itself.
+  if (process.platform === "win32") return;
+  const handle = await open(folder, "r");
+  await handle.sync().finally(() => handle.close());
+}
+
+/**
+ * Writes a private file whole or not at all, and on disk. With `keep`, a file that is already there stays, and the
+ * result is false. `content` is its text, or a function that fills the empty draft and syncs it.
+ */
+export async function writeWhole(
+  file: string,
+  content: string | ((draft: string) => void),
+  existing: "keep" | "replace",
+): Promise<boolean> {
+  const [folder, draft] = [dirname(file), `${file}.${randomUUID()}.tmp`];
   try {
-    await mkdir(dirname(file), { recursive: true, mode: 0o700 });
-    await writeFile(draft, text, { mode: 0o600, flush: true });
+    const made = await mkdir(folder, { recursive: true, mode: 0o700 });
+    if (made) await syncFolder(dirname(made));
+    await writeFile(draft, typeof content === "string" ? content : "", { mode: 0o600, flush: true });
+    if (typeof content !== "string") content(draft);
     await (existing === "keep" ? link : rename)(draft, file);
+    await syncFolder(folder);
+    return true;
   } catch (error) {
-    if (existing === "replace" || codeOf(error) !== "EEXIST") throw fileFailure(error, dirname(file));
+    if (codeOf(error) === "EEXIST" && (error as NodeJS.ErrnoException).syscall === "link") return false;
+    throw fileFailure(error, folder);
   } finally {
     await rm(draft, { force: true }).catch(() => {});
   }

@@ -1,4 +1,4 @@
-import { CustodyError, hasCode } from "../../core/errors.js";
+import { CustodyError, messageOf } from "../../core/errors.js";
 import { columnDefinitions, indexDefinitions } from "../columns.js";
 import {
   type Database,
@@ -11,11 +11,14 @@ import {
   requireKnownFormat,
   SELECT_HEAD,
   SELECT_META,
+  type Writer,
 } from "../database.js";
 import { Query, sql } from "../sql.js";
 import { type HeadRow, type MetaRow, TABLES } from "../tables.js";
-import { type PostgresClient, PostgresConnection, type PostgresPool } from "./connection.js";
+import { parseAddress, placeOf, schemaName } from "./address.js";
+import { PostgresConnection, type PostgresPool } from "./connection.js";
 import { type Server, serverFailure } from "./errors.js";
+import { type Connections, connectTo, type Lease } from "./pool.js";
 
 const DEFINITIONS = [
   // Byte order, as on SQLite, so that a range of scopes means the same on both.
@@ -28,44 +31,34 @@ const DEFINITIONS = [
   "CREATE INDEX search_2 ON #search (id)",
 ];
 
-/** A lost connection is reported by the query that meets it. Unheard, the event would end the process. */
-const ignore = (): void => {};
-
 /** One transaction, on a connection taken from the pool. */
 class PostgresTransaction extends PostgresConnection implements Locked {
   head!: HeadRow;
-  private held: PostgresClient | undefined;
+  private readonly lease: Lease;
 
-  constructor(client: PostgresClient, schema: string, server: Server) {
-    super(client, schema, server);
-    this.held = client;
-    client.on("error", ignore);
-  }
-
-  private async end(command: Query): Promise<void> {
-    const client = this.held;
-    if (!client) return;
-    this.held = undefined;
-    try {
-      await this.run(command);
-    } catch (error) {
-      client.release(true);
-      throw error;
-    }
-    client.off("error", ignore);
-    client.release();
+  constructor(lease: Lease, schema: string, server: Server) {
+    super(lease, schema, server);
+    this.lease = lease;
   }
 
   async commit(): Promise<void> {
-    await this.end(sql`COMMIT`).catch((cause: unknown) => {
-      if (!hasCode(cause, "store-unavailable")) throw cause;
-      const message = `${cause.message} The connection broke during the commit, so the write may or may not be stored.`;
+    const { command } = await this.send<{ command: string }>(sql`COMMIT`).catch((cause: unknown) => {
+      if (this.lease.state === "sound") throw cause;
+      const message = `${messageOf(cause)} The connection broke during the commit, so the write may or may not be stored.`;
       throw new CustodyError("outcome-unknown", message, { cause });
     });
+    this.lease.release();
+    // The server answers the COMMIT of a failed transaction with ROLLBACK, and no error.
+    if (command !== "COMMIT")
+      throw new CustodyError("store-unavailable", "PostgreSQL rolled the write back. Nothing was written; try again.");
   }
 
   async rollback(): Promise<void> {
-    await this.end(sql`ROLLBACK`).catch(ignore);
+    if (!this.lease.held) return;
+    await this.run(sql`ROLLBACK`).then(
+      () => this.lease.release(),
+      () => this.lease.destroy(),
+    );
   }
 }
 
@@ -74,33 +67,33 @@ class PostgresDatabase implements Database {
   meta!: MetaRow;
   readonly reader: PostgresConnection;
   readonly close: () => Promise<void>;
-  private readonly pool: PostgresPool;
+  private readonly connections: Connections;
   private readonly schema: string;
   private readonly server: Server;
 
-  constructor(pool: PostgresPool, schema: string, server: Server, close: () => Promise<void>) {
-    this.pool = pool;
+  constructor(connections: Connections, schema: string, server: Server) {
+    this.connections = connections;
     this.schema = schema;
     this.server = server;
-    this.close = close;
-    this.reader = new PostgresConnection(pool, schema, server);
+    this.close = connections.close;
+    this.reader = new PostgresConnection(connections, schema, server);
   }
 
   /** Runs the opening statements, and returns the rows of the last. */
-  private async begin<Row>(statements: string[], retries = 3): Promise<[PostgresTransaction, Row[]]> {
-    const client = await this.pool.connect().catch((error: unknown) => {
+  private begin<Row>(statements: string[]): Promise<[PostgresTransaction, Row[]]> {
+    const start = async (lease: Lease): Promise<[PostgresTransaction, Row[]]> => {
+      const transaction = new PostgresTransaction(lease, this.schema, this.server);
+      try {
+        const results = await transaction.send<{ rows: Row[] }[]>(new Query(statements.join("; ")));
+        return [transaction, results.at(-1)?.rows ?? []];
+      } catch (error) {
+        await transaction.rollback();
+        throw error;
+      }
+    };
+    return this.connections.onLiveConnection(start).catch((error: unknown) => {
       throw serverFailure(error, this.server);
     });
-    const transaction = new PostgresTransaction(client, this.schema, this.server);
-    try {
-      const results = await transaction.send<{ rows: Row[] }[]>(new Query(statements.join("; ")));
-      return [transaction, results.at(-1)?.rows ?? []];
-    } catch (error) {
-      await transaction.rollback();
-      // After a restart the pool may hand out connections that it does not yet know are dead.
-      if (retries > 0 && hasCode(error, "store-unavailable")) return this.begin(statements, retries - 1);
-      throw error;
-    }
   }
 
   private beginWriting<Row>(lock: string): Promise<[PostgresTransaction, Row[]]> {
@@ -116,31 +109,39 @@ class PostgresDatabase implements Database {
     ]);
   }
 
-  async load(readOnly: boolean): Promise<void> {
-    const exists = sql`SELECT 1 FROM pg_catalog.pg_tables WHERE schemaname = ${this.schema} AND tablename = 'meta'`;
-    if (!(await one(this.reader, exists))) {
-      if (readOnly) throw noStore(this.server.place);
-      const [transaction] = await this.beginWriting(
-        `SELECT pg_advisory_xact_lock(hashtext('agent-custody ${this.schema}'))`,
+  private async exists(reader: Reader): Promise<boolean> {
+    const tables = sql`SELECT 1 FROM pg_catalog.pg_tables WHERE schemaname = ${this.schema} AND tablename = 'meta'`;
+    return (await one(reader, tables)) !== undefined;
+  }
+
+  /** Makes the tables and fills them in one transaction. False if another process has made them first. */
+  private async create(fill: Fill): Promise<boolean> {
+    const [transaction] = await this.beginWriting(
+      `SELECT pg_advisory_xact_lock(hashtext('agent-custody ${this.schema}'))`,
+    );
+    try {
+      if (await this.exists(transaction)) return false;
+      // CREATE SCHEMA IF NOT EXISTS needs a right that a role with a ready-made schema may lack.
+      const ready = await one(transaction, sql`SELECT 1 FROM pg_catalog.pg_namespace WHERE nspname = ${this.schema}`);
+      await transaction.run(
+        new Query([...(ready ? [] : [`CREATE SCHEMA "${this.schema}"`]), ...DEFINITIONS].join("; ")),
       );
-      try {
-        if (!(await one(transaction, exists))) {
-          // CREATE SCHEMA IF NOT EXISTS needs a right that a role with a ready-made schema may lack.
-          const ready = await one(
-            transaction,
-            sql`SELECT 1 FROM pg_catalog.pg_namespace WHERE nspname = ${this.schema}`,
-          );
-          await transaction.run(
-            new Query([...(ready ? [] : [`CREATE SCHEMA "${this.schema}"`]), ...DEFINITIONS].join("; ")),
-          );
-          await transaction.write(firstRows());
-        }
-        await transaction.commit();
-      } finally {
-        await transaction.rollback();
-      }
+      await fill(transaction, this.server.place);
+      await transaction.commit();
+      return true;
+    } finally {
+      await transaction.rollback();
     }
-    this.meta = requireKnownFormat((await one(this.reader, SELECT_META)) as MetaRow, this.server.place);
+  }
+
+  async load({ readOnly, fill }: PostgresOptions): Promise<void> {
+    const { place } = this.server;
+    const found = await this.exists(this.reader);
+    if (!found && readOnly) throw noStore(place);
+    const created = !found && (await this.create(fill ?? ((writer) => writer.write(firstRows()))));
+    if (fill && !created)
+      throw new CustodyError("conflict", `There is already a store at ${place}. Name another schema or database.`);
+    this.meta = requireKnownFormat((await one(this.reader, SELECT_META)) as MetaRow, place);
   }
 
   async lock(): Promise<Locked> {
@@ -168,37 +169,21 @@ class PostgresDatabase implements Database {
   }
 }
 
-const invalid = (message: string): CustodyError => new CustodyError("invalid-input", message);
+type Fill = (writer: Writer, place: string) => Promise<void>;
 
-async function poolFor(url: URL, timeout: number): Promise<PostgresPool & { end(): Promise<void> }> {
-  const { default: pg } = await import("pg").catch(() => {
-    throw invalid("A postgres:// store needs the pg package. Run: npm install pg");
-  });
-  const pool = new pg.Pool({
-    connectionString: url.href,
-    connectionTimeoutMillis: timeout,
-    keepAlive: true,
-    allowExitOnIdle: true,
-  });
-  return pool.on("error", ignore);
+interface PostgresOptions extends DatabaseOptions {
+  schema?: string;
+  /** Writes the rows of a new store, in the transaction that creates it. A store that exists is then an error. */
+  fill?: Fill;
 }
 
-export async function openPostgres(
-  target: string | PostgresPool,
-  options: DatabaseOptions & { schema?: string },
-): Promise<Database> {
-  if (typeof target === "string" && !URL.canParse(target)) {
-    throw invalid("The postgres:// URL cannot be read. Percent-encode any / ? # or @ in its password.");
-  }
-  const url = typeof target === "string" ? new URL(target) : undefined;
-  const schema = options.schema ?? url?.searchParams.get("schema") ?? "custody";
-  if (!/^[a-z_][a-z0-9_]{0,62}$/.test(schema))
-    throw invalid("The schema's name must be lower-case letters, digits and _.");
-  const place = `${url ? `${url.host}${url.pathname}` : "the host's pool"} (schema ${schema})`;
-  const own = url && (await poolFor(url, options.lockTimeout));
-  const server = { place, lockTimeout: options.lockTimeout };
-  const database = new PostgresDatabase(own ?? (target as PostgresPool), schema, server, async () => own?.end());
-  await database.load(options.readOnly).catch(async (error: unknown) => {
+export async function openPostgres(target: string | PostgresPool, options: PostgresOptions): Promise<Database> {
+  const { lockTimeout } = options;
+  const url = typeof target === "string" ? parseAddress(target) : undefined;
+  const schema = schemaName(options.schema, url);
+  const connections = await connectTo(url ?? (target as PostgresPool), lockTimeout);
+  const database = new PostgresDatabase(connections, schema, { place: placeOf(url, schema), lockTimeout });
+  await database.load(options).catch(async (error: unknown) => {
     await database.close();
     throw error;
   });

@@ -4,6 +4,13 @@ const codeOf = (error: unknown): string => String((error as { code?: unknown } |
 
 export const isBusy = (error: unknown): boolean => /^SQLITE_(BUSY|LOCKED|PROTOCOL)/.test(codeOf(error));
 
+/** The commit is in the journal, unsynced. A recovery may yet find it there. */
+export function commitFailure(cause: unknown, folder: string): unknown {
+  if (!/^SQLITE_IOERR_(DIR_)?FSYNC/.test(codeOf(cause))) return fileFailure(cause, folder);
+  const message = `The disk under ${folder} failed during the commit, so the write may or may not be stored.`;
+  return new CustodyError("outcome-unknown", message, { cause });
+}
+
 /** Names the failures of the disk and the file system. Anything else is returned as it is. */
 export function fileFailure(cause: unknown, folder: string): unknown {
   const code = codeOf(cause);
@@ -22,6 +29,11 @@ export function fileFailure(cause: unknown, folder: string): unknown {
     return new CustodyError("invalid-input", `${folder} is not a folder. Give the store's folder, not a file.`, {
       cause,
     });
+  }
+  if (code === "SQLITE_IOERR_WRITE") {
+    // SQLite keeps SQLITE_FULL for ENOSPC, and reports a quota or a file size limit this way.
+    const mend = "Check its quota, the file size limit and the disk, and try again.";
+    return new CustodyError("store-full", `${failed} could not grow. ${mend}`, { cause });
   }
   if (/^(SQLITE_IOERR|SQLITE_CORRUPT|SQLITE_NOTADB|EIO)/.test(code)) {
     const mend = "Check the disk and its free space, or restore a backup.";

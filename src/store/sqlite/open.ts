@@ -1,5 +1,5 @@
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { columnDefinitions, indexDefinitions, type Table } from "../columns.js";
 import {
@@ -15,10 +15,12 @@ import {
   SELECT_HEAD,
   SELECT_META,
 } from "../database.js";
+import { writeWhole } from "../files.js";
 import { Query, sql } from "../sql.js";
 import { type HeadRow, type MetaRow, TABLES } from "../tables.js";
 import { SqliteConnection } from "./connection.js";
-import { fileFailure, isBusy } from "./errors.js";
+import { commitFailure, fileFailure, isBusy } from "./errors.js";
+import { requireNotMoved } from "./moved.js";
 import { rebuildFile } from "./rebuild.js";
 
 export const DATABASE_FILE = "custody.db";
@@ -38,11 +40,18 @@ const SEARCH = [
   "INSERT INTO search (search, rank) VALUES ('secure-delete', 1)",
 ];
 
+const readMeta = async (from: Reader): Promise<MetaRow | undefined> =>
+  (await one(from, sql`SELECT name FROM sqlite_schema WHERE name = 'meta'`)) ? one(from, SELECT_META) : undefined;
+
 class WritingConnection extends SqliteConnection implements Locked {
   head!: HeadRow;
 
   async commit(): Promise<void> {
-    this.guard(() => this.prepare("COMMIT").run());
+    try {
+      this.prepare("COMMIT").run();
+    } catch (error) {
+      throw commitFailure(error, dirname(this.native.name));
+    }
   }
 
   async rollback(): Promise<void> {
@@ -87,7 +96,10 @@ class SqliteDatabase implements Database {
   }
 
   private async connectWriter(): Promise<WritingConnection> {
-    const writer = new WritingConnection(join(this.folder, DATABASE_FILE), this.folder, { timeout: 0 });
+    const writer = new WritingConnection(join(this.folder, DATABASE_FILE), this.folder, {
+      timeout: 0,
+      fileMustExist: true,
+    });
     this.writer = writer;
     const settings =
       "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON";
@@ -106,18 +118,16 @@ class SqliteDatabase implements Database {
   }
 
   async load(): Promise<void> {
-    const read = async (from: Reader): Promise<MetaRow | undefined> =>
-      (await one(from, sql`SELECT name FROM sqlite_schema WHERE name = 'meta'`)) ? one(from, SELECT_META) : undefined;
-    let found = await read(this.reader);
+    let found = await readMeta(this.reader);
     if (!found && this.options.readOnly) throw noStore(this.folder);
     if (!found) {
       const writer = await this.begin();
       // Another process may have created it while this one waited.
-      if (!(await read(writer))) {
+      if (!(await readMeta(writer))) {
         for (const text of [...TABLES.flatMap(definitions), ...SEARCH]) await writer.run(new Query(text));
         await writer.write(firstRows());
       }
-      found = (await read(writer)) as MetaRow;
+      found = (await readMeta(writer)) as MetaRow;
       await writer.commit();
     }
     this.meta = requireKnownFormat(found, this.folder);
@@ -126,6 +136,7 @@ class SqliteDatabase implements Database {
   async lock(): Promise<Locked> {
     const writer = await this.begin();
     try {
+      requireNotMoved(this.folder);
       writer.head = writer.guard(() => writer.prepare(SELECT_HEAD.text).get() as HeadRow);
     } catch (error) {
       await writer.rollback();
@@ -155,21 +166,22 @@ class SqliteDatabase implements Database {
   }
 }
 
-function createFile(folder: string): void {
-  try {
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
-    // SQLite gives its journal files the mode of this one.
-    writeFileSync(join(folder, DATABASE_FILE), "", { flag: "wx", mode: 0o600 });
-  } catch (error) {
-    if (!existsSync(join(folder, DATABASE_FILE))) throw fileFailure(error, folder);
-  }
+/** Closing an ordinary connection would fold the journal into the file, and a newer store must stay as it is. */
+async function checkFormatInJournal(file: string, folder: string, timeout: number): Promise<void> {
+  const probe = new SqliteConnection(file, folder, { readonly: true, timeout });
+  const found = await readMeta(probe).finally(() => probe.native.close());
+  if (found) requireKnownFormat(found, folder);
 }
 
 export async function openSqlite(folder: string, options: DatabaseOptions): Promise<Database> {
-  if (!existsSync(join(folder, DATABASE_FILE))) {
+  const file = join(folder, DATABASE_FILE);
+  if (!existsSync(file)) {
     if (options.readOnly) throw noStore(folder);
-    createFile(folder);
+    // SQLite gives its journal files the mode of this one. It is linked into place, because closing a descriptor
+    // of it would drop the locks that another thread of this process has taken meanwhile.
+    await writeWhole(file, "", "keep");
   }
+  if (existsSync(`${file}-wal`)) await checkFormatInJournal(file, folder, options.lockTimeout);
   const database = new SqliteDatabase(folder, options);
   await database.load().catch(async (error: unknown) => {
     await database.close();

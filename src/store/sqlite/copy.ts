@@ -1,0 +1,60 @@
+import { join } from "node:path";
+import type { Table } from "../columns.js";
+import type { Writer } from "../database.js";
+import { writeWhole } from "../files.js";
+import { indexBacklog } from "../search.js";
+import { Query } from "../sql.js";
+import { type HeadRow, head, shelf, TABLES } from "../tables.js";
+import { SqliteConnection } from "./connection.js";
+import { DATABASE_FILE } from "./open.js";
+
+/** About how many characters of rows go in one statement. */
+const PAGE_WEIGHT = 2_000_000;
+
+const readerOf = (folder: string): SqliteConnection =>
+  new SqliteConnection(join(folder, DATABASE_FILE), folder, { readonly: true });
+
+/**
+ * Copies the database as of one moment, and blocks no writer. Only live rows are copied, so nothing that was erased
+ * goes along in a free page. False if `to` already has a database.
+ */
+export async function copyFile(from: string, to: string): Promise<boolean> {
+  const source = readerOf(from);
+  const fill = (draft: string): void => {
+    source.native.exec("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON");
+    source.native.prepare("VACUUM INTO ?").run(draft);
+  };
+  return writeWhole(join(to, DATABASE_FILE), fill, "keep").finally(() => source.native.close());
+}
+
+async function copyTable(source: SqliteConnection, table: Table, target: Writer): Promise<void> {
+  let page: object[] = [];
+  let weight = 0;
+  for (const row of source.prepare(`SELECT * FROM ${table.name}`).iterate() as Iterable<object>) {
+    page.push(row);
+    for (const value of Object.values(row)) weight += 20 + (typeof value === "string" ? value.length : 0);
+    if (weight < PAGE_WEIGHT) continue;
+    await target.write(new Map([[table, page]]));
+    [page, weight] = [[], 0];
+  }
+  if (page.length === 0) return;
+  await target.write(new Map([[table, page]]));
+}
+
+/** Copies every row into empty tables, and builds their search index. The caller holds the source's write lock. */
+export async function copyRows(from: string, locked: HeadRow, target: Writer): Promise<void> {
+  const source = readerOf(from);
+  try {
+    // The shelves count what is indexed, so indexing writes them.
+    for (const table of TABLES.filter(({ name }) => name !== shelf.name)) {
+      await copyTable(source, table, target);
+      // Without statistics, the planner would scan these tables whole for each page that is indexed or verified.
+      await target.run(new Query(`ANALYZE #${table.name}`));
+    }
+  } finally {
+    source.native.close();
+  }
+  const indexed = { ...locked, searchable: 0 };
+  await indexBacklog(target, indexed);
+  await target.write(new Map([[head as Table, [indexed]]]));
+}
