@@ -135,7 +135,7 @@ function someSelector(scene: Scene) {
 
 function someSource({ world, pick, maybe, chance }: Scene) {
   const { tool, scope, url } = (chance(0.5) && pick(world.trust)) || {};
-  if (tool) return { tool, scope, ...(url && { url }) };
+  if (tool) return { tool, scope: chance(0.7) ? scope : pick([`${scope}/uk`, "acme"]), ...(url && { url }) };
   const source = { tool: pick(cast.TOOLS), scope: pick(cast.SCOPES) };
   return { ...source, ...maybe(source.tool === "fetch" ? 0.6 : 0, { url: pick(cast.SITES) }) };
 }
