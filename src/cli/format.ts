@@ -50,11 +50,21 @@ export function table(head: string[], rows: Cell[][]): string[] {
   );
 }
 
+/** Only for a terminal, so that piped output can be searched by line. */
+function wrapped(text: string, width: number): string[] {
+  const lines = process.stdout.isTTY ? text.match(new RegExp(`\\S.{0,${width - 1}}(?= |$)|\\S+`, "g")) : null;
+  return lines ?? [text];
+}
+
 /** Labelled values, uncut. One with no value is left out. */
 export function facts(pairs: [label: string, value: string | false | null | undefined][]): string[] {
   const given = pairs.filter(([, value]) => value);
   const width = Math.max(...given.map(([label]) => label.length));
-  return given.map(([label, value]) => `  ${label.padEnd(width)}  ${inline(value as string)}`);
+  return given.flatMap(([label, value]) =>
+    wrapped(inline(value as string), roomAfter(width + 6)).map(
+      (line, row) => `  ${(row === 0 ? label : "").padEnd(width)}  ${line}`,
+    ),
+  );
 }
 
 /** A titled block after a blank line, or nothing if it is empty. */
@@ -71,7 +81,9 @@ export const quoted = (word: string): string =>
 /** Commands to copy, on the same store. Its URL is not repeated, since it may hold a password. */
 export function nextSteps({ store }: Common, ...steps: ([command: string, purpose: string] | false)[]): string[] {
   const place = store === undefined ? "" : ` --store ${store.includes("://") ? "URL" : quoted(store)}`;
-  const lines = steps.filter((step) => step !== false).map(([words, why]) => [`custody ${words}${place}`, why] as const);
+  const lines = steps
+    .filter((step) => step !== false)
+    .map(([words, why]) => [`custody ${words}${place}`, why] as const);
   const width = Math.max(...lines.map(([command]) => command.length));
   return section(
     "Next:",

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from "commander";
 import type { Page } from "../api/memories.js";
 import { CustodyError } from "../core/errors.js";
-import { type Common } from "./command.js";
+import type { Common } from "./command.js";
 import { changing, reading, type Use } from "./stores.js";
 
 export const TIME = "a date, an ISO time (UTC unless it names a zone) or a span such as 3d";

@@ -9,8 +9,20 @@ interface CommandFile {
 }
 
 const FILES: CommandFile[] = [
+  { group: "Start:", names: ["demo"], load: () => import("./commands/demo.js") },
+  { group: "Start:", names: ["init"], load: () => import("./commands/init.js") },
+  { group: "Start:", names: ["ingest"], load: () => import("./commands/ingest.js") },
+  { group: "Start:", names: ["import"], load: () => import("./commands/import.js") },
+  { group: "Look:", names: ["recall", "list", "why"], load: () => import("./commands/memories.js") },
+  { group: "Govern:", names: ["policy"], load: () => import("./commands/policy.js") },
+  { group: "Govern:", names: ["trust"], load: () => import("./commands/trust.js") },
+  { group: "Govern:", names: ["review"], load: () => import("./commands/review.js") },
+  { group: "Respond:", names: ["revoke", "incident"], load: () => import("./commands/incidents.js") },
+  { group: "Respond:", names: ["erase"], load: () => import("./commands/erase.js") },
   { group: "Respond:", names: ["actions"], load: () => import("./commands/actions.js") },
   { group: "Respond:", names: ["draft"], load: () => import("./commands/draft.js") },
+  { group: "Prove:", names: ["verify", "checkpoint", "export", "keygen"], load: () => import("./commands/ledger.js") },
+  { group: "Run:", names: ["status", "sweep"], load: () => import("./commands/health.js") },
   { group: "Run:", names: ["serve", "token"], load: () => import("./commands/serve.js") },
   { group: "Run:", names: ["mcp", "hook"], load: () => import("./commands/mcp.js") },
   { group: "Run:", names: ["backup", "migrate"], load: () => import("./commands/transfer.js") },

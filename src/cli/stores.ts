@@ -37,10 +37,7 @@ export const readPolicyFile = async (file: string): Promise<Policy> =>
 /** The policy file to open with. Only a new store takes `custody.yaml` unasked. */
 export async function policyToUse(flags: Common, installed: string | undefined): Promise<string | undefined> {
   if (flags.policy !== undefined || !existsSync(POLICY_FILE)) return flags.policy;
-  if (installed === undefined) {
-    warn(`note: a new store takes ./${POLICY_FILE} as its policy.`);
-    return POLICY_FILE;
-  }
+  if (installed === undefined) return POLICY_FILE;
   const local = await readPolicyFile(POLICY_FILE).catch(() => undefined);
   if (local?.digest !== installed)
     warn(`note: ./${POLICY_FILE} is not the policy in force. To install it, run: custody policy apply ${POLICY_FILE}`);
@@ -48,10 +45,16 @@ export async function policyToUse(flags: Common, installed: string | undefined):
 }
 
 /** The options for a command that may be the first to use a store. */
-export const optionsToCreate = async (flags: Common): Promise<StoreOptions> => ({
-  ...storeOptionsOf(flags),
-  policy: await policyToUse(flags, await installedPolicy(flags)),
-});
+export async function optionsToCreate(flags: Common): Promise<StoreOptions> {
+  const installed = await installedPolicy(flags);
+  const options = { ...storeOptionsOf(flags), policy: await policyToUse(flags, installed) };
+  if (installed === undefined) {
+    const policy =
+      options.policy === undefined ? "the default policy, which trusts no tool" : `the policy ${options.policy}`;
+    warn(`note: starting a new store, with ${policy}.`);
+  }
+  return options;
+}
 
 export const creating = async <T>(flags: Common, use: Use<T>): Promise<T> =>
   withStore(flags, await optionsToCreate(flags), use);

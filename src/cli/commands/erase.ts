@@ -1,0 +1,51 @@
+import type { Command } from "commander";
+import type { EraseInput, ErasureReceipt } from "../../api/incidents.js";
+import { addCommand } from "../command.js";
+import { count, facts, memories, previewNotice, show, warnings, when } from "../format.js";
+import { type Confirmed, own, previewOrApply, repeated, single, withPreview } from "../options.js";
+
+const IDS_SHOWN = 20;
+
+function receiptLines(flags: Confirmed, receipt: ErasureReceipt): string[] {
+  const { preview, entry, at, erased, revoked, revokedIds } = receipt;
+  const destroyed = [
+    memories(erased.memories),
+    count(erased.events, "event"),
+    count(erased.plans, "plan"),
+    count(erased.conversations, "conversation"),
+  ];
+  const ids = revokedIds.slice(0, IDS_SHOWN).join(" ") + (revokedIds.length > IDS_SHOWN ? " …" : "");
+  return [
+    preview ? "Preview of an erasure, which cannot be undone" : entry === null ? "Nothing was erased." : "Erased.",
+    ...facts([
+      [preview ? "Would destroy" : "Destroyed", destroyed.join(", ")],
+      [
+        preview ? "Would revoke" : "Revoked",
+        revoked > 0 && `${memories(revoked)} of other users (--deep destroys them): ${ids}`,
+      ],
+      ["Receipt", entry !== null && `ledger entry ${entry}, ${when(at)}`],
+      [
+        "Files",
+        entry !== null && (receipt.scrubbed ? "cleared of the text" : "not yet cleared; `custody sweep` tries again"),
+      ],
+    ]),
+    ...warnings(receipt.warnings),
+    ...(preview ? previewNotice(flags.reason) : []),
+  ];
+}
+
+async function erase(flags: Confirmed & EraseInput): Promise<void> {
+  const receipt = await previewOrApply(flags, (custody) => custody.erase({ ...own(flags), preview: !flags.yes }));
+  await show(flags, receipt, () => receiptLines(flags, receipt));
+}
+
+export function register(program: Command): void {
+  withPreview(
+    addCommand(program, "erase", "Destroy text for good; previews unless --yes")
+      .option("--user <id>", "everything of this user", single)
+      .option("--conversation <id>", "everything of this conversation", single)
+      .option("--scope <scope>", "this scope and those below it; with --user or --conversation, only there", single)
+      .option("--id <id>", "this memory or event (repeatable)", repeated)
+      .option("--deep", "also destroy other users' memories that derive from it, which are otherwise revoked"),
+  ).action(erase);
+}

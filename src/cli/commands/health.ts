@@ -1,0 +1,92 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Command, InvalidArgumentError } from "commander";
+import type { StatusInput, StoreStatus, Swept } from "../../api/audit.js";
+import { hasCode } from "../../core/errors.js";
+import { DAY, parseSpan } from "../../core/time.js";
+import { addCommand, type Common } from "../command.js";
+import { count, facts, figure, nextSteps, percent, section, show, table, when } from "../format.js";
+import { interruption, own, TIME } from "../options.js";
+import { changing, reading } from "../stores.js";
+import { warn } from "../terminal.js";
+
+const SOURCES_SHOWN = 10;
+
+const tally = (counts: Record<string, number>): string =>
+  Object.entries(counts)
+    .map(([name, value]) => `${figure(value)} ${name}`)
+    .join(", ");
+
+function age(seconds: number): string {
+  if (seconds < 3600) return count(Math.floor(seconds / 60), "minute");
+  return seconds < 86_400 ? count(Math.floor(seconds / 3600), "hour") : count(Math.floor(seconds / 86_400), "day");
+}
+
+function statusLines(flags: Common, status: StoreStatus): string[] {
+  const { queue, ledger, standingIncidents } = status;
+  const { allowed, quarantined, denied, observed, refusalRate, byRule, bySource } = status.decisions;
+  const waiting = `${figure(queue.waiting)} waiting from ${count(queue.groups, "source")}, the oldest for ${age(queue.ageSeconds ?? 0)}`;
+  const rules = byRule.map(({ rule, refused, rate }) => [rule, refused, percent(rate)]);
+  const sources = bySource
+    .filter(({ refused }) => refused > 0)
+    .map(({ source, refused, total, rate }) => [source, refused, total, percent(rate)]);
+  return [
+    `${status.store === "sqlite" ? "SQLite" : "PostgreSQL"} store, policy ${status.policy.slice(0, 12)}, ${status.mode} mode`,
+    ...facts([
+      ["Memories", tally(status.memories)],
+      ["Decisions", `${tally({ allowed, quarantined, denied })} (${percent(refusalRate)} refused)`],
+      ["Observed", observed > 0 && `${count(observed, "write")} kept that enforcement would have refused`],
+      ["Review", queue.waiting > 0 ? waiting : "nothing waiting"],
+      ["Incidents", `${figure(standingIncidents)} standing`],
+      ["Unresolved", count(status.unresolved, "retrieval")],
+      ["Ledger", `${count(ledger.entries, "entry", "entries")}, ${figure(ledger.unsigned)} unsigned`],
+      ["Last checkpoint", when(ledger.lastCheckpoint)],
+      ["Last sweep", when(status.lastSweep)],
+    ]),
+    ...section("Refusals by rule", table(["RULE", "REFUSED", "OF ALL"], rules)),
+    ...section("Refusals by source", table(["SOURCE", "REFUSED", "PROPOSED", "RATE"], sources.slice(0, SOURCES_SHOWN))),
+    ...nextSteps(
+      flags,
+      queue.waiting > 0 && ["review list", "decide what is waiting"],
+      standingIncidents > 0 && ["incident list", "see what is withdrawn"],
+    ),
+  ];
+}
+
+async function status(flags: Common & StatusInput): Promise<void> {
+  const found = await reading(flags, (custody) => custody.status(own(flags)));
+  await show(flags, found, () => statusLines(flags, found));
+}
+
+const sweptLines = ({ incidents, expired }: Swept): string[] => [
+  `${when(new Date().toISOString())}  Swept and signed. Expired: ${tally(expired)}. Incidents opened: ${incidents.join(" ") || "none"}.`,
+];
+
+const sweep = (flags: Common & { every?: number }): Promise<void> =>
+  changing(flags, async (custody) => {
+    const once = async (): Promise<void> => show(flags, await custody.sweep(), sweptLines);
+    if (flags.every === undefined) return once();
+    const signal = interruption();
+    while (!signal.aborted) {
+      await once().catch((error: unknown) => {
+        if (!hasCode(error, "busy", "store-unavailable", "store-full", "outcome-unknown")) throw error;
+        warn(`warning: this sweep failed, and the next will try again. ${error.message}`);
+      });
+      await sleep(flags.every, undefined, { signal }).catch(() => {});
+    }
+  });
+
+function interval(text: string): number {
+  const span = parseSpan(text) ?? 0;
+  if (span >= 1000 && span <= 7 * DAY) return span;
+  throw new InvalidArgumentError("Give a span from 1s to 7d, such as 5m.");
+}
+
+export function register(program: Command): void {
+  addCommand(program, "status", "Show counts, refusal rates, the review queue and the ledger's state")
+    .option("--scope <scope>", "only this scope and those below it")
+    .option("--since <time>", `count decisions from this day on: ${TIME}`)
+    .action(status);
+  addCommand(program, "sweep", "Open due incidents, expire what is old, and sign a checkpoint")
+    .option("--every <span>", "keep sweeping at this interval, such as 5m", interval)
+    .action(sweep);
+}

@@ -1,0 +1,152 @@
+import { type Command, InvalidArgumentError } from "commander";
+import type { ImportInput } from "../../api/conversation.js";
+import { CustodyError } from "../../core/errors.js";
+import { parseTime } from "../../core/time.js";
+import type { Format } from "../../transcripts/format-names.js";
+import type { Problem, Transcript } from "../../transcripts/read.js";
+import { addCommand, type Common, withStore } from "../command.js";
+import { count, facts, figure, show, warnings } from "../format.js";
+import { formatOption, inputsOf, transcriptsIn } from "../intake/inputs.js";
+import { type Intake, type Item, importAll, nothingImported } from "../intake/pipeline.js";
+import { afterIntake, checkFlags, reportProblems, verdictFacts } from "../intake/summary.js";
+import { interruption, TIME } from "../options.js";
+import { creating, installedPolicy, policyToUse, readPolicyFile, withScratchStore } from "../stores.js";
+
+type Keep = NonNullable<ImportInput["keep"]>;
+
+interface Flags extends Common {
+  scope: string;
+  user?: string;
+  agent?: string;
+  shared?: boolean;
+  keep?: Keep;
+  at?: number;
+  format?: Format;
+  dryRun?: boolean;
+}
+
+interface Summary extends Intake {
+  unknownBlocks: string[];
+  dryRun: boolean;
+  warnings: string[];
+}
+
+function kinds(text: string, earlier: Keep = []): Keep {
+  const named = text.toLowerCase().match(/[^\s,]+/g) ?? [];
+  if (named.join() === "none") return [];
+  if (named.length > 0 && named.every((kind) => ["user", "tool", "model"].includes(kind)))
+    return [...earlier, ...(named as Keep)];
+  throw new InvalidArgumentError("Give any of user, tool and model, apart by commas, or none.");
+}
+
+function pastTime(text: string): number {
+  const time = parseTime(text, "--at", Date.now());
+  if (time > Date.now()) throw new CustodyError("invalid-input", "--at is in the future. Give a past time.");
+  return time;
+}
+
+function importOf(flags: Flags, transcript: Transcript): ImportInput {
+  const { id, user = flags.user, agent = flags.agent, partial, parent, steps } = transcript;
+  const { scope, shared, keep = ["user"], at } = flags;
+  return {
+    conversation: { id, scope, user, agent, shared, partial, parent },
+    steps:
+      at === undefined
+        ? steps
+        : steps.map((step) => (step.kind === "remember" ? step : { ...step, at: step.at ?? at })),
+    keep,
+  };
+}
+
+async function* rolledBack(items: AsyncIterable<Item>): AsyncGenerator<Item> {
+  for await (const item of items) yield "input" in item ? { ...item, input: { ...item.input, dryRun: true } } : item;
+}
+
+/** Where going on would create a store or install a policy, a scratch store stands in. */
+async function rehearse(flags: Flags, items: AsyncIterable<Item>, notes: string[]): Promise<Intake> {
+  const installed = await installedPolicy(flags);
+  const policy = await policyToUse(flags, installed);
+  if (installed !== undefined) {
+    if (policy === undefined || (await readPolicyFile(policy)).digest === installed)
+      return withStore(flags, { policy: undefined }, (custody) => importAll(custody, rolledBack(items)));
+    notes.push(`${policy} is not the store's policy, so these are the counts for an empty store under it.`);
+  }
+  const signal = interruption();
+  return withScratchStore((scratch) =>
+    withStore(flags, { ...scratch, policy }, (custody) => importAll(custody, items, signal)),
+  );
+}
+
+/** Opens no store until there is something to put in it. */
+async function take(
+  items: AsyncGenerator<Item>,
+  run: (items: AsyncIterable<Item>) => Promise<Intake>,
+): Promise<Intake> {
+  const problems: Problem[] = [];
+  for (let next = await items.next(); !next.done; next = await items.next()) {
+    const first = next.value;
+    if ("problem" in first) {
+      problems.push(first.problem);
+      continue;
+    }
+    async function* rest(): AsyncGenerator<Item> {
+      yield* problems.map((problem) => ({ problem }));
+      yield first;
+      yield* items;
+    }
+    return run(rest());
+  }
+  return nothingImported(problems);
+}
+
+function summaryLines(flags: Flags, summary: Summary): string[] {
+  const { conversations, events, allowed, quarantined, denied, unknownTools, unknownBlocks, problems } = summary;
+  const known = conversations > 0 && events + allowed + quarantined + denied === 0;
+  return [
+    `${summary.dryRun ? "Dry run, nothing written: read" : "Read"} ${count(conversations, "conversation")}${known ? ", with nothing new" : ""}.`,
+    ...facts([
+      ["New events", figure(events)],
+      ...verdictFacts(summary),
+      ["No rule covers", unknownTools.join(", ")],
+      ["Unknown content", unknownBlocks.length > 0 && `${unknownBlocks.join(", ")} (witnessed as unknown)`],
+      ["Not imported", problems.length > 0 && count(problems.length, "problem")],
+    ]),
+    ...warnings(summary.warnings),
+    ...(summary.dryRun ? [] : afterIntake(flags, summary)),
+  ];
+}
+
+async function ingest(files: string[], flags: Flags): Promise<void> {
+  await checkFlags(flags);
+  const inputs = await inputsOf(files);
+  const blocks = new Set<string>();
+  const notes: string[] = [];
+  async function* read(): AsyncGenerator<Item> {
+    for await (const result of transcriptsIn(inputs, flags.format)) {
+      if ("problem" in result) yield result;
+      else {
+        for (const kind of result.transcript.unknownBlocks) blocks.add(kind);
+        yield { input: importOf(flags, result.transcript), place: result.transcript.place };
+      }
+    }
+  }
+  const intake = await take(read(), (items) =>
+    flags.dryRun ? rehearse(flags, items, notes) : creating(flags, (custody) => importAll(custody, items)),
+  );
+  const summary = { ...intake, unknownBlocks: [...blocks].sort(), dryRun: flags.dryRun === true, warnings: notes };
+  await show(flags, summary, () => summaryLines(flags, summary));
+  reportProblems(intake.problems);
+}
+
+export function register(program: Command): void {
+  addCommand(program, "ingest [files...]", "Witness transcripts, from files or standard input")
+    .requiredOption("--scope <scope>", "the scope that they belong to")
+    .option("--user <id>", "the user of conversations that name none")
+    .option("--agent <name>", "the agent of conversations that name none")
+    .option("--shared", "let everyone in the scope recall the users' memories")
+    .option("--keep <kinds>", "messages to propose as notes: user,tool,model or none (default: user)", kinds)
+    .option("--at <time>", `the time of messages that have none: ${TIME}`, pastTime)
+    .addOption(formatOption())
+    .option("--dry-run", "count what would happen, and write nothing")
+    .action(ingest);
+}

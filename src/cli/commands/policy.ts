@@ -1,0 +1,90 @@
+import type { Command } from "commander";
+import type { PolicyDiff } from "../../api/trust.js";
+import type { Policy } from "../../core/policy.js";
+import { addCommand, type Common, withStore } from "../command.js";
+import { count, figure, nextSteps, quoted, section, show, table, warnings } from "../format.js";
+import { likelySlips } from "../policies/slips.js";
+import { installedPolicy, optionsToCreate, POLICY_FILE, reading, readPolicyFile } from "../stores.js";
+
+type Flags = Common & { strict?: boolean };
+type WithPolicy = (file: string, policy: Policy, flags: Flags) => Promise<void>;
+
+const check: WithPolicy = (file, policy, flags) => {
+  const { authorities, sources } = policy.document;
+  const slips = likelySlips(policy);
+  if (flags.strict && slips.length > 0) process.exitCode = 1;
+  return show(flags, { file, valid: true, digest: policy.digest, warnings: slips }, () => [
+    `${file} is valid: ${count(Object.keys(authorities).length, "authority", "authorities")}, ${count(sources.length, "source rule")}.`,
+    ...warnings(slips),
+  ]);
+};
+
+const apply: WithPolicy = async (file, policy, flags) => {
+  const isNew = (await installedPolicy(flags)) === undefined;
+  // Opening an existing store with the policy would refuse one that it has replaced, and going back is allowed here.
+  const options = isNew ? await optionsToCreate({ ...flags, policy: file }) : { policy: undefined };
+  const applied = await withStore(flags, options, (custody) => custody.policy.apply(policy.document));
+  const result = { ...applied, changed: applied.changed || isNew, warnings: likelySlips(policy) };
+  await show(flags, result, ({ changed, digest, incidents }) => [
+    `${file} ${changed ? "is now" : "was already"} the policy in force (${digest.slice(0, 12)}).`,
+    ...warnings(result.warnings),
+    ...nextSteps(
+      flags,
+      ...incidents.map((id): [string, string] => [`incident show ${id}`, "opened for a withdrawn rule"]),
+    ),
+  ]);
+};
+
+function diffLines(flags: Flags, file: string, { replayed, changed, changes }: PolicyDiff): string[] {
+  const ruling = ({ verdict, rule }: PolicyDiff["changes"][number]["to"]): string => `${verdict} ${rule ?? ""}`.trim();
+  const rows = changes.map((each) => [
+    each.count,
+    each.source,
+    each.claimedAuthority,
+    ruling(each.from),
+    ruling(each.to),
+  ]);
+  const example = changes[0]?.examples[0];
+  return [
+    `Under ${file}, ${figure(changed)} of ${count(replayed, "recorded decision")} would have gone otherwise. Nothing has changed.`,
+    ...section("Changes", table(["COUNT", "SOURCE", "CLAIM", "WAS", "WOULD BE"], rows)),
+    ...nextSteps(flags, example !== undefined && [`why --entry ${example}`, "one of them"], [
+      `policy apply ${quoted(file)}`,
+      "use it for new writes",
+    ]),
+  ];
+}
+
+const diff: WithPolicy = async (file, policy, flags) => {
+  const found = await reading(flags, (custody) => custody.policy.diff(policy.document));
+  await show(flags, found, () => diffLines(flags, file, found));
+};
+
+async function current(flags: Common): Promise<void> {
+  const view = await reading(flags, (custody) => custody.policy.current());
+  const { stringify } = await import("yaml");
+  await show(flags, view, ({ digest, policy }) => [`# Policy ${digest}`, stringify(policy).trimEnd()]);
+}
+
+async function schema(flags: Common): Promise<void> {
+  const { policyJsonSchema } = await import("../../core/policy-schema.js");
+  await show(flags, policyJsonSchema(), (value) => [JSON.stringify(value, null, 2)]);
+}
+
+const onFile =
+  (run: WithPolicy) =>
+  async (given: string | undefined, flags: Flags): Promise<void> => {
+    const file = given ?? flags.policy ?? POLICY_FILE;
+    return run(file, await readPolicyFile(file), flags);
+  };
+
+export function register(program: Command): void {
+  const policy = program.command("policy").description("Check, compare, apply or show the policy");
+  addCommand(policy, "check [file]", `Check a policy file (default: ${POLICY_FILE}), and warn of likely slips`)
+    .option("--strict", "exit 1 if there is a warning")
+    .action(onFile(check));
+  addCommand(policy, "diff [file]", "Replay the recorded decisions under a policy file").action(onFile(diff));
+  addCommand(policy, "apply [file]", "Make a file the policy in force").action(onFile(apply));
+  addCommand(policy, "show", "Print the policy in force").action(current);
+  addCommand(policy, "schema", "Print the JSON Schema of a policy file, for editors").action(schema);
+}

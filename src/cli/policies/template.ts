@@ -1,0 +1,87 @@
+import { inline } from "../terminal.js";
+import type { ToolSeen } from "./survey.js";
+
+interface Preset {
+  /** What it gives up, as lines of a comment. */
+  caution: string[];
+  trusted: string[];
+  /** The rest of the rule for each tool. */
+  rules: Record<string, string>;
+}
+
+const FILE_TOOLS = ["Read", "Glob", "Grep", "Edit", "MultiEdit", "Write", "NotebookEdit"];
+
+export const PRESETS = {
+  assistant: {
+    caution: [
+      "This policy trusts `unwitnessed`, so that an assistant can save notes though custody cannot see its context.",
+      "That gives up quarantine and tracing for those notes: one that a web page or another tool planted is kept",
+      "like any other, and revoking that tool will not find it. Revoke such notes by time, conversation or id.",
+    ],
+    trusted: ["unwitnessed"],
+    rules: {},
+  },
+  coding: {
+    caution: [
+      "This policy trusts what Claude Code's file tools return, for notes only: a file establishes no authority.",
+      "Whoever can put text in a file that the agent reads can shape its notes. The network and the shell",
+      "(WebFetch, WebSearch, Bash) stay unknown, so notes in the model's own words after them wait for review.",
+    ],
+    trusted: ["workspace"],
+    rules: {
+      ...Object.fromEntries(FILE_TOOLS.map((tool) => [tool, "class: workspace, writes: true"])),
+      TodoWrite: "relay: true",
+    },
+  },
+} satisfies Record<string, Preset>;
+
+const NO_PRESET: Preset = { caution: [], trusted: [], rules: {} };
+
+/** Names come from transcripts, so none may end its line or its string. */
+const scalar = (text: string): string =>
+  /^[a-z][\w.-]*$/i.test(text) && !/^(true|false|null)$/i.test(text) ? text : inline(JSON.stringify(text));
+
+function suggestions({ tool, sites }: ToolSeen): string[] {
+  if (sites.length === 0) return [`  # - { tool: ${scalar(tool)}, class: application }`];
+  return sites.map((site) => `  # - { tool: ${scalar(tool)}, url: ${scalar(site)}, class: website }`);
+}
+
+export function policyText(seen: ToolSeen[], { caution, trusted, rules }: Preset = NO_PRESET): string {
+  const uncovered = seen.filter(({ tool }) => !Object.hasOwn(rules, tool));
+  const offered =
+    uncovered.length > 0
+      ? [
+          "  # Seen in your transcripts. Uncomment those that you vouch for, with the right class and marks.",
+          ...uncovered.flatMap(suggestions),
+        ]
+      : [
+          "  # - { tool: crm_lookup, class: application }",
+          "  # - { tool: crm_update, class: application, writes: true }",
+          '  # - { tool: fetch_page, url: "https://wiki.example.com/security/", class: internal-security-policy }',
+          "  # - { tool: calculate, relay: true }",
+        ];
+  return `# The policy of agent-custody. After an edit: \`custody policy check\`, then \`custody policy apply\`.
+
+# The kinds of claim that a memory may make, and the source classes that may establish each.
+# A claim needs the exact words of such a source. A memory that claims nothing is a note.
+authorities:
+  user-preference: { from: [user] }
+  application-state: { from: [application, runtime] }
+  # security-policy: { from: [internal-security-policy] }
+
+# A note waits for review unless everything that could have shaped it is of a trusted class:
+# user, application, runtime, reviewed, or one listed here.
+${caution.map((line) => `# ${line}\n`).join("")}trusted: [${trusted.join(", ")}]
+
+# The class of each tool's results. A tool with no rule is unknown, and is not trusted.
+#   url: PREFIX    only calls whose args.url lies under it
+#   scope: PATH    only conversations in this scope or below
+#   writes: true   its result may hand back what the model put in, as an update's does
+#   relay: true    in place of a class: it hands back only that, as a calculator does
+sources:
+${[...Object.entries(rules).map(([tool, rule]) => `  - { tool: ${tool}, ${rule} }`), ...offered].join("\n")}
+
+# To see what would be refused before anything is:
+# mode: observe
+`;
+}
