@@ -51,7 +51,7 @@ export const eventInput = z.discriminatedUnion("kind", [
     args: z.unknown().optional(),
     result: z.unknown().optional(),
     /** Where a fetch ended, after redirects. */
-    finalUrl: z.string().max(LIMITS.urlLength).optional(),
+    finalUrl: text.optional(),
     /** A digest of the tool's definition or code. */
     revision: name.optional(),
     /** The call failed. Its text shapes the model, and cannot be quoted. */
@@ -143,6 +143,8 @@ export type TranscriptStep = ImportInput["steps"][number];
 
 /** Counts of what was new. */
 export interface Imported {
+  /** Its id, which for a transcript without one is that of the conversation that it was recognized as. */
+  conversation: string;
   events: number;
   allowed: number;
   quarantined: number;

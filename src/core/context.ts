@@ -68,6 +68,8 @@ export class Context {
   /** The source that first brought each class in. */
   readonly introducers = new Map<SourceClass, string>();
   readonly writes = new Map<string, number>();
+  /** The keys that it has written to, as slots. */
+  readonly slots = new Set<string | null>();
   readonly recalledIds = new Set<number>();
   readonly recalledTexts = new Map<string, number>();
 
@@ -90,6 +92,7 @@ export class Context {
 
   addMemory(id: number, write: WriteIdentity): void {
     this.writes.set(repeatKey(write), id);
+    if (write.slot !== null) this.slots.add(write.slot);
     this.memoryCount++;
     this.weight += RECORD_WEIGHT;
   }

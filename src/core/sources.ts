@@ -113,6 +113,8 @@ export class SourceBook {
     if (rule.withdrawn && (rule.withdrawn === "always" || (call.at ?? Infinity) >= Date.parse(rule.withdrawn))) {
       return UNCLASSIFIED;
     }
-    return { class: rule.class === undefined ? null : sourceClass(rule.class), writes: rule.writes ?? false };
+    // A grant says what a tool's results are worth. It does not stop the tool from handing back what it was given.
+    const writes = rule.writes ?? (rule.from !== undefined && rules.some((each) => each.writes || each.relay));
+    return { class: rule.class === undefined ? null : sourceClass(rule.class), writes };
   }
 }

@@ -1,22 +1,31 @@
+import { LIMITS } from "./limits.js";
+
 export interface UrlParts {
   origin: string;
   segments: string[];
 }
 
 /** `URL.origin` is "null" for schemes such as file: and s3:, which would make them all alike. */
-const originOf = (url: URL): string => `${url.protocol}//${url.host}`;
+const originOf = (url: URL): string => `${url.protocol}//${url.host.replace(/\.(?=:|$)/, "")}`;
+
+/** Escapes of unreserved characters name the same resource as the characters do (RFC 3986, section 6.2.2). */
+const pathOf = (url: URL): string =>
+  url.pathname.replace(/%[0-9a-f]{2}/gi, (sequence) => {
+    const character = String.fromCharCode(Number.parseInt(sequence.slice(1), 16));
+    return /[\w.~-]/.test(character) ? character : sequence.toUpperCase();
+  });
 
 export function parseUrl(text: string | null): UrlParts | undefined {
   if (text === null || !URL.canParse(text)) return undefined;
   const url = new URL(text);
-  return { origin: originOf(url), segments: url.pathname.split("/").filter(Boolean) };
+  return { origin: originOf(url), segments: pathOf(url).split("/").filter(Boolean) };
 }
 
-/** A URL as it is kept: normalized, with no user name, password or fragment. */
+/** A URL as it is kept: origin and path, which is all that rules and incidents go by. A query tends to hold content. */
 export function keptUrl(text: unknown): string | null {
   if (typeof text !== "string" || !URL.canParse(text)) return null;
   const url = new URL(text);
-  return `${originOf(url)}${url.pathname.startsWith("/") ? "" : "/"}${url.pathname}${url.search}`;
+  return `${originOf(url)}${url.pathname.startsWith("/") ? "" : "/"}${pathOf(url)}`.slice(0, LIMITS.urlLength);
 }
 
 export const underUrl = (prefix: UrlParts, url: UrlParts | undefined): boolean =>

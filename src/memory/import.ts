@@ -95,7 +95,7 @@ async function replay(
     if (keep.includes(event.kind)) tally(keepWhole(writing(), event, step, isNew));
   }
   if (tx.unstated) appendWitness(tx, chat);
-  return { ...counts, unknownTools: [...unknownTools].sort() };
+  return { conversation: chat.id, ...counts, unknownTools: [...unknownTools].sort() };
 }
 
 export function importConversation(session: Session, request: Request<"conversation.import">): Promise<Imported> {

@@ -30,7 +30,6 @@ const CLOCK_SKEW = 5 * 60_000;
 export const safeText = (text: string): string => maskCredentials(storable(text));
 
 function safeUrl(url: unknown, field: string): string | null {
-  if (typeof url === "string" && url.length > LIMITS.urlLength) return null;
   const kept = keptUrl(url);
   if (kept === null && field === "finalUrl" && url !== undefined) {
     throw new CustodyError("invalid-input", "finalUrl must be a whole URL, such as https://example.com/page.");

@@ -43,9 +43,11 @@ export async function propose(writing: Writing, proposal: DecodedProposal | Malf
     (await readMemories(writing.tx, id === undefined ? [] : [id]))[0];
   const [echo, earlier] = [echoOf(writing, attribution, row), earlierWrite(writing, row)];
   if (echo === undefined && earlier === undefined) return recordWrite(writing, attribution, row, text);
-  // An outside store may have handed back the id of a memory that this conversation may not read.
   const recalled = await read(echo);
-  if (recalled && mayRead(writing.chat, recalled)) return recordRepeat(writing, attribution, recalled);
+  // Going back to a value that this conversation itself replaced is a new write, not an echo.
+  const reverts = recalled?.status === "superseded" && writing.context.slots.has(row.slot);
+  // An outside store may have handed back the id of a memory that this conversation may not read.
+  if (recalled && !reverts && mayRead(writing.chat, recalled)) return recordRepeat(writing, attribution, recalled);
   const existing = await read(earlier);
   const repeats = existing && existing.status !== "superseded";
   return repeats ? recordRepeat(writing, attribution, existing) : recordWrite(writing, attribution, row, text);

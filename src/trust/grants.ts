@@ -76,7 +76,7 @@ export async function grant(session: Session, request: Request<"trust.grant">): 
     reason: safeText(request.reason),
   };
   permit(caller, given.scope);
-  if (given.url?.includes("?"))
+  if (request.url?.includes("?"))
     throw new CustodyError("invalid-input", "url: a prefix is an origin and a path. Remove the part from ? on.");
   const until = expires === undefined ? null : futureTime(expires, store.clock());
   const rules = await store.rules();
