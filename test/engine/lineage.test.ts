@@ -109,6 +109,12 @@ onEachStore("lineage", (world) => {
     });
   });
 
+  test("a resumed conversation is partial only if the store holds none of it", async () => {
+    const { id } = await world.after(user("Hello."));
+    expect((await world.chat({ id, resumed: true }).remember(OWN)).verdict).toBe("ALLOW");
+    expect((await world.record(await world.chat({ resumed: true }).remember(OWN))).basis).toEqual(["unwitnessed"]);
+  });
+
   test("a result that the host did not see produced is unknown", async () => {
     const { events } = await world.chat().witness(tool("crm_lookup", "Gold.", { unverified: true }));
     expect(events[0].class).toBe("unknown");

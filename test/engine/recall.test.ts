@@ -136,6 +136,13 @@ onEachStore("recall", (world) => {
     expect(found.sort()).toEqual(["Local price.", "Quoted price."]);
   });
 
+  test("can go by key or key prefix, newest first for a blank query", async () => {
+    for (const key of ["food.likes", "food.avoids", "food_x"]) await world.keep(user(`About ${key}`), { key });
+    expect(await world.found("", { keyPrefix: "food." })).toEqual(["About food.avoids", "About food.likes"]);
+    expect(await world.found("", { keyPrefix: "food_" })).toEqual(["About food_x"]);
+    expect(await world.found("food", { key: "FOOD.likes" })).toEqual(["About food.likes"]);
+  });
+
   test("by an operator writes nothing", async () => {
     await say(["I like tea."]);
     const before = await exported(world.custody);
