@@ -28,6 +28,11 @@ export const parseSigners = (text = ""): Signer[] =>
     .map(parseSigner);
 const keyError = (message: string): CustodyError => new CustodyError("signing-key", message);
 
+export const firstKeyNeeded = (): CustodyError =>
+  keyError(
+    "This store needs a signing key. Make one with `custody keygen`, and set CUSTODY_SIGNING_KEY to it on every writer.",
+  );
+
 /** The keys in the options or the environment. */
 export async function givenSigners({ signingKey, signingKeyFile }: KeySources): Promise<Signer[]> {
   const file = signingKeyFile ?? (signingKey === undefined ? process.env.CUSTODY_SIGNING_KEY_FILE : undefined);
@@ -55,10 +60,7 @@ export function currentSigner(signers: readonly Signer[], chain: readonly KeyLin
   const wanted = chain.at(-1)?.verifierKey;
   const signer = signers.find(({ verifierKey }) => verifierKey === (wanted ?? verifierKey));
   if (signer) return signer;
-  if (wanted === undefined)
-    throw keyError(
-      "This store needs a signing key. Make one with `custody keygen`, and set CUSTODY_SIGNING_KEY to it on every writer.",
-    );
+  if (wanted === undefined) throw firstKeyNeeded();
   const found = signers.length === 0 ? "No signing key was found" : "The signing key is not this store's current one";
   throw keyError(
     `${found}. Set CUSTODY_SIGNING_KEY to the secret key for ${wanted}; \`custody keygen\` makes keys only for a new store or a rotation. ` +

@@ -1,6 +1,7 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { CustodyError } from "../core/errors.js";
+import { firstKeyNeeded, givenSigners } from "../audit/keys.js";
+import { CustodyError, hasCode } from "../core/errors.js";
 import type { Database } from "../store/database.js";
 import type { StoreOptions } from "./options.js";
 
@@ -48,7 +49,13 @@ export async function locate(options: StoreOptions): Promise<Located> {
   const { store = DEFAULT_FOLDER, readOnly = false, lockTimeout = LOCK_TIMEOUT, schema } = options;
   if (typeof store !== "string" || isPostgresUrl(store)) {
     const { openPostgres } = await import("../store/postgres/open.js");
-    const database = await openPostgres(store, { readOnly, lockTimeout, schema });
+    // A writer without a key could never sign the store, so it must not leave an empty one behind.
+    const keyless = !readOnly && (await givenSigners(options)).length === 0;
+    const database = await openPostgres(store, { readOnly: readOnly || keyless, lockTimeout, schema }).catch(
+      (error: unknown) => {
+        throw keyless && hasCode(error, "not-found") ? firstKeyNeeded() : error;
+      },
+    );
     return { database, checkpointFile: postgresCheckpointFile(options, database.meta.origin) };
   }
   const folder = folderAt(store);
