@@ -1,6 +1,6 @@
 import { expect } from "vitest";
 import type { Trace } from "./generate.js";
-import { applies, type Command, snapshot, step, timeOf } from "./model/step.js";
+import { applies, type Command, snapshot, step } from "./model/step.js";
 import { staleEvidence } from "./model/upkeep.js";
 import { fold, World } from "./model/world.js";
 import { type Deployment, Product } from "./product.js";
@@ -17,11 +17,18 @@ export interface Moment {
 
 function compareHits(hits: any[], { hits: allowed, required }) {
   const texts = hits.map((hit) => fold(hit.content));
-  expect(texts, "each text is shown once").toEqual([...new Set(texts)]);
   expect(texts, "every match is shown").toEqual(expect.arrayContaining(required));
+  const modelled = (hit) => allowed.find(({ shown }) => shown.id === hit.id);
+  const hasRival = (hit) => hits.some((other) => modelled(hit)?.rivals.includes(other.id));
   for (const hit of hits) {
-    const expected = allowed.find(({ shown }) => shown.id === hit.id);
+    const expected = modelled(hit);
     expect(hit).toEqual(expected?.shown);
+    // A text comes twice only where it is also one of the values under a key, which are shown together.
+    const twins = hits.filter((other) => other !== hit && fold(other.content) === fold(hit.content));
+    for (const twin of twins) {
+      expect(expected.rivals, "one key shows each text once").not.toContain(twin.id);
+      expect(hasRival(hit) || hasRival(twin), "each text is shown once").toBe(true);
+    }
     if (expected.comesWith) expect(texts, "an outdated value comes with the newest").toContain(expected.comesWith);
   }
 }
@@ -32,7 +39,7 @@ export async function drive(deploy: Deploy, { policy, commands }: Trace, law: (m
   let now = world.now;
   const product = new Product(await deploy(policy, () => now));
   const both = async (command: Command) => {
-    now = timeOf(world, command);
+    now = command.now;
     const answer = await product.run(command);
     const searches = command.do === "recall" || command.do === "search";
     const expected = step(world, command, searches ? answer.map(({ id }) => id) : undefined);
@@ -46,7 +53,7 @@ export async function drive(deploy: Deploy, { policy, commands }: Trace, law: (m
     for (const command of commands) {
       if (applies(world, command)) await both(command);
       // Writers drop stale evidence at a moment of their own choosing, so leave them none.
-      if (staleEvidence(world).length > 0) await both({ do: "sweep", label: "sweep", handle: command.handle });
+      if (staleEvidence(world).length > 0) await both({ do: "sweep", label: "sweep", now, handle: command.handle });
     }
     expect(await (await product.handle(0)).verify()).toMatchObject({ ok: true, problem: null });
   } finally {
@@ -62,8 +69,9 @@ export async function shrink(trace: Trace, error: Error, run: (trace: Trace) => 
   let smallest = { trace, error };
   for (const size of [32, 16, 8, 4, 2, 1, 1]) {
     for (let end = smallest.trace.commands.length; end > 0 && Date.now() < deadline; end -= size) {
-      const start = Math.max(0, end - size);
-      const smaller = { ...trace, commands: smallest.trace.commands.toSpliced(start, end - start) };
+      // A sweep that follows a leap in time stays, as the model expires nothing without one.
+      const kept = smallest.trace.commands.filter(({ days }, index) => days || index < end - size || index >= end);
+      const smaller = { ...trace, commands: kept };
       await run(smaller).catch((error) => {
         smallest = { trace: smaller, error };
       });

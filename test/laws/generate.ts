@@ -1,8 +1,8 @@
 import * as cast from "./cast.js";
 import { type Dice, dice } from "./dice.js";
 import { applies, type Command, step } from "./model/step.js";
-import { waiting } from "./model/upkeep.js";
-import { World } from "./model/world.js";
+import { staleEvidence, sweep, waiting } from "./model/upkeep.js";
+import { DAY, World } from "./model/world.js";
 
 export interface Trace {
   policy: any;
@@ -224,10 +224,13 @@ export function generate(seed: number, mix: Partial<typeof MIX>, length: number)
   while (commands.length < length) {
     if (!scene.chat || choices.chance(0.3)) scene.chat = choices.pick(scene.chats);
     const name = choices.weighted({ ...MIX, ...mix });
-    const command = { do: name, label: `#${commands.length}`, handle: choices.below(2), ...MAKERS[name](scene) };
+    const details: any = MAKERS[name](scene);
+    const now = scene.world.now + MINUTE + Math.round((details.days ?? 0) * DAY);
+    const command = { do: name, label: `#${commands.length}`, now, handle: choices.below(2), ...details };
     if (!applies(scene.world, command)) continue;
     step(scene.world, command);
     commands.push(command);
+    if (staleEvidence(scene.world).length > 0) sweep(scene.world);
   }
   return { policy, commands };
 }

@@ -1,5 +1,5 @@
-import { reach, selects, statuses, tainted, withdrawn } from "./status.js";
-import { enter } from "./witness.js";
+import { reach, sameSlot, selects, statuses, tainted, withdrawn } from "./status.js";
+import { enter, mayRead } from "./witness.js";
 import { basisOf, type Chat, fold, type Memory, type Node, under, type World } from "./world.js";
 
 const FIELDS = ["content", "claimedAuthority", "key", "source", "selfReport"];
@@ -73,7 +73,8 @@ function bestReading(world: World, chat: Chat, agent, proposal) {
   return readings.sort((a, b) => rank(a) - rank(b) || byUser(b) - byUser(a))[0];
 }
 
-function repeated(world: World, draft: Memory) {
+function repeated(world: World, options, draft: Memory) {
+  const superseded = (memory) => statuses(world).get(memory) === "superseded";
   const equal = (memory: Memory) =>
     memory.shared === draft.shared &&
     memory.chat === draft.chat &&
@@ -86,8 +87,11 @@ function repeated(world: World, draft: Memory) {
   const echo = recalled.findLast(
     (memory) => !draft.quoted && [memory.text, memory.excerpt].map(fold).includes(fold(draft.text)),
   );
+  // Going back to a value under a key that this conversation has written to is a new write.
+  const wroteKey = world.memories.some((memory) => memory.chat === draft.chat && sameSlot(memory, draft));
+  if (echo && mayRead(options, echo) && !(superseded(echo) && wroteKey)) return echo as Memory;
   const last = world.memories.findLast(equal);
-  return (echo as Memory) ?? (last && statuses(world).get(last) !== "superseded" ? last : undefined);
+  return last && !superseded(last) ? last : undefined;
 }
 
 export function remember(world: World, id: string, options, proposal) {
@@ -123,7 +127,7 @@ export function remember(world: World, id: string, options, proposal) {
     review,
     excerpt: proposal.content,
   };
-  const earlier = repeated(world, draft);
+  const earlier = repeated(world, options, draft);
   if (earlier) {
     const status = statuses(world).get(earlier);
     if (status === "revoked" || status === "erased") return deny("revoked-source");

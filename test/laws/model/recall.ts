@@ -26,7 +26,8 @@ export function search(world: World, options, word: string, { quotesOnlyElsewher
       key: memory.trustedContext ? memory.key : undefined,
       outdated: newest && true,
     };
-    return { shown, comesWith: newest && fold(newest.text) };
+    const rivals = readable.filter((other) => other !== memory && sameSlot(other, memory)).map(({ id }) => id);
+    return { shown, rivals, comesWith: newest && fold(newest.text) };
   });
   return { hits, required: matching.map((memory) => fold(memory.text)) };
 }

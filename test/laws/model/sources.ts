@@ -24,7 +24,10 @@ export function ruleFor(world: World, scope: string, call) {
   if (!best) return undefined;
   const trusted = (rule) => rule.relay || world.trusts([rule.class]);
   const redirectedPastUntrusted = trusted(best) && !rules.slice(0, rules.indexOf(best)).every(trusted);
-  return redirectedPastUntrusted || (best.revision && best.revision !== call.revision) ? UNKNOWN : best;
+  if (redirectedPastUntrusted || (best.revision && best.revision !== call.revision)) return UNKNOWN;
+  // A grant does not stop a tool from handing back what it was given.
+  const handsBack = world.trust.includes(best) && rules.some((rule) => rule.writes || rule.relay);
+  return { writes: handsBack, ...best };
 }
 
 const sameSource = (a, b) => a.tool === b.tool && a.scope === b.scope && a.url === b.url;

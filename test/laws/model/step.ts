@@ -6,12 +6,13 @@ import { grant, withdraw } from "./sources.js";
 import { reach, statuses } from "./status.js";
 import { applyPolicy, decide, sweep, waiting } from "./upkeep.js";
 import { witness } from "./witness.js";
-import { DAY, type Incident, type World } from "./world.js";
+import type { Incident, World } from "./world.js";
 
 /** One call as plain data. Whatever it creates is known by its `label`. */
 export interface Command {
   do: string;
   label: string;
+  now: number;
   /** Which of the two handles on the store makes the call. */
   handle: number;
   chat?: any;
@@ -40,10 +41,8 @@ const STEPS: Record<string, (world: World, command: Command, returned?: string[]
   reopen: () => {},
 };
 
-export const timeOf = (world: World, { days = 0 }: Command) => world.now + 60_000 + Math.round(days * DAY);
-
 export function step(world: World, command: Command, returned?: string[]) {
-  world.now = timeOf(world, command);
+  world.now = command.now;
   return STEPS[command.do](world, command, returned);
 }
 
@@ -60,7 +59,6 @@ export function applies(world: World, command: Command) {
     const { since, until } = { ...incident, ...input };
     return (since ?? -Infinity) < (until ?? Infinity) && (command.do === "lift" || !lostItsRoots(world, incident));
   }
-  if (input?.expires <= timeOf(world, command)) return false;
   if (command.do === "grant" || command.do === "withdraw") {
     return !world.incidents.some((incident) => incident.selector.tool === input.tool && lostItsRoots(world, incident));
   }
