@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { name, reason, scope } from "../core/fields.js";
 import { LIMITS } from "../core/limits.js";
+import { maskCredentials } from "../core/text/mask.js";
 import { type Effect, effect, PLAN_LIMITS, type PlanRecord, problem } from "./actions.js";
 
 // What passes between the store and the process that runs the operations. These calls take the caller's word for its
@@ -43,7 +44,7 @@ export const undoInput = z.strictObject({ id: name, reason, user: name.optional(
 
 export const outcomeInput = z.strictObject({
   id: name,
-  status: z.enum(["applied", "failed", "aborted", "unknown"]),
+  status: z.enum(["applied", "refused", "failed", "aborted", "unknown"]),
   effects: z.array(effect).max(PLAN_LIMITS.steps).optional(),
   problems: problems.optional(),
 });
@@ -55,6 +56,8 @@ export const citationIds = z.array(z.string().max(LIMITS.urlLength)).max(PLAN_LI
 export interface Work extends PlanRecord {
   /** The key of its receipt. */
   key: string;
+  /** The names of its operations, which outlive an erasure. */
+  ops: string[];
   external: boolean;
   /** Its own or, for an undo, those of the plan that it undoes. */
   effects: Effect[];
@@ -63,4 +66,15 @@ export interface Work extends PlanRecord {
   /** This call recorded the intent, so its caller alone may run the plan. */
   started: boolean;
   repeat: boolean;
+}
+
+export function masked<T>(value: T): T {
+  const text = JSON.stringify(value);
+  const safe = maskCredentials(text);
+  return safe === text ? value : (JSON.parse(safe) as T);
+}
+
+export function forDisplay(work: Work): PlanRecord {
+  const { key, ops, external, effects, remaining, started, repeat, ...record } = work;
+  return { ...record, steps: masked(work.steps), preview: masked(work.preview), problems: masked(work.problems) };
 }

@@ -80,6 +80,8 @@ export interface StoreStatus {
     byDay: (VerdictCounts & { day: string })[];
   };
   queue: { waiting: number; groups: number; oldest: string | null; ageSeconds: number | null };
+  /** Plans with no outcome yet, and those whose outcome a person must find out. */
+  actions: { applying: number; unknown: number };
   unresolved: number;
   standingIncidents: number;
   lastSweep: string | null;

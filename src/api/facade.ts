@@ -2,11 +2,18 @@ import type { Call, Input } from "./calls.js";
 import type { ConversationOptions, EventInput } from "./conversation.js";
 import type { Conversation, Custody, Incidents } from "./custody.js";
 import type { AmendOptions, RevokeInput } from "./incidents.js";
+import { actionsOver, undoReached } from "./operations/actions.js";
+import { catalogOf } from "./operations/catalog.js";
+import { actionsInConversation } from "./operations/chat.js";
+import type { ActionOptions } from "./operations/define.js";
+import type { Worker } from "./operations/worker.js";
 
 const EXPORT_PAGE = 2000;
 
-function conversationOver(call: Call, conversation: ConversationOptions): Conversation {
+function conversationOver(worker: Worker, conversation: ConversationOptions): Conversation {
+  const { call } = worker;
   return {
+    ...actionsInConversation(worker, conversation),
     options: conversation,
     witness: (events) => call("conversation.witness", { conversation, events: [events].flat() as EventInput[] }),
     remember: (proposal) => call("conversation.remember", { conversation, proposal: proposal ?? null }),
@@ -16,12 +23,13 @@ function conversationOver(call: Call, conversation: ConversationOptions): Conver
 }
 
 /** The library's interface, over any way of carrying calls. */
-export function custodyOver(call: Call, close: () => Promise<void>): Custody {
+export function custodyOver(call: Call, close: () => Promise<void>, acting: ActionOptions = {}): Custody {
+  const worker = { call, catalog: catalogOf(acting) };
   const revoke = ({ preview, ...input }: RevokeInput): unknown =>
     preview ? call("incidents.preview", input) : call("incidents.open", input as Input<"incidents.open">);
   const amend = (id: string, options: AmendOptions): unknown => call("incidents.amend", { ...options, id });
   return {
-    conversation: (options) => conversationOver(call, { ...options }),
+    conversation: (options) => conversationOver(worker, { ...options }),
     importConversation: (input) => call("conversation.import", input),
     recall: (query, options) => call("memories.recall", { ...options, query }),
     list: (filter = {}) => call("memories.list", filter),
@@ -35,7 +43,9 @@ export function custodyOver(call: Call, close: () => Promise<void>): Custody {
       lift: (id, options) => call("incidents.lift", { ...options, id }),
       activity: (selector) => call("incidents.activity", selector),
       graph: (input) => call("incidents.graph", input),
+      undoActions: (id, options) => undoReached(worker, id, options),
     },
+    actions: actionsOver(worker),
     trust: {
       list: (filter = {}) => call("trust.list", filter),
       grant: (input) => call("trust.grant", input),

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { name, paging, reason, scope, time, webUrl } from "../core/fields.js";
 import type { NormalPolicy, SourceRule } from "../core/policy.js";
 import { givenClass } from "../core/policy-schema.js";
+import { DAY } from "../core/time.js";
 import type { Rule, Verdict } from "../core/vocabulary.js";
 import type { PlanRecord } from "./actions.js";
 import type { IncidentReport } from "./incidents.js";
@@ -121,6 +122,9 @@ export interface PolicyDiff {
     examples: number[];
   }[];
 }
+
+/** How long an item waits in the queue before it expires. */
+export const REVIEW_WINDOW = 14 * DAY;
 
 export const reviewListInput = inScope.extend({ source: name.optional(), ...paging });
 export type ReviewListInput = z.input<typeof reviewListInput>;

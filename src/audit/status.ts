@@ -4,6 +4,7 @@ import type { Request } from "../api/calls.js";
 import { DAY, isoTime, isoTimeOrNull, parseTime } from "../core/time.js";
 import { readHead } from "../store/database.js";
 import { countByStatus } from "../store/listing.js";
+import { listPlanIds } from "../store/plans.js";
 import { readSetting } from "../store/records.js";
 import type { Session } from "../store/session.js";
 import { countUnresolved, type DecisionTally, readDecisionTallies } from "../store/tallies.js";
@@ -78,6 +79,10 @@ export async function status(session: Session, request: Request<"store.status">)
       groups: groups.length,
       oldest,
       ageSeconds: oldest === null ? null : Math.max(0, Math.floor((now - Date.parse(oldest)) / 1000)),
+    },
+    actions: {
+      applying: (await listPlanIds(reader, { scopes, status: "applying" }, now)).length,
+      unknown: (await listPlanIds(reader, { scopes, status: "unknown" }, now)).length,
     },
     unresolved: await countUnresolved(reader, scopes),
     standingIncidents: incidents.filter(({ lifted, selector }) => !lifted && bearsOn(scopes, selector.scope)).length,

@@ -1,3 +1,8 @@
+import { checkCitations } from "../actions/evidence.js";
+import { recordIntent, recordOutcome, settle } from "../actions/intent.js";
+import { listPlans, loadPlan, showPlan } from "../actions/list.js";
+import { planDirectly, planInConversation } from "../actions/plan.js";
+import { beginUndo } from "../actions/undo.js";
 import type { CallName, Request, Results } from "../api/calls.js";
 import { listEntries, prove } from "../audit/entries.js";
 import type { Notary } from "../audit/notary.js";
@@ -33,6 +38,16 @@ export const HANDLERS: Handlers = {
   "conversation.recall": recall,
   "conversation.why": whyForModel,
   "conversation.import": importConversation,
+  "conversation.citations": checkCitations,
+  "conversation.plan": planInConversation,
+  "actions.plan": planDirectly,
+  "actions.load": loadPlan,
+  "actions.intent": recordIntent,
+  "actions.outcome": recordOutcome,
+  "actions.undo": beginUndo,
+  "actions.settle": settle,
+  "actions.list": listPlans,
+  "actions.show": showPlan,
   "memories.recall": peek,
   "memories.list": list,
   "memories.why": why,

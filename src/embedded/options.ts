@@ -1,9 +1,10 @@
 import * as z from "zod";
+import type { ActionOptions } from "../api/operations/define.js";
 import { name } from "../core/fields.js";
 import type { PolicyDocument } from "../core/policy-schema.js";
 import type { PostgresPool } from "../store/postgres/connection.js";
 
-export interface StoreOptions {
+export interface StoreOptions extends ActionOptions {
   /** A folder, a `postgres://` URL, or the host's own `pg.Pool`. Default: `.custody`. */
   store?: string | PostgresPool;
   /** A YAML or JSON file, or an object. It is installed if it is new. Default: whatever the store has. */
@@ -47,6 +48,8 @@ export const storeOptions = z.strictObject({
   signingKeyFile: z.string().optional(),
   checkpointFile: z.string().optional(),
   lockTimeout: z.int().min(1).max(3_600_000).optional(),
+  operations: z.unknown().optional(),
+  host: z.unknown().optional(),
   clock: callback,
   onError: callback,
 });

@@ -12,6 +12,7 @@ import { safeText } from "../memory/prepare.js";
 import type { Reader } from "../store/database.js";
 import * as erasure from "../store/erasure.js";
 import { lastNode, type PlacedNode, readConversations, readNodes } from "../store/lineage.js";
+import { destroyPlans } from "../store/plans.js";
 import { readSetting } from "../store/records.js";
 import type { Session } from "../store/session.js";
 import { parentsOf } from "../store/statements.js";
@@ -133,6 +134,10 @@ export async function erase(session: Session, request: Input): Promise<ErasureRe
       if (destroyed.length + named.length === 0) return counts;
       await erasure.markErased(tx, [...reach.nodes.keys()], reach.taints);
       await erasure.destroyNodes(tx, destroyed);
+      await destroyPlans(
+        tx,
+        destroyed.filter((id) => reach.nodes.get(id)?.kind === "plan"),
+      );
       await erasure.destroyEchoes(tx, [...new Set([...touched, ...named])]);
       await erasure.destroyNames(tx, named);
       if (filter) await dropTokensOf(tx, { ...request, scope: filter.scope });

@@ -1,3 +1,4 @@
+import type { PlanStatus } from "../api/actions.js";
 import type { Hold, NodeKind, Origin, Rule, SourceClass } from "../core/vocabulary.js";
 import { int, maybe, type RowOf, replacing, type Table, table, text } from "./columns.js";
 
@@ -175,6 +176,36 @@ export const memoryText = table({
   key: ["id"],
 });
 
+export const plan = table({
+  name: "plan",
+  columns: {
+    id: int(),
+    conv: int(),
+    /** A keyed digest of the conversation and the canonical actions. */
+    request: maybe(text()),
+    /** Keyed digests of the runs that asked for it. */
+    runs: text(),
+    /** The key of its receipt in the host's database. */
+    receipt: maybe(text()),
+    state: text<PlanStatus>(),
+    /** Its group in review, if it needed one. */
+    source: maybe(text()),
+    ops: text(),
+    external: int(),
+    /** Set while it is open: when it lapses, or when its worker counts as lost. */
+    expires: maybe(int()),
+    undoes: maybe(int()),
+    /** Its latest undo, whatever became of that. */
+    undone: maybe(int()),
+    history: text(),
+    ending: maybe(text()),
+    body: maybe(text()),
+  },
+  key: ["id"],
+  indexes: ["(conv, request)", "(expires) WHERE expires IS NOT NULL"],
+  merge: replacing("runs", "receipt", "state", "expires", "undone", "history", "ending"),
+});
+
 /** Denied proposals, so that `why` can find them. The text is never kept. */
 export const refusal = table({
   name: "refusal",
@@ -218,9 +249,10 @@ export type ConversationRow = RowOf<typeof conversation>;
 export type NodeRow = RowOf<typeof node>;
 export type MemoryRow = RowOf<typeof memory>;
 export type MemoryTextRow = RowOf<typeof memoryText>;
+export type PlanRow = RowOf<typeof plan>;
 export type TallyRow = RowOf<typeof tally>;
 
 export const TABLES: readonly Table[] = [
   ...[meta, head, ledger, subtree, record, setting, conversation, opening, node, edge, evidence],
-  ...[memory, memoryText, refusal, hit, taint, shelf, tally],
+  ...[memory, memoryText, plan, refusal, hit, taint, shelf, tally],
 ];

@@ -1,25 +1,26 @@
+import { decidePlans, expirePlans, explainPlan, plansToDecide, readWaitingPlans } from "../actions/review.js";
 import { scopesFor } from "../api/caller.js";
 import type { Request } from "../api/calls.js";
-import type { LineageNode, MemoryRecord, Page } from "../api/memories.js";
+import type { LineageNode, MemoryExplanation, Page } from "../api/memories.js";
 import { cursorOf, DEFAULT_PAGE, pageOf } from "../api/pages.js";
-import type { Reviewed, ReviewGroup, ReviewItem } from "../api/trust.js";
+import { REVIEW_WINDOW, type Reviewed, type ReviewGroup, type ReviewItem, type ReviewRecord } from "../api/trust.js";
 import { explainMemory } from "../audit/explain.js";
 import { CustodyError } from "../core/errors.js";
-import { formatId, notFound, requireId } from "../core/ids.js";
-import { DAY, isoTime } from "../core/time.js";
+import { formatId, idNumber, notFound, requireId } from "../core/ids.js";
+import { isoTime } from "../core/time.js";
 import { toRuns } from "../ledger/entries.js";
 import { readRecordsOf } from "../memory/list.js";
 import { safeText } from "../memory/prepare.js";
 import { type Reader, readHead } from "../store/database.js";
 import { readEvidence } from "../store/evidence.js";
 import { type FullMemory, readMemories, shelvesUnder } from "../store/memories.js";
+import { listPlanIds, readPlanGroups } from "../store/plans.js";
 import { type QueueClock, readOverdue, readQueueGroups, readWaiting, setHold } from "../store/queue.js";
 import { readSetting } from "../store/records.js";
 import type { Session } from "../store/session.js";
 import type { Transaction } from "../store/transaction.js";
 import { ENFORCING_SINCE } from "./policy.js";
 
-export const REVIEW_WINDOW = 14 * DAY;
 const EVIDENCE_SHOWN = 5;
 const EVIDENCE_LENGTH = 4000;
 
@@ -36,12 +37,19 @@ export async function reviewGroups(
   request: Request<"review.groups">,
 ): Promise<ReviewGroup[]> {
   const scopes = scopesFor(caller, request.scope);
-  const groups = await readQueueGroups(store.reader, await queueClock(store.reader, store.clock()), { scopes });
-  return groups
-    .sort((a, b) => b[1] - a[1] || a[0].localeCompare(b[0]))
-    .map(([source, count, oldest]) => ({
+  const now = store.clock();
+  const memories = await readQueueGroups(store.reader, await queueClock(store.reader, now), { scopes });
+  const groups = new Map(memories.map(([source, count, oldest]) => [source, { source, count, oldest, plans: 0 }]));
+  for (const [source, plans, since] of await readPlanGroups(store.reader, scopes, now)) {
+    const { count = 0, oldest = since } = groups.get(source) ?? {};
+    groups.set(source, { source, count: count + plans, oldest: Math.min(oldest, since), plans });
+  }
+  return [...groups.values()]
+    .sort((a, b) => b.count - a.count || a.source.localeCompare(b.source))
+    .map(({ source, count, oldest, plans }) => ({
       source,
       count,
+      ...(plans > 0 && { plans }),
       oldest: isoTime(oldest),
       expires: isoTime(oldest + REVIEW_WINDOW),
     }));
@@ -50,12 +58,28 @@ export async function reviewGroups(
 export async function listWaiting(
   { store, caller }: Session,
   request: Request<"review.list">,
-): Promise<Page<MemoryRecord>> {
+): Promise<Page<ReviewRecord>> {
   const { reader } = store;
   const { source, limit = DEFAULT_PAGE } = request;
   const filter = { scopes: scopesFor(caller, request.scope), source, before: cursorOf(request.after) };
-  const ids = await readWaiting(reader, await queueClock(reader, store.clock()), filter, limit + 1);
-  return pageOf(ids, limit, (page) => readRecordsOf(reader, page));
+  const now = store.clock();
+  const memories = await readWaiting(reader, await queueClock(reader, now), filter, limit + 1);
+  const plans = new Set(await listPlanIds(reader, { ...filter, status: "needs_review" }, now, limit + 1));
+  const ids = [...memories, ...plans].sort((a, b) => b - a);
+  const numberOf = ({ id }: ReviewRecord): number => requireId(id, "mem", "plan");
+  return pageOf(ids, limit, async (page) =>
+    [
+      ...(await readRecordsOf(
+        reader,
+        page.filter((id) => !plans.has(id)),
+      )),
+      ...(await readWaitingPlans(
+        reader,
+        page.filter((id) => plans.has(id)),
+        now,
+      )),
+    ].sort((a, b) => numberOf(b) - numberOf(a)),
+  );
 }
 
 async function requireMemories(
@@ -70,10 +94,17 @@ async function requireMemories(
   return memories;
 }
 
+const isPlan = (id: string): boolean => idNumber(id, "plan") !== undefined;
+
+async function explainItem(session: Session, id: string): Promise<MemoryExplanation> {
+  if (isPlan(id)) return explainPlan(session, id);
+  const [memory] = await requireMemories(session.store.reader, [id], session.caller.scopes);
+  return explainMemory(session, memory as FullMemory);
+}
+
 export async function showItem(session: Session, { id }: Request<"review.show">): Promise<ReviewItem> {
-  const { store, caller } = session;
-  const [memory] = await requireMemories(store.reader, [id], caller.scopes);
-  const explanation = await explainMemory(session, memory as FullMemory);
+  const { store } = session;
+  const explanation = await explainItem(session, id);
   const { trusted } = (await store.rules()).policy;
   const isTrusted = (event: LineageNode): number => Number(trusted.has(event.class ?? ""));
   const events = explanation.lineage.from
@@ -115,16 +146,25 @@ async function chosenIds(
   tx: Transaction,
   request: Request<"review.approve">,
   hold: "approved" | "rejected",
-): Promise<number[]> {
+): Promise<{ memories: number[]; plans: number[] }> {
   const { ids, source, through } = request;
   const scopes = scopesFor(caller, request.scope);
   if (ids === undefined) {
-    const before = through === undefined ? undefined : requireId(through, "mem") + 1;
-    return readWaiting(tx, await queueClock(tx, tx.now), { scopes, source, before });
+    const before = through === undefined ? undefined : requireId(through, "mem", "plan") + 1;
+    const filter = { scopes, source, before };
+    // Approving a plan lets it change real data, so each one must be named.
+    const plans = hold === "rejected" ? await listPlanIds(tx, { ...filter, status: "needs_review" }, tx.now) : [];
+    return { memories: await readWaiting(tx, await queueClock(tx, tx.now), filter), plans };
   }
-  const undone = (await requireMemories(tx, ids, scopes)).filter((memory) => memory.hold !== hold);
+  const undone = (
+    await requireMemories(
+      tx,
+      ids.filter((id) => !isPlan(id)),
+      scopes,
+    )
+  ).filter((memory) => memory.hold !== hold);
   undone.forEach(requireDecidable);
-  return undone.map(({ id }) => id);
+  return { memories: undone.map(({ id }) => id), plans: ids.flatMap((id) => idNumber(id, "plan") ?? []) };
 }
 
 export function decideItems(
@@ -137,12 +177,16 @@ export function decideItems(
   }
   return session.store.commit({
     async run(tx) {
-      const ids = await chosenIds(session, tx, request, hold);
-      if (ids.length === 0) return { decided: 0, entry: null };
+      const { memories: ids, plans: planIds } = await chosenIds(session, tx, request, hold);
+      const plans = await plansToDecide(tx, planIds, scopesFor(session.caller, request.scope), hold);
+      const decided = ids.length + plans.length;
+      if (decided === 0) return { decided: 0, entry: null };
       await setHold(tx, ids, hold);
-      const change = { held: toRuns(ids), hold, reason: safeText(request.reason), source: request.source };
+      const reason = safeText(request.reason);
+      const stated = decidePlans(tx, plans, { hold, by: session.caller.actor, reason });
+      const change = { held: toRuns(ids), hold, ...stated, reason, source: request.source };
       return {
-        decided: ids.length,
+        decided,
         entry: tx.append({ actor: session.caller.actor, scope: request.scope, type: "review", change }),
       };
     },
@@ -152,8 +196,9 @@ export function decideItems(
 /** Records the expiry of what nobody decided in time, which has already left the queue. */
 export async function expireQuarantine(tx: Transaction, actor: string): Promise<number> {
   const ids = await readOverdue(tx, await queueClock(tx, tx.now));
-  if (ids.length === 0) return 0;
+  const plans = await expirePlans(tx, actor);
+  if (ids.length === 0) return plans;
   await setHold(tx, ids, "expired");
   tx.append({ actor, type: "review", change: { held: toRuns(ids), hold: "expired" } });
-  return ids.length;
+  return ids.length + plans;
 }

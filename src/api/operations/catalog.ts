@@ -44,10 +44,11 @@ export function withOperations(catalog: Catalog, operations: readonly Operation[
 }
 
 export const toolsOf = ({ operations }: Catalog): ToolDefinition[] =>
-  [...operations.values()].map(({ name, description, schema }) => ({
+  [...operations.values()].map(({ name, description, schema, external = false }) => ({
     name,
     description,
     inputSchema: jsonSchemaOf(schema).forModel(),
+    external,
   }));
 
 /** How long the worker of these steps has. */

@@ -9,6 +9,7 @@ import { countRows, readAllRecords, readEdgesInto, readRange } from "../../store
 import { eventContent, memoryContent, stateConversation, stateNode } from "../../store/statements.js";
 import * as tables from "../../store/tables.js";
 import { Fault } from "./fault.js";
+import { PlanCheck } from "./plans.js";
 
 /** How a row differs from its first statement, until a later entry accounts for that. */
 interface Difference {
@@ -25,7 +26,8 @@ const differingField = (a: object, b: object): string | undefined =>
 export class RowCheck {
   nodes = 0;
   private readonly reader: Reader;
-  private readonly stated = { memories: 0, edges: 0, conversations: 0 };
+  private readonly plans: PlanCheck;
+  private readonly stated = { memories: 0, plans: 0, edges: 0, conversations: 0 };
   private readonly records = new Map<string, { body: string; entry: number }>();
   private readonly holds = new Map<number, { stated: Hold | null; stored: Hold | null; entry: number }>();
   /** Rows that have lost their salt, for which an erasure is still to come in the ledger. */
@@ -34,11 +36,13 @@ export class RowCheck {
 
   constructor(reader: Reader) {
     this.reader = reader;
+    this.plans = new PlanCheck(reader);
   }
 
   async take(entries: readonly Entry[]): Promise<void> {
     await this.takeConversations(entries);
     await this.takeNodes(entries);
+    await this.plans.take(entries);
     for (const { index, records = [], change } of entries) {
       for (const { kind, id, body } of records) {
         if (body === null) this.records.delete(`${kind} ${id}`);
@@ -80,11 +84,12 @@ export class RowCheck {
     const [first, last] = [this.nodes + 1, this.nodes + stated.length];
     const read = <Row extends { id: number }>(table: Table<Row>): Promise<Map<number, Row>> =>
       readRange(this.reader, table, first, last);
-    const [nodes, memories, texts, evidence] = [
+    const [nodes, memories, texts, evidence, plans] = [
       await read(tables.node),
       await read(tables.memory),
       await read(tables.memoryText),
       await read(tables.evidence),
+      await read(tables.plan),
     ];
     const edges = await readEdgesInto(
       this.reader,
@@ -97,16 +102,19 @@ export class RowCheck {
       const { id } = statement;
       const fault = (what: string): Fault => new Fault(entry.index, `${nodeId(statement.kind, id)} ${what}`);
       const [node, memory, text, kept] = [nodes.get(id), memories.get(id), texts.get(id), evidence.get(id)];
-      if (!node || (statement.memory && !memory)) throw fault("is missing.");
+      const plan = plans.get(id);
+      if (!node || (statement.memory && !memory) || (statement.kind === "plan" && !plan)) throw fault("is missing.");
       const erased = node.salt === null;
       if (erased)
         this.unsalted.node.set(id, {
           entry: entry.index,
           what: `${nodeId(node.kind, id)} has been erased, but no entry says so.`,
         });
-      if (erased && (text || kept || node.url !== null)) throw fault("was erased, but has text.");
-      if (memory && !erased && !text) throw fault("has lost its text.");
-      const content = memory && text ? memoryContent(memory, text) : kept && eventContent(kept.body, kept.args);
+      if (erased && (text || kept || plan?.body || plan?.ending || node.url !== null))
+        throw fault("was erased, but has text.");
+      if (!erased && ((memory && !text) || plan?.body === null)) throw fault("has lost its text.");
+      const content =
+        memory && text ? memoryContent(memory, text) : (plan?.body ?? (kept && eventContent(kept.body, kept.args)));
       const stored = stateNode(
         node,
         content === undefined ? statement.content : commitment(node.salt ?? "", content),
@@ -126,6 +134,7 @@ export class RowCheck {
       if (lost !== undefined) throw fault(`has lost its lineage edge from record ${lost}.`);
       this.stated.edges += statement.parents?.length ?? 0;
       if (memory) this.stated.memories++;
+      if (statement.kind === "plan") this.stated.plans++;
     }
   }
 
@@ -157,10 +166,12 @@ export class RowCheck {
       this.records.delete(`${kind} ${id}`);
     }
     for (const [name, { entry }] of this.records) throw new Fault(entry, `the ${name} that it recorded is missing.`);
-    const { memories, edges, conversations } = this.stated;
+    this.plans.finish();
+    const { memories, plans, edges, conversations } = this.stated;
     for (const [table, stated] of [
       [tables.node, this.nodes],
       [tables.memory, memories],
+      [tables.plan, plans],
       [tables.edge, edges],
       [tables.conversation, conversations],
     ] as const) {

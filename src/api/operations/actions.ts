@@ -1,0 +1,106 @@
+import { CustodyError, hasCode } from "../../core/errors.js";
+import type { ActionListInput, Actions, Outcome, PlanRecord, UndoOptions, UndoReport } from "../actions.js";
+import { describePlan } from "../actions.js";
+import { leaseFor, toolsOf, withOperations } from "./catalog.js";
+import { planOver } from "./chat.js";
+import { checkSteps } from "./check.js";
+import { conclude, foreignStep, outcomeOf, recover, requireOperations, start, type Worker } from "./worker.js";
+
+async function* plansWhere({ call }: Worker, filter: ActionListInput): AsyncGenerator<PlanRecord> {
+  for (let after: string | null | undefined; after !== null; ) {
+    const page: { items: PlanRecord[]; next: string | null } = await call("actions.list", { ...filter, after });
+    yield* page.items;
+    after = page.next;
+  }
+}
+
+async function undo(worker: Worker, id: string, options: UndoOptions): Promise<Outcome> {
+  const { call, catalog } = worker;
+  const original = await call("actions.load", { id });
+  if (original.status === "applied") {
+    requireOperations(catalog, original);
+    const final = original.steps.find(({ op }) => !catalog.operations.get(op)?.undo);
+    if (final)
+      throw new CustodyError("conflict", `${id} cannot be undone: ${final.op} has no undo. Mend the data by hand.`);
+  }
+  return conclude(worker, await call("actions.undo", { ...options, id, lease: leaseFor(catalog, original.steps) }));
+}
+
+export async function undoReached(
+  worker: Worker,
+  incident: string,
+  options?: Partial<UndoOptions>,
+): Promise<UndoReport> {
+  const { call, catalog } = worker;
+  const { status, reason } = await call("incidents.show", { id: incident, limit: 0 });
+  if (status === "lifted") throw new CustodyError("conflict", `${incident} has been lifted, so it reaches no action.`);
+  const report: UndoReport = { undone: [], failed: [], skipped: [] };
+  const changed: { id: string; entry: number }[] = [];
+  for await (const plan of plansWhere(worker, { incident })) {
+    if (plan.undoes !== null) continue;
+    const { id, history } = plan;
+    // One that began before the revocation may be landing right now.
+    const landing = plan.status === "applying" && !foreignStep(catalog, plan);
+    const { status } = landing ? await conclude(worker, await call("actions.load", { id })) : plan;
+    // Plans are not always applied in the order in which they were made.
+    if (status === "applied")
+      changed.push({ id, entry: landing ? Number.MAX_SAFE_INTEGER : (history.at(-1)?.entry as number) });
+    else if (status === "applying" || status === "unknown")
+      report.failed.push({ id, reason: describePlan({ ...plan, status }) });
+    else report.skipped.push({ id, status });
+  }
+  for (const { id } of changed.sort((a, b) => b.entry - a.entry)) {
+    try {
+      const outcome = await undo(worker, id, {
+        user: options?.user,
+        reason: options?.reason ?? `${incident}: ${reason}`.slice(0, 4000),
+      });
+      if (outcome.status === "applied") report.undone.push({ id, by: outcome.id });
+      else
+        report.failed.push({
+          id,
+          reason: outcome.problems.map(({ message }) => message).join(" ") || `Its undo was ${outcome.status}.`,
+        });
+    } catch (error) {
+      if (!hasCode(error, "conflict", "invalid-input", "outcome-unknown")) throw error;
+      report.failed.push({ id, reason: error.message });
+    }
+  }
+  return report;
+}
+
+export function actionsOver(base: Worker): Actions {
+  const { call } = base;
+  return {
+    tools: () => toolsOf(base.catalog),
+    async plan(steps, options) {
+      const { operations, ...asker } = options ?? {};
+      const catalog = withOperations(base.catalog, operations);
+      const checked = await checkSteps(catalog, steps, { user: asker.user, scope: asker.scope });
+      return planOver({ call, catalog }, await call("actions.plan", { ...asker, ...checked }));
+    },
+    list: (filter = {}) => call("actions.list", filter),
+    show: (id) => call("actions.show", { id }),
+    async resume(id, options) {
+      const worker = { call, catalog: withOperations(base.catalog, options?.operations) };
+      const work = await call("actions.load", { id });
+      if (["ready", "approved", "needs_review", "applying"].includes(work.status))
+        requireOperations(worker.catalog, work);
+      else return conclude(worker, work);
+      return start(worker, work);
+    },
+    undo: (id, options) => undo(base, id, options),
+    async recover({ force = false } = {}) {
+      const outcomes: Outcome[] = [];
+      for await (const { id } of plansWhere(base, { status: "applying" })) {
+        const work = await call("actions.load", { id });
+        // Another application's plan has its receipt in another database.
+        const ours = work.external || (base.catalog.host && work.ops.every((op) => base.catalog.operations.has(op)));
+        if (ours && work.status === "applying" && (force || work.remaining === 0))
+          outcomes.push(outcomeOf(await recover(base, work), false));
+      }
+      return outcomes;
+    },
+    settle: (id, options) => call("actions.settle", { ...options, id }),
+  };
+}

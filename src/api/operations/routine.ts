@@ -1,0 +1,69 @@
+import { jsonText } from "../../core/decode.js";
+import { messageOf } from "../../core/errors.js";
+import { type Effect, PLAN_LIMITS, type Problem } from "../actions.js";
+import type { Change, Findings, MaybePromise } from "./define.js";
+
+/** Code that yields each value that may be a promise, and gets it back settled. */
+export type Routine<T> = Generator<unknown, T, unknown>;
+
+export const isThenable = (value: unknown): value is PromiseLike<unknown> =>
+  typeof (value as PromiseLike<unknown> | null)?.then === "function";
+
+export function* wait<T>(value: MaybePromise<T>): Routine<T> {
+  return (yield value) as T;
+}
+
+/**
+ * Runs a routine without giving way until it meets a promise. An `await` would let the host's other code write
+ * on a shared SQLite connection in the middle of our transaction, and a rollback would then take that with it.
+ */
+export function drive<T>(routine: Routine<T>, from: IteratorResult<unknown, T> = routine.next()): MaybePromise<T> {
+  let step = from;
+  while (!step.done && !isThenable(step.value)) step = routine.next(step.value);
+  if (step.done) return step.value;
+  return Promise.resolve(step.value).then(
+    (value) => drive(routine, routine.next(value)),
+    (error: unknown) => drive(routine, routine.throw(error)),
+  );
+}
+
+/** Thrown to roll the host's transaction back. */
+export class Stop {
+  readonly problems: Problem[];
+
+  constructor(problems: Problem[]) {
+    this.problems = problems;
+  }
+}
+
+export const clip = (text: string): string =>
+  text.length > PLAN_LIMITS.messageLength ? `${text.slice(0, PLAN_LIMITS.messageLength - 1)}…` : text;
+
+export const problemOf = (step: number | null, rule: Problem["rule"], message: string): Problem => ({
+  step,
+  rule,
+  message: clip(message),
+});
+
+export const errorProblem = (step: number | null, error: unknown): Problem =>
+  problemOf(step, "error", messageOf(error));
+
+/** Anything but text in a list, or nothing, is a mistake in the operation: `return false` must not read as consent. */
+export function problemsIn(step: number, rule: Problem["rule"], findings: Findings): Problem[] {
+  if (findings === undefined || findings === null) return [];
+  const messages: unknown[] = Array.isArray(findings) ? findings.filter(Boolean) : [findings];
+  return messages.map((message) =>
+    typeof message === "string"
+      ? problemOf(step, rule, message)
+      : problemOf(step, "error", "The operation's checks must return text, a list of texts, or nothing."),
+  );
+}
+
+export const asJson = <T>(value: T, field: string): T =>
+  JSON.parse(jsonText(value, field, PLAN_LIMITS.effectsLength)) as T;
+
+export function effectOf(step: number, change: Change | { refused: string } | undefined): Effect {
+  if (change && "refused" in change) throw new Stop([problemOf(step, "check-failed", String(change.refused))]);
+  const { before = null, after = null, result = null } = change ?? {};
+  return asJson({ before, after, result }, "What apply returned");
+}

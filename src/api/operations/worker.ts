@@ -1,0 +1,87 @@
+import { CustodyError, messageOf } from "../../core/errors.js";
+import { type Ending, masked, type Work } from "../action-calls.js";
+import type { Outcome, PlanRecord } from "../actions.js";
+import type { Call } from "../calls.js";
+import { type Catalog, leaseFor } from "./catalog.js";
+import type { Host } from "./define.js";
+import { execute, fence, lostTouch } from "./execute.js";
+
+/** The way to the store, and the operations that this process can run. */
+export interface Worker {
+  call: Call;
+  catalog: Catalog;
+}
+
+const LONGEST_PAUSE = 200;
+
+export function outcomeOf(work: Work, repeat: boolean): Outcome {
+  const ran = work.undoes === null && (work.status === "applied" || work.status === "undone");
+  const results = ran ? work.effects.map(({ result }) => result) : [];
+  return { id: work.id, status: work.status, results, problems: masked(work.problems), repeat };
+}
+
+/** The first step that this process lacks the operation for. */
+export const foreignStep = ({ operations }: Catalog, { steps }: PlanRecord): string | undefined =>
+  steps.find(({ op }) => !operations.has(op))?.op;
+
+export function requireOperations(catalog: Catalog, work: Work): void {
+  const changed = work.steps.find(({ op }) => Boolean(catalog.operations.get(op)?.external) !== work.external);
+  const op = foreignStep(catalog, work) ?? changed?.op;
+  if (op === undefined) return;
+  throw new CustodyError(
+    "invalid-input",
+    `${work.id} needs the operation ${op} as it was planned, and this process lacks it. Pass it in operations.`,
+  );
+}
+
+/** Settles a plan whose worker is taken to be lost. */
+export async function recover({ call, catalog }: Worker, work: Work): Promise<Work> {
+  const ending = work.external
+    ? lostTouch("Its worker was lost before it recorded an answer.")
+    : await fence(catalog.host as Host, work.key);
+  return call("actions.outcome", { id: work.id, ...ending });
+}
+
+async function awaitOther(worker: Worker, first: Work): Promise<Work> {
+  const deadline = performance.now() + first.remaining;
+  let work = first;
+  for (let pause = 2; work.status === "applying"; pause = Math.min(2 * pause, LONGEST_PAUSE)) {
+    if (work.remaining === 0 || performance.now() > deadline) return recover(worker, work);
+    await new Promise((resolve) => setTimeout(resolve, pause));
+    work = await worker.call("actions.load", { id: work.id });
+  }
+  return work;
+}
+
+/** Hears of an outcome. It is called as the outcome is recorded, so that what it writes shares that commit. */
+export type Listener = (outcome: Outcome, work: Work) => Promise<unknown>;
+
+async function run({ call, catalog }: Worker, work: Work, listener: Listener | undefined): Promise<Outcome> {
+  const record = (ending: Ending): Promise<Work> => call("actions.outcome", { id: work.id, ...ending });
+  const unrecorded = (cause: unknown): never => {
+    const message = `${work.id} was started, and its outcome could not be recorded: ${messageOf(cause)} Call actions.recover().`;
+    throw new CustodyError("outcome-unknown", message, { cause });
+  };
+  // If a late answer cannot be recorded, the plan stays `unknown`, which is still true.
+  const ending = await execute(catalog, work, (late) => void record(late).catch(() => {})).catch(unrecorded);
+  const outcome = outcomeOf({ ...work, effects: [], problems: [], ...ending }, false);
+  await Promise.all([record(ending).catch(unrecorded), listener?.(outcome, work)]);
+  return outcome;
+}
+
+/** Takes a plan whose intent has been asked for to its end: runs it, or waits for the worker that does. */
+export async function conclude(worker: Worker, work: Work, listener?: Listener): Promise<Outcome> {
+  if (work.started) return run(worker, work, listener);
+  const ended = await awaitOther(worker, work);
+  const outcome = outcomeOf(
+    ended,
+    ended.history.some(({ status }) => status === "applying"),
+  );
+  await listener?.(outcome, ended);
+  return outcome;
+}
+
+export async function start(worker: Worker, work: Work, listener?: Listener): Promise<Outcome> {
+  const lease = leaseFor(worker.catalog, work.steps);
+  return conclude(worker, await worker.call("actions.intent", { id: work.id, lease }), listener);
+}
