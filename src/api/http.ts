@@ -1,5 +1,4 @@
 import type { ErrorCode } from "../core/errors.js";
-import type { CallName } from "./calls.js";
 import type { TokenView } from "./tokens.js";
 
 const MIB = 1024 * 1024;
@@ -21,7 +20,7 @@ export const HTTP_LIMITS = {
 
 export const pathOf = (call: string): string => `/v1/${call.replaceAll(".", "/")}`;
 
-export const bodyLimitOf = (call: CallName): number =>
+export const bodyLimitOf = (call: string): number =>
   call === "conversation.witness" || call === "conversation.import"
     ? HTTP_LIMITS.eventBodyBytes
     : HTTP_LIMITS.bodyBytes;

@@ -1,14 +1,16 @@
 import * as z from "zod";
-import { type Call, type CallName, REQUESTS, type Results } from "../api/calls.js";
+import { type Call, REQUESTS } from "../api/calls.js";
 import type { Custody } from "../api/custody.js";
 import { custodyOver } from "../api/facade.js";
-import { bodyLimitOf, pathOf, tooLarge } from "../api/http.js";
+import { bodyLimitOf, type Me, pathOf, tooLarge } from "../api/http.js";
 import type { ActionOptions } from "../api/operations/define.js";
 import { decode, jsonText } from "../core/decode.js";
 import { CustodyError } from "../core/errors.js";
 import { Connection } from "./connection.js";
+import { type Post, withServedOperations } from "./served-operations.js";
 
 export type { Conversation, Custody } from "../api/custody.js";
+export { defineOperation, guardTool } from "../api/operations/define.js";
 export { renderHits } from "../api/render.js";
 export { CustodyError, type ErrorCode } from "../core/errors.js";
 
@@ -34,13 +36,12 @@ const clientOptions = z.strictObject({
   host: z.unknown().optional(),
 });
 
-function callOver(connection: Connection): Call {
-  return async <Name extends CallName>(name: Name, input: unknown) => {
-    // Decoded here too, because JSON would turn an invalid Date into null, and that means "since always".
-    const body = jsonText(decode(REQUESTS[name], input, name), name, Infinity);
-    if (Buffer.byteLength(body) > bodyLimitOf(name))
-      throw new CustodyError("limit-exceeded", tooLarge(bodyLimitOf(name)));
-    return (await connection.request(pathOf(name), body)) as Results[Name];
+function postOver(connection: Connection): Post {
+  return async <Result>(call: string, input: unknown) => {
+    const body = jsonText(input, `The input of ${call}`, Infinity);
+    const limit = bodyLimitOf(call);
+    if (Buffer.byteLength(body) > limit) throw new CustodyError("limit-exceeded", tooLarge(limit));
+    return (await connection.request(pathOf(call), body)) as Result;
   };
 }
 
@@ -48,11 +49,16 @@ function callOver(connection: Connection): Call {
 export async function connectCustody(options: ClientOptions): Promise<Custody> {
   const { url, token, timeout, retryFor } = decode(clientOptions, options, "connectCustody");
   const connection = new Connection(new URL(url), token, timeout, retryFor);
+  const post = postOver(connection);
+  // Decoded here too, because JSON would turn an invalid Date into null, and that means "since always".
+  const call: Call = async (name, input) => post(name, decode(REQUESTS[name], input, name));
   try {
-    await connection.request("/v1/me");
+    const custody = custodyOver(call, () => connection.close(), options);
+    const { calls } = (await connection.request("/v1/me")) as Me;
+    const isServed = !options.operations && calls.includes("operations.tools");
+    return isServed ? await withServedOperations(custody, post) : custody;
   } catch (error) {
     await connection.close();
     throw error;
   }
-  return custodyOver(callOver(connection), () => connection.close(), options);
 }

@@ -1,10 +1,12 @@
 import { type AddressInfo, isIP, isIPv6 } from "node:net";
 import type { FastifyInstance } from "fastify";
+import type { Custody } from "../api/custody.js";
+import { custodyOver } from "../api/facade.js";
 import { decode } from "../core/decode.js";
 import { CustodyError, hasCode, messageOf } from "../core/errors.js";
 import { type Engine, openEngine } from "../embedded/engine.js";
 import { buildApp } from "./app.js";
-import { failureFields } from "./log.js";
+import { failureFields, type Log } from "./log.js";
 import { Metrics } from "./metrics.js";
 import { DEFAULT_PORT, type ServerOptions, serverOptions } from "./options.js";
 import { startSweeping } from "./sweeper.js";
@@ -41,6 +43,12 @@ async function firstAdminToken(engine: Engine): Promise<string | undefined> {
   }
 }
 
+async function sweep(custody: Custody, log: Log): Promise<void> {
+  const { expired, incidents } = await custody.sweep();
+  const recovered = custody.actions.tools().length > 0 ? await custody.actions.recover() : [];
+  log("info", "sweep", { ...expired, incidents, recovered: recovered.length });
+}
+
 async function drain(app: FastifyInstance): Promise<void> {
   // Node closes only the connections that are idle at this moment, and would keep the rest alive after their answers.
   const reaper = setInterval(() => app.server.closeIdleConnections(), 20);
@@ -53,7 +61,7 @@ async function drain(app: FastifyInstance): Promise<void> {
 export async function startServer(options: ServerOptions = {}): Promise<Server> {
   decode(serverOptions, options, "serve");
   const { bind = "127.0.0.1", port = DEFAULT_PORT, sweepEvery = SWEEP_EVERY, log = () => {}, ...rest } = options;
-  const { allowHosts = [], rate, requestTimeout, ...store } = rest;
+  const { allowHosts = [], rate, requestTimeout, model, operations, host, ...store } = rest;
   const metrics = new Metrics();
   const failureOf = (task: "sweep" | "upkeep") => (error: unknown) => {
     metrics.failed(task);
@@ -72,16 +80,13 @@ export async function startServer(options: ServerOptions = {}): Promise<Server> 
   }
 
   try {
+    const own = custodyOver(engine.as(), engine.close, { operations, host });
     const names = isIP(bind) ? allowHosts : [...allowHosts, bind];
     app = buildApp(engine, { ...options, allowHosts: names }, metrics, log);
     const url = await listen(app, bind, port);
     // Last, so that a start that fails does not use up the one showing.
     const adminToken = await firstAdminToken(engine);
-    stopSweeping = startSweeping(store.readOnly ? 0 : sweepEvery, () =>
-      engine
-        .as()("store.sweep", {})
-        .then(({ expired, incidents }) => log("info", "sweep", { ...expired, incidents }), failureOf("sweep")),
-    );
+    stopSweeping = startSweeping(store.readOnly ? 0 : sweepEvery, () => sweep(own, log).catch(failureOf("sweep")));
     return { url, adminToken, close: () => (closing ??= close()) };
   } catch (error) {
     await close();

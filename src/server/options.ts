@@ -1,10 +1,12 @@
 import * as z from "zod";
+import type { ActionOptions } from "../api/operations/define.js";
+import type { DraftModel } from "../drafts/index.js";
 import type { StoreOptions } from "../embedded/options.js";
 import type { Log } from "./log.js";
 
 export const DEFAULT_PORT = 7431;
 
-export interface ServerOptions extends StoreOptions {
+export interface ServerOptions extends StoreOptions, ActionOptions {
   /** The address to listen on. Default: 127.0.0.1. */
   bind?: string;
   /** 0 takes any free one. Default: 7431. */
@@ -17,6 +19,8 @@ export interface ServerOptions extends StoreOptions {
   requestTimeout?: number;
   /** Milliseconds between sweeps, or 0 for none. Default: five minutes. */
   sweepEvery?: number;
+  /** Writes the prose of drafts. Default: templates. */
+  model?: DraftModel;
   /** Default: nothing is logged. */
   log?: Log;
 }

@@ -12,17 +12,17 @@ export interface Rule {
   summary: string;
 }
 
-const ADMIN: Role[] = [];
-const RUNTIME: Role[] = ["runtime"];
-const AGENT: Role[] = ["runtime", "agent"];
+export const ADMIN: Role[] = [];
+export const RUNTIME: Role[] = ["runtime"];
+export const AGENT: Role[] = ["runtime", "agent"];
 const AUDITOR: Role[] = ["auditor"];
 const REVIEWER: Role[] = ["reviewer"];
-const STAFF: Role[] = ["reviewer", "auditor"];
+export const STAFF: Role[] = ["reviewer", "auditor"];
 
 const rule =
   (repeat: Rule["repeat"]) =>
   (roles: readonly Role[], summary: string): Rule => ({ roles, repeat, summary });
-const [fresh, harmless, once] = [rule("fresh"), rule("harmless"), rule("once")];
+export const [fresh, harmless, once] = [rule("fresh"), rule("harmless"), rule("once")];
 
 export const RULES: Record<CallName, Rule> = {
   "conversation.witness": harmless(RUNTIME, "Record what the runtime saw, whole or not at all"),

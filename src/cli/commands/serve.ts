@@ -1,0 +1,87 @@
+import { once } from "node:events";
+import { type Command, InvalidArgumentError } from "commander";
+import { HTTP_LIMITS } from "../../api/http.js";
+import { parseSpan } from "../../core/time.js";
+import type { Server } from "../../server/index.js";
+import { addCommand, type Common } from "../command.js";
+import { show } from "../format.js";
+import { interruption, repeated, wholeNumber } from "../options.js";
+import { optionsToCreate } from "../stores.js";
+import { warn } from "../terminal.js";
+import { loadModel } from "./draft.js";
+import { addTokenCommands } from "./token.js";
+
+interface Flags extends Common {
+  port?: number;
+  bind?: string;
+  allowHost?: string[];
+  operations?: string;
+  model?: string;
+  sweepEvery?: number;
+  rate?: number;
+  quiet?: boolean;
+}
+
+function pause(text: string): number {
+  const span = text === "never" ? 0 : parseSpan(text);
+  if (span === undefined) throw new InvalidArgumentError("Give a span such as 5m, or never.");
+  return span;
+}
+
+const greeting = ({ url, adminToken }: Omit<Server, "close">): string[] => [
+  `Listening on ${url}`,
+  ...(adminToken
+    ? [
+        "",
+        "The admin token. Keep it now, as it is not shown again:",
+        `  ${adminToken}`,
+        "",
+        `Console: ${url}/#token=${adminToken}`,
+      ]
+    : []),
+];
+
+async function serve(flags: Flags): Promise<void> {
+  const stop = interruption();
+  const [{ startServer }, { jsonLog }] = await Promise.all([
+    import("../../server/index.js"),
+    import("../../server/log.js"),
+  ]);
+  const { port, bind, rate, sweepEvery, operations, model } = flags;
+  const loaded = {
+    ...(operations && (await (await import("../../actions/load.js")).loadOperations(operations))),
+    model: model === undefined ? undefined : await loadModel(model),
+  };
+  const write = jsonLog(process.stderr);
+  const { close, ...started } = await startServer({
+    ...(await optionsToCreate(flags)),
+    ...loaded,
+    ...{ port, bind, rate, sweepEvery, allowHosts: flags.allowHost },
+    actor: flags.actor ?? "server",
+    log: flags.quiet ? (level, ...rest) => level !== "info" && write(level, ...rest) : write,
+  });
+  try {
+    if (bind && !/^(127\.|::1$|localhost$)/.test(bind))
+      warn(`note: other machines can reach ${bind}, and this server speaks plain HTTP. Put TLS in front of it.`);
+    await show(flags, started, greeting);
+    if (!stop.aborted) await once(stop, "abort");
+  } finally {
+    await close();
+  }
+  // The operations' module may hold a pool open, which only it could close.
+  if (operations) setTimeout(() => process.exit(), 100).unref();
+}
+
+export function register(program: Command): void {
+  addCommand(program, "serve", "serve the HTTP API and the console")
+    .option("--port <number>", "the port, or 0 for any free one (default: 7431)", wholeNumber)
+    .option("--bind <address>", "the address to listen on (default: 127.0.0.1)")
+    .option("--allow-host <name>", "a host name that clients reach it by; may be repeated", repeated)
+    .option("--operations <file>", "a module whose default export is { operations, host }")
+    .option("--model <file>", "a module whose default export is an AI SDK model, for drafts")
+    .option("--sweep-every <span>", "the pause between sweeps, or never (default: 5m)", pause)
+    .option("--rate <number>", `requests a second for each token (default: ${HTTP_LIMITS.rate})`, wholeNumber)
+    .option("--quiet", "log only refusals and failures")
+    .action(serve);
+  addTokenCommands(program);
+}

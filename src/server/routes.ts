@@ -1,0 +1,54 @@
+import { isDeepStrictEqual } from "node:util";
+import type { FastifyInstance, FastifyRequest } from "fastify";
+import type { ConversationOptions } from "../api/conversation.js";
+import { bodyLimitOf, KEY_HEADER, pathOf, RESENT_HEADER } from "../api/http.js";
+import { CustodyError } from "../core/errors.js";
+import { type Endpoint, type Fields, isFields } from "./endpoints/endpoint.js";
+import { Replays } from "./replays.js";
+
+/** An agent may repeat its token's conversation, or part of it, as the client does. It may not name another. */
+function inConversation(body: Fields, bound: ConversationOptions): Fields {
+  const named = body.conversation ?? {};
+  const agrees = ([field, value]: [string, unknown]): boolean => isDeepStrictEqual(value, (bound as Fields)[field]);
+  if (isFields(named) && Object.entries(named).every(agrees)) return { ...body, conversation: bound };
+  throw new CustodyError("forbidden", 'An agent\'s token fixes its conversation. Leave out "conversation".');
+}
+
+function keyOf({ headers }: FastifyRequest): string | undefined {
+  const key = headers[KEY_HEADER] as string | undefined;
+  if (key === undefined || /^[!-~]{1,255}$/.test(key)) return key;
+  throw new CustodyError("invalid-input", "Idempotency-Key must be 1 to 255 visible ASCII characters, such as a UUID.");
+}
+
+async function answerLost(): Promise<never> {
+  throw new CustodyError(
+    "outcome-unknown",
+    "This server has no answer to the earlier request with this Idempotency-Key, which may have taken effect. " +
+      "Look whether it did before you make the call again.",
+  );
+}
+
+export function addRoutes(app: FastifyInstance, endpoints: readonly Endpoint[]): void {
+  // Apart, so that a flood of small writes cannot push out the answer to a revocation.
+  const replays = { harmless: new Replays(), once: new Replays() };
+
+  for (const { name, roles, repeat, schema, run } of endpoints) {
+    const takesConversation = "conversation" in schema.shape;
+    app.post(pathOf(name), { bodyLimit: bodyLimitOf(name), config: { access: roles } }, (request, reply) => {
+      const { holder, body = {} } = request;
+      if (!isFields(body)) throw new CustodyError("invalid-input", `${name}: the body must be a JSON object.`);
+      const bound = takesConversation && holder.token.conversation;
+      const input = bound ? inConversation(body, bound) : body;
+      const key = keyOf(request);
+      const answer = (): Promise<string> => run(holder, input, key).then(JSON.stringify);
+      reply.type("application/json; charset=utf-8");
+      if (key === undefined || repeat === "fresh") return answer();
+      const mayHaveRun = repeat === "once" && request.headers[RESENT_HEADER] !== undefined;
+      return replays[repeat].answer(
+        `${holder.token.id} ${key}`,
+        name + JSON.stringify(body),
+        mayHaveRun ? answerLost : answer,
+      );
+    });
+  }
+}
