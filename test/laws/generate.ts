@@ -129,6 +129,8 @@ function someSelector(scene: Scene) {
     { conversation: scene.chat.id },
     { id: someIds(scene, world.nodes) },
     { id: someIds(scene, world.memories) },
+    // The latest value of a key, which may be hiding an older one.
+    { id: someIds(scene, world.memories.filter(({ key, trustedContext }) => key && trustedContext).slice(-1)) },
   ];
   return { ...pick(selectors), ...maybe(0.25, { scope: pick(cast.SCOPES) }) };
 }
