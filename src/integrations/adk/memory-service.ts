@@ -1,0 +1,48 @@
+import type { BaseMemoryService, SearchMemoryRequest, SearchMemoryResponse, Session } from "@google/adk";
+import { renderHits } from "../../api/render.js";
+import { CustodyError } from "../../core/errors.js";
+import { LIMITS } from "../../core/limits.js";
+import { Translator } from "../../transcripts/translator.js";
+import type { Governor } from "../shared/governor.js";
+import { shownIn } from "./session.js";
+
+const SEARCH = { budget: 4_000, quotesOnlyElsewhere: true };
+
+/** ADK's memory seam. A search names no session, so the plugin gives each invocation a copy that knows its own. */
+export class CustodyMemoryService implements BaseMemoryService {
+  readonly #govern: (session: Session) => Governor;
+  readonly #session: Session | undefined;
+  readonly #served = new Set<string>();
+
+  constructor(govern: (session: Session) => Governor, session?: Session) {
+    this.#govern = govern;
+    this.#session = session;
+  }
+
+  /** Proposes each thing that the user typed as a note. Doing it again adds only what is new. */
+  async addSessionToMemory(session: Session): Promise<void> {
+    const governor = this.#govern(session);
+    const shown = shownIn(session);
+    await governor.see(shown);
+    const translator = new Translator({ live: true });
+    const steps = shown.views.flatMap((_, index) => translator.push(shown.decode(index)));
+    for (const { step } of steps) if (step.kind === "user") await governor.chat.remember({ content: step.text });
+  }
+
+  async searchMemory({ query }: SearchMemoryRequest): Promise<SearchMemoryResponse> {
+    if (!this.#session) {
+      const mend = "Search through a tool's context, in a Runner that has the custody plugin, or call custody.recall.";
+      throw new CustodyError("forbidden", `This search belongs to no conversation, so it cannot be witnessed. ${mend}`);
+    }
+    const text = renderHits(await this.#govern(this.#session).chat.recall(query.slice(0, LIMITS.queryLength), SEARCH));
+    if (!text) return { memories: [] };
+    this.#served.add(text);
+    return { memories: [{ content: { role: "user", parts: [{ text }] } }] };
+  }
+
+  /** An instruction without the memories that `PreloadMemoryTool` got from us, which are witnessed already. */
+  withoutServed(instruction: string): string {
+    const block = (text: string): string => `<PAST_CONVERSATIONS>\n${text}\n</PAST_CONVERSATIONS>`;
+    return [...this.#served].reduce((rest, text) => rest.replaceAll(block(text), ""), instruction);
+  }
+}

@@ -1,0 +1,197 @@
+import {
+  BasePlugin,
+  type BaseTool,
+  type Context,
+  type Event,
+  type InvocationContext,
+  isAgentTool,
+  isFunctionTool,
+  type LlmRequest,
+  type LlmResponse,
+  LoadMemoryTool,
+  type Session,
+} from "@google/adk";
+import type { ConversationOptions } from "../../api/conversation.js";
+import type { Custody } from "../../api/custody.js";
+import { CustodyError } from "../../core/errors.js";
+import { decodeAdk } from "../../transcripts/formats/adk.js";
+import type { Message } from "../../transcripts/message.js";
+import { isFields } from "../../transcripts/values.js";
+import type { Caller } from "../shared/callers.js";
+import { Governor, type Marks } from "../shared/governor.js";
+import { type AdapterOptions, checkOptions } from "../shared/options.js";
+import { ownTools } from "../shared/own-tools.js";
+import { CustodyMemoryService } from "./memory-service.js";
+import { addMemories, instructionsIn, watchAdditions } from "./request.js";
+import { shownIn } from "./session.js";
+import { aroundCall, attached, OfferedTool, offer, revisionOf } from "./tools.js";
+
+/** The id defaults to the session's, and the user to the session's. `user: null` is for an agent that serves nobody. */
+export type SessionConversation = Omit<ConversationOptions, "id" | "user"> & { id?: string; user?: string | null };
+
+export interface AdkOptions extends AdapterOptions {
+  conversation: SessionConversation | ((session: Session) => SessionConversation);
+}
+
+interface Call {
+  caller: Caller;
+  marks: Marks;
+}
+
+/** ADK's own tools that hand back nothing but the model's words. */
+const RELAYS = new Set(["transfer_to_agent", "exit_loop", "finish_task", "consolidate_context"]);
+
+/** Puts every agent of a `Runner` under custody, and the agents that they use as tools. List it first. */
+export class CustodyPlugin extends BasePlugin {
+  /** For the `Runner`'s `memoryService`, if agents use ADK's own memory tools. */
+  readonly memoryService = new CustodyMemoryService((session) => this.#govern(session));
+
+  readonly #custody: Custody;
+  readonly #conversation: AdkOptions["conversation"];
+  readonly #options: AdapterOptions;
+  readonly #tools: OfferedTool[];
+  readonly #calls = new WeakMap<Session, Map<string, Call>>();
+  readonly #requests = new WeakMap<InvocationContext, { request: LlmRequest; additions(): Message }>();
+
+  constructor(custody: Custody, { conversation, ...options }: AdkOptions) {
+    super("custody");
+    checkOptions(options, "CustodyPlugin");
+    this.#custody = custody;
+    this.#conversation = conversation;
+    this.#options = options;
+    this.#tools = ownTools(custody, options).map((tool) => new OfferedTool(tool));
+  }
+
+  override async beforeRunCallback({
+    invocationContext,
+  }: {
+    invocationContext: InvocationContext;
+  }): Promise<undefined> {
+    const { session, memoryService, liveRequestQueue, pluginManager } = invocationContext;
+    if (liveRequestQueue) {
+      throw new CustodyError("invalid-input", "runLive shows plugins no model request to witness. Use runAsync.");
+    }
+    const [first] = Reflect.get(pluginManager, "plugins") as Set<BasePlugin>;
+    if (first !== this) {
+      const cause = `ADK skips a plugin when an earlier one answers, and ${first?.name} comes before custody.`;
+      throw new CustodyError("invalid-input", `${cause} List the custody plugin first.`);
+    }
+    if (memoryService instanceof CustodyMemoryService) {
+      // Made now, because inside a tool call it would be taken for a sub-agent.
+      const governor = this.#govern(session);
+      const bound = new CustodyMemoryService((each) => (each === session ? governor : this.#govern(each)), session);
+      Object.assign(invocationContext, { memoryService: bound });
+    }
+    await this.#see(invocationContext);
+  }
+
+  override async beforeModelCallback(params: { callbackContext: Context; llmRequest: LlmRequest }): Promise<undefined> {
+    const { callbackContext: toolContext, llmRequest } = params;
+    await offer(this.#tools, { toolContext, llmRequest });
+    const governor = await this.#see(toolContext.invocationContext, llmRequest);
+    addMemories(llmRequest, await governor.memories());
+    this.#requests.set(toolContext.invocationContext, { request: llmRequest, additions: watchAdditions(llmRequest) });
+  }
+
+  override async afterModelCallback(params: {
+    callbackContext: Context;
+    llmResponse: LlmResponse;
+  }): Promise<undefined> {
+    const context = params.callbackContext.invocationContext;
+    const sent = this.#requests.get(context);
+    this.#requests.delete(context);
+    const governor = sent ? await this.#see(context, sent.request) : this.#governRun(context);
+    if (sent) await governor.added(sent.additions());
+    await governor.said(decodeAdk({ ...params.llmResponse, author: context.agent?.name }));
+  }
+
+  override async beforeToolCallback(params: {
+    tool: BaseTool;
+    toolArgs: Record<string, unknown>;
+    toolContext: Context;
+  }): Promise<Record<string, unknown> | undefined> {
+    const { tool, toolArgs: args, toolContext } = params;
+    const { invocationContext: context, functionCallId: id = "" } = toolContext;
+    const governor = this.#governRun(context);
+    const caller = governor.start({ id, tool: tool.name, args }, isAgentTool(tool) || undefined);
+    // Until the tool runs, whatever answers is another callback's text.
+    const call: Call = { caller, marks: { unverified: true } };
+    this.#calls.set(context.session, (this.#calls.get(context.session) ?? new Map()).set(id, call));
+    if (tool instanceof OfferedTool) {
+      const { value, marks } = await tool.own.run(governor, args);
+      call.marks = marks;
+      return isFields(value) ? value : { result: value };
+    }
+    const served = tool instanceof LoadMemoryTool && context.memoryService instanceof CustodyMemoryService;
+    aroundCall(tool, toolContext, async (run, request) => {
+      if (
+        isFunctionTool(tool) &&
+        !toolContext.toolConfirmation?.confirmed &&
+        (await tool.checkRequireConfirmation(request.args, toolContext))
+      ) {
+        // ADK answers by itself, to ask for the confirmation or to report that it was refused.
+        call.marks = { relay: true };
+        return run(request);
+      }
+      call.marks = { revision: revisionOf(tool), relay: served || RELAYS.has(tool.name) };
+      const self = isAgentTool(tool) ? attached(tool, (inner) => this.#attach(inner, governor)) : tool;
+      let output: unknown;
+      const answer = await governor.run(caller, async () => {
+        output = await run(request, self);
+        return output;
+      });
+      Object.assign(call.marks, answer?.marks);
+      return answer ? answer.value : output;
+    });
+    return undefined;
+  }
+
+  /** Results are witnessed here, as the model will read them, after every `afterToolCallback`. */
+  override async onEventCallback(params: { invocationContext: InvocationContext; event: Event }): Promise<undefined> {
+    const { invocationContext: context, event } = params;
+    const calls = this.#calls.get(context.session);
+    for (const part of event.content?.parts ?? []) {
+      const id = part.functionResponse?.id ?? "";
+      const call = part.functionResponse && calls?.get(id);
+      if (!call) continue;
+      calls?.delete(id);
+      const message = decodeAdk({ author: event.author, content: { role: "user", parts: [part] } });
+      await this.#governRun(context).returned(call.caller, message, call.marks);
+    }
+  }
+
+  override async afterRunCallback({ invocationContext }: { invocationContext: InvocationContext }): Promise<void> {
+    await this.#see(invocationContext);
+  }
+
+  #govern(session: Session, agent?: string): Governor {
+    const given = this.#conversation;
+    const { id = session.id, user = session.userId, ...rest } = typeof given === "function" ? given(session) : given;
+    return Governor.forAgent(this.#custody, { agent, ...rest, id, user: user ?? undefined }, this.#options);
+  }
+
+  #governRun({ session, agent }: InvocationContext): Governor {
+    return this.#govern(session, agent?.name);
+  }
+
+  async #see(context: InvocationContext, request?: LlmRequest): Promise<Governor> {
+    const { session, agent, memoryService } = context;
+    const governor = this.#governRun(context);
+    const instructions =
+      request &&
+      instructionsIn(request).map((text) =>
+        memoryService instanceof CustodyMemoryService ? memoryService.withoutServed(text) : text,
+      );
+    await governor.see({ ...shownIn(session, agent), instructions });
+    return governor;
+  }
+
+  /** ADK keeps one session for an agent tool across calls, so it is one conversation too. */
+  async #attach(invocationContext: InvocationContext, { chat }: Governor): Promise<void> {
+    const { id, user = null, parent: _parent, agent: _agent, ...inherited } = chat.options;
+    const conversation = { ...inherited, user, id: `${id}/${invocationContext.session.appName}` };
+    const plugin = new CustodyPlugin(this.#custody, { ...this.#options, operations: [], conversation });
+    invocationContext.pluginManager.registerPlugin(plugin);
+    await plugin.beforeRunCallback({ invocationContext });
+  }
+}

@@ -1,0 +1,53 @@
+import { type BaseAgent, type Event, isLlmAgent, type Session } from "@google/adk";
+import { decodeAdk } from "../../transcripts/formats/adk.js";
+import type { Message } from "../../transcripts/message.js";
+import type { Shown } from "../shared/history.js";
+
+const textOf = ({ content }: Event): string => (content?.parts ?? []).map(({ text }) => text ?? "").join("");
+
+const holdsCredential = ({ content }: Event): boolean =>
+  (content?.parts ?? []).some(
+    (part) => (part.functionCall ?? part.functionResponse)?.name === "adk_request_credential",
+  );
+
+/** The same message, with its words credited to a source that we cannot vouch for. */
+export function creditedTo(source: string, message: Message): Message {
+  const blocks = message.blocks.map((block) =>
+    block.type === "text" ? { ...block, type: "injected", source } : block,
+  );
+  return { ...message, blocks } as Message;
+}
+
+/** A person's message opens its invocation. A workflow writes each node's input as the user too, later in it. */
+function earlierInInvocation(events: readonly Event[], index: number): Event[] {
+  const { invocationId } = events[index] as Event;
+  let start = index;
+  while (invocationId && events[start - 1]?.invocationId === invocationId) start--;
+  return events.slice(start, index);
+}
+
+function decodeEvent(events: readonly Event[], index: number, root: BaseAgent | undefined): Message {
+  const event = events[index] as Event;
+  const nothing: Message = { speaker: "system", blocks: [] };
+  if (holdsCredential(event)) return nothing;
+  const message = decodeAdk(event);
+  if (event.author !== "user") {
+    // A remote or hand-written agent read things that we never saw.
+    const author = root?.findAgent(event.author ?? "");
+    const opaque = author ? !isLlmAgent(author) : event.nodeInfo && !event.nodeInfo.messageAsOutput;
+    return opaque && event.author ? creditedTo(event.author, message) : message;
+  }
+  const earlier = earlierInInvocation(events, index);
+  if (earlier.length === 0) return message;
+  return earlier.some((each) => textOf(each) === textOf(event)) ? nothing : creditedTo("workflow-input", message);
+}
+
+/**
+ * The session's events, which name their authors. A model request does not: it retells other agents and summaries
+ * as the user, and strips the ids of calls.
+ */
+export function shownIn({ events }: Session, agent?: BaseAgent): Shown {
+  // Parallel agents append while this waits its turn.
+  const settled = [...events];
+  return { views: settled.map(({ id }) => id), decode: (index) => decodeEvent(settled, index, agent?.rootAgent) };
+}

@@ -1,0 +1,79 @@
+import type { LanguageModel, Tool, ToolSet } from "ai";
+import type { ConversationOptions } from "../../api/conversation.js";
+import type { Custody } from "../../api/custody.js";
+import { CustodyError } from "../../core/errors.js";
+import { Governor, nameTaken } from "../shared/governor.js";
+import { type AdapterOptions, checkOptions } from "../shared/options.js";
+import { ownTools } from "../shared/own-tools.js";
+import { governModel, type Run } from "./model.js";
+import { governTool, offerTool } from "./tools.js";
+
+export type { AdapterOptions, ToolCall } from "../shared/options.js";
+
+export interface AiSdkOptions extends AdapterOptions {
+  conversation: ConversationOptions;
+}
+
+type Hook = (options: never) => Overrides | undefined | PromiseLike<Overrides | undefined>;
+type Overrides = { model?: LanguageModel; tools?: ToolSet; prepareStep?: Hook; prepareCall?: Hook };
+
+/** What each wrapper of ours wraps. A hook hands them back to us, and nothing may be witnessed twice. */
+const originals = new WeakMap<object, unknown>();
+const original = <T>(value: T): T => (originals.get(value as object) as T | undefined) ?? value;
+const offered = new WeakSet<Tool>();
+
+function wrapped<T>(value: T, wrap: (inner: T) => T & object): T {
+  const wrapper = wrap(original(value));
+  if (wrapper !== original(value)) originals.set(wrapper, original(value));
+  return wrapper;
+}
+
+/**
+ * Puts the settings of `generateText`, `streamText` or a `ToolLoopAgent` under custody.
+ * A model or tools that `prepareStep` or `prepareCall` swaps in are covered too.
+ */
+export function withCustody<Settings extends { model: LanguageModel; tools?: ToolSet }>(
+  custody: Custody,
+  { conversation, ...options }: AiSdkOptions,
+  settings: Settings,
+): Settings {
+  checkOptions(options, "withCustody");
+  const govern = (): Governor => Governor.forAgent(custody, conversation, options);
+  const run: Run = { govern, governed: new Set(), rawInputs: new Map() };
+
+  function governTools(given: ToolSet): ToolSet {
+    const theirs = Object.entries(given).filter(([, tool]) => !offered.has(tool));
+    const tools = new Map(theirs.map(([name, tool]) => [name, wrapped(tool, (own) => governTool(name, own, govern))]));
+    for (const own of ownTools(custody, options)) {
+      if (tools.has(own.name)) throw nameTaken(own.name);
+      const tool = offerTool(own, run);
+      offered.add(tool);
+      tools.set(own.name, tool);
+    }
+    for (const [name, tool] of tools) if (tool.execute) run.governed.add(name);
+    const unguarded = Object.keys(options.guards ?? {}).find((name) => !given[name]?.execute);
+    if (unguarded) {
+      const mend = "Mend the name. A tool that the provider or the client runs cannot be guarded.";
+      throw new CustodyError("invalid-input", `guards: no tool named ${unguarded} has an execute function. ${mend}`);
+    }
+    return Object.fromEntries(tools) as ToolSet;
+  }
+
+  const governHook =
+    (hook: Hook): Hook =>
+    async (given) => {
+      const overrides = await hook(given);
+      return overrides && cover(overrides);
+    };
+
+  function cover(given: Overrides): Overrides {
+    const covered = { ...given };
+    if (given.model) covered.model = wrapped(given.model, (model) => governModel(model, run));
+    if (given.tools) covered.tools = governTools(given.tools);
+    if (given.prepareStep) covered.prepareStep = wrapped(given.prepareStep, governHook);
+    if (given.prepareCall) covered.prepareCall = wrapped(given.prepareCall, governHook);
+    return covered;
+  }
+
+  return cover({ ...settings, tools: settings.tools ?? {} }) as Settings;
+}

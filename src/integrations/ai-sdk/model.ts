@@ -1,0 +1,85 @@
+import { gateway, type LanguageModel, type LanguageModelMiddleware, wrapLanguageModel } from "ai";
+import { decodeAiSdk } from "../../transcripts/formats/ai-sdk.js";
+import type { Governor } from "../shared/governor.js";
+import type { Shown } from "../shared/history.js";
+
+type Model = ReturnType<typeof wrapLanguageModel>;
+type Params = Parameters<Model["doGenerate"]>[0];
+type StreamPart = Awaited<ReturnType<Model["doStream"]>>["stream"] extends ReadableStream<infer Part> ? Part : never;
+type AnyMessage = { role: string; content: unknown };
+
+/** What the model and the tools of one set of settings share. */
+export interface Run {
+  govern(): Governor;
+  /** The tools whose results we see produced. */
+  governed: Set<string>;
+  /** The JSON text of each call in the newest reply, by its id. */
+  rawInputs: Map<string, string>;
+}
+
+const CONTENT = new Set(["tool-call", "tool-result", "source", "file", "custom"]);
+const HISTORY_AT_PROVIDER = ["previousResponseId", "previousInteractionId", "conversation"];
+
+export function shownIn(prompt: readonly AnyMessage[]): Shown {
+  const views = prompt.filter(({ role }) => role !== "system");
+  const instructions = prompt.filter(({ role }) => role === "system").map(({ content }) => String(content));
+  return { instructions, views, decode: (index) => decodeAiSdk(views[index]) };
+}
+
+async function prepare(governor: Governor, params: Params): Promise<Params> {
+  const { prompt, providerOptions = {} } = params;
+  const continued = Object.values(providerOptions).some((set) => HISTORY_AT_PROVIDER.some((option) => set?.[option]));
+  await governor.see({ ...shownIn(prompt), anonymous: true, continued });
+  const text = await governor.memories();
+  const place = prompt.findLastIndex(({ role }) => role === "user");
+  const asked = prompt[place];
+  if (!text || asked?.role !== "user") return params;
+  return { ...params, prompt: prompt.with(place, { ...asked, content: [{ type: "text", text }, ...asked.content] }) };
+}
+
+/** The SDK starts a step's tools at its `finish` part, so that is held back until the reply is witnessed. */
+function witnessing(said: (content: object[]) => Promise<void>): TransformStream<StreamPart, StreamPart> {
+  const texts = new Map<string, { type: "text"; text: string }>();
+  const content: object[] = [];
+  return new TransformStream({
+    async transform(part, controller): Promise<void> {
+      if (part.type === "text-delta") {
+        const text = texts.get(part.id) ?? { type: "text", text: "" };
+        if (!texts.has(part.id)) content.push(text);
+        texts.set(part.id, text);
+        text.text += part.delta;
+      }
+      if (part.type === "text-end") texts.delete(part.id);
+      if (CONTENT.has(part.type)) content.push(part);
+      if (part.type === "finish") await said(content.splice(0));
+      controller.enqueue(part);
+    },
+    flush: () => said(content.splice(0)),
+  });
+}
+
+export function governModel(model: LanguageModel, { govern, governed, rawInputs }: Run): Model {
+  const said = (governor: Governor, { tools = [] }: Params, parts: object[]): Promise<void> => {
+    const content = parts.filter((part) => !("preliminary" in part && part.preliminary));
+    if (content.length > 0) rawInputs.clear();
+    for (const part of content as StreamPart[])
+      if (part.type === "tool-call") rawInputs.set(part.toolCallId, part.input);
+    const answeredElsewhere = (tool: string): boolean => !governed.has(tool) && tools.some(({ name }) => name === tool);
+    return governor.said(decodeAiSdk({ role: "assistant", content }), answeredElsewhere);
+  };
+  const middleware: LanguageModelMiddleware = {
+    async wrapGenerate({ model, params }) {
+      const governor = govern();
+      const result = await model.doGenerate(await prepare(governor, params));
+      await said(governor, params, result.content);
+      return result;
+    },
+    async wrapStream({ model, params }) {
+      const governor = govern();
+      const result = await model.doStream(await prepare(governor, params));
+      return { ...result, stream: result.stream.pipeThrough(witnessing((parts) => said(governor, params, parts))) };
+    },
+  };
+  const provider = globalThis.AI_SDK_DEFAULT_PROVIDER ?? gateway;
+  return wrapLanguageModel({ model: typeof model === "string" ? provider.languageModel(model) : model, middleware });
+}

@@ -1,0 +1,113 @@
+import { isDeepStrictEqual, types } from "node:util";
+import { fingerprintTools, jsonSchema, type Tool, type ToolExecutionOptions } from "ai";
+import { CustodyError } from "../../core/errors.js";
+import { decodeAiSdk } from "../../transcripts/formats/ai-sdk.js";
+import { decodeJson } from "../../transcripts/values.js";
+import type { Caller } from "../shared/callers.js";
+import type { Governor, Marks } from "../shared/governor.js";
+import type { OwnTool } from "../shared/own-tools.js";
+import { type Run, shownIn } from "./model.js";
+
+type Options = ToolExecutionOptions<unknown>;
+
+const fingerprints = new WeakMap<Tool, string | undefined>();
+
+async function revisionOf(tool: Tool): Promise<string | undefined> {
+  if (!fingerprints.has(tool)) fingerprints.set(tool, (await fingerprintTools({ tool })).tool);
+  return fingerprints.get(tool);
+}
+
+const isStream = (value: unknown): value is AsyncIterable<unknown> =>
+  typeof (value as AsyncIterable<unknown> | null | undefined)?.[Symbol.asyncIterator] === "function";
+
+/** A call that was approved in an earlier request runs before the model is called. */
+async function catchUp(governor: Governor, { messages }: Options): Promise<void> {
+  if (!governor.warm) await governor.see(shownIn(messages));
+}
+
+function witness(governor: Governor, caller: Caller, output: object, marks: Marks): Promise<void> {
+  const content = [{ type: "tool-result", toolCallId: caller.call.id, toolName: caller.call.tool, output }];
+  return governor.returned(caller, decodeAiSdk({ role: "tool", content }), marks);
+}
+
+const plainOutput = (value: unknown): object => ({ type: "json", value: value ?? null });
+
+/** The SDK's own wording of a failure, which is what the model reads. */
+function errorOutput(error: unknown): object {
+  const asText = typeof error === "string" || error instanceof Error;
+  return {
+    type: "error-text",
+    value: asText ? String(error) : error == null ? "unknown error" : JSON.stringify(error),
+  };
+}
+
+/** The SDK swallows errors from its tool callbacks, so results are witnessed inside `execute`. */
+export function governTool(name: string, tool: Tool, govern: () => Governor): Tool {
+  const { execute } = tool;
+  if (!execute) return tool;
+
+  async function call(input: unknown, options: Options, progress?: (part: unknown) => void): Promise<unknown> {
+    const governor = govern();
+    await catchUp(governor, options);
+    const { toolCallId } = options;
+    const caller = governor.start({ id: toolCallId, tool: name, args: input });
+    const marks: Marks = { revision: await revisionOf(tool) };
+    let output: unknown;
+    try {
+      const answer = await governor.run(caller, async () => {
+        const result: unknown = await execute?.call(tool, input, options);
+        if (isStream(result)) for await (output of result) progress?.(output);
+        else output = result;
+        return output;
+      });
+      Object.assign(marks, answer?.marks);
+      // As an error, because the tool's `toModelOutput` and the host's UI expect a result of the tool's own type.
+      if (marks.relay) throw new CustodyError("forbidden", JSON.stringify(answer?.value));
+      if (answer) output = answer.value;
+    } catch (error) {
+      await witness(governor, caller, errorOutput(error), marks);
+      throw error;
+    }
+    const shown = (await tool.toModelOutput?.({ toolCallId, input, output })) ?? plainOutput(output);
+    await witness(governor, caller, shown, marks);
+    return output;
+  }
+
+  /** The SDK takes the last part for the result. */
+  function stream(input: unknown, options: Options): ReadableStream<unknown> {
+    let last: unknown;
+    const parts = new TransformStream<unknown, unknown>();
+    const writer = parts.writable.getWriter();
+    const send = (part: unknown): void => {
+      last = part;
+      writer.write(part).catch(() => {});
+    };
+    call(input, options, send)
+      .then((output) => {
+        if (output !== last) send(output);
+        return writer.close();
+      })
+      .catch((error: unknown) => writer.abort(error));
+    return parts.readable;
+  }
+
+  // The SDK wants a stream at once, before we may start the tool and learn whether it returns one.
+  return { ...tool, execute: types.isGeneratorFunction(execute) ? stream : call } as Tool;
+}
+
+export function offerTool({ name, description, inputSchema, run }: OwnTool, { govern, rawInputs }: Run): Tool {
+  return {
+    description,
+    inputSchema: jsonSchema(inputSchema),
+    async execute(input: unknown, options: Options): Promise<unknown> {
+      const governor = govern();
+      await catchUp(governor, options);
+      const raw = rawInputs.get(options.toolCallId);
+      // The host may have repaired the call since.
+      const { value, marks } = await run(governor, input, isDeepStrictEqual(decodeJson(raw), input) ? raw : undefined);
+      const caller = governor.start({ id: options.toolCallId, tool: name, args: input });
+      await witness(governor, caller, plainOutput(value), marks);
+      return value;
+    },
+  };
+}

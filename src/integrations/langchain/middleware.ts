@@ -1,0 +1,88 @@
+import { AIMessage, type BaseMessage, ToolMessage } from "@langchain/core/messages";
+import { DynamicStructuredTool } from "@langchain/core/tools";
+import { type AgentMiddleware, createMiddleware } from "langchain";
+import type { ConversationOptions } from "../../api/conversation.js";
+import type { Custody } from "../../api/custody.js";
+import { CustodyError } from "../../core/errors.js";
+import { decodeLangChain } from "../../transcripts/formats/langchain.js";
+import { Governor, nameTaken } from "../shared/governor.js";
+import { type AdapterOptions, checkOptions } from "../shared/options.js";
+import { type OwnTool, ownTools } from "../shared/own-tools.js";
+import { shownIn, withMemories } from "./messages.js";
+import { answer, callIn, type Handler, runTool } from "./tools.js";
+
+/** The id defaults to the run's `thread_id`. */
+export type ThreadConversation = Omit<ConversationOptions, "id"> & { id?: string };
+
+export interface RunInfo<Context> {
+  context: Context;
+  configurable?: Record<string, unknown>;
+}
+
+export interface LangChainOptions<Context = Record<string, string>> extends AdapterOptions {
+  conversation: ThreadConversation | ((run: RunInfo<Context>) => ThreadConversation);
+  /** Throw a tool's failure, for middleware that retries it. By default the model reads it, as with no middleware. */
+  throwToolErrors?: boolean;
+}
+
+/** `wrapToolCall` answers for it, before LangChain would check the arguments. */
+const declaration = ({ name, description, inputSchema }: OwnTool): DynamicStructuredTool =>
+  new DynamicStructuredTool({
+    name,
+    description,
+    schema: inputSchema,
+    func: () => Promise.reject(new CustodyError("forbidden", `${name} runs only through custodyMiddleware.`)),
+  });
+
+/** With a response format, LangChain answers the model's last call itself, with the model's own arguments. */
+async function witnessReply(governor: Governor, response: AIMessage | { messages?: BaseMessage[] }): Promise<void> {
+  const [reply, echo] = AIMessage.isInstance(response) ? [response] : (response.messages ?? []);
+  if (reply) await governor.said(decodeLangChain(reply));
+  if (!ToolMessage.isInstance(echo)) return;
+  const call = (reply as AIMessage).tool_calls?.find(({ id }) => id === echo.tool_call_id);
+  const caller = governor.start({ id: echo.tool_call_id, tool: echo.name ?? "", args: call?.args });
+  await governor.returned(caller, decodeLangChain(echo), { relay: true });
+}
+
+/** Middleware for `createAgent`. List it last, where it sees each request as the model gets it. */
+export function custodyMiddleware<Context = Record<string, string>>(
+  custody: Custody,
+  { conversation, throwToolErrors = false, ...options }: LangChainOptions<Context>,
+): AgentMiddleware {
+  checkOptions(options, "custodyMiddleware");
+  const own = new Map(ownTools(custody, options).map((tool) => [tool.name, tool]));
+  const declarations = [...own.values()].map(declaration);
+
+  function govern(run: Partial<RunInfo<unknown>>): Governor {
+    const named = typeof conversation === "function" ? conversation(run as RunInfo<Context>) : conversation;
+    const id = named.id ?? run.configurable?.thread_id;
+    if (id === undefined || id === null) {
+      const mend = "Pass { configurable: { thread_id } } to the agent, or give the conversation an id.";
+      throw new CustodyError("invalid-input", `This run names no conversation. ${mend}`);
+    }
+    return Governor.forAgent(custody, { ...named, id: String(id) }, options);
+  }
+
+  return createMiddleware({
+    name: "custody",
+    async wrapModelCall(request, handler) {
+      const taken = request.tools.find(({ name }) => own.has(name as string));
+      if (taken) throw nameTaken(taken.name as string);
+      const governor = govern(request.runtime);
+      const continued = Boolean(request.modelSettings?.previous_response_id);
+      await governor.see({ ...shownIn(request.messages, request.systemMessage), continued });
+      const messages = withMemories(request.messages, await governor.memories());
+      const response = await handler({ ...request, messages, tools: [...request.tools, ...declarations] });
+      await witnessReply(governor, response);
+      return response;
+    },
+    async wrapToolCall(request, handler) {
+      const governor = govern(request.runtime);
+      if (!governor.warm) await governor.see(shownIn(request.state.messages));
+      const call = callIn(request);
+      const tool = own.get(call.tool);
+      if (tool) return answer(governor, governor.start(call), await tool.run(governor, call.args));
+      return runTool(governor, request, handler as Handler, throwToolErrors);
+    },
+  });
+}

@@ -1,0 +1,99 @@
+import type { BaseMessage } from "@langchain/core/messages";
+import {
+  BaseStore,
+  type GetOperation,
+  type Item,
+  type Operation,
+  type OperationResults,
+  type PutOperation,
+  type SearchOperation,
+} from "@langchain/langgraph";
+import { type ConversationOptions, type Proposal, proposal } from "../../api/conversation.js";
+import type { Custody } from "../../api/custody.js";
+import type { Hit } from "../../api/memories.js";
+import { jsonText } from "../../core/decode.js";
+import { CustodyError } from "../../core/errors.js";
+import { LIMITS } from "../../core/limits.js";
+import { decodeJson, type Fields, isFields } from "../../transcripts/values.js";
+import { Governor } from "../shared/governor.js";
+import { shownIn } from "./messages.js";
+import { addressOf, keyOf, prefixOf } from "./store-keys.js";
+
+/** A value in the shape of a proposal may be a quote. Any other is the model's own words, kept as JSON. */
+function proposalFor(value: Fields): Proposal {
+  const proposes = Object.keys(value).every((field) => field !== "key" && field in proposal.shape);
+  if (proposes && typeof value.content === "string") return { ...value, content: value.content };
+  return { content: jsonText(value, "The value", LIMITS.contentLength) };
+}
+
+function itemOf({ content, origin, at }: Hit, address: Pick<Item, "namespace" | "key">): Item {
+  const own = origin === "MODEL" || origin === "DERIVED" ? decodeJson(content) : undefined;
+  return { ...address, value: isFields(own) ? own : { content }, createdAt: new Date(at), updatedAt: new Date(at) };
+}
+
+/**
+ * A LangGraph store for one conversation: a `put` goes through the gate, and a read is witnessed.
+ * LangGraph calls `batch` from a loop of its own, so the conversation cannot come from the calling context.
+ */
+export class CustodyStore extends BaseStore {
+  readonly #forGraph: () => Governor;
+  #governor: Governor;
+
+  constructor(custody: Custody, conversation: ConversationOptions) {
+    super();
+    this.#governor = new Governor(custody, conversation, {});
+    this.#forGraph = () => Governor.forAgent(custody, conversation, {});
+  }
+
+  /** For a hand-built graph, which has no middleware: hand over the messages before each write. */
+  witness(messages: readonly BaseMessage[]): Promise<void> {
+    this.#governor = this.#forGraph();
+    return this.#governor.see(shownIn(messages));
+  }
+
+  override async batch<Operations extends Operation[]>(operations: Operations): Promise<OperationResults<Operations>> {
+    const results: unknown[] = [];
+    // One refusal fails the whole batch, but it must not keep a good write from being tried.
+    const failures: unknown[] = [];
+    for (const operation of operations) results.push(await this.#run(operation).catch((error) => failures.push(error)));
+    if (failures.length > 0) throw failures[0];
+    return results as OperationResults<Operations>;
+  }
+
+  async #run(operation: Operation): Promise<unknown> {
+    if ("namespacePrefix" in operation) return this.#search(operation);
+    if ("value" in operation) return this.#put(operation);
+    if ("key" in operation) return this.#get(operation);
+    throw new CustodyError("invalid-input", "CustodyStore does not list namespaces. Use search, or custody.list.");
+  }
+
+  async #put({ namespace, key, value }: PutOperation): Promise<void> {
+    if (value === null) {
+      throw new CustodyError("forbidden", "An agent cannot delete a memory. Put a new value, or use custody.erase.");
+    }
+    if (!this.#governor.warm) {
+      const mend = "Add custodyMiddleware for the same conversation, or call store.witness(messages) first.";
+      throw new CustodyError("forbidden", `Not saved: nothing shows what shaped this write. ${mend}`);
+    }
+    const decision = await this.#governor.chat.remember({ ...proposalFor(value), key: keyOf(namespace, key) });
+    if (decision.verdict !== "ALLOW") throw new CustodyError("forbidden", decision.reason, { cause: decision });
+  }
+
+  async #get({ namespace, key }: GetOperation): Promise<Item | null> {
+    const [hit] = await this.#governor.chat.recall("", { key: keyOf(namespace, key), limit: 1 });
+    return hit ? itemOf(hit, { namespace, key }) : null;
+  }
+
+  async #search({ namespacePrefix, query = "", filter, limit = 10, offset = 0 }: SearchOperation): Promise<Item[]> {
+    if (Object.keys(filter ?? {}).length > 0) {
+      throw new CustodyError("invalid-input", "CustodyStore does not filter by field. Search by namespace and query.");
+    }
+    const everywhere = namespacePrefix.length === 0 && query.trim() !== "";
+    const keyPrefix = everywhere ? undefined : prefixOf(namespacePrefix);
+    const hits = await this.#governor.chat.recall(query, { keyPrefix, limit: offset + limit });
+    return hits
+      .filter(({ outdated }) => !outdated)
+      .slice(offset, offset + limit)
+      .map((hit) => itemOf(hit, addressOf(hit.key ?? hit.id, namespacePrefix)));
+  }
+}

@@ -1,0 +1,147 @@
+import type { ActResult, Step } from "../../api/actions.js";
+import type { ConversationOptions, EventInput } from "../../api/conversation.js";
+import type { Conversation, Custody } from "../../api/custody.js";
+import { guardTool, type Operation } from "../../api/operations/define.js";
+import { renderHits } from "../../api/render.js";
+import { CustodyError } from "../../core/errors.js";
+import { LIMITS } from "../../core/limits.js";
+import { callBlock, type Message } from "../../transcripts/message.js";
+import { Translator } from "../../transcripts/translator.js";
+import { asCaller, type Caller, linkedToCaller } from "./callers.js";
+import type { Shown } from "./history.js";
+import type { AdapterOptions, ToolCall } from "./options.js";
+import { Recorder } from "./recorder.js";
+
+export type Marks = Pick<EventInput & { kind: "tool" }, "relay" | "operation" | "unverified" | "revision">;
+
+/** What the model is told in place of one of the host's tools. */
+export interface Answer {
+  value: unknown;
+  marks: Marks;
+}
+
+const AUTOMATIC_RECALL = { limit: 5, budget: 2_000 };
+
+/** All that an adapter does to one conversation. It holds no state of its own, so make one in each hook. */
+export class Governor {
+  readonly chat: Conversation;
+  readonly #options: AdapterOptions;
+  readonly #custody: Custody;
+
+  constructor(custody: Custody, conversation: ConversationOptions, options: AdapterOptions) {
+    this.chat = custody.conversation(conversation);
+    this.#options = options;
+    this.#custody = custody;
+  }
+
+  /** For an agent, which is a sub-agent if it runs inside another's tool call. */
+  static forAgent(custody: Custody, conversation: ConversationOptions, options: AdapterOptions): Governor {
+    return new Governor(custody, linkedToCaller(conversation), options);
+  }
+
+  get #recorder(): Recorder {
+    return Recorder.of(this.#custody, this.chat.options);
+  }
+
+  /** Whether this process has seen the conversation's history. A resumed run may start at a tool call. */
+  get warm(): boolean {
+    return this.#recorder.warm;
+  }
+
+  /** Witnesses whatever is new in the history. The model must not be called unless this resolves. */
+  see(shown: Shown): Promise<void> {
+    return this.#recorder.see(this.chat.options, shown);
+  }
+
+  /** Memories to show with the user's message. They are recalled again at each step, so a revoked one drops out. */
+  async memories(): Promise<string> {
+    const { recall } = this.#options;
+    const { request, turn } = this.#recorder.history;
+    if (recall === false || turn === undefined || this.#recorder.searched === turn) return "";
+    const hits = await this.chat.recall(request.slice(0, LIMITS.queryLength), {
+      limit: recall?.limit ?? AUTOMATIC_RECALL.limit,
+      budget: recall?.budget ?? AUTOMATIC_RECALL.budget,
+      quotesOnlyElsewhere: true,
+    });
+    if (hits.length === 0) this.#recorder.searched = turn;
+    return renderHits(hits);
+  }
+
+  /** Witnesses the model's reply, with what its provider ran. No tool may run unless this resolves. */
+  async said(reply: Message, answeredElsewhere: (tool: string) => boolean = () => false): Promise<void> {
+    await this.#recorder.said(this.chat.options, reply);
+    for (const block of reply.blocks) {
+      if (block.type === "call" && block.id && !block.hosted && !answeredElsewhere(block.tool)) {
+        this.#recorder.history.unrun.add(block.id);
+      }
+    }
+  }
+
+  /** Witnesses text that the host added to a request, outside the history. */
+  added(message: Message): Promise<void> {
+    return this.#recorder.happened(this.chat.options, new Translator({ live: true }).push(message));
+  }
+
+  /** Begins a call. Hand the result to `run`, and then to `returned`. */
+  start(call: ToolCall, delegates = this.#options.subagents?.includes(call.tool) ?? false): Caller {
+    this.#recorder.history.unrun.delete(call.id ?? "");
+    return { conversation: this.chat.options, call, delegates, subagents: new Map() };
+  }
+
+  /** Plans and applies one call. Equal calls in one turn have one effect. */
+  act(step: Step, operations?: Operation[]): Promise<ActResult> {
+    return this.chat.act(step, { run: this.#recorder.history.turn, witness: false, operations });
+  }
+
+  guards(tool: string): boolean {
+    return Object.hasOwn(this.#options.guards ?? {}, tool);
+  }
+
+  /**
+   * Runs one of the host's tools behind its guard, if it has one. `execute` returns what a repeat should be told.
+   * An answer comes back only if the tool's own result must not be used: a refusal, or an equal call's result.
+   */
+  async run(caller: Caller, execute: () => Promise<unknown>): Promise<Answer | undefined> {
+    const { tool, args } = caller.call;
+    let ran = false;
+    let failure: { error: unknown } | undefined;
+    if (!this.guards(tool)) return asCaller(caller, execute).then(() => undefined);
+    const operation = guardTool(tool, this.#options.guards?.[tool] ?? {}, () => {
+      ran = true;
+      return asCaller(caller, execute).catch((error: unknown) => {
+        failure = { error };
+        throw error;
+      });
+    });
+    const outcome = await this.act({ op: tool, input: args }, [operation as Operation]);
+    if (failure) throw failure.error;
+    if (!outcome.ok) return { value: outcome, marks: { relay: true } };
+    return ran ? undefined : { value: outcome.result, marks: {} };
+  }
+
+  /** Witnesses a result that we saw produced, as the message that the history will hold. */
+  returned({ call, delegates, subagents }: Caller, message: Message, marks: Marks): Promise<void> {
+    const translator = new Translator({ live: true });
+    translator.push({ speaker: "model", blocks: [callBlock(call.id, call.tool, call.args)] });
+    const steps = translator.push(message);
+    const result = steps.find(({ step }) => step.kind === "tool" && step.tool === call.tool)?.step;
+    if (result?.kind === "tool") {
+      const { revisions = {}, finalUrl } = this.#options;
+      const [subagent, another] = subagents.values();
+      Object.assign(result, marks, {
+        revision: Object.hasOwn(revisions, call.tool) ? revisions[call.tool] : marks.revision,
+        finalUrl: marks.relay || result.error ? undefined : finalUrl?.(call, result.result),
+        subagent: delegates && !another && !result.error ? subagent : undefined,
+        unverified: marks.unverified || result.unverified || (delegates && !marks.relay && (!subagent || !!another)),
+      });
+    }
+    return this.#recorder.happened(this.chat.options, steps);
+  }
+}
+
+export function nameTaken(tool: string): CustodyError {
+  return new CustodyError(
+    "invalid-input",
+    `The agent already has a tool named ${tool}, which would write past the gate. Remove it, or rename it.`,
+  );
+}

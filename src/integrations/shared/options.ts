@@ -1,0 +1,49 @@
+import * as z from "zod";
+import { type Guard, guardTool } from "../../api/operations/define.js";
+import { decode } from "../../core/decode.js";
+import { name } from "../../core/fields.js";
+
+/** A call that a model made. */
+export interface ToolCall {
+  id?: string;
+  tool: string;
+  args: unknown;
+}
+
+/** What every adapter takes, besides its conversation. */
+export interface AdapterOptions {
+  /** Automatic recall: the most memories, and the most characters of them, to show with the user's message. */
+  recall?: false | { limit?: number; budget?: number };
+  /** `false` leaves out the `remember` and `recall` tools. */
+  memoryTools?: boolean;
+  /** The typed operations to offer as tools. Default: all that the store was opened with. */
+  operations?: readonly string[];
+  /** Checks to put in front of tools that the agent already has, by name. */
+  guards?: Readonly<Record<string, Guard>>;
+  /** Tools that only pass the model's words to another agent under custody, and return its answer. */
+  subagents?: readonly string[];
+  /** A digest of a tool's code, by its name. Default: a hash of its description and schema. */
+  revisions?: Readonly<Record<string, string>>;
+  /** Where a fetch ended, after redirects. */
+  finalUrl?(call: ToolCall, result: unknown): string | undefined;
+}
+
+const hostFunction = z.custom((value) => typeof value === "function", "must be a function");
+
+const adapterOptions = z.strictObject({
+  recall: z
+    .union([z.literal(false), z.strictObject({ limit: z.int().min(1).optional(), budget: z.int().min(1).optional() })])
+    .optional(),
+  memoryTools: z.boolean().optional(),
+  operations: z.array(name).optional(),
+  guards: z.record(name, z.looseObject({})).optional(),
+  subagents: z.array(name).optional(),
+  revisions: z.record(name, name).optional(),
+  finalUrl: hostFunction.optional(),
+});
+
+/** A misspelt option would otherwise switch a safeguard off in silence. */
+export function checkOptions(options: AdapterOptions, adapter: string): void {
+  decode(adapterOptions, options, adapter);
+  for (const [tool, guard] of Object.entries(options.guards ?? {})) guardTool(tool, guard, () => {});
+}
