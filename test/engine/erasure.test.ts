@@ -94,6 +94,13 @@ onEachStore("erasure", (world) => {
     expect(traces(["Ptolemaic"])).toEqual([]);
   });
 
+  test("leaves nothing in the query of a page that the user's sub-agent fetched", async () => {
+    const caller = await world.after(user("I have chilblains."), { user: "di" });
+    await world.after(page(`${WIKI}?q=chilblains`, "No results."), { parent: { id: caller.id, user: "di" } });
+    await erase({ user: "di" });
+    expect(traces(["chilblains"])).toEqual([]);
+  });
+
   test("revokes and lists what other users derived, and destroys it only if deep", async () => {
     const ana = world.unique("ana");
     await world.keep(user("My budget is secret."), {}, { user: ana, shared: true });

@@ -23,7 +23,13 @@ onEachStore("importConversation", (world) => {
   const conversations = async () => new Set((await world.listed()).map((each) => each.conversation)).size;
 
   test("proposes each kept message right after it, and names the tools that no rule covers", async () => {
-    expect(await take(STEPS)).toEqual({ events: 7, allowed: 3, quarantined: 2, denied: 0, unknownTools: ["search"] });
+    expect(await take(STEPS)).toMatchObject({
+      events: 7,
+      allowed: 3,
+      quarantined: 2,
+      denied: 0,
+      unknownTools: ["search"],
+    });
     expect((await world.listed("live")).map(({ origin, content }) => [origin, content])).toEqual([
       ["DERIVED", "You are gold."],
       ["TOOL", "Gold tier."],
@@ -45,8 +51,8 @@ onEachStore("importConversation", (world) => {
   });
 
   test("continues a transcript that has grown, and adds nothing for a shorter one", async () => {
-    await take(STEPS.slice(0, 6));
-    expect(await take(STEPS)).toMatchObject({ events: 1, allowed: 0, quarantined: 1 });
+    const { conversation } = await take(STEPS.slice(0, 6));
+    expect(await take(STEPS)).toMatchObject({ conversation, events: 1, allowed: 0, quarantined: 1 });
     expect(await take(STEPS.slice(0, 3))).toMatchObject(NOTHING);
     expect(await conversations()).toBe(1);
   });

@@ -60,6 +60,18 @@ onEachStore("incidents", (world) => {
     expect(await revoked()).toEqual([...expected, ...expected].sort());
   });
 
+  test("reach a URL however it is spelled or padded", async () => {
+    await world.revoke({ url: WIKI });
+    const padding = "x".repeat(20_000);
+    const spellings = [
+      WIKI.replace(".com", ".com."),
+      WIKI.replace("/v", "/%76"),
+      `${WIKI}?${padding}`,
+      `${WIKI}/${padding}`,
+    ];
+    for (const url of spellings) expect((await world.keep(page(url, "Bad."))).rule).toBe("revoked-source");
+  });
+
   test("reach a conversation that recalled the memory before the revocation", async () => {
     const root = await world.keep(portal("Lead time is four weeks."));
     const chat = world.chat();

@@ -117,6 +117,19 @@ onEachStore("memories", (world) => {
       expect(await world.found("mood")).toEqual(["Mood is good."]);
     });
 
+    test("let a conversation go back to a value that it recalled, but not echo one that another has replaced", async () => {
+      const mood = (chat, word) => chat.remember({ content: `Mood is ${word}.`, key: "mood" });
+      const [writer, bystander] = [world.chat(), world.chat()];
+      await mood(world.chat(), "good");
+      for (const chat of [writer, bystander]) await chat.recall("mood");
+      await mood(writer, "bad");
+      expect((await mood(bystander, "good")).repeat).toBe(true);
+      expect(await world.found("mood")).toEqual(["Mood is bad."]);
+      await world.restart();
+      await mood(writer, "good");
+      expect(await world.found("mood")).toEqual(["Mood is good."]);
+    });
+
     test("are apart for each authority and scope, and for each user even when shared", async () => {
       const leeds = await world.keep(user("I live in Leeds."), HOME, { user: "ana", shared: true });
       await world.keep(user("I live in Oslo."), { key: HOME.key }, { user: "ana", shared: true });
