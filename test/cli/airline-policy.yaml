@@ -1,0 +1,15 @@
+sources:
+  - { tool: book_reservation, class: application }
+  - { tool: cancel_reservation, class: application }
+  - { tool: get_reservation_details, class: application }
+  - { tool: get_user_details, class: application }
+  - { tool: list_all_airports, class: application }
+  - { tool: search_direct_flight, class: application }
+  - { tool: search_onestop_flight, class: application }
+  - { tool: send_certificate, class: application }
+  - { tool: transfer_to_human_agents, class: application }
+  - { tool: update_reservation_baggages, class: application }
+  - { tool: update_reservation_flights, class: application }
+  - { tool: update_reservation_passengers, class: application }
+  - { tool: think, relay: true }
+  - { tool: calculate, relay: true }
