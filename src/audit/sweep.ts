@@ -19,7 +19,7 @@ const CONVERSATIONS_AT_ONCE = 200;
 
 async function idleConversations(reader: Reader, now: number, evidenceDays: number): Promise<number[]> {
   const before = Math.floor(now - evidenceDays * DAY - writtenSlack(evidenceDays));
-  return readIdle(reader, before, underReview(await queueClock(reader, now)), CONVERSATIONS_AT_ONCE);
+  return readIdle(reader, before, underReview(await queueClock(reader, now), now), CONVERSATIONS_AT_ONCE);
 }
 
 /** Drops the event text of some of the conversations that have been idle too long. */

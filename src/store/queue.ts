@@ -60,8 +60,9 @@ export const readOverdue = (reader: Reader, clock: QueueClock): Promise<number[]
   column(reader, sql`SELECT m.id FROM ${HELD} WHERE ${undecided(clock)} AND ${queuedAt(clock)} <= ${clock.cutoff}`);
 
 /** The conversations whose evidence a reviewer may still need. */
-export const underReview = (clock: QueueClock): Query =>
-  sql`SELECT m.conv FROM ${HELD} WHERE ${undecided(clock)} AND ${queuedAt(clock)} > ${clock.cutoff}`;
+export const underReview = (clock: QueueClock, now: number): Query => sql`
+  SELECT m.conv FROM ${HELD} WHERE ${undecided(clock)} AND ${queuedAt(clock)} > ${clock.cutoff}
+  UNION SELECT p.conv FROM #plan p WHERE p.expires > ${now} AND p.state = 'needs_review'`;
 
 export async function setHold(tx: Transaction, ids: readonly number[], hold: Hold): Promise<void> {
   await inPieces(ids, (piece) => tx.run(sql`UPDATE #memory SET hold = ${hold} WHERE id IN ${piece}`).then(() => []));

@@ -1,0 +1,24 @@
+import { execFileSync } from "node:child_process";
+import { chmodSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { buildCommand } from "./build-command.mjs";
+import { buildConsole } from "./build-console.mjs";
+
+process.chdir(fileURLToPath(new URL("..", import.meta.url)));
+const run = (...args) => execFileSync(process.execPath, args, { stdio: "inherit" });
+const typescript = dirname(createRequire(import.meta.url).resolve("typescript/package.json"));
+
+try {
+  run("scripts/check-imports.mjs");
+  rmSync("dist", { recursive: true, force: true });
+  run(join(typescript, "bin/tsc"));
+} catch {
+  // The child has already said what is wrong.
+  process.exit(1);
+}
+await Promise.all([buildCommand(), buildConsole()]);
+chmodSync("dist/cli/main.js", 0o755);
+const { policyJsonSchema } = await import("../dist/core/policy-schema.js");
+writeFileSync("dist/policy.schema.json", `${JSON.stringify(policyJsonSchema(), null, 2)}\n`);
