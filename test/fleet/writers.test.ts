@@ -107,6 +107,24 @@ describe.each(STORES)("many writers on %s", (kind) => {
     await expectSound(custody);
   });
 
+  test("a handle whose database goes back in time, as after a restore, stops writing", async () => {
+    const options = newStore(kind);
+    const custody = await open({ ...options, onError() {} });
+    const chat = custody.conversation({ id: "c", scope: "acme" });
+    await chat.witness({ kind: "user", text: "One." });
+    const [{ size, hash, frontier, nodes }] = await tamper(options, "SELECT * FROM head");
+    await chat.witness({ kind: "user", text: "Two." });
+    for (const statement of [
+      `DELETE FROM ledger WHERE id >= ${size}`,
+      `DELETE FROM node WHERE id > ${nodes}`,
+      `DELETE FROM evidence WHERE id > ${nodes}`,
+      `UPDATE head SET size = ${size}, hash = '${hash}', frontier = '${frontier}', nodes = ${nodes}`,
+    ])
+      await tamper(options, statement);
+    const error = await failure(chat.remember({ content: "Two.", claimedAuthority: "user-preference" }));
+    expect(error).toMatchObject({ code: "ledger-mismatch" });
+  });
+
   test("a checkpoint is due within a second of a commit, even just after one has failed", async () => {
     const options = newStore(kind);
     const errors: any[] = [];

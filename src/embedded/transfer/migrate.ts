@@ -91,7 +91,7 @@ export async function migrate(options: StoreOptions, target: Target): Promise<Mi
       return { from: folder, to, checkpointFile, key, verification: await verify(old) };
     } catch (error) {
       if (!(error instanceof CustodyError)) throw error;
-      const rest = "Run `custody checkpoint` and `custody verify` on it, with the source's signing key.";
+      const rest = "Run `custody sweep` and `custody verify` on it, with the source's signing key.";
       const message = `The store is now at ${to}, but is not yet signed and verified there. ${error.message} ${rest}`;
       throw new CustodyError(error.code, message, { cause: error });
     } finally {
