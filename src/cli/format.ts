@@ -35,7 +35,7 @@ export function table(head: string[], rows: Cell[][]): string[] {
   const cells = (head.length > 0 ? [head, ...rows] : rows).map((row) => row.map(text));
   const columns = (cells[0] as string[]).map((_, column) => ({
     width: cells.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0),
-    numeric: rows.every((row) => typeof row[column] === "number"),
+    numeric: rows.every((row) => typeof row[column] === "number" || /^(\+[\d,]+|[\d.]+%)$/.test(row[column] ?? "")),
   }));
   const room = roomAfter(columns.slice(0, -1).reduce((used, { width }) => used + width + 2, 2));
   return cells.map((row) =>

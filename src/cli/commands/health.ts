@@ -22,7 +22,7 @@ function age(seconds: number): string {
 }
 
 function statusLines(flags: Common, status: StoreStatus): string[] {
-  const { queue, ledger, standingIncidents } = status;
+  const { queue, ledger, actions, standingIncidents } = status;
   const { allowed, quarantined, denied, observed, refusalRate, byRule, bySource } = status.decisions;
   const waiting = `${figure(queue.waiting)} waiting from ${count(queue.groups, "source")}, the oldest for ${age(queue.ageSeconds ?? 0)}`;
   const rules = byRule.map(({ rule, refused, rate }) => [rule, refused, percent(rate)]);
@@ -37,6 +37,11 @@ function statusLines(flags: Common, status: StoreStatus): string[] {
       ["Observed", observed > 0 && `${count(observed, "write")} kept that enforcement would have refused`],
       ["Review", queue.waiting > 0 ? waiting : "nothing waiting"],
       ["Incidents", `${figure(standingIncidents)} standing`],
+      [
+        "Actions",
+        actions.applying + actions.unknown > 0 &&
+          `${figure(actions.applying)} being applied, ${figure(actions.unknown)} with an unknown outcome`,
+      ],
       ["Unresolved", count(status.unresolved, "retrieval")],
       ["Ledger", `${count(ledger.entries, "entry", "entries")}, ${figure(ledger.unsigned)} unsigned`],
       ["Last checkpoint", when(ledger.lastCheckpoint)],

@@ -72,6 +72,7 @@ async function rehearse(flags: Flags, items: AsyncIterable<Item>, notes: string[
     notes.push(`${policy} is not the store's policy, so these are the counts for an empty store under it.`);
   }
   const signal = interruption();
+  signal.addEventListener("abort", () => process.stdin.destroy());
   return withScratchStore((scratch) =>
     withStore(flags, { ...scratch, policy }, (custody) => importAll(custody, items, signal)),
   );
@@ -107,7 +108,10 @@ function summaryLines(flags: Flags, summary: Summary): string[] {
     ...facts([
       ["New events", figure(events)],
       ...verdictFacts(summary),
-      ["No rule covers", unknownTools.join(", ")],
+      [
+        "No rule covers",
+        unknownTools.length > 0 && `${unknownTools.join(", ")} (untrusted until the policy names them)`,
+      ],
       ["Unknown content", unknownBlocks.length > 0 && `${unknownBlocks.join(", ")} (witnessed as unknown)`],
       ["Not imported", problems.length > 0 && count(problems.length, "problem")],
     ]),

@@ -18,7 +18,7 @@ function listLines({ trusted, rules, grants, withdrawals, changed, seen }: Trust
     [
       "Rules of the policy",
       ["TOOL", "CLASS", "SCOPE", "TERMS"],
-      rules.map((rule) => [rule.tool, rule.class ?? "(relay)", rule.scope ?? "(all)", terms(rule)]),
+      rules.map((rule) => [rule.tool, rule.class ?? "relay", rule.scope ?? "(all)", terms(rule)]),
     ],
     [
       "Grants",
@@ -38,7 +38,7 @@ function listLines({ trusted, rules, grants, withdrawals, changed, seen }: Trust
     [
       "Tools seen",
       ["TOOL", "CLASS", "RESULTS", "LAST", "SCOPES"],
-      seen.map((use) => [use.tool, use.class || "(relay)", use.results, use.lastDay, use.scopes.join(" ")]),
+      seen.map((use) => [use.tool, use.class, use.results, use.lastDay, use.scopes.join(" ")]),
     ],
   ];
   return [

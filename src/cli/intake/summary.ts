@@ -31,9 +31,11 @@ export function reportProblems(problems: Problem[], outcome = "Not imported"): v
 
 /** Checked first, so that a slip is reported once and creates no store. */
 export async function checkFlags(flags: object): Promise<void> {
-  const [{ conversationOptions }, { decode }] = await Promise.all([
+  const [{ conversationOptions }, { givenClass }, { decode }] = await Promise.all([
     import("../../api/conversation.js"),
+    import("../../core/policy-schema.js"),
     import("../../core/decode.js"),
   ]);
-  decode(conversationOptions.pick({ scope: true, user: true, agent: true }).loose(), flags, "Options");
+  const placing = conversationOptions.pick({ scope: true, user: true, agent: true });
+  decode(placing.extend({ class: givenClass.optional(), source: placing.shape.agent }).loose(), flags, "options");
 }
