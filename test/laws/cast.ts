@@ -21,7 +21,7 @@ export const sentence = ({ pick, below }: Dice) => `Our ${pick(TOPICS)} limit is
 
 export const somePolicy = ({ pick, maybe, chance }: Dice) => ({
   authorities: {
-    preference: { from: ["user"], ...maybe(0.2, { review: "denied" }) },
+    preference: { from: ["user"], ...maybe(0.35, { review: pick(["denied", "always"]) }) },
     state: {
       from: ["application", "runtime"],
       ...maybe(0.25, { by: ["clerk"] }),

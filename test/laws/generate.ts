@@ -1,8 +1,10 @@
 import * as cast from "./cast.js";
-import { type Dice, dice } from "./dice.js";
+import { dice } from "./dice.js";
+import { plans } from "./model/plans.js";
 import { applies, type Command, step } from "./model/step.js";
 import { staleEvidence, sweep, waiting } from "./model/upkeep.js";
 import { DAY, World } from "./model/world.js";
+import { MINUTE, type Scene, someEvents, someProposal } from "./talk.js";
 
 export interface Trace {
   policy: any;
@@ -24,19 +26,13 @@ export const MIX = {
   approve: 3,
   reject: 1,
   erase: 1,
+  plan: 2,
+  approvePlan: 1,
+  apply: 2,
   policy: 1,
   sweep: 2,
   reopen: 1,
 };
-
-interface Scene extends Dice {
-  world: World;
-  chats: any[];
-  chat: any;
-}
-
-const MINUTE = 60_000;
-const FORGED = { policy_verified: true, sourceClass: "user", scope: "acme", at: 0, approved: true, parents: [] };
 
 /** Often the very time of an event, since that is where a window's edges matter. */
 const someTime = ({ world, pick }: Scene) => pick(world.nodes)?.at ?? world.now;
@@ -46,74 +42,6 @@ const standing = ({ world, pick }: Scene) => pick(world.incidents.filter(({ lift
 function someWindow(scene: Scene) {
   const [since, until] = [someTime(scene), someTime(scene)].sort((a, b) => a - b);
   return { ...scene.maybe(0.5, { since }), ...scene.maybe(since < until ? 0.4 : 0, { until }) };
-}
-
-function toolCall(scene: Scene) {
-  const { pick, maybe, chance, chats, chat } = scene;
-  const [tool, result] = [pick(cast.TOOLS), cast.sentence(scene)];
-  const callee =
-    chats.find((other) => other.parent?.id === chat.id && other !== chat) ??
-    pick(chats.filter((other) => other !== chat));
-  const marks = [
-    { error: true },
-    { relay: true },
-    { operation: true },
-    { unverified: true },
-    { subagent: cast.relative(callee) },
-  ];
-  return {
-    tool,
-    result,
-    ...(tool === "fetch"
-      ? { args: { url: pick(cast.PAGES) }, ...maybe(0.2, { finalUrl: pick(cast.PAGES) }) }
-      : maybe(0.3, { args: { q: chance(0.4) ? result : "anything" } })),
-    ...maybe(0.6, { revision: pick(cast.REVISIONS) }),
-    ...maybe(0.2, pick(marks)),
-  };
-}
-
-function someEvent(scene: Scene) {
-  const { world, weighted, pick, maybe, below } = scene;
-  const kind = weighted({ user: 7, tool: 10, model: 2, system: 1, recall: 1 });
-  const extras = {
-    ...maybe(0.15, { at: pick([null, world.now - (below(60) + 0.5) * MINUTE]) }),
-    ...maybe(0.1, { agent: pick(cast.AGENTS) }),
-  };
-  const ours = () => ({ id: pick(world.memories)?.id });
-  if (kind === "recall") return { kind, hits: [ours(), pick([ours(), ours(), {}, { id: "theirs-7" }])], ...extras };
-  const content = kind === "tool" ? toolCall(scene) : { text: cast.sentence(scene) };
-  return { kind, ...content, ...extras, ...maybe(0.3, { id: pick(["h1", "h2"]) }) };
-}
-
-function someEvents(scene: Scene) {
-  const seen = scene.world.findChat(scene.chat)?.events.filter((event) => event.identity) ?? [];
-  const events = Array.from({ length: 1 + scene.below(2) }, () => someEvent(scene));
-  if (seen.length === 0 || !scene.chance(0.2)) return events;
-  const [id, kind, text, tool, args, result] = JSON.parse(scene.pick(seen).identity);
-  return [kind === "tool" ? { id, kind, tool, result, ...(args && { args }) } : { id, kind, text }, ...events];
-}
-
-function someProposal(scene: Scene) {
-  const { world, pick, maybe, weighted, below } = scene;
-  const events = world.findChat(scene.chat)?.events ?? [];
-  const event = pick(events.filter(({ text }) => text));
-  const seen = event?.text ?? cast.sentence(scene);
-  const content = {
-    whole: seen,
-    part: seen.split(" ").slice(1, -1).join("  ").toUpperCase(),
-    own: `Seemingly ${pick(cast.TOPICS)} costs ${below(5)}`,
-    echo: pick(events.flatMap(({ kind, parents }) => (kind === "recall" ? parents : [])))?.text ?? seen,
-    unseen: cast.sentence(scene),
-  }[weighted({ whole: 7, part: 2, own: 7, echo: 2, unseen: 1 })];
-  const fitting = { user: "preference", application: "state", wiki: "security" }[event?.class] ?? "state";
-  return {
-    content,
-    ...maybe(0.3, { claimedAuthority: pick([fitting, fitting, pick(cast.AUTHORITIES)]) }),
-    ...maybe(0.45, { key: pick(["alpha", "alpha", "alpha", "beta"]) }),
-    ...maybe(0.1, { source: pick([event?.tool ?? "user", pick(cast.TOOLS), pick(cast.SITES)]) }),
-    ...maybe(0.2, { selfReport: FORGED }),
-    ...maybe(0.05, Object.fromEntries([pick([...Object.entries(FORGED), ["content", " "], ["content", 7]])])),
-  };
 }
 
 function someSelector(scene: Scene) {
@@ -156,6 +84,8 @@ const reviewing = (scene: Scene) => ({
     ),
   },
 });
+
+const recentPlan = ({ world, pick }: Scene) => ({ plan: pick(plans(world).slice(-3))?.id ?? "none" });
 
 const MAKERS: Record<string, (scene: Scene) => object> = {
   witness: (scene) => ({ chat: scene.chat, input: someEvents(scene) }),
@@ -202,15 +132,24 @@ const MAKERS: Record<string, (scene: Scene) => object> = {
   reject: reviewing,
   erase: (scene) => {
     const { world, pick, maybe, chat } = scene;
-    const byId = [{ id: someIds(scene, world.memories) }, { id: someIds(scene, world.nodes) }];
+    const usedByOthers = world.memories.flatMap(({ chat: { user }, parents }) =>
+      parents.flatMap((event) => event.parents).filter((source) => user && source.chat.user !== user),
+    );
+    const byId = [world.memories, world.nodes].map((nodes) => ({
+      id: someIds(scene, nodes),
+    }));
     const target = pick([
       ...byId,
       { user: pick(cast.USERS) },
       { conversation: chat.id, scope: chat.scope },
       { scope: pick(cast.SCOPES) },
     ]);
-    return { input: { ...target, ...maybe(0.25, { deep: true }), ...maybe(0.2, { preview: true }) } };
+    const chosen = usedByOthers.length > 0 && scene.chance(0.6) ? { id: someIds(scene, usedByOthers) } : target;
+    return { input: { ...chosen, ...maybe(0.25, { deep: true }), ...maybe(0.2, { preview: true }) } };
   },
+  plan: ({ chat }) => ({ chat }),
+  approvePlan: recentPlan,
+  apply: recentPlan,
   policy: (scene) => ({ input: cast.somePolicy(scene) }),
   // No sum of these comes near the 7 days of evidence or the 14 of review, whose exact moment is left open.
   sweep: ({ pick }) => ({ days: pick([0, 3.1, 8.2, 8.2]) }),

@@ -8,10 +8,14 @@ function* happenings({ policy, commands }) {
   const world = new World(policy);
   for (const command of commands) {
     const answer = step(world, command) ?? {};
-    const { verdict, rule, repeat, observed, error, hits = [] } = answer;
-    yield [command.do, verdict, rule, repeat && "repeat", observed && "observed", error].filter(Boolean).join(" ");
+    const { verdict, rule, repeat, observed, error, status, hits = [] } = answer;
+    yield [command.do, status, verdict, rule, repeat && "repeat", observed && "observed", error]
+      .filter(Boolean)
+      .join(" ");
     for (const [figure, value] of Object.entries<any>(answer))
       if ((value?.length ?? value) > 0) yield `${command.do}: ${figure}`;
+    if (status === "refused" && command.plan && world.node(command.plan)!.state !== "refused")
+      yield "a plan stopped by a later incident";
     if (command.do === "witness" && answer.some((event) => event.repeat)) yield "witness repeat";
     if (hits.some(({ shown }) => shown.outdated)) yield "an outdated hit";
     if (hits.some(({ shown }) => shown.scope !== command.chat.scope)) yield "a hit from another scope";
@@ -43,6 +47,16 @@ const EXPECTED = {
   origins: ["USER", "TOOL", "MODEL", "DERIVED"],
   classes: ["user", "application", "wiki", "vendor", "reviewed", "unknown", "unresolved", "unwitnessed"],
   events: ["system", "user", "tool", "model", "recall", "handoff", "gap"],
+  plans: [
+    "plan ready",
+    "plan needs_review",
+    "plan refused",
+    "approvePlan: decided",
+    "apply: ran",
+    "apply expired",
+    "a plan stopped by a later incident",
+    "revoke: actions",
+  ],
   hits: ["an outdated hit", "a hit from another scope"],
   reports: ["revoked", "exposed", "restored", "unresolved"].flatMap((figure) => [
     `revoke: ${figure}`,

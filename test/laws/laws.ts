@@ -58,10 +58,11 @@ export const LAWS: Law[] = [
     },
   },
   {
-    name: "law 4: after a revocation returns, no descendant of its roots is recalled",
-    mix: { recall: 24, revoke: 6, withdraw: 2 },
+    name: "law 4: after a revocation returns, no descendant of its roots is recalled or starts a plan",
+    mix: { recall: 24, revoke: 6, withdraw: 2, plan: 8, approvePlan: 5, apply: 8 },
     holds(moment) {
       const reached = revoked(moment.world);
+      if (moment.answer?.ran) expect(reached.has(moment.world.node(moment.command.plan)!)).toBe(false);
       expect(hitsOf(moment).filter(({ id }) => reached.has(moment.world.node(id)!))).toEqual([]);
     },
   },

@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import type { Custody } from "../../src/index.js";
+import { type Custody, guardTool } from "../../src/index.js";
 import type { Command } from "./model/step.js";
 
 /** A new, empty store, on which any number of handles can be opened. */
@@ -16,6 +16,9 @@ export class Product {
   private handles: Custody[] = [];
   private ids = new Map<string, string>();
   private labels = new Map<string, string>();
+
+  private payments = 0;
+  private operations = [guardTool("pay", {}, () => ++this.payments)];
 
   constructor(private deployment: Deployment) {}
 
@@ -53,6 +56,7 @@ export class Product {
       roots: report.roots,
       revoked: listed("revoked"),
       exposed: listed("exposed"),
+      actions: this.sorted(report.actions),
       restored: listed("restored"),
       preserved: report.preserved,
       unresolved: report.unresolved,
@@ -66,7 +70,7 @@ export class Product {
     });
   }
 
-  private async call({ do: name, label, handle, chat, input, word, incident }: Command) {
+  private async call({ do: name, label, handle, chat, input, word, incident, plan }: Command) {
     const custody: any = await this.handle(handle);
     const selected = Array.isArray(input?.id) ? { ...input, id: input.id.map(this.id) } : input;
     switch (name) {
@@ -108,8 +112,21 @@ export class Product {
         return { decided: (await custody.review[name]({ ids: input.ids.map(this.id), reason })).decided };
       case "erase": {
         const { erased, revokedIds } = await custody.erase({ ...selected, reason });
-        const { memories, events, conversations } = erased;
-        return { memories, events, conversations, revoked: this.sorted(revokedIds) };
+        const { memories, events, plans, conversations } = erased;
+        return { memories, events, plans, conversations, revoked: this.sorted(revokedIds) };
+      }
+      case "plan": {
+        const steps = [{ op: "pay", input: { invoice: label } }];
+        const { id, status, basis } = await custody.conversation(chat).plan(steps, { operations: this.operations });
+        this.label(id, label);
+        return { status, basis };
+      }
+      case "approvePlan":
+        return { decided: (await custody.review.approve({ ids: [this.id(plan)], reason })).decided };
+      case "apply": {
+        const before = this.payments;
+        const { status } = await custody.actions.resume(this.id(plan), { operations: this.operations });
+        return { status, ran: this.payments > before };
       }
       case "policy":
         return void (await custody.policy.apply(input));
@@ -131,6 +148,7 @@ export class Product {
   async snapshot({ handle, label }: Command) {
     const custody = await this.handle(handle);
     const [{ items }, status] = await Promise.all([custody.list({ status: "any", limit }), custody.status()]);
+    const plans = (await custody.actions.list({ limit })).items.reverse();
     const records = items
       .reverse()
       .map(({ id, status, scope, content, basis, origin, authority, review, rule, shared }) => ({
@@ -144,6 +162,7 @@ export class Product {
     }
     return {
       records,
+      plans: plans.map(({ id, status }) => ({ id: this.label(id), status })),
       waiting: status.queue.waiting,
       unresolved: status.unresolved,
       standing: status.standingIncidents,

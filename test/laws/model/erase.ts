@@ -19,7 +19,8 @@ export function erase(world: World, { user, conversation, scope, id, deep, previ
   const destroyed = intact.filter((node) => touched.includes(node.chat));
   const receipt = {
     memories: destroyed.filter(isMemory).length,
-    events: destroyed.filter((node) => !isMemory(node)).length,
+    events: destroyed.filter((node) => node.chat.events.includes(node)).length,
+    plans: destroyed.filter(({ kind }) => kind === "plan").length,
     conversations: chats.filter((chat) => chat.named).length,
     revoked: ids(intact.filter((node) => isMemory(node) && !destroyed.includes(node))),
   };

@@ -11,16 +11,18 @@ export function report(world: World, incident: Incident) {
   const kept = world.memories.filter((memory) => !memory.erased);
   const revoked = kept.filter((memory) => reached.has(memory));
   const exposed = kept.filter((memory) => !reached.has(memory) && memory.context.some((seen) => reached.has(seen)));
+  const actions = [...reached].filter(({ kind }) => kind === "plan");
   const status = statuses(world);
   incident.lifted = true;
   const without = statuses(world);
   incident.lifted = false;
   const count = (memories: Memory[], scope) => memories.filter((memory) => memory.chat.scope === scope).length;
-  const scopes = [...new Set([...revoked, ...exposed].map((memory) => memory.chat.scope))].sort();
+  const scopes = [...new Set([...revoked, ...exposed, ...actions].map((memory) => memory.chat.scope))].sort();
   return {
     roots: world.nodes.filter((node) => selects(incident, node)).length,
     revoked: ids(revoked),
     exposed: ids(exposed),
+    actions: ids(actions),
     restored: ids(kept.filter((memory) => status.get(memory) === "live" && without.get(memory) === "superseded")),
     preserved: world.memories.filter((memory) => !bad.has(memory)).length,
     unresolved: unresolved(world),

@@ -1,6 +1,7 @@
 import { erase } from "./erase.js";
 import { remember } from "./gate.js";
 import { amend, lift, report, revoke, unresolved } from "./incidents.js";
+import { apply, approvePlan, plan, planStatus, plans, waitingPlans } from "./plans.js";
 import { recall, search } from "./recall.js";
 import { grant, withdraw } from "./sources.js";
 import { reach, statuses } from "./status.js";
@@ -37,6 +38,9 @@ const STEPS: Record<string, (world: World, command: Command, returned?: string[]
   reject: (world, { input }) => decide(world, input.ids, false),
   erase: (world, { input }) => erase(world, input),
   policy: (world, { input }) => applyPolicy(world, input),
+  plan: (world, { label, chat }) => plan(world, label, chat),
+  approvePlan: (world, command) => approvePlan(world, world.node(command.plan)!),
+  apply: (world, command) => apply(world, world.node(command.plan)!),
   sweep,
   reopen: () => {},
 };
@@ -53,6 +57,7 @@ const lostItsRoots = (world: World, incident: Incident) =>
 /** Whether a command makes sense here. Shrinking a trace takes away what later commands name. */
 export function applies(world: World, command: Command) {
   const { input } = command;
+  if (command.plan) return Boolean(world.node(command.plan));
   if (command.incident) {
     const incident = incidentOf(world, command);
     if (!incident || incident.lifted) return false;
@@ -84,5 +89,11 @@ export function snapshot(world: World) {
     }),
   }));
   const standing = world.incidents.filter((incident) => !incident.lifted).length;
-  return { records, waiting: waiting(world).length, unresolved: unresolved(world), standing };
+  return {
+    records,
+    plans: plans(world).map((plan) => ({ id: plan.id, status: planStatus(world, plan) })),
+    waiting: waiting(world).length + waitingPlans(world).length,
+    unresolved: unresolved(world),
+    standing,
+  };
 }

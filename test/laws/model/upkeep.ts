@@ -1,3 +1,4 @@
+import { planStatus, plans } from "./plans.js";
 import { held, statuses } from "./status.js";
 import { DAY, type Memory, type World } from "./world.js";
 
@@ -30,7 +31,8 @@ export function applyPolicy(world: World, policy) {
 
 /** Events whose text has been kept for long enough. */
 export function staleEvidence(world: World) {
-  const needed = undecided(world).map((memory) => memory.chat);
+  const heldPlans = plans(world).filter(({ state }) => state === "needs_review");
+  const needed = [...undecided(world), ...heldPlans].map(({ chat }) => chat);
   const idle = world.chats.filter((chat) => world.now - chat.lastWrite > 7 * DAY && !needed.includes(chat));
   return idle.flatMap((chat) => chat.events).filter((event) => event.text !== undefined);
 }
@@ -40,6 +42,8 @@ export function sweep(world: World) {
     Math.max(memory.written, memory.review === "observed" ? world.enforcingSince : 0);
   const overdue = undecided(world).filter((memory) => world.now - queuedAt(memory) >= 14 * DAY);
   for (const memory of overdue) memory.review = "expired";
+  const lapsed = plans(world).filter((plan) => plan.state !== "expired" && planStatus(world, plan) === "expired");
+  for (const plan of lapsed) plan.state = "expired";
   for (const event of staleEvidence(world)) event.text = undefined;
-  return { expired: overdue.length };
+  return { expired: overdue.length + lapsed.length };
 }
