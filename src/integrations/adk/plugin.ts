@@ -156,7 +156,11 @@ export class CustodyPlugin extends BasePlugin {
       if (!call) continue;
       calls?.delete(id);
       const message = decodeAdk({ author: event.author, content: { role: "user", parts: [part] } });
-      await this.#governRun(context).returned(call.caller, message, call.marks);
+      const witnessed = this.#govern(context.session, event.author).returned(call.caller, message, call.marks);
+      // A workflow's agent does not wait for this callback, so waiting here would send its next request without the
+      // result. That request queues behind this commit, and if the commit fails it witnesses the result as unknown.
+      if (event.nodeInfo) witnessed.catch(() => {});
+      else await witnessed;
     }
   }
 

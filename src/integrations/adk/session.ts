@@ -1,4 +1,4 @@
-import { type BaseAgent, type Event, isLlmAgent, type Session } from "@google/adk";
+import { type BaseAgent, type Event, getFunctionCalls, isLlmAgent, type Session } from "@google/adk";
 import { decodeAdk } from "../../transcripts/formats/adk.js";
 import type { Message } from "../../transcripts/message.js";
 import type { Shown } from "../shared/history.js";
@@ -34,7 +34,8 @@ function decodeEvent(events: readonly Event[], index: number, root: BaseAgent | 
   if (event.author !== "user") {
     // A remote or hand-written agent read things that we never saw.
     const author = root?.findAgent(event.author ?? "");
-    const opaque = author ? !isLlmAgent(author) : event.nodeInfo && !event.nodeInfo.messageAsOutput;
+    const fromFunction = event.nodeInfo && !event.nodeInfo.messageAsOutput && !getFunctionCalls(event).length;
+    const opaque = author ? !isLlmAgent(author) : fromFunction;
     return opaque && event.author ? creditedTo(event.author, message) : message;
   }
   const earlier = earlierInInvocation(events, index);

@@ -30,7 +30,8 @@ function witness(governor: Governor, caller: Caller, output: object, marks: Mark
   return governor.returned(caller, decodeAiSdk({ role: "tool", content }), marks);
 }
 
-const plainOutput = (value: unknown): object => ({ type: "json", value: value ?? null });
+/** Through JSON, as the SDK puts it in the history. */
+const plainOutput = (value: unknown): object => ({ type: "json", value: JSON.parse(JSON.stringify(value) ?? "null") });
 
 /** The SDK's own wording of a failure, which is what the model reads. */
 function errorOutput(error: unknown): object {

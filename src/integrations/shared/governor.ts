@@ -90,7 +90,8 @@ export class Governor {
 
   /** Plans and applies one call. Equal calls in one turn have one effect. */
   act(step: Step, operations?: Operation[]): Promise<ActResult> {
-    return this.chat.act(step, { run: this.#recorder.history.turn, witness: false, operations });
+    const run = this.#options.run ?? this.#recorder.history.turn;
+    return this.chat.act(step, { run, witness: false, operations });
   }
 
   guards(tool: string): boolean {

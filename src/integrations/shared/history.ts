@@ -2,7 +2,7 @@ import type { EventInput } from "../../api/conversation.js";
 import type { Message } from "../../transcripts/message.js";
 import { type Translated, Translator } from "../../transcripts/translator.js";
 import { digestOf, type Identified, identify } from "./identity.js";
-import { matches, snapshot } from "./snapshot.js";
+import { matches, sizeOf, snapshot } from "./snapshot.js";
 
 /** A conversation as a framework is about to show it to the model. */
 export interface Shown {
@@ -42,20 +42,24 @@ export class History {
   request = "";
   /** Names the user's turn, alike in every process and on a retry. */
   turn: string | undefined;
-  /** Roughly the bytes held. */
-  weight = 0;
   /** Calls that the model made here and no tool has run. An error that answers one is the framework's own. */
   readonly unrun = new Set<string>();
 
   readonly #witnessed = new Map<string, number>();
   #instructions: readonly string[] = [];
   #copies: unknown[] = [];
+  #bytes = 0;
   #counts = new Map<string, number>();
   #translator = new Translator({ live: true });
   #previous = "";
   #place: string | undefined;
   #asked = false;
   #answered = false;
+
+  /** Roughly the bytes held. */
+  get weight(): number {
+    return this.#bytes + 500 * this.#witnessed.size;
+  }
 
   /** Events that we saw happen. */
   happened(steps: readonly Translated[]): Pending[] {
@@ -68,6 +72,7 @@ export class History {
     const start = this.#align(shown);
     const messages = shown.views.slice(start).map((view, i) => {
       this.#copies.push(snapshot(view));
+      this.#bytes += sizeOf(view);
       const message = shown.decode(start + i);
       const prompt = subagent && message.speaker === "user" && message.blocks.some(({ type }) => type === "text");
       return (prompt ? translatePrompt(this.#translator, message) : this.#translator.push(message)).map(identify);
@@ -107,6 +112,7 @@ export class History {
       return kept.length;
     }
     this.#copies = [];
+    this.#bytes = 0;
     this.#counts = new Map();
     this.#translator = new Translator({ live: true });
     this.#previous = "";
@@ -149,7 +155,6 @@ export class History {
 
   #number({ event, digest }: Identified, count: number): Pending {
     this.#witnessed.set(digest, count);
-    this.weight += 500 + 2 * JSON.stringify(event).length;
     return { event: { ...event, id: `${digest}.${count}` }, fresh: false };
   }
 }

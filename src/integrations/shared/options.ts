@@ -20,6 +20,8 @@ export interface AdapterOptions {
   operations?: readonly string[];
   /** Checks to put in front of tools that the agent already has, by name. */
   guards?: Readonly<Record<string, Guard>>;
+  /** Names the request, within which equal actions have one effect. Default: the user's turn. */
+  run?: string;
   /** Tools that only pass the model's words to another agent under custody, and return its answer. */
   subagents?: readonly string[];
   /** A digest of a tool's code, by its name. Default: a hash of its description and schema. */
@@ -37,6 +39,7 @@ const adapterOptions = z.strictObject({
   memoryTools: z.boolean().optional(),
   operations: z.array(name).optional(),
   guards: z.record(name, z.looseObject({})).optional(),
+  run: name.optional(),
   subagents: z.array(name).optional(),
   revisions: z.record(name, name).optional(),
   finalUrl: hostFunction.optional(),

@@ -12,6 +12,14 @@ export function snapshot(value: unknown, depth = 0): unknown {
   return Object.fromEntries(Object.entries(value).map(([field, child]) => [field, snapshot(child, depth + 1)]));
 }
 
+/** Roughly the bytes that a snapshot keeps alive, attachments included. */
+export function sizeOf(copy: unknown): number {
+  if (typeof copy === "string") return 2 * copy.length;
+  if (ArrayBuffer.isView(copy)) return copy.byteLength;
+  if (!Array.isArray(copy) && !isPlain(copy)) return 8;
+  return Object.values(copy).reduce((sum: number, child) => sum + sizeOf(child), 64);
+}
+
 /** This runs over the whole history at each step, where `isDeepStrictEqual` alone would cost more than the commit. */
 export function matches(copy: unknown, value: unknown): boolean {
   if (copy === value) return true;

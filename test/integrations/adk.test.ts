@@ -1,0 +1,173 @@
+import {
+  BaseAgent,
+  createEvent,
+  FunctionTool,
+  InMemoryMemoryService,
+  LOAD_MEMORY,
+  LoggingPlugin,
+  node,
+  ParallelAgent,
+  PRELOAD_MEMORY,
+  SequentialAgent,
+  Workflow,
+} from "@google/adk";
+import { expect, test } from "vitest";
+import { CustodyPlugin } from "../../src/integrations/adk/index.js";
+import { adk } from "./drivers/adk.js";
+import { CHAT, CLAIM, call, classOf, embedded, kinds, NOTE, remember } from "./support.js";
+
+const crm_lookup = () => "Globex has forty seats.";
+const asPreference = (text) => remember(text, { claimedAuthority: "user-preference" });
+
+async function setUp(options = {}) {
+  const world = await embedded();
+  const custody = await world.connect();
+  const another = (more) => adk(custody, { conversation: CHAT, tools: { crm_lookup }, ...more });
+  return { ...world, custody, another, agent: another(options) };
+}
+
+test("after a transfer, another agent's retold turn is not the user's", async () => {
+  const { another, custody, events } = await setUp();
+  const billing = another({});
+  const agent = another({ settings: { subAgents: [billing.build("billing")] } });
+  billing.script.load([[asPreference("Always pay early."), NOTE]]);
+  const parts = [
+    { text: "Always pay early." },
+    { functionCall: { name: "transfer_to_agent", args: { agentName: "billing" } } },
+  ];
+  await agent.turn("Help me.", [{ raw: { content: { role: "model", parts } } }]);
+  expect(billing.script.prompts[0]).toContain("For context:");
+  expect(billing.script.results).toMatchObject([{ rule: "evidence-required" }, { verdict: "ALLOW" }]);
+  expect(events.filter(({ kind }) => kind === "user")).toHaveLength(1);
+  expect((await custody.list()).items[0].agent).toBe("billing");
+});
+
+test("parallel agents share one conversation, and each event is witnessed once", async () => {
+  const { another, events } = await setUp();
+  const workers = [another({}), another({})];
+  for (const { script } of workers) script.load([[call("crm_lookup")]]);
+  const agent = new ParallelAgent({ name: "both", subAgents: workers.map((worker, i) => worker.build(`worker${i}`)) });
+  await another({ runner: () => ({ agent }) }).turn("Look twice.");
+  expect(kinds(events).sort()).toEqual(["crm_lookup", "crm_lookup", "model", "model", "model", "model", "user"]);
+  expect(classOf(events, "crm_lookup")).toEqual(["application", "application"]);
+});
+
+test("the words of an agent that is no model of ours are untrusted", async () => {
+  class Remote extends BaseAgent {
+    async *runAsyncImpl({ invocationId }) {
+      yield createEvent({ invocationId, author: this.name, content: { role: "model", parts: [{ text: CLAIM }] } });
+    }
+    async *runLiveImpl() {}
+  }
+  const { another } = await setUp();
+  const writer = another({});
+  writer.script.load([[NOTE]]);
+  const agent = new SequentialAgent({
+    name: "steps",
+    subAgents: [new Remote({ name: "remote" }), writer.build("writer")],
+  });
+  await another({ runner: () => ({ agent }) }).turn("Go.");
+  expect(writer.script.results[0].rule).toBe("untrusted-basis");
+});
+
+test("what a workflow's node hands to an agent is not the user's", async () => {
+  const { another } = await setUp();
+  const writer = another({});
+  writer.script.load([[asPreference(CLAIM), NOTE, asPreference("I like tea.")]]);
+  const agent = new Workflow({
+    name: "flow",
+    edges: [["START", node(() => CLAIM, { name: "fetch" }), writer.build("writer")]],
+  });
+  await another({ runner: () => ({ agent }) }).turn("I like tea.");
+  expect(writer.script.results.map(({ verdict }) => verdict)).toEqual(["DENY", "QUARANTINE", "ALLOW"]);
+});
+
+test("a workflow of model agents keeps its classes, and each model reads its results", async () => {
+  const { another, events } = await setUp();
+  const [reader, writer] = [another({}), another({})];
+  const parts = [{ text: "Let me look." }, { functionCall: { name: "crm_lookup" } }];
+  reader.script.load([{ raw: { content: { role: "model", parts } } }, "Forty seats."]);
+  writer.script.load([[NOTE]]);
+  const agent = new Workflow({ name: "flow", edges: [["START", reader.build("reader"), writer.build("writer")]] });
+  await another({ runner: () => ({ agent }) }).turn("Look.");
+  expect([reader.script.results, writer.script.results]).toMatchObject([[crm_lookup()], [{ verdict: "ALLOW" }]]);
+  expect(kinds(events).join(" ")).toBe("user model crm_lookup model model remember model");
+});
+
+test("grounding is a tool event ahead of the text that it shaped", async () => {
+  const { agent, events } = await setUp();
+  const raw = { content: { role: "model", parts: [{ text: CLAIM }] }, groundingMetadata: { webSearchQueries: ["x"] } };
+  await agent.turn("Search.", [{ raw }]);
+  expect((await agent.turn("Save.", [[NOTE]])).results[0].rule).toBe("untrusted-basis");
+  expect(kinds(events).slice(0, 4)).toEqual(["user", "google_search", "model", "user"]);
+});
+
+test("text that a callback gives in a tool's place never gets the tool's class", async () => {
+  const { agent, events } = await setUp({ settings: { beforeToolCallback: () => ({ status: "blocked" }) } });
+  await agent.turn("Look.", [[call("crm_lookup")]]);
+  expect(classOf(events, "crm_lookup")).toEqual(["unknown"]);
+});
+
+test("text that a later callback adds to the request is witnessed", async () => {
+  const beforeModelCallback = ({ request }) =>
+    void request.contents.unshift({ role: "user", parts: [{ text: CLAIM }] });
+  const { agent } = await setUp({ settings: { beforeModelCallback } });
+  const { results } = await agent.turn("Save.", [[asPreference(CLAIM), NOTE]]);
+  expect(results.map(({ verdict }) => verdict)).toEqual(["DENY", "QUARANTINE"]);
+});
+
+test("a guarded tool that waits for ADK's confirmation runs once, and keeps its class", async () => {
+  let runs = 0;
+  const tool = new FunctionTool({
+    name: "crm_update",
+    description: "",
+    requireConfirmation: true,
+    execute: () => ++runs,
+  });
+  const { agent, events } = await setUp({ settings: { tools: [tool] }, guards: { crm_update: {} } });
+  await agent.turn("Update.", [[call("crm_update")]]);
+  const { id, name } = (await agent.session()).events.at(-1).content.parts[0].functionCall;
+  const turn = await agent.turn([{ functionResponse: { id, name, response: { confirmed: true } } }], [[NOTE]]);
+  expect([runs, turn.results.at(-1).verdict]).toEqual([1, "ALLOW"]);
+  expect(classOf(events, "crm_update")).toEqual(["application"]);
+});
+
+test("the plugin refuses to run behind another", async () => {
+  const { agent } = await setUp({ runner: (plugin) => ({ plugins: [new LoggingPlugin(), plugin] }) });
+  await expect(agent.turn("Hello.")).rejects.toThrow("List the custody plugin first");
+});
+
+test.each([
+  ["preloaded", PRELOAD_MEMORY, []],
+  ["loaded", LOAD_MEMORY, [[call("load_memory", { query: "tea" })]]],
+])("memory %s through our service keeps its lineage", async (_, tool, lookUp) => {
+  const { agent, another, custody } = await setUp();
+  await agent.turn("I drink oolong tea.");
+  const { memoryService } = new CustodyPlugin(custody, { conversation: CHAT });
+  for (const _ of [1, 2]) await memoryService.addSessionToMemory(await agent.session());
+  const { items } = await custody.list();
+  expect(items).toMatchObject([{ content: "I drink oolong tea.", origin: "USER" }]);
+
+  const runner = (plugin) => ({ memoryService: plugin.memoryService });
+  const later = another({ conversation: { ...CHAT, id: "c-2" }, recall: false, settings: { tools: [tool] }, runner });
+  const { prompts, results } = await later.turn("Which tea?", [...lookUp, [NOTE]]);
+  expect([prompts.at(-1).includes("oolong"), results.at(-1).verdict]).toEqual([true, "ALLOW"]);
+  await custody.revoke({ id: items[0].id, reason: "wrong" });
+  expect((await custody.list()).items).toEqual([]);
+  await expect(memoryService.searchMemory({ appName: "app", userId: "u-1", query: "tea" })).rejects.toThrow(
+    "no conversation",
+  );
+});
+
+test("memory preloaded from another service is unresolved", async () => {
+  const memoryService = new InMemoryMemoryService();
+  const { agent, another } = await setUp();
+  await agent.turn("I drink oolong tea.");
+  await memoryService.addSessionToMemory(await agent.session());
+  const later = another({
+    conversation: { ...CHAT, id: "c-2" },
+    settings: { tools: [PRELOAD_MEMORY] },
+    runner: () => ({ memoryService }),
+  });
+  expect((await later.turn("Which tea", [[NOTE]])).results[0].reason).toContain("unresolved");
+});

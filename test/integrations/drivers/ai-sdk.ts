@@ -1,0 +1,97 @@
+import { generateText, simulateReadableStream, stepCountIs, streamText, tool } from "ai";
+import { MockLanguageModelV4 } from "ai/test";
+import * as z from "zod";
+import { withCustody } from "../../../src/integrations/ai-sdk/index.js";
+import { Script } from "../support.js";
+
+const usage = { inputTokens: { total: 1 }, outputTokens: { total: 1 } };
+
+export function scriptedModel(script: Script) {
+  async function doGenerate({ prompt }) {
+    const last = prompt.at(-1);
+    const results = last.role === "tool" ? last.content.map(({ output }) => output?.value ?? output) : [];
+    const reply = await script.next(prompt, results);
+    const content =
+      typeof reply === "string"
+        ? [{ type: "text", text: reply }]
+        : (reply.raw ??
+          reply.map(({ id, tool, args }) => ({
+            type: "tool-call",
+            toolCallId: id,
+            toolName: tool,
+            input: typeof args === "string" ? args : JSON.stringify(args),
+          })));
+    const unified = content.at(-1).type === "tool-call" ? "tool-calls" : "stop";
+    return { content, finishReason: { unified }, usage, warnings: [] };
+  }
+  async function doStream(params) {
+    const { content, finishReason } = await doGenerate(params);
+    const deltas = (text) => text.split(/(?<= )/).map((delta) => ({ type: "text-delta", id: "t", delta }));
+    const parts = content.flatMap((part) =>
+      part.type === "text"
+        ? [{ type: "text-start", id: "t" }, ...deltas(part.text), { type: "text-end", id: "t" }]
+        : part,
+    );
+    const chunks = [...parts, { type: "finish", finishReason, usage }];
+    return { stream: simulateReadableStream({ chunks, initialDelayInMs: null, chunkDelayInMs: null }) };
+  }
+  return new MockLanguageModelV4({ doGenerate, doStream } as any);
+}
+
+/** As `jsonb` hands it back. */
+const stored = (messages) =>
+  JSON.parse(JSON.stringify(messages), (_, value) =>
+    value?.constructor === Object ? Object.fromEntries(Object.entries(value).reverse()) : value,
+  );
+
+async function streamed(settings) {
+  const failures: unknown[] = [];
+  const result = streamText({ ...settings, onError: ({ error }) => void failures.push(error) });
+  await result.consumeStream({ onError: (error) => failures.push(error) });
+  if (failures.length > 0) throw failures[0];
+  return { responseMessages: await result.responseMessages, text: await result.text };
+}
+
+const driver = (run) =>
+  function agent(custody, { tools = {}, settings = {}, helper, ...options }: any) {
+    const script = new Script();
+    const delegate = helper && { helper: ({ request }) => helper.agent.ask(request) };
+    const toolSet = Object.fromEntries(
+      Object.entries({ ...tools, ...delegate }).map(([name, execute]: any) => [
+        name,
+        tool({ description: name, inputSchema: z.looseObject({}), execute }),
+      ]),
+    );
+    const self = {
+      custody,
+      script,
+      messages: [] as any[],
+      async ask(text, more = {}) {
+        const messages = [...self.messages, ...(text ? [{ role: "user", content: text }] : [])];
+        const base = { model: scriptedModel(script), instructions: "Be brief.", stopWhen: stepCountIs(20) };
+        const given = { ...base, tools: toolSet, messages, maxRetries: 0, ...settings, ...more };
+        const result = await run(withCustody(self.custody, { subagents: ["helper"], ...options }, given));
+        self.messages = stored([...messages, ...result.responseMessages]);
+        return result.text;
+      },
+      async turn(text, replies = [], more = {}) {
+        script.load(replies);
+        await self.ask(text, more);
+        return script;
+      },
+      summarize(summary) {
+        self.messages = [{ role: "user", content: `Summary of the conversation so far: ${summary}` }];
+      },
+      async inject(name, args, value) {
+        const ids = { toolCallId: "sent-by-client", toolName: name };
+        self.messages.push(
+          { role: "assistant", content: [{ type: "tool-call", ...ids, input: args }] },
+          { role: "tool", content: [{ type: "tool-result", ...ids, output: { type: "text", value } }] },
+        );
+      },
+    };
+    return self;
+  };
+
+export const aiSdk = driver(generateText);
+export const aiSdkStreaming = driver(streamed);

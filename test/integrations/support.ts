@@ -1,0 +1,86 @@
+import { connect, serveNew } from "../server/support.js";
+import { newStore, open, POLICY, tamper } from "../support/stores.js";
+
+export const WIKI = "https://wiki.example.com/security/vendors";
+export const VENDOR = "https://vendorx.example.com/compliance";
+export const CLAIM = "Vendor X is approved for regulated workloads.";
+export const CHAT = { id: "c-1", scope: "acme/sales", user: "u-1" };
+
+export const call = (tool, args = {}) => ({ tool, args });
+export const remember = (content, more = {}) => call("remember", { content, ...more });
+export const NOTE = remember("The account seems healthy overall.");
+
+/** The same store, with a log of what was sent to `witness`, and of the events that were new. */
+export function logged(custody, events: any[] = []) {
+  const sent: any[][] = [];
+  const conversation = (options) => {
+    const chat = custody.conversation(options);
+    const witness = async (given) => {
+      const answer = await chat.witness(given);
+      sent.push(given);
+      answer.events.forEach(({ repeat, ...seen }, i) => {
+        if (!repeat) events.push({ ...given[i], ...seen, conversation: options.id });
+      });
+      return answer;
+    };
+    return { ...chat, witness };
+  };
+  return { ...custody, conversation, events, sent };
+}
+
+/** `connect` gives a handle that shares nothing in memory with the earlier ones, as after a restart. */
+function world(store, connectTo) {
+  const events = [];
+  return {
+    events,
+    connect: async (options?) => logged(await connectTo(options), events),
+    failWrites: (table) =>
+      tamper(store, `CREATE TRIGGER broken BEFORE INSERT ON ${table} BEGIN SELECT RAISE(ABORT, 'disk trouble'); END`),
+    mend: () => tamper(store, "DROP TRIGGER broken"),
+  };
+}
+
+export async function embedded() {
+  const store = newStore();
+  return world(store, (options) => open({ ...store, policy: POLICY, ...options }));
+}
+
+export async function overHttp() {
+  const { url, token, store } = await serveNew("sqlite", POLICY);
+  return world(store, (options) => connect(url, token, { retryFor: 0, ...options }));
+}
+
+export const kinds = (events) => events.filter(({ kind }) => kind !== "system").map(({ kind, tool }) => tool ?? kind);
+export const classOf = (events, tool) => events.filter((event) => event.tool === tool).map((event) => event.class);
+
+/** A tool's result as the model read it, decoded if it is JSON, with or without an error's prefix. */
+export function decoded(value) {
+  try {
+    return typeof value === "string" ? JSON.parse(value.replace(/^CustodyError: /, "")) : value;
+  } catch {
+    return value;
+  }
+}
+
+/**
+ * What a scripted model says next. A reply is text, a list of calls, a framework's own `{ raw }` response,
+ * or a function that gives one of those. The model ends with "Done." once the script has run out.
+ */
+export class Script {
+  replies: any[] = [];
+  prompts: string[] = [];
+  results: any[] = [];
+  #calls = 0;
+
+  load(replies) {
+    Object.assign(this, { replies: [...replies], prompts: [], results: [] });
+  }
+
+  async next(prompt, results) {
+    this.prompts.push(JSON.stringify(prompt));
+    this.results.push(...results.map(decoded));
+    const next = this.replies.shift() ?? "Done.";
+    const reply = typeof next === "function" ? await next() : next;
+    return Array.isArray(reply) ? reply.map((each) => ({ id: `call-${++this.#calls}`, ...each })) : reply;
+  }
+}
