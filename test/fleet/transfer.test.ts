@@ -43,6 +43,8 @@ const whatUsersSee = async (custody) => ({
   hits: await Promise.all(["harbour 2", "乌龙茶", "zanzibar"].map((query) => custody.recall(query, { scope: "acme" }))),
 });
 
+const ownKey = ({ store }) => readFileSync(join(store, "signing.key"), "utf8");
+
 const seenIn = (options) => using({ ...options, readOnly: true }, whatUsersSee);
 
 /** Writes until it is refused or told to stop. */
@@ -85,8 +87,10 @@ describe("backup", () => {
     expect(await writer.ended).toBeUndefined();
   });
 
-  test("never writes out a key that it was given, and overwrites nothing", async () => {
-    const [options, copy] = [{ ...newStore(), signingKey: generateSigningKey() }, newStore()];
+  test("copies neither a given key nor a retired one, and overwrites nothing", async () => {
+    const [source, copy] = [newStore(), newStore()];
+    await using(source, (custody) => say(custody, "Under the folder's key."));
+    const options = { ...source, signingKey: `${generateSigningKey()},${ownKey(source)}` };
     await using(options, (custody) => say(custody, "Kept."));
     expect(await backup(options, copy.store)).toMatchObject({ keyCopied: false, verification: { ok: true } });
     expect(existsSync(join(copy.store, "signing.key"))).toBe(false);
@@ -108,7 +112,6 @@ describe("backup", () => {
 
 describe.skipIf(!hasPostgres)("migrate", () => {
   const targetOf = ({ store, checkpointFile }: any) => ({ url: store, checkpointFile });
-  const ownKey = ({ store }) => readFileSync(join(store, "signing.key"), "utf8");
 
   test("copies every table, and recall finds the same", async () => {
     const [{ options, old }, target] = [await usedStore(300), newStore("postgres")];

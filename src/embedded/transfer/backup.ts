@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { Verification } from "../../api/audit.js";
+import { parseSigners, readKeyChain } from "../../audit/keys.js";
 import { CustodyError, hasCode } from "../../core/errors.js";
 import { readIfPresent, writeWhole } from "../../store/files.js";
 import { copyFile } from "../../store/sqlite/copy.js";
@@ -21,6 +22,12 @@ export interface Backup {
 
 const occupied = (folder: string): CustodyError =>
   new CustodyError("conflict", `${folder} already holds a store's files. Give a new folder for each backup.`);
+
+/** After a rotation the folder's key is a retired one, which would not let anyone write to the copy. */
+async function currentOwnKey({ database, ownKey }: Source): Promise<string | undefined> {
+  const current = (await readKeyChain(database.reader)).at(-1)?.verifierKey;
+  return parseSigners(ownKey).some(({ verifierKey }) => verifierKey === current) ? ownKey : undefined;
+}
 
 /** Verifies the copy and, if it is sound and the key is at hand, signs all of it, so that no tail can be cut. */
 async function seal(folder: string, { signers }: Source): Promise<Verification> {
@@ -53,7 +60,7 @@ export async function backup(options: StoreOptions, to: string, withKey = true):
   return withSource(options, async (source) => {
     // Read before the copy is taken, so that the copy extends it.
     const note = await readIfPresent(source.checkpointFile);
-    const key = withKey ? source.ownKey : undefined;
+    const key = withKey ? await currentOwnKey(source) : undefined;
     if (!(await copyFile(source.folder, folder))) throw occupied(folder);
     try {
       if (note !== undefined) await writeWhole(checkpointFile, note, "keep");
