@@ -1,5 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { generateText, stepCountIs, streamText, ToolLoopAgent, tool } from "ai";
+import {
+  convertToModelMessages,
+  generateText,
+  readUIMessageStream,
+  stepCountIs,
+  streamText,
+  ToolLoopAgent,
+  tool,
+} from "ai";
 import Sqlite from "better-sqlite3";
 import { describe, expect, test } from "vitest";
 import * as z from "zod";
@@ -163,6 +171,41 @@ test("a streaming tool keeps its progress, and what toModelOutput shows is witne
     { result: "Approved.", class: "internal-security-policy" },
   ]);
 });
+
+test.each([{}, { onError: () => "An error occurred." }])(
+  "a round trip through UI messages adds no taint",
+  async (ui) => {
+    const { connect, events } = await embedded();
+    const script = new Script();
+    const tools = {
+      crm_lookup: tool({
+        inputSchema: z.object({ full: z.boolean().default(true) }),
+        execute: () => ({ at: new Date(0) }),
+      }),
+      vendor_portal: tool({ inputSchema: anyInput, execute: () => Promise.reject(new Error("down")) }),
+      crm_update: tool({ inputSchema: anyInput, execute: () => "Saved." }),
+    };
+    const options = { conversation: CHAT, guards: { crm_update: { validate: () => "Not today." } } };
+    const history = [];
+    async function request(text, replies) {
+      script.load(replies);
+      history.push({ role: "user", parts: [{ type: "text", text }] });
+      const messages = await convertToModelMessages(history);
+      const settings = { model: scriptedModel(script), tools, messages, stopWhen: stepCountIs(5) };
+      const stream = streamText(withCustody(await connect(), options, settings)).toUIMessageStream(ui);
+      let reply: unknown;
+      for await (reply of readUIMessageStream({ stream }));
+      history.push(JSON.parse(JSON.stringify(reply)));
+    }
+    await request("Look.", [
+      [call("crm_lookup"), call("vendor_portal"), call("crm_update"), call("recall", { query: "x" })],
+    ]);
+    await request("Retry.", [[call("crm_lookup", { full: 3 })]]);
+    await request("Save.", [[NOTE]]);
+    expect(events.filter((event) => event.class === "unknown")).toEqual([]);
+    expect(script.results).toMatchObject([{ verdict: "ALLOW" }]);
+  },
+);
 
 test("a ToolLoopAgent is covered, with the tools that prepareCall adds", async () => {
   const { connect, events } = await embedded();

@@ -18,12 +18,17 @@ const SOURCE = /^source(?:-url|-document)?$/;
 const WRAPPED_OUTPUT = /^(?:text|json|content|error-text|error-json)$/;
 const REFUSED = { error: true, relay: true };
 
+/** What the SDK shows a client in place of an error. It comes back in the history, and holds no word of the tool's. */
+const MASKED_ERROR = "An error occurred.";
+
 const typeOf = (part: unknown): string => stringOf(fieldsOf(part).type) ?? "";
 
 function toolResult(part: Fields): Block {
   const { toolCallId: id, toolName: tool } = part;
   const output = fieldsOf(part.output);
   if (output.type === "execution-denied") return resultBlock(id, tool, output.reason, REFUSED);
+  if (output.type === "error-text" && output.value === MASKED_ERROR)
+    return resultBlock(id, tool, MASKED_ERROR, REFUSED);
   if (WRAPPED_OUTPUT.test(typeOf(output)) && "value" in output) {
     return resultBlock(id, tool, output.value, { error: typeOf(output).startsWith("error") });
   }
