@@ -64,6 +64,7 @@ export class Notary {
       // Alone, so that the head is committed; and under the lock, so that the file never moves backwards.
       return await store.commit({
         alone: true,
+        urgent: true,
         run: async (tx) => {
           const { size } = tx.head;
           const checkpoint = await this.signTree(tx, size, tx.root);

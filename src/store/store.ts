@@ -1,12 +1,14 @@
 import { CustodyError, hasCode } from "../core/errors.js";
 import { LIMITS } from "../core/limits.js";
 import { keyedDigest } from "../ledger/digests.js";
+import { leafHash } from "../ledger/merkle.js";
 import { ConversationCache } from "./conversations.js";
 import { breathe, count, type Database, type Locked, type Reader } from "./database.js";
 import { loadRules, type Rules } from "./rules.js";
 import { indexBacklog, isBacklogFull } from "./search.js";
 import { sql } from "./sql.js";
 import { Transaction } from "./transaction.js";
+import { readLeaves } from "./tree.js";
 
 export interface Job<T> {
   /** Digests of the conversations that it uses. They are loaded together for the whole commit. */
@@ -15,6 +17,8 @@ export interface Job<T> {
   alone?: boolean;
   /** Runs it alone, and then rolls it back. */
   dryRun?: boolean;
+  /** Goes before the calls that are waiting, however many they are. */
+  urgent?: boolean;
   /** May be run again if its commit is abandoned, so it changes nothing outside `tx`. It never calls host code. */
   run(tx: Transaction): T | Promise<T>;
 }
@@ -46,6 +50,8 @@ export class Store {
   private cachedRules: Rules | undefined;
   /** The head that the cache is true of. */
   private seen = { hash: "", epoch: -1 };
+  /** The newest head that this process has seen committed. */
+  private reached = { size: 0, hash: "" };
 
   constructor(database: Database, clock: () => number) {
     this.database = database;
@@ -75,12 +81,12 @@ export class Store {
    */
   commit<T>(job: Job<T>): Promise<T> {
     if (this.refusal) return Promise.reject(this.refusal);
-    if (this.queue.length >= LIMITS.waitingCalls) {
+    if (!job.urgent && this.queue.length >= LIMITS.waitingCalls) {
       const message = `${LIMITS.waitingCalls} calls are already waiting to be written. Await some before you make more.`;
       return Promise.reject(new CustodyError("busy", message));
     }
     return new Promise<T>((resolve, reject) => {
-      this.queue.push({ job, resolve: resolve as Waiting["resolve"], reject });
+      this.queue[job.urgent ? "unshift" : "push"]({ job, resolve: resolve as Waiting["resolve"], reject });
       this.draining ??= this.drain();
     });
   }
@@ -122,7 +128,8 @@ export class Store {
 
   /** Fails the calls that are to blame, and queues the rest again. */
   private abandon(batch: Waiting[], error: unknown, culprit: Waiting | undefined): void {
-    if (batch.length === 1 || hasCode(error, "outcome-unknown", "store-unavailable", "store-read-only", "busy")) {
+    const shared = hasCode(error, "outcome-unknown", "store-unavailable", "store-read-only", "busy", "ledger-mismatch");
+    if (batch.length === 1 || shared) {
       for (const { reject } of batch) reject(error);
       return;
     }
@@ -136,7 +143,25 @@ export class Store {
     ];
   }
 
+  /** After a restore or a failover, the caches would vouch for events and rules that are gone. */
+  private async requireNothingLost(locked: Locked): Promise<void> {
+    const { size, hash } = this.reached;
+    if (size > 0 && locked.head.hash !== hash) {
+      const [leaf] = await readLeaves(locked, size - 1, size);
+      if (leaf === undefined || leafHash(leaf) !== hash) {
+        this.refusal = new CustodyError(
+          "ledger-mismatch",
+          "The ledger has lost entries that this process saw committed, as after a restore or a failover, so nothing " +
+            "more is written. Run `custody verify`, then open the store again.",
+        );
+        throw this.refusal;
+      }
+    }
+    this.reached = locked.head;
+  }
+
   private async runBatch(locked: Locked, batch: Waiting[], progress: { culprit?: Waiting }): Promise<(() => void)[]> {
+    await this.requireNothingLost(locked);
     const { head } = locked;
     if (head.epoch !== this.seen.epoch) this.cache.clear();
     else if (head.hash !== this.seen.hash) this.cache.markStale();
@@ -171,6 +196,7 @@ export class Store {
     } else {
       if (isBacklogFull(tx.head)) await indexBacklog(await tx.writer(), tx.head);
       await tx.commit();
+      this.reached = tx.head;
       this.seen = { hash: tx.head.hash, epoch: head.epoch };
       if (tx.head.size > head.size) this.onAppend();
     }
