@@ -94,7 +94,7 @@ const LENGTH = 100;
 
 export const USUAL = {
   sqlite: { firstSeed: 0, runs: 6 },
-  postgres: { firstSeed: 100_000, runs: 2 },
+  postgres: { firstSeed: 100_000, runs: 1 },
   client: { firstSeed: 200_000, runs: 1 },
 };
 

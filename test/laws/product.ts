@@ -149,6 +149,8 @@ export class Product {
     const custody = await this.handle(handle);
     const [{ items }, status] = await Promise.all([custody.list({ status: "any", limit }), custody.status()]);
     const plans = (await custody.actions.list({ limit })).items.reverse();
+    const incidents = (await custody.incidents.list({ limit })).items.reverse();
+    const standing = incidents.filter((incident) => incident.status === "standing");
     const records = items
       .reverse()
       .map(({ id, status, scope, content, basis, origin, authority, review, rule, shared }) => ({
@@ -165,7 +167,7 @@ export class Product {
       plans: plans.map(({ id, status }) => ({ id: this.label(id), status })),
       waiting: status.queue.waiting,
       unresolved: status.unresolved,
-      standing: status.standingIncidents,
+      standing: standing.map(({ until, strict }) => ({ ends: until !== null, strict })),
     };
   }
 }

@@ -88,7 +88,9 @@ export function snapshot(world: World) {
       shared: memory.shared,
     }),
   }));
-  const standing = world.incidents.filter((incident) => !incident.lifted).length;
+  const standing = world.incidents
+    .filter(({ lifted }) => !lifted)
+    .map(({ until, strict }) => ({ ends: until !== null, strict }));
   return {
     records,
     plans: plans(world).map((plan) => ({ id: plan.id, status: planStatus(world, plan) })),
