@@ -43,5 +43,5 @@ export async function programFor(name: string | undefined): Promise<Command> {
     program.commandsGroup(file.group);
     (await file.load()).register(program);
   }
-  return program;
+  return program.helpCommand(true);
 }
