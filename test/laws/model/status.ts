@@ -12,7 +12,7 @@ export function selects(incident: Incident, node: Node) {
     (!revision || node.revision === revision) &&
     (!url || under(url, node.url) || under(url, node.finalUrl)) &&
     (!agent || node.agent === agent) &&
-    (!conversation || node.chat.id === conversation) &&
+    (!conversation || (node.chat.named && node.chat.id === conversation)) &&
     (!id || id.includes(node.id)) &&
     (!scope || within(scope, node.chat.scope))
   );
