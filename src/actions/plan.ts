@@ -87,14 +87,14 @@ function record(session: Session, chat: Chat, checked: CheckedPlan, contextual: 
       const run = store.digest(checked.run === undefined ? `turn\n${turn}` : `run\n${checked.run}`);
       const earlier = known ? await readAttempts(tx, known.row.id, request, run) : [];
       const attempts = earlier.filter(({ runs }) => runs.includes(run));
-      const [last] = attempts;
-      if (last && !RETRIABLE.includes(statusOf(last, tx.now))) return answer(tx, last, true);
+      const first = attempts.find((plan) => !RETRIABLE.includes(statusOf(plan, tx.now)));
+      if (first) return answer(tx, first, true);
 
       const loaded = enter(tx, chat);
       const missing = contextual ? await unwitnessed(tx, loaded.context, steps) : [];
       const placed = placePlan(tx, chat, loaded, contextual);
       // A plan that an incident names stays refused, however often it is asked for again.
-      const revoked = placed.hits.length > 0 || (last !== undefined && last.hits !== null);
+      const revoked = placed.hits.length > 0 || attempts.some(({ hits }) => hits !== null);
       const problems = [...(revoked ? [REVOKED] : []), ...checked.problems, ...missing].slice(0, PLAN_LIMITS.problems);
 
       // A review outlasts the turn that asked for it, so asking again takes up the same plan, and its one approval.

@@ -31,7 +31,6 @@ test("no restaurant that is suggested is unsafe or invented, whatever the model 
 
 test.runIf(hasSharedData())(
   "the airline replay stops what the API rejected, and most of what it should have",
-  { timeout: 90_000 },
   async () => {
     const lines = jsonLines(await node("examples/airline/replay.mjs", sharedData("airline/conversations.jsonl")));
     const calls = score(sharedData("airline"), lines);

@@ -52,7 +52,11 @@ describe.each(STORES)("on %s", (kind) => {
     const { custody, chat, bank, reopen } = await withBank(kind, { clock });
     const { id } = await chat.plan(steps);
     const [stalled, released] = [gate(), gate()];
-    const transaction = (work) => (stalled.open(), released.opened.then(() => bank.host.transaction(work)));
+    const transaction = async (work) => {
+      stalled.open();
+      await released.opened;
+      return bank.host.transaction(work);
+    };
     const slow = (await reopen({ host: { ...bank.host, transaction } })).actions.resume(id);
     await stalled.opened;
     clock.advance(1);

@@ -49,8 +49,10 @@ describe.each(STORES)("on %s", (kind) => {
     const { custody, chat } = await withBank(kind);
     await chat.witness(WEB_PAGE);
     const ids = [];
-    for (const n of [1, 2])
-      ids.unshift((await chat.plan([take(n)])).id), ids.unshift((await chat.remember({ content: `Note ${n}` })).id);
+    for (const n of [1, 2]) {
+      ids.unshift((await chat.plan([take(n)])).id);
+      ids.unshift((await chat.remember({ content: `Note ${n}` })).id);
+    }
     const first = await custody.review.list({ limit: 3 });
     const rest = await custody.review.list({ after: first.next });
     expect([...first.items, ...rest.items].map(({ id }) => id)).toEqual(ids);
@@ -87,6 +89,30 @@ describe.each(STORES)("on %s", (kind) => {
     expect(await custody.review.groups()).toEqual([]);
     await custody.incidents.lift(incident.id, { reason });
     expect((await approved.apply()).status).toBe("applied");
+  });
+
+  test("a plan that is revoked by id stays refused when asked for again, and is the one plan once lifted", async () => {
+    const { custody, chat, bank } = await withBank(kind);
+    const plan = await chat.plan([take(1)]);
+    const incident = await custody.revoke({ id: plan.id, reason });
+    expect([(await chat.act(take(1))).status, (await chat.act(take(1))).status]).toEqual(["refused", "refused"]);
+    await custody.incidents.lift(incident.id, { reason });
+    expect([(await chat.act(take(1))).plan, (await plan.apply()).repeat, await bank.balance()]).toEqual([
+      plan.id,
+      true,
+      99,
+    ]);
+  });
+
+  test("a process that lacks the operation leaves an approved plan as it is", async () => {
+    const { custody, chat, reopen } = await withBank(kind);
+    await chat.witness(WEB_PAGE);
+    const { id } = await chat.plan([take(1)]);
+    await custody.review.approve({ ids: [id], reason });
+    const stranger = await reopen({ operations: [] });
+    await expect(stranger.actions.resume(id)).rejects.toThrow("needs the operation withdraw");
+    expect((await stranger.conversation(CHAT).act(take(1))).status).toBe("approved");
+    expect((await custody.actions.resume(id)).status).toBe("applied");
   });
 
   test("a plan that was edited after its approval does not start", async () => {

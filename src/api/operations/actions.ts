@@ -4,7 +4,7 @@ import { describePlan } from "../actions.js";
 import { leaseFor, toolsOf, withOperations } from "./catalog.js";
 import { planOver } from "./chat.js";
 import { checkSteps } from "./check.js";
-import { conclude, foreignStep, outcomeOf, recover, requireOperations, start, type Worker } from "./worker.js";
+import { conclude, foreignOperation, outcomeOf, recover, requireOperations, start, type Worker } from "./worker.js";
 
 async function* plansWhere({ call }: Worker, filter: ActionListInput): AsyncGenerator<PlanRecord> {
   for (let after: string | null | undefined; after !== null; ) {
@@ -40,8 +40,8 @@ export async function undoReached(
     if (plan.undoes !== null) continue;
     const { id, history } = plan;
     // One that began before the revocation may be landing right now.
-    const landing = plan.status === "applying" && !foreignStep(catalog, plan);
-    const { status } = landing ? await conclude(worker, await call("actions.load", { id })) : plan;
+    const landing = plan.status === "applying" && (await call("actions.load", { id }));
+    const { status } = landing && !foreignOperation(catalog, landing) ? await conclude(worker, landing) : plan;
     // Plans are not always applied in the order in which they were made.
     if (status === "applied")
       changed.push({ id, entry: landing ? Number.MAX_SAFE_INTEGER : (history.at(-1)?.entry as number) });
@@ -84,18 +84,15 @@ export function actionsOver(base: Worker): Actions {
     async resume(id, options) {
       const worker = { call, catalog: withOperations(base.catalog, options?.operations) };
       const work = await call("actions.load", { id });
-      if (["ready", "approved", "needs_review", "applying"].includes(work.status))
-        requireOperations(worker.catalog, work);
-      else return conclude(worker, work);
-      return start(worker, work);
+      // Loading is enough for a plan that has ended, so a read-only handle can ask too.
+      return work.expires === null ? conclude(worker, work) : start(worker, work);
     },
     undo: (id, options) => undo(base, id, options),
     async recover({ force = false } = {}) {
       const outcomes: Outcome[] = [];
       for await (const { id } of plansWhere(base, { status: "applying" })) {
         const work = await call("actions.load", { id });
-        // Another application's plan has its receipt in another database.
-        const ours = work.external || (base.catalog.host && work.ops.every((op) => base.catalog.operations.has(op)));
+        const ours = work.external || !foreignOperation(base.catalog, work);
         if (ours && work.status === "applying" && (force || work.remaining === 0))
           outcomes.push(outcomeOf(await recover(base, work), false));
       }

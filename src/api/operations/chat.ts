@@ -91,7 +91,9 @@ export function actionsInConversation(
     plan,
     async act(step, options = {}) {
       const [worker, checked] = await check([step], options);
-      const work = await record({ ...checked, lease: leaseFor(worker.catalog, checked.steps) }, options);
+      // A repeat may find a plan that another process made, which this one must not start unless it can run it.
+      const lease = worker.catalog.operations.has(step?.op) ? leaseFor(worker.catalog, checked.steps) : undefined;
+      const work = await record({ ...checked, lease }, options);
       const listener: Listener = (outcome, ended) => witness(answerEvents(outcome, ended));
       return answerFor(await conclude(worker, work, options.witness === false ? undefined : listener));
     },

@@ -1,6 +1,6 @@
 import { CustodyError, messageOf } from "../../core/errors.js";
 import { type Ending, masked, type Work } from "../action-calls.js";
-import type { Outcome, PlanRecord } from "../actions.js";
+import type { Outcome, PlanStatus } from "../actions.js";
 import type { Call } from "../calls.js";
 import { type Catalog, leaseFor } from "./catalog.js";
 import type { Host } from "./define.js";
@@ -13,6 +13,7 @@ export interface Worker {
 }
 
 const LONGEST_PAUSE = 200;
+const MAY_RUN: readonly PlanStatus[] = ["ready", "needs_review", "approved", "applying"];
 
 export function outcomeOf(work: Work, repeat: boolean): Outcome {
   const ran = work.undoes === null && (work.status === "applied" || work.status === "undone");
@@ -20,13 +21,12 @@ export function outcomeOf(work: Work, repeat: boolean): Outcome {
   return { id: work.id, status: work.status, results, problems: masked(work.problems), repeat };
 }
 
-/** The first step that this process lacks the operation for. */
-export const foreignStep = ({ operations }: Catalog, { steps }: PlanRecord): string | undefined =>
-  steps.find(({ op }) => !operations.has(op))?.op;
+/** The first of a plan's operations that this process lacks. Such a plan's receipt may be in another database. */
+export const foreignOperation = ({ operations }: Catalog, { ops, external }: Work): string | undefined =>
+  ops.find((op) => !operations.has(op) || Boolean(operations.get(op)?.external) !== external);
 
 export function requireOperations(catalog: Catalog, work: Work): void {
-  const changed = work.steps.find(({ op }) => Boolean(catalog.operations.get(op)?.external) !== work.external);
-  const op = foreignStep(catalog, work) ?? changed?.op;
+  const op = foreignOperation(catalog, work);
   if (op === undefined) return;
   throw new CustodyError(
     "invalid-input",
@@ -36,6 +36,7 @@ export function requireOperations(catalog: Catalog, work: Work): void {
 
 /** Settles a plan whose worker is taken to be lost. */
 export async function recover({ call, catalog }: Worker, work: Work): Promise<Work> {
+  if (!work.external) requireOperations(catalog, work);
   const ending = work.external
     ? lostTouch("Its worker was lost before it recorded an answer.")
     : await fence(catalog.host as Host, work.key);
@@ -81,7 +82,9 @@ export async function conclude(worker: Worker, work: Work, listener?: Listener):
   return outcome;
 }
 
+/** Applies a plan if it may start, or else says where it stands. */
 export async function start(worker: Worker, work: Work, listener?: Listener): Promise<Outcome> {
+  if (MAY_RUN.includes(work.status)) requireOperations(worker.catalog, work);
   const lease = leaseFor(worker.catalog, work.steps);
   return conclude(worker, await worker.call("actions.intent", { id: work.id, lease }), listener);
 }
