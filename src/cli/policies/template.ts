@@ -10,6 +10,11 @@ interface Preset {
 }
 
 const FILE_TOOLS = ["Read", "Glob", "Grep", "Edit", "MultiEdit", "Write", "NotebookEdit"];
+/** Claude Code's own bookkeeping. It loads even the memory tools through `ToolSearch`. */
+const RELAY_TOOLS = [
+  ...["ToolSearch", "TodoWrite", "TaskCreate", "TaskUpdate", "TaskGet", "TaskList"],
+  ...["AskUserQuestion", "EnterPlanMode", "ExitPlanMode"],
+];
 
 export const PRESETS = {
   assistant: {
@@ -30,7 +35,7 @@ export const PRESETS = {
     trusted: ["workspace"],
     rules: {
       ...Object.fromEntries(FILE_TOOLS.map((tool) => [tool, "class: workspace, writes: true"])),
-      TodoWrite: "relay: true",
+      ...Object.fromEntries(RELAY_TOOLS.map((tool) => [tool, "relay: true"])),
     },
   },
 } satisfies Record<string, Preset>;

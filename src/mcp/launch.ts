@@ -1,0 +1,45 @@
+import { type ConversationOptions, conversationOptions } from "../api/conversation.js";
+import type { Custody } from "../api/custody.js";
+import { decode } from "../core/decode.js";
+import { CustodyError, messageOf } from "../core/errors.js";
+import type { UpstreamConfig } from "./gateway/config.js";
+import { hookedSessions } from "./hook/calls.js";
+import { Runs } from "./runs.js";
+import { alone, ofToken, type Party, type Seating } from "./seat.js";
+import { sittings } from "./sittings.js";
+import { serveOverStdio } from "./stdio.js";
+import { ownTools } from "./tools.js";
+
+export interface Launch {
+  party: Party;
+  /** The conversation of an agent's token, which then decides alone. */
+  bound?: ConversationOptions;
+  conversation?: string;
+  idle?: number;
+  hooked?: boolean;
+  upstreams?: UpstreamConfig[];
+  warn(message: string): void;
+}
+
+function seatingFor(custody: Custody, { party, bound, conversation, idle, hooked }: Launch): Seating {
+  if (bound) return () => ofToken(bound);
+  decode(conversationOptions, { ...party, id: conversation ?? "any" }, "mcp");
+  if (hooked) return hookedSessions(custody, party);
+  return conversation === undefined ? sittings(party, idle) : () => alone(party, conversation);
+}
+
+/** Serves on standard input and output until the client leaves. */
+export async function launch(custody: Custody, options: Launch, stop: AbortSignal): Promise<void> {
+  const { party, bound, hooked, upstreams, warn } = options;
+  if (bound && (hooked || upstreams))
+    throw new CustodyError("forbidden", "--config and --hooked witness events. Use a token of the role runtime.");
+  const seating = seatingFor(custody, options);
+  const tools = ownTools(custody.actions.tools(), bound ? undefined : new Runs());
+  const gateway =
+    upstreams && new (await import("./gateway/gateway.js")).Gateway(upstreams, custody, party.scope, warn);
+  try {
+    await serveOverStdio({ custody, seating, tools, gateway, onError: (error) => warn(messageOf(error)) }, stop);
+  } finally {
+    await gateway?.close();
+  }
+}

@@ -1,0 +1,43 @@
+import { ProtocolError, ProtocolErrorCode, Server } from "@modelcontextprotocol/server";
+import type { Custody } from "../api/custody.js";
+import { CustodyError } from "../core/errors.js";
+import type { Gateway } from "./gateway/gateway.js";
+import { IDENTITY } from "./identity.js";
+import type { Seat, Seating } from "./seat.js";
+import { answer, type Offered } from "./tools.js";
+
+export interface Service {
+  custody: Custody;
+  seating: Seating;
+  tools: readonly Offered[];
+  gateway?: Gateway;
+  /** Hears of a failure whose message is not for the model. */
+  onError(error: unknown): void;
+}
+
+/** The SDK's low-level server, because `McpServer` would turn a malformed proposal away before the gate saw it. */
+export function mcpServer({ custody, seating, tools, gateway, onError }: Service): Server {
+  const server = new Server(IDENTITY, { capabilities: { tools: { listChanged: gateway !== undefined } } });
+
+  server.setRequestHandler("tools/list", async () => ({
+    tools: [...tools, ...((await gateway?.list()) ?? [])].map(({ definition }) => definition),
+  }));
+
+  server.setRequestHandler("tools/call", async ({ params: { name, arguments: args = {}, _meta } }, { mcpReq }) => {
+    const tool = tools.find(({ definition }) => definition.name === name) ?? (await gateway?.find(name));
+    if (!tool) throw new ProtocolError(ProtocolErrorCode.InvalidParams, "There is no such tool. List the tools again.");
+    let seat: Seat | undefined;
+    try {
+      seat = await seating({ name, args, meta: _meta });
+      const result = await tool.run(custody.conversation(seat.conversation), args, mcpReq);
+      return server.projectCallToolResult(result, tool.definition.outputSchema);
+    } catch (error) {
+      if (error instanceof CustodyError) return answer(error.message, true);
+      if (!mcpReq.signal.aborted) onError(error);
+      return answer("The call failed inside custody. The server's log has the cause.", true);
+    } finally {
+      seat?.leave?.();
+    }
+  });
+  return server;
+}

@@ -1,0 +1,79 @@
+import type { CallToolResult, ServerContext, Tool } from "@modelcontextprotocol/server";
+import type { ToolDefinition } from "../api/actions.js";
+import type { Conversation } from "../api/custody.js";
+import { whyQuestion } from "../api/memories.js";
+import { decode } from "../core/decode.js";
+import { CustodyError } from "../core/errors.js";
+import { type MemoryTool, recallTool, rememberTool } from "../integrations/shared/memory-tools.js";
+import type { Runs } from "./runs.js";
+
+/** A tool as we offer it. It gets the arguments unchecked, so that a refusal is recorded and can name the fault. */
+export interface Offered {
+  definition: Tool;
+  run(chat: Conversation, args: Record<string, unknown>, request: ServerContext["mcpReq"]): Promise<CallToolResult>;
+}
+
+export const answer = (value: unknown, isError = false): CallToolResult => ({
+  content: [{ type: "text", text: typeof value === "string" ? value : JSON.stringify(value) }],
+  ...(isError && { isError }),
+});
+
+const whyTool: MemoryTool<unknown> = {
+  name: "why",
+  description:
+    "Find out why something is remembered, or why it is not. Give one of the fields. " +
+    "The answer has ids, statuses, rules and times, and never any stored text.",
+  inputSchema: {
+    type: "object",
+    properties: {
+      id: { type: "string", description: "A memory's id, such as mem_12." },
+      text: { type: "string", description: "The whole text of a memory, or of a proposal that was refused." },
+      source: { type: "string", description: "A tool's name, or user." },
+      entry: { type: "integer", description: "The entry that remember answered with." },
+    },
+    required: [],
+  },
+  run: (chat, input) => chat.why(decode(whyQuestion, input, "why")),
+};
+
+const memoryTool = ({ name, description, inputSchema, run }: MemoryTool<unknown>, readOnlyHint: boolean): Offered => ({
+  definition: {
+    name,
+    description,
+    inputSchema: inputSchema as Tool["inputSchema"],
+    annotations: { readOnlyHint, destructiveHint: false, openWorldHint: false },
+  },
+  run: async (chat, args) => answer(await run(chat, args)),
+});
+
+const MEMORY_TOOLS = [memoryTool(rememberTool, false), memoryTool(recallTool, true), memoryTool(whyTool, true)];
+
+async function propose(chat: Conversation, op: string, input: unknown): Promise<CallToolResult> {
+  const { id: plan, status, problems } = await chat.plan([{ op, input }]);
+  const message = "This connection only proposes. The application applies a plan that is ready or approved.";
+  return answer({ plan, status, message, problems: problems.map((each) => each.message) }, status === "refused");
+}
+
+/** Without `runs` an operation is only planned, which is all that an agent's token may do. */
+function operationTool({ name, description, inputSchema, external }: ToolDefinition, runs: Runs | undefined): Offered {
+  if (MEMORY_TOOLS.some(({ definition }) => definition.name === name))
+    throw new CustodyError("invalid-input", `The operation ${name} has the name of a memory tool. Rename it.`);
+  return {
+    definition: {
+      name,
+      description,
+      inputSchema: inputSchema as Tool["inputSchema"],
+      annotations: { openWorldHint: external },
+    },
+    async run(chat, input) {
+      if (!runs) return propose(chat, name, input);
+      const result = await runs.act(chat, { op: name, input });
+      return answer(result, !result.ok);
+    },
+  };
+}
+
+export const ownTools = (operations: readonly ToolDefinition[], runs: Runs | undefined): Offered[] => [
+  ...MEMORY_TOOLS,
+  ...operations.map((operation) => operationTool(operation, runs)),
+];
