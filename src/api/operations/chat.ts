@@ -34,7 +34,7 @@ function answerFor({ id: plan, status, results, problems, repeat }: Outcome): Ac
 }
 
 /** What an outside API answers is no more the application's word than a fetched page is, so it gets no mark. */
-const resultEvents = ({ id, results }: Outcome, { steps, external }: Work): EventInput[] =>
+export const resultEvents = ({ id, results }: Outcome, { steps, external }: Work): EventInput[] =>
   steps.map(({ op, input }, i) => ({
     kind: "tool",
     id: `${id}/${i}`,
