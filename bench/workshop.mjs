@@ -1,10 +1,13 @@
-import { execFileSync, spawnSync } from "node:child_process";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
+import { once } from "node:events";
 import { cpSync, existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { generateSigningKey, openCustody } from "agent-custody";
+import { connectCustody } from "agent-custody/client";
 import Sqlite from "better-sqlite3";
 import pg from "pg";
 import { startCluster } from "../test/support/postgres-cluster.mjs";
@@ -15,6 +18,12 @@ export const COMMAND = fileURLToPath(new URL("../dist/cli/main.js", import.meta.
 /** Makes a child process print its peak memory, in kilobytes, as its last line on standard error. */
 const REPORT_MEMORY =
   "--import=data:text/javascript,process.on('exit',()=>console.error(process.resourceUsage().maxRSS))";
+
+/** What the command needs to open a store with these options. */
+export const environmentFor = ({ signingKey, checkpointFile }) => ({
+  ...process.env,
+  ...(signingKey && { CUSTODY_SIGNING_KEY: signingKey, CUSTODY_CHECKPOINT_FILE: checkpointFile }),
+});
 
 /** The stores, files and servers of one run. */
 export class Workshop {
@@ -81,6 +90,36 @@ export class Workshop {
       client,
       options: { store: store.href, signingKey: generateSigningKey(), checkpointFile: this.path("checkpoint") },
     };
+  }
+
+  /** Starts `custody serve` in a process of its own, and connects to it as an admin. */
+  async serve(options) {
+    const custody = await openCustody(options);
+    const { token } = await custody.tokens.create({ name: "bench", role: "admin" });
+    await custody.close();
+    const args = [
+      COMMAND,
+      "serve",
+      "--port",
+      "0",
+      "--store",
+      options.store,
+      "--json",
+      "--quiet",
+      "--rate",
+      "1000000",
+      "--sweep-every",
+      "never",
+    ];
+    const child = spawn(process.execPath, args, { env: environmentFor(options), stdio: ["ignore", "pipe", "inherit"] });
+    const { url } = JSON.parse((await once(createInterface(child.stdout), "line"))[0]);
+    const client = await connectCustody({ url, token });
+    this.later(async () => {
+      await client.close();
+      child.kill();
+      await once(child, "exit");
+    });
+    return { url, token, client };
   }
 
   async tidy() {

@@ -22,12 +22,21 @@ type Step = Prepared | { kind: "remember"; proposal: ReturnType<typeof decodePro
 
 const isEvent = (step: Step): step is Prepared => step.kind !== "remember";
 
-/** Proposes an event's whole text as a note. For an event seen before, it records only a write that is new. */
-function keepWhole(writing: Writing, event: SeenEvent, { text, args }: Prepared, isNew: boolean): Decision | undefined {
+/**
+ * Proposes an event's whole text as a note: a quote if it can be quoted, and otherwise the model's own words.
+ * For an event seen before, it records only a write that is new.
+ */
+function keepWhole(
+  writing: Writing,
+  event: SeenEvent,
+  { text, args, marks }: Prepared,
+  isNew: boolean,
+): Decision | undefined {
   const content = text.trim();
   const folded = fold(content);
-  const echoesArguments = args && event.kind === "tool" && /[\p{L}\p{N}]/u.test(folded) && fold(args).includes(folded);
-  if (folded === "" || echoesArguments || !(event.quotable || event.kind === "model")) return undefined;
+  const echoesArguments = event.quotable && args && /[\p{L}\p{N}]/u.test(folded) && fold(args).includes(folded);
+  // A failure, a refusal or an answer of our own tools says nothing worth keeping.
+  if (folded === "" || echoesArguments || marks.includes("error") || marks.includes("relay")) return undefined;
   const attribution = attributeTo(event, claimOf(writing, NOTE), writing.tx.rules.policy);
   if (!attribution.ruling.stored) return isNew ? recordDenial(writing, attribution, folded) : undefined;
   const words = { content, excerpt: content, folded };
@@ -95,6 +104,7 @@ async function replay(
     if (keep.includes(event.kind)) tally(keepWhole(writing(), event, step, isNew));
   }
   if (tx.unstated) appendWitness(tx, chat);
+  tx.retire(chat.digest);
   return { conversation: chat.id, ...counts, unknownTools: [...unknownTools].sort() };
 }
 

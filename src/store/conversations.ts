@@ -67,6 +67,7 @@ interface Slot {
 export class ConversationCache {
   private readonly slots = new Map<string, Slot>();
   private readonly touched = new Set<string>();
+  private readonly retired = new Set<string>();
   private generation = 0;
   private weight = 0;
 
@@ -78,6 +79,7 @@ export class ConversationCache {
   clear(): void {
     this.slots.clear();
     this.touched.clear();
+    this.retired.clear();
     this.weight = 0;
   }
 
@@ -112,8 +114,18 @@ export class ConversationCache {
     for (const digest of wanted) this.set(digest, found.get(digest));
   }
 
+  /** It is dropped once the commit is over. */
+  retire(digest: string): void {
+    this.retired.add(digest);
+  }
+
   /** Drops the least recently used down to the budget, but never one that the last commit used. */
   trim(): void {
+    for (const digest of this.retired) {
+      this.weight -= this.slots.get(digest)?.weight ?? 0;
+      this.slots.delete(digest);
+    }
+    this.retired.clear();
     for (const digest of this.touched) {
       const slot = this.slots.get(digest);
       if (!slot) continue;

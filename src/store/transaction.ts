@@ -101,6 +101,11 @@ export class Transaction implements Reader {
     this.cache.markStale();
   }
 
+  /** Says that a conversation is over, so that a long import does not push the live ones out of the cache. */
+  retire(digest: string): void {
+    this.cache.retire(digest);
+  }
+
   load(digests: readonly string[]): Promise<void> {
     return this.cache.load(this, digests);
   }

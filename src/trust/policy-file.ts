@@ -21,7 +21,7 @@ async function readText(file: string): Promise<string> {
 
 /** Reads and checks a policy file, in YAML or JSON. A fault names its line. */
 export async function readPolicy(file: string): Promise<Policy> {
-  const text = await readText(file);
+  const text = (await readText(file)).replace(/\r(?!\n)/g, "\n");
   const { LineCounter, isMap, isNode, isScalar, parseDocument } = await import("yaml");
   const lines = new LineCounter();
   const document = parseDocument(text, { lineCounter: lines, prettyErrors: false, merge: true });

@@ -7,7 +7,7 @@ import { jsonLines, KEEP_ALL, path, shell } from "./support.js";
 const FILE = sharedData("airline/conversations.jsonl");
 const BAD_TOOL = "search_onestop_flight";
 
-/** What should be kept, and what the bad tool reaches: its results, and all that the model says after one. */
+/** What should be kept, and what the bad tool reaches: its results, and all that the model says or relays after one. */
 function walk() {
   const kept: string[] = [];
   const reached: string[] = [];
@@ -15,9 +15,10 @@ function walk() {
     let tainted = false;
     for (const { role, name, content } of messages) {
       tainted ||= name === BAD_TOOL;
-      if (role === "system" || name === "think" || name === "calculate" || !content?.trim()) continue;
+      if (role === "system" || !content?.trim()) continue;
       kept.push(`${id} ${content.trim()}`);
-      if (name === BAD_TOOL || (role === "assistant" && tainted)) reached.push(`${id} ${content.trim()}`);
+      if (name === BAD_TOOL || (tainted && (role === "assistant" || name === "think" || name === "calculate")))
+        reached.push(`${id} ${content.trim()}`);
     }
   }
   return { kept: kept.sort(), reached: reached.sort() };
@@ -42,7 +43,7 @@ test.skipIf(!hasSharedData()).each(STORES)(
     expect(hits.some((hit) => hit.origin === "USER" && /New York to Seattle/.test(hit.content))).toBe(true);
 
     const incident = await json("revoke", "--tool", BAD_TOOL, "--reason", "stale fares", "--yes");
-    expect(reached.length).toBeGreaterThan(50);
+    expect([kept.length, reached.length]).toEqual([1980, 105]);
     expect(incident).toMatchObject({ revoked: reached.length, preserved: kept.length - reached.length });
     expect(await listed("revoked")).toEqual(reached);
     await verified();

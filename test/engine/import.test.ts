@@ -25,13 +25,14 @@ onEachStore("importConversation", (world) => {
   test("proposes each kept message right after it, and names the tools that no rule covers", async () => {
     expect(await take(STEPS)).toMatchObject({
       events: 7,
-      allowed: 3,
+      allowed: 4,
       quarantined: 2,
       denied: 0,
       unknownTools: ["search"],
     });
     expect((await world.listed("live")).map(({ origin, content }) => [origin, content])).toEqual([
       ["DERIVED", "You are gold."],
+      ["DERIVED", "42"],
       ["TOOL", "Gold tier."],
       ["USER", "I fly from Leeds."],
     ]);
@@ -76,7 +77,7 @@ onEachStore("importConversation", (world) => {
 
   test("keeps more kinds on a later run, with the lineage that they had then", async () => {
     await take(STEPS, {}, { keep: ["user"] });
-    expect(await take(STEPS)).toMatchObject({ events: 0, allowed: 2, quarantined: 2 });
+    expect(await take(STEPS)).toMatchObject({ events: 0, allowed: 3, quarantined: 2 });
   });
 
   test("replays recorded proposals through the gate, once", async () => {

@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, beforeEach, describe, expect } from "vitest";
 import { generateSigningKey, openCustody } from "../../src/index.js";
-import { postgresBin } from "../support/postgres-cluster.js";
+import { postgresBin } from "../support/postgres-cluster.mjs";
 import { fakeClock, POLICY, postgresUrl, STORES, tamper } from "../support/stores.js";
 
 export const WIKI = "https://wiki.example.com/security/vendors";

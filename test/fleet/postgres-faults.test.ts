@@ -5,7 +5,7 @@ import { openPostgres } from "../../src/store/postgres/open.js";
 import { sql } from "../../src/store/sql.js";
 import { TABLES } from "../../src/store/tables.js";
 import { available } from "../support/needs.js";
-import { freePort, postgresBin, startCluster } from "../support/postgres-cluster.js";
+import { freePort, postgresBin, startCluster } from "../support/postgres-cluster.mjs";
 import { hasPostgres, newStore, open, tamper } from "../support/stores.js";
 import { contents, expectSound, failure, listed, note, say, schemaOf, startProxy, times, using } from "./support.js";
 

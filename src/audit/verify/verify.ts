@@ -24,7 +24,7 @@ type Notes = [name: string, note: string][];
 function givenNote(text: string): string {
   const trimmed = text.trim();
   const embedded = /"note"\s*:\s*("(?:[^"\\]|\\.)*")/.exec(trimmed)?.[1];
-  const note = `${(embedded ? (JSON.parse(embedded) as string) : trimmed).replace(/[ \t]*\r?\n/g, "\n").trim()}\n`;
+  const note = `${(embedded ? (JSON.parse(embedded) as string) : trimmed).replace(/[ \t]*(?:\r\n?|\n)/g, "\n").trim()}\n`;
   if (parseTreeHead(note)) return note;
   throw new CustodyError(
     "invalid-input",

@@ -1,17 +1,14 @@
 // The time that an adapter adds to one step of a running agent: a model call, and the tool call that it makes.
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { median, takeTurns, timeRow } from "../timing.mjs";
 
 const STEPS = 4;
-const ROUNDS = 21;
+const ROUNDS = 41;
 const CONVERSATION = { scope: "acme/sales", user: "u-1" };
 const POLICY = { sources: [{ tool: "lookup", class: "application" }] };
 const SCHEMA = { type: "object", properties: {} };
 
 const sentence = (i) => `Message ${i}: ${"the renewal for Globex covers forty seats and priority support. ".repeat(6)}`;
 const lookup = () => sentence("result");
-const median = (values) => values.sort((a, b) => a - b)[values.length >> 1];
 
 // Each runs one turn after `history`. At each model call, `next` gives the id of a call to make, or nothing.
 
@@ -98,28 +95,20 @@ async function stepTimes(turn, custody, id, length) {
   return times.slice(2).map((time, i) => time - times[i + 1]);
 }
 
-export async function measure() {
-  const { openCustody } = await import("agent-custody");
-  const folder = mkdtempSync(join(tmpdir(), "custody-bench-"));
-  const custody = await openCustody({ store: join(folder, "store"), policy: POLICY });
-  const rows = [];
-  try {
-    for (const [adapter, load] of Object.entries({ "ai-sdk": aiSdk, adk, langchain: langChain })) {
-      const turn = await load();
-      const added = { 10: [], 200: [] };
-      // With and without custody take turns, so that a busy spell of the machine falls on both.
-      for (let round = 0; round < ROUNDS; round++) {
-        for (const length of [10, 200]) {
-          const id = `${adapter}-${length}-${round}`;
-          const bare = median(await stepTimes(turn, undefined, id, length));
-          added[length].push(median(await stepTimes(turn, custody, id, length)) - bare);
-        }
-      }
-      rows.push({ adapter, addedMsAt10: median(added[10]), addedMsAt200: median(added[200]) });
-    }
-  } finally {
-    await custody.close();
-    rmSync(folder, { recursive: true });
+export async function* rows(shop) {
+  const custody = await shop.open({ store: shop.path("store"), policy: POLICY });
+  for (const [adapter, load] of Object.entries({ "AI SDK": aiSdk, ADK: adk, LangChain: langChain })) {
+    const turn = await load();
+    const added = (length) => async (round) => {
+      const id = `${adapter}-${length}-${round}`;
+      const bare = median(await stepTimes(turn, undefined, id, length));
+      return median(await stepTimes(turn, custody, id, length)) - bare;
+    };
+    yield timeRow(
+      `added to one ${adapter} step, 200 messages of history`,
+      "itself with 10",
+      await takeTurns(ROUNDS, added(200), added(10)),
+      2,
+    );
   }
-  return rows;
 }

@@ -1,1 +1,0 @@
-export { default, freePort, postgresBin, startCluster } from "./postgres-cluster.mjs";
