@@ -9,6 +9,8 @@ import { CustodyError } from "../core/errors.js";
 import { Connection } from "./connection.js";
 import { type Post, withServedOperations } from "./served-operations.js";
 
+export { postgresHost } from "../actions/hosts/postgres.js";
+export { sqliteHost } from "../actions/hosts/sqlite.js";
 export type { Conversation, Custody } from "../api/custody.js";
 export { defineOperation, guardTool } from "../api/operations/define.js";
 export { renderHits } from "../api/render.js";

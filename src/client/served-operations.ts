@@ -7,17 +7,19 @@ export type Post = <Result>(call: string, input: unknown) => Promise<Result>;
 /** Sends plans to the operations that the server has loaded. A call that brings operations of its own still runs here. */
 export async function withServedOperations(local: Custody, post: Post): Promise<Custody> {
   const tools = await post<ToolDefinition[]>("operations.tools", {});
-  const resume = (id: string): Promise<Outcome> => post("operations.resume", { id });
+  const resume = (id: string, witness?: boolean): Promise<Outcome> => post("operations.resume", { id, witness });
 
-  async function plan(call: string, input: object): Promise<Plan> {
+  async function plan(call: string, input: object, witness?: boolean): Promise<Plan> {
     const record = await post<Plan>(call, input);
-    return { ...record, apply: () => resume(record.id) };
+    return { ...record, apply: () => resume(record.id, witness) };
   }
 
   const served = (chat: Conversation, conversation = chat.options): Conversation => ({
     ...chat,
     plan: (steps, options) =>
-      options?.operations ? chat.plan(steps, options) : plan("operations.plan", { ...options, conversation, steps }),
+      options?.operations
+        ? chat.plan(steps, options)
+        : plan("operations.plan", { ...options, conversation, steps }, options?.witness ?? true),
     act: (step, options) =>
       options?.operations
         ? chat.act(step, options)

@@ -1,7 +1,13 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { createConnection } from "node:net";
+import { createInterface } from "node:readline";
+import { text as readText } from "node:stream/consumers";
+import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
 import { connectCustody } from "../../src/client/index.js";
 import { startServer } from "../../src/server/index.js";
-import { newStore } from "../support/stores.js";
+import { newStore, tempFolder } from "../support/stores.js";
 
 /** Starts a server on a free loopback port, with no timed sweep, and stops it when the current test ends. */
 export async function serve(options) {
@@ -33,4 +39,40 @@ export async function post(url, token, call, body: unknown = {}, headers = {}) {
     body: typeof body === "string" || body instanceof Uint8Array ? body : JSON.stringify(body),
   });
   return { status: response.status, headers: response.headers, body: (await response.json()) as any };
+}
+
+export const get = (url, path, token?) =>
+  fetch(url + path, { headers: token ? { authorization: `Bearer ${token}` } : {} });
+
+/** Writes bytes to a server of the test's own, and resolves with all that it says before it hangs up. */
+export function raw(url, text): Promise<string> {
+  const socket = createConnection(Number(new URL(url).port), "127.0.0.1");
+  onTestFinished(() => void socket.destroy());
+  socket.write(text);
+  return readText(socket);
+}
+
+export const COMMAND = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
+
+export const environmentOf = ({ store, signingKey = "", checkpointFile = "" }) => ({
+  ...process.env,
+  CUSTODY_STORE: store,
+  CUSTODY_SIGNING_KEY: signingKey,
+  CUSTODY_CHECKPOINT_FILE: checkpointFile,
+});
+
+/** `custody serve` as a process of its own, killed when the current test ends. */
+export async function spawnServer(store, ...flags) {
+  const child = spawn(process.execPath, [COMMAND, "serve", "--json", "--port", "0", ...flags], {
+    env: environmentOf(store),
+    cwd: tempFolder(),
+  });
+  const exited = once(child, "exit");
+  const log = readText(child.stderr);
+  onTestFinished(async () => {
+    child.kill("SIGKILL");
+    await exited;
+  });
+  for await (const line of createInterface(child.stdout)) return { ...JSON.parse(line), child, exited, log };
+  throw new Error(await log);
 }

@@ -73,7 +73,7 @@ async function serve(flags: Flags): Promise<void> {
 }
 
 export function register(program: Command): void {
-  addCommand(program, "serve", "serve the HTTP API and the console")
+  addCommand(program, "serve", "Serve the HTTP API and the console")
     .option("--port <number>", "the port, or 0 for any free one (default: 7431)", wholeNumber)
     .option("--bind <address>", "the address to listen on (default: 127.0.0.1)")
     .option("--allow-host <name>", "a host name that clients reach it by; may be repeated", repeated)

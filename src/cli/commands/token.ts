@@ -26,8 +26,8 @@ const listed = (tokens: TokenView[]): string[] =>
 
 /** These work on the store itself, so they need no server and no token. */
 export function addTokenCommands(program: Command): void {
-  const parent = program.command("token").description("manage the tokens that the server accepts");
-  addCommand(parent, "create <name>", "create a token; the ledger names its holder by this name")
+  const parent = program.command("token").description("Manage the tokens that the server accepts");
+  addCommand(parent, "create <name>", "Create a token; the ledger names its holder by this name")
     .addOption(
       new Option("--role <role>", "what it may do")
         .choices(["runtime", "reviewer", "auditor", "admin"])
@@ -39,10 +39,10 @@ export function addTokenCommands(program: Command): void {
       const input = { name, role: flags.role, scopes: flags.scope, expires: flags.expires };
       await show(flags, await creating(flags, (custody) => custody.tokens.create(input)), created);
     });
-  addCommand(parent, "list", "list the tokens in force").action(async (flags: Common) =>
+  addCommand(parent, "list", "List the tokens in force").action(async (flags: Common) =>
     showAll(flags, await reading(flags, (custody) => custody.tokens.list()), listed),
   );
-  addCommand(parent, "revoke <id>", "revoke a token, and the agent tokens that it minted").action(
+  addCommand(parent, "revoke <id>", "Revoke a token, and the agent tokens that it minted").action(
     async (id: string, flags: Common) =>
       show(flags, await changing(flags, (custody) => custody.tokens.revoke(id)), (token) => [
         inline(`Revoked ${token.id} (${token.name}). Every server refuses it within a second.`),

@@ -1,13 +1,14 @@
 import * as z from "zod";
-import { PLAN_LIMITS } from "../../api/actions.js";
+import { type Outcome, PLAN_LIMITS } from "../../api/actions.js";
+import type { Call } from "../../api/calls.js";
 import { conversationOptions as conversation } from "../../api/conversation.js";
 import type { Custody } from "../../api/custody.js";
 import { custodyOver } from "../../api/facade.js";
 import type { ActionOptions } from "../../api/operations/define.js";
-import type { Role } from "../../api/tokens.js";
 import { decode } from "../../core/decode.js";
 import { CustodyError } from "../../core/errors.js";
 import { name, reason, scope } from "../../core/fields.js";
+import type { Holder } from "../holders.js";
 import { ADMIN, AGENT, fresh, harmless, once, RUNTIME, type Rule, STAFF } from "../rules.js";
 import type { Endpoint } from "./endpoint.js";
 
@@ -16,22 +17,45 @@ const steps = z.array(step).max(PLAN_LIMITS.steps);
 const byModel = { conversation, run: name.optional(), model: name.optional(), witness: z.boolean().optional() };
 const undoing = z.strictObject({ id: name, reason, user: name.optional() });
 
+async function requireApproved(custody: Custody, id: string, witness: boolean | undefined): Promise<void> {
+  if (witness) throw new CustodyError("forbidden", 'Only the runtime witnesses. Leave out "witness".');
+  if (!(await custody.actions.show(id)).history.some(({ status }) => status === "approved"))
+    throw new CustodyError("forbidden", `A reviewer applies only approved plans, and ${id} has had no approval.`);
+}
+
+async function witnessResults(call: Call, outcome: Outcome): Promise<void> {
+  const work = await call("actions.load", { id: outcome.id });
+  if (work.conversation === null) return;
+  const { scope, user, agent } = work;
+  await call("conversation.witness", {
+    conversation: { id: work.conversation, scope, user: user ?? undefined, agent: agent ?? undefined },
+    events: work.steps.map(({ op, input }, i) => ({
+      kind: "tool",
+      id: `${work.id}/${i}`,
+      tool: op,
+      args: input,
+      result: outcome.results[i],
+      operation: !work.external,
+    })),
+  });
+}
+
 /** The host's typed operations, run in this process for callers that do not have their code. */
 export function operationEndpoints(options: ActionOptions): Endpoint[] {
   const endpoint = <Schema extends z.ZodObject>(
     verb: string,
     rule: Rule,
     schema: Schema,
-    run: (custody: Custody, request: z.output<Schema>, role: Role) => unknown,
+    run: (custody: Custody, request: z.output<Schema>, holder: Holder) => unknown,
   ): Endpoint => ({
     ...rule,
     name: `operations.${verb}`,
     schema,
-    run: async ({ call, token }, body) =>
+    run: async (holder, body) =>
       run(
-        custodyOver(call, async () => {}, options),
+        custodyOver(holder.call, async () => {}, options),
         decode(schema, body, `operations.${verb}`),
-        token.role,
+        holder,
       ),
   });
   return [
@@ -45,7 +69,7 @@ export function operationEndpoints(options: ActionOptions): Endpoint[] {
       "plan",
       harmless(AGENT, "Check a model's steps and record them as a plan; nothing is applied"),
       z.strictObject({ ...byModel, steps }),
-      async (custody, { conversation, steps, ...rest }, role) => {
+      async (custody, { conversation, steps, ...rest }, { token: { role } }) => {
         if (role === "agent" && Object.keys(rest).length > 0)
           throw new CustodyError("forbidden", 'Only the runtime sets "run", "model" and "witness". Leave them out.');
         const plan = await custody.conversation(conversation).plan(steps, rest);
@@ -69,14 +93,18 @@ export function operationEndpoints(options: ActionOptions): Endpoint[] {
     endpoint(
       "resume",
       harmless(["runtime", "reviewer"], "Apply a ready or approved plan, at most once"),
-      z.strictObject({ id: name }),
-      async (custody, { id }, role) => {
-        if (
-          role === "reviewer" &&
-          !(await custody.actions.show(id)).history.some(({ status }) => status === "approved")
-        )
-          throw new CustodyError("forbidden", `A reviewer applies only approved plans, and ${id} has had no approval.`);
-        return custody.actions.resume(id);
+      z.strictObject({
+        id: name,
+        witness: z
+          .boolean()
+          .optional()
+          .describe("Witness the results in the plan's conversation, for its model to read."),
+      }),
+      async (custody, { id, witness }, { token, call }) => {
+        if (token.role === "reviewer") await requireApproved(custody, id, witness);
+        const outcome = await custody.actions.resume(id);
+        if (witness && outcome.status === "applied") await witnessResults(call, outcome);
+        return outcome;
       },
     ),
     endpoint("undo", once(RUNTIME, "Put back what a plan changed"), undoing, (custody, { id, ...rest }) =>
