@@ -34,11 +34,11 @@ export function forwarded(upstream: Upstream, { tool, definition: { execution: _
           return answer(`${tool} failed, and may or may not have taken effect: ${messageOf(error)}`, true);
         });
       // A definition that changed during the call leaves it open which of the two answered.
-      const now = (await upstream.settled())?.tools ?? upstream.tools;
+      const now = (await upstream.settled())?.tools ?? (isError ? upstream.tools : undefined);
       const { revision } = called;
       try {
         const result = evidenceOf(content, structuredContent);
-        const unverified = now.get(tool)?.revision !== revision;
+        const unverified = now?.get(tool)?.revision !== revision;
         await chat.witness({ kind: "tool", tool, args, result, revision, error: isError, unverified });
       } catch (error) {
         if (!(error instanceof CustodyError)) throw error;
