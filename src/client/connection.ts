@@ -1,5 +1,4 @@
 import { randomUUID } from "node:crypto";
-import type { OutgoingHttpHeaders } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { KEY_HEADER, type Problem, RESENT_HEADER } from "../api/http.js";
 import { CustodyError, hasCode } from "../core/errors.js";
@@ -79,24 +78,21 @@ export class Connection {
   }
 
   private async attempts(path: string, body: string | undefined): Promise<unknown> {
-    const headers: OutgoingHttpHeaders = {
-      authorization: this.authorization,
-      "content-type": "application/json",
-      [KEY_HEADER]: randomUUID(),
-    };
+    const headers = ["authorization", this.authorization, "content-type", "application/json", KEY_HEADER, randomUUID()];
+    let mayHaveRun = false;
     let deadline: number | undefined;
     for (let pause = FIRST_PAUSE; ; pause = Math.min(2 * pause, LONGEST_PAUSE)) {
-      const outcome = await this.transport.send(path, headers, body);
+      const outcome = await this.transport.send(path, mayHaveRun ? [...headers, RESENT_HEADER, "true"] : headers, body);
       const result = "status" in outcome && outcome.status === 200 ? jsonOf(outcome.text) : undefined;
       if (result !== undefined) return result;
 
       const { error, passing, inDoubt, wait = pause } = failureOf(this.origin, outcome);
-      if (inDoubt && body !== undefined) headers[RESENT_HEADER] = "true";
+      mayHaveRun ||= inDoubt && body !== undefined;
       if (!passing) throw error;
       deadline ??= performance.now() + this.retryFor;
       const left = deadline - performance.now();
       if (left <= 0) {
-        if (!headers[RESENT_HEADER]) throw error;
+        if (!mayHaveRun) throw error;
         throw new CustodyError("outcome-unknown", `The call may or may not have taken effect. ${error.message}`, {
           cause: error,
         });

@@ -23,6 +23,8 @@ export class Transport {
   private readonly request: typeof http.request;
   private readonly agent: http.Agent;
   private readonly target: http.RequestOptions;
+  private readonly host: string;
+  private readonly timeout: number;
   private readonly prefix: string;
   private readonly ready: string;
 
@@ -32,17 +34,24 @@ export class Transport {
     const { hostname, port } = urlToHttpOptions(url);
     this.request = request;
     this.agent = new Agent({ keepAlive: true, maxSockets: CONNECTIONS, timeout });
-    this.target = { hostname, port, agent: this.agent };
+    this.target = { hostname, port };
+    this.host = url.host;
+    this.timeout = timeout;
     this.prefix = url.pathname.replace(/\/+$/, "");
     this.ready = secure ? "secureConnect" : "connect";
   }
 
-  send(path: string, headers: http.OutgoingHttpHeaders, body?: string): Promise<Answer | Broken> {
+  /** `headers` holds names and values in turn. */
+  send(path: string, headers: readonly string[], body?: string): Promise<Answer | Broken> {
     return new Promise((resolve) => {
       let sent = false;
       const broken = (error: Error): void => resolve({ error, sent });
       const method = body === undefined ? "GET" : "POST";
-      const request = this.request({ ...this.target, method, path: this.prefix + path, headers }, (response) => {
+      const { hostname, port } = this.target;
+      // As a list, the headers are written as they are, which saves a good part of the time of a call.
+      const list = ["host", this.host, "content-length", String(Buffer.byteLength(body ?? "")), ...headers];
+      const options = { hostname, port, agent: this.agent, method, path: this.prefix + path, headers: list };
+      const request = this.request(options, (response) => {
         const chunks: Buffer[] = [];
         response.on("data", (chunk: Buffer) => chunks.push(chunk));
         response.on("error", broken);
@@ -52,6 +61,8 @@ export class Transport {
         });
       });
       request.on("socket", (socket) => {
+        // A reused socket still has the server's keep-alive time as its limit, which may be a few seconds.
+        socket.setTimeout(this.timeout);
         if (socket.connecting) socket.once(this.ready, () => (sent = true));
         else sent = true;
       });

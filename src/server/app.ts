@@ -3,6 +3,7 @@ import { HTTP_LIMITS, type Me } from "../api/http.js";
 import { ROLES } from "../api/tokens.js";
 import { CustodyError } from "../core/errors.js";
 import type { Engine } from "../embedded/engine.js";
+import { addMcp } from "../mcp/route.js";
 import { parseBody } from "./body.js";
 import { addConsole } from "./console.js";
 import { callEndpoints } from "./endpoints/calls.js";
@@ -66,11 +67,14 @@ function frame(
     // The route's pattern, since the path that was asked for is the sender's text.
     const route = request.routeOptions.url ?? NO_ROUTE;
     metrics.answered(route, status, elapsedTime / 1000);
-    const fields = { route, status, code: codes.get(request), role: request.holder?.token.role };
-    log(status >= 500 ? "error" : status >= 400 ? "warn" : "info", "request", {
-      ...fields,
+    const fields = {
+      route,
+      status,
+      code: codes.get(request),
+      role: request.holder?.token.role,
       ms: Math.round(elapsedTime),
-    });
+    };
+    log(status >= 500 ? "error" : status >= 400 ? "warn" : "info", "request", fields);
     done();
   });
   return app;
@@ -90,6 +94,7 @@ export function buildApp(engine: Engine, options: ServerOptions, metrics: Metric
   // Each route from here on is behind the guard. It names its roles in `config.access`, and acts as `request.holder`.
   addRoutes(app, endpoints);
   addConsole(app);
+  addMcp(app, options, metrics, log);
   app.get("/v1/me", { config: { access: ROLES } }, ({ holder: { token } }, reply): Me => {
     reply.header("cache-control", "no-store");
     return { ...token, calls: endpoints.filter(({ roles }) => admits(roles, token.role)).map(({ name }) => name) };

@@ -7,8 +7,10 @@ import { type Endpoint, type Fields, isFields } from "./endpoints/endpoint.js";
 import { Replays } from "./replays.js";
 
 /** An agent may repeat its token's conversation, or part of it, as the client does. It may not name another. */
-function inConversation(body: Fields, bound: ConversationOptions): Fields {
+function inConversation(body: Fields, own: ConversationOptions): Fields {
   const named = body.conversation ?? {};
+  // This one it may add, as it can only lower trust.
+  const bound = isFields(named) && named.resumed === true ? { ...own, resumed: true } : own;
   const agrees = ([field, value]: [string, unknown]): boolean => isDeepStrictEqual(value, (bound as Fields)[field]);
   if (isFields(named) && Object.entries(named).every(agrees)) return { ...body, conversation: bound };
   throw new CustodyError("forbidden", 'An agent\'s token fixes its conversation. Leave out "conversation".');

@@ -219,7 +219,7 @@ test("an agent's conversation and the ledger's actor come from the token", async
     decision: { actor: "app/zanzibar-agent" },
   });
   const agent = await connect(url, token);
-  expect(await agent.conversation(conversation).recall("tea")).toHaveLength(1);
+  expect(await agent.conversation({ ...conversation, resumed: true }).recall("tea")).toHaveLength(1);
   for (const change of [
     { id: "x" },
     { user: "x" },

@@ -88,3 +88,22 @@ test("the client says whether a call that got no answer may have taken effect", 
   await server.close();
   await expect(connect(url, token, { retryFor: 100 })).rejects.toMatchObject({ code: "store-unavailable" });
 });
+
+test("a slow answer is waited for until the client's own timeout, whatever the keep-alive time", async () => {
+  const slow = createServer({ keepAliveTimeout: 2000 }, (request, response) => {
+    setTimeout(() => response.end('{"calls":[]}'), request.method === "GET" ? 0 : 1500);
+  }).listen(0, "127.0.0.1");
+  await once(slow, "listening");
+  onTestFinished(() => void slow.close());
+  const url = `http://127.0.0.1:${(slow.address() as any).port}`;
+  const [patient, hasty] = await Promise.all(
+    [60_000, 700].map((timeout) => connect(url, "token", { timeout, retryFor: 0 })),
+  );
+  const codes = [patient!, hasty!].map((each) =>
+    each.status().then(
+      () => "answered",
+      ({ code }) => code,
+    ),
+  );
+  expect(await Promise.all(codes)).toEqual(["answered", "outcome-unknown"]);
+});

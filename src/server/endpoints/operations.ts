@@ -4,6 +4,7 @@ import type { Call } from "../../api/calls.js";
 import { conversationOptions as conversation } from "../../api/conversation.js";
 import type { Custody } from "../../api/custody.js";
 import { custodyOver } from "../../api/facade.js";
+import { resultEvents } from "../../api/operations/chat.js";
 import type { ActionOptions } from "../../api/operations/define.js";
 import { decode } from "../../core/decode.js";
 import { CustodyError } from "../../core/errors.js";
@@ -29,14 +30,7 @@ async function witnessResults(call: Call, outcome: Outcome): Promise<void> {
   const { scope, user, agent } = work;
   await call("conversation.witness", {
     conversation: { id: work.conversation, scope, user: user ?? undefined, agent: agent ?? undefined },
-    events: work.steps.map(({ op, input }, i) => ({
-      kind: "tool",
-      id: `${work.id}/${i}`,
-      tool: op,
-      args: input,
-      result: outcome.results[i],
-      operation: !work.external,
-    })),
+    events: resultEvents(outcome, work),
   });
 }
 
