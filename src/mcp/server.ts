@@ -36,7 +36,12 @@ export function mcpServer({ custody, seating, tools, gateway, onError }: Service
       if (!mcpReq.signal.aborted) onError(error);
       return answer("The call failed inside custody. The server's log has the cause.", true);
     } finally {
-      seat?.leave?.();
+      // The call's own result stands, whatever becomes of this.
+      try {
+        seat?.leave?.();
+      } catch (error) {
+        onError(error);
+      }
     }
   });
   return server;

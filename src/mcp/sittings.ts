@@ -2,7 +2,9 @@ import { digestOf } from "../integrations/shared/identity.js";
 import { alone, type Party, type Seating } from "./seat.js";
 import { Slips } from "./slips.js";
 
-export const IDLE = 3_600_000;
+const IDLE = 3_600_000;
+/** How stale the time of the last call may be. Keeping it exact would add to every commit's wait for the disk. */
+const SLACK = 1000;
 
 /**
  * The conversation of a client that names none: it lasts until no call has come for `idle` milliseconds.
@@ -13,18 +15,17 @@ export function sittings(party: Party, idle = IDLE): Seating {
   const key = digestOf(party.agent ?? null);
   let underWay = 0;
   return () => {
-    const last = slips.get(key);
-    const goesOn = last && (underWay > 0 || Date.now() - last.written < idle);
+    const [last, began] = [slips.get(key), Date.now()];
+    const goesOn = last && (underWay > 0 || began - last.written < idle + SLACK);
     // Worked out and not drawn, so that two processes which begin together agree.
     const id = goesOn ? last.value : `mcp-${new Date().toISOString().slice(0, 10)}-${digestOf([key, last ?? null])}`;
-    if (goesOn) slips.renew(key, id);
-    else slips.put(key, id);
+    if (!goesOn || began - last.written > SLACK) slips.put(key, id);
     underWay++;
     return {
       ...alone(party, id),
       leave(): void {
         underWay--;
-        slips.renew(key, id);
+        if (Date.now() - began > SLACK) slips.put(key, id);
       },
     };
   };

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { CustodyError, messageOf } from "../core/errors.js";
@@ -63,16 +63,6 @@ export class Slips<Value> {
     } catch (error) {
       if (isGone(error)) return [];
       throw error;
-    }
-  }
-
-  /** Makes it as new. */
-  renew(key: string, value: Value): void {
-    try {
-      const now = new Date();
-      utimesSync(join(this.#folder, key), now, now);
-    } catch {
-      this.put(key, value);
     }
   }
 

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createMcpHandler } from "@modelcontextprotocol/server";
 import Fastify from "fastify";
@@ -169,4 +169,17 @@ test("a gateway whose file lists itself does not start itself without end", asyn
   const model = await front(here, { custody: { command: process.execPath, args } });
   expect(await model.names()).toEqual(["remember", "recall", "why"]);
   expect(model.log()).toContain("lists a gateway");
+});
+
+test("a server that hangs at its start does not outlive the gateway", async () => {
+  const here = project();
+  const script = 'fs.writeFileSync("pid", String(process.pid)); setTimeout(() => {}, 30_000)';
+  const model = await front(here, { hung: { command: process.execPath, args: ["-e", script] } });
+  const listing = model.names().catch(() => "cut off");
+  const pid = () => Number(readFileSync(join(here.folder, "pid"), "utf8"));
+  await eventually(() => expect(pid()).toBeGreaterThan(0));
+  expect(await model.recall("anything")).toContain("recalled-memories");
+  await model.client.close();
+  expect(await listing).toBe("cut off");
+  await eventually(() => expect(() => process.kill(pid(), 0)).toThrow());
 });

@@ -32,11 +32,16 @@ export async function connect(config: UpstreamConfig, onChanged: () => void, sig
       listMaxPages: MOST_PAGES,
       listChanged: { tools: { autoRefresh: false, debounceMs: 0, onChanged } },
     });
+    const transport = transportTo(config);
+    // The SDK closes a failed connection without waiting, and a program that hangs would then outlive us.
+    const close = transport.close.bind(transport);
+    let closed: Promise<void> | undefined;
+    transport.close = () => (closed ??= close());
     try {
-      await client.connect(transportTo(config), { timeout: START_TIME, signal });
+      await client.connect(transport, { timeout: START_TIME, signal });
       return client;
     } catch (error) {
-      await client.close();
+      await transport.close();
       throw error;
     }
   }

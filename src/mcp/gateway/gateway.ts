@@ -9,11 +9,13 @@ import { type Fronted, Upstream } from "./upstream.js";
 /** How long a listing waits for a slow server. Its tools are announced when they come. */
 const PATIENCE = 10_000;
 
-/** Other MCP servers, offered as one. */
+/** Other MCP servers, offered as one. None starts before it is asked for, as a client may launch us only to probe. */
 export class Gateway {
   /** Called when the tools differ from those that the client was given. */
   onChange: () => void = () => {};
   readonly #upstreams: Upstream[];
+  /** Those that have not answered an earlier listing, and are not waited for again. */
+  readonly #overdue = new Set<Upstream>();
   /** Listings that the client is waiting for, which will carry any change. */
   #awaited = 0;
   #hasListed = false;
@@ -42,14 +44,20 @@ export class Gateway {
       if (this.#hasListed && this.#awaited === 0) this.onChange();
     };
     this.#upstreams = configs.map((config) => new Upstream(config, { pin, changed, warn }));
-    for (const upstream of this.#upstreams) void upstream.refresh();
   }
 
   /** Asks every server afresh. One that fails leaves the others' tools on offer. */
   async list(): Promise<Offered[]> {
     this.#awaited++;
-    const listed = Promise.allSettled(this.#upstreams.map((upstream) => upstream.refresh()));
-    await Promise.race([listed, sleep(PATIENCE, undefined, { ref: false })]);
+    const pending = new Set(this.#upstreams.filter((upstream) => !this.#overdue.has(upstream)));
+    const listed = [...pending].map((upstream) =>
+      upstream.refresh().finally(() => {
+        pending.delete(upstream);
+        this.#overdue.delete(upstream);
+      }),
+    );
+    await Promise.race([Promise.allSettled(listed), sleep(PATIENCE, undefined, { ref: false })]);
+    for (const upstream of pending) this.#overdue.add(upstream);
     this.#awaited--;
     this.#hasListed = true;
     return this.#upstreams.flatMap((upstream) => [...upstream.tools.values()].map((tool) => forwarded(upstream, tool)));
