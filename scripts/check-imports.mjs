@@ -20,17 +20,11 @@ const INTERFACES = LAYERS.slice(0, 4).flat();
 const PURE = LAYERS.at(-1);
 const PURE_PACKAGES = ["zod", "stemmer", "node:crypto", "node:querystring"];
 
-/** Imports that may point upwards, as [from, to]. */
-const EXCEPTIONS = [
-  // An operation's own code runs in the caller, so the facade, which is the caller's side, composes it.
-  [/^api\/facade\.ts$/, /^actions\//],
-];
-
 /** Every method of `Custody`, and of what it hands out, that changes a store. */
 export const WRITING_METHODS = [
   ...["witness", "remember", "recall", "importConversation", "plan", "apply", "resume", "undo", "undoActions"],
   ...["revoke", "erase", "amend", "lift", "grant", "withdraw", "pin", "approve", "reject"],
-  ...["create", "mint", "checkpoint", "sweep", "close"],
+  ...["create", "mint", "checkpoint", "sweep", "close", "act", "propose", "recover", "settle"],
 ];
 
 /** Globals through which code is loaded, or the outside reached, with no import. */
@@ -88,8 +82,7 @@ function* layerBreaches(imports) {
   for (const [file, targets] of imports) {
     if (layerOf(file) < 0) yield `${file} is in no layer. Add its folder to LAYERS.`;
     for (const target of [...targets].filter((each) => imports.has(each))) {
-      const excepted = EXCEPTIONS.some(([from, to]) => from.test(file) && to.test(target));
-      if (layerOf(target) < layerOf(file) && !excepted) yield `${file} imports ${target}, which is above it.`;
+      if (layerOf(target) < layerOf(file)) yield `${file} imports ${target}, which is above it.`;
       if (INTERFACES.includes(folderOf(file)) && folderOf(target) === "store")
         yield `${file} imports ${target}, but an interface never touches the store.`;
     }

@@ -3,7 +3,8 @@ import { pathToFileURL } from "node:url";
 import type { Command } from "commander";
 import { CustodyError, messageOf } from "../../core/errors.js";
 import type { Draft, DraftModel, DraftReader } from "../../drafts/index.js";
-import { addCommand, type Common, withStore } from "../command.js";
+import { addCommand, type Common } from "../command.js";
+import { reading } from "../stores.js";
 import { inline, print, printJson, warn } from "../terminal.js";
 
 type Drafts = typeof import("../../drafts/index.js");
@@ -29,7 +30,7 @@ async function show(
 ): Promise<void> {
   const drafts = await import("../../drafts/index.js");
   const model = flags.model === undefined ? undefined : await loadModel(flags.model);
-  const draft = await withStore(flags, { readOnly: true }, (custody) => write(drafts, custody, model));
+  const draft = await reading(flags, (custody) => write(drafts, custody, model));
   if (draft.discarded) warn(`${inline(draft.discarded)} The template was used instead.`);
   await (flags.json ? printJson(draft) : print(draft.text));
 }

@@ -1,0 +1,145 @@
+import type { JSX } from "preact";
+import { useMemo, useState } from "preact/hooks";
+import type { GraphInput, LineageGraph } from "../../api/incidents.js";
+import { call } from "../api.js";
+import { counted, figure, memories } from "../format.js";
+import { useLoad } from "../load.js";
+import { href } from "../route.js";
+import { Button, Card, Choice, Legend, pageOf, type Tone, toneOf } from "../ui/parts.js";
+import { Empty, Loaded } from "../ui/states.js";
+import { type Drawing, type GraphNode, isFold, layOut } from "./graph-layout.js";
+import { useWidth } from "./scale.js";
+
+/** Below this the text cannot be read, so the drawing scrolls instead. */
+const SMALLEST_FIT = 0.75;
+const ZOOM_STEP = 1.25;
+const UNFOLDED = 60;
+
+const toneOfNode = (node: GraphNode): Tone => (node.kind === "plan" ? "info" : toneOf(node.status));
+
+function textOf(node: GraphNode): [main: string, detail?: string] {
+  if (node.kind === "source") return [node.label, counted(node.count, "event")];
+  if (!isFold(node)) return node.kind === "plan" ? [node.label, "action"] : [node.label || "(erased)"];
+  return node.kind === "plan" ? [counted(node.count, "action")] : [memories(node.count), node.status];
+}
+
+function linkOf(node: GraphNode): string | undefined {
+  if (node.scope === null) return undefined;
+  const scope = node.scope === "(other scopes)" ? undefined : node.scope;
+  if (node.kind === "source") return href("memories", { about: node.label, scope });
+  if (!isFold(node)) return pageOf(node.id);
+  return node.kind === "memory" ? href("memories", { scope, status: node.status }) : undefined;
+}
+
+/** A node with all that it comes from and leads to. */
+function kinOf(id: string, edges: Drawing["edges"]): Set<string> {
+  const [earlier, later] = [new Set([id]), new Set([id])];
+  for (const each of earlier) for (const { from, to } of edges) if (to === each) earlier.add(from);
+  for (const each of later) for (const { from, to } of edges) if (from === each) later.add(to);
+  return new Set([...earlier, ...later]);
+}
+
+function Picture({ graph, zoom }: { graph: LineageGraph; zoom: number }): JSX.Element {
+  const [box, room] = useWidth();
+  const { width, height, groups, nodes, edges, omitted } = useMemo(() => layOut(graph), [graph]);
+  const [pointed, point] = useState<string>();
+  const kin = pointed === undefined ? undefined : kinOf(pointed, edges);
+  const traced = (...ids: string[]): string => (kin && ids.every((id) => kin.has(id)) ? "traced" : "");
+  const scale = zoom * Math.max(SMALLEST_FIT, Math.min(1.1, (room - 2) / width));
+  const tones = new Map(graph.nodes.map((node) => [node.id, toneOfNode(node)]));
+  const heaviest = Math.max(2, ...edges.map(({ count }) => count));
+  return (
+    <>
+      <div ref={box} class="graph">
+        <svg
+          width={width * scale}
+          height={height * scale}
+          viewBox={`0 0 ${width} ${height}`}
+          aria-label="Lineage graph"
+        >
+          {groups.map(({ scope, records, ...frame }) => (
+            <g key={scope} class="group">
+              <rect {...frame} rx={10} />
+              <foreignObject {...frame} height={30}>
+                <div>
+                  <span>{scope ?? "Outside your scopes"}</span>
+                  {figure(records)}
+                </div>
+              </foreignObject>
+            </g>
+          ))}
+          {edges.map(({ from, to, path, count }) => (
+            <path
+              key={`${from}\n${to}`}
+              class={`edge ${tones.get(to)} ${traced(from, to)}`}
+              d={path}
+              stroke-width={1.25 + (3 * Math.log(count)) / Math.log(Math.max(heaviest, 20))}
+            />
+          ))}
+          {nodes.map(({ node, ...frame }) => {
+            const [main, detail] = textOf(node);
+            return (
+              <foreignObject key={node.id} {...frame}>
+                <a
+                  class={`node ${node.kind} ${toneOfNode(node)} ${traced(node.id)}`}
+                  href={linkOf(node)}
+                  title={[main, node.status, node.scope].filter(Boolean).join("\n")}
+                  onPointerEnter={() => point(node.id)}
+                  onPointerLeave={() => point(undefined)}
+                  onFocus={() => point(node.id)}
+                  onBlur={() => point(undefined)}
+                >
+                  {detail || isFold(node) ? <strong>{main}</strong> : <span>{main}</span>}
+                  {detail ? <small>{detail}</small> : <small class="unseen">{node.status}</small>}
+                </a>
+              </foreignObject>
+            );
+          })}
+        </svg>
+      </div>
+      {omitted > 0 && <p class="pager muted">{counted(omitted, "lighter link")} not drawn.</p>}
+    </>
+  );
+}
+
+export function GraphCard({ of, title }: { of: GraphInput; title: string }): JSX.Element {
+  const [foldAbove, setFoldAbove] = useState(UNFOLDED);
+  const [zoom, setZoom] = useState(1);
+  const graph = useLoad(() => call("incidents.graph", { ...of, foldAbove }), [of, foldAbove]);
+  const actions = (
+    <>
+      <Legend of={{ Live: "good", Quarantined: "warn", Revoked: "bad", Superseded: "plain", Action: "info" }} />
+      <Choice
+        label="Detail"
+        options={[
+          [UNFOLDED, "Records"],
+          [0, "Folded"],
+        ]}
+        value={foldAbove}
+        onChange={setFoldAbove}
+      />
+      <Button
+        kind="quiet"
+        icon="minus"
+        label="Zoom out"
+        disabled={zoom < 0.4}
+        onClick={() => setZoom(zoom / ZOOM_STEP)}
+      />
+      <Button kind="quiet" icon="plus" label="Zoom in" disabled={zoom > 2} onClick={() => setZoom(zoom * ZOOM_STEP)} />
+    </>
+  );
+  const note = graph.data?.folded && foldAbove > 0 && `Folded: over ${UNFOLDED} records`;
+  return (
+    <Card title={title} note={note} actions={actions} flush>
+      <Loaded from={graph}>
+        {(data) =>
+          data.nodes.length > 0 ? (
+            <Picture graph={data} zoom={zoom} />
+          ) : (
+            <Empty title="Nothing to draw">No record matches this source in this window.</Empty>
+          )
+        }
+      </Loaded>
+    </Card>
+  );
+}

@@ -1,0 +1,92 @@
+import type { JSX } from "preact";
+import type { ReviewRecord } from "../../api/trust.js";
+import type { Draft } from "../../drafts/draft.js";
+import { call, request } from "../api.js";
+import { useLoad } from "../load.js";
+import { DraftView } from "../ui/draft.js";
+import { Badge, Button, Card, Facts, IdLink, Time } from "../ui/parts.js";
+import { PlanSteps } from "../ui/plan.js";
+import { Quote } from "../ui/quote.js";
+import { Loaded, Loading } from "../ui/states.js";
+import type { Verdict } from "./review-decisions.js";
+
+interface DetailProps {
+  item: ReviewRecord;
+  isExplained: boolean;
+  onExplain(): void;
+  onDecide?(verdict: Verdict): void;
+}
+
+function Explanation({ id }: { id: string }): JSX.Element {
+  const draft = useLoad(() => request<Draft>("drafts/review", { id }));
+  return <Loaded from={draft}>{(data) => <DraftView draft={data} brief />}</Loaded>;
+}
+
+function Evidence({ id }: { id: string }): JSX.Element {
+  const shown = useLoad(() => call("review.show", { id }), id);
+  return (
+    <Loaded from={shown}>
+      {({ memory, evidence }) =>
+        // The last item's evidence must never be read as this one's.
+        memory.id !== id ? (
+          <Loading />
+        ) : evidence.length === 0 ? (
+          <p class="muted">No witnessed text is kept for it.</p>
+        ) : (
+          evidence.map((event) => (
+            <div key={event.id} class="stack tight">
+              <div class="row">
+                <code>{event.tool ?? "user"}</code>
+                {event.class && <Badge word={event.class} />}
+                <IdLink id={event.id} />
+              </div>
+              <Quote text={event.text} small />
+            </div>
+          ))
+        )
+      }
+    </Loaded>
+  );
+}
+
+export function ReviewDetail({ item, isExplained, onExplain, onDecide }: DetailProps): JSX.Element {
+  const actions = onDecide && (
+    <>
+      <Button onClick={() => onDecide("reject")}>Reject…</Button>
+      <Button kind="primary" onClick={() => onDecide("approve")}>
+        Approve…
+      </Button>
+    </>
+  );
+  return (
+    <div class="pane">
+      <Card title={item.plan ? "Plan" : "Memory"} note={<IdLink id={item.id} />} actions={actions}>
+        <Quote text={item.content} />
+        {item.plan && <PlanSteps plan={item.plan} />}
+        <Facts
+          of={{
+            "Held under": item.rule && <code>{item.rule}</code>,
+            Claims: item.authority,
+            Basis: item.basis.join(", "),
+            Scope: item.scope,
+            Agent: item.agent,
+            User: item.user,
+            URL: item.url,
+            Proposed: <Time at={item.at} />,
+          }}
+        />
+        <h3>What the agent had read</h3>
+        <Evidence id={item.id} />
+        {isExplained ? (
+          <Explanation key={item.id} id={item.id} />
+        ) : (
+          <div class="row">
+            <Button icon="draft" onClick={onExplain}>
+              Explain what it attempted
+            </Button>
+          </div>
+        )}
+      </Card>
+    </div>
+  );
+}

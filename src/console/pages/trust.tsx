@@ -1,0 +1,166 @@
+import type { JSX } from "preact";
+import type { ChangedTool, TrustList } from "../../api/trust.js";
+import { call } from "../api.js";
+import { day, moment } from "../format.js";
+import { useLoad } from "../load.js";
+import { useSession } from "../session.js";
+import { Suggestions } from "../ui/form.js";
+import { Badge, Button, Card, IdLink, PageHead } from "../ui/parts.js";
+import { ClassBadge, ToolsSeen } from "../ui/sources.js";
+import { Empty, Loaded } from "../ui/states.js";
+import { type Column, Table } from "../ui/table.js";
+import { granting, withdrawing } from "./trust-changes.js";
+import { RequestCard } from "./trust-request.js";
+
+type Section = (props: { trust: TrustList }) => JSX.Element | null;
+
+const TOOL: Column<{ tool: string }> = ["Tool", ({ tool }) => <code>{tool}</code>];
+const SCOPE: Column<{ scope?: string }> = ["Scope", ({ scope }) => scope ?? "All"];
+const REASON: Column<{ reason: string }> = ["Reason", ({ reason }) => <span title={reason}>{reason}</span>, "wide"];
+const BY: Column<{ by: string; at: string }> = ["By", ({ by, at }) => `${by}, ${day(at)}`, "muted"];
+
+/** A column of buttons, for the roles that may press them. */
+function useAction<Row>(cell: Column<Row>[1]): Column<Row>[] {
+  return useSession().may("trust.grant") ? [["Action", cell, "end"]] : [];
+}
+
+const Changed: Section = ({ trust }) => {
+  const { confirm } = useSession();
+  const regrant = ({ tool, scope, latest }: ChangedTool): void => {
+    const last = [...trust.grants, ...trust.rules].find((each) => each.tool === tool);
+    confirm(granting({ tool, scope, revision: latest, class: last?.class, writes: last?.writes, url: last?.url }));
+  };
+  const action = useAction<ChangedTool>((row) => <Button onClick={() => regrant(row)}>Grant the new one…</Button>);
+  if (trust.changed.length === 0) return null;
+  return (
+    <Card title="Changed tool definitions" note="These are no longer the definitions that were pinned." flush>
+      <Table
+        rows={trust.changed}
+        columns={[
+          TOOL,
+          ["Status", () => <Badge word="changed" />],
+          SCOPE,
+          ["Pinned revision", ({ pinned }) => <code title={pinned}>{pinned.slice(0, 16)}</code>, "muted"],
+          ["Latest revision", ({ latest }) => <code>{latest}</code>, "wide"],
+          ...action,
+        ]}
+      />
+    </Card>
+  );
+};
+
+const Grants: Section = ({ trust }) => {
+  const { confirm } = useSession();
+  const action = useAction<TrustList["grants"][number]>(
+    (row) => row.status === "active" && <Button onClick={() => confirm(withdrawing(row))}>Withdraw…</Button>,
+  );
+  return (
+    <Card title="Grants" flush>
+      <Table
+        rows={trust.grants}
+        first={10}
+        empty={
+          <Empty title="No grants">A grant gives a tool a class in one scope, without a change to the policy.</Empty>
+        }
+        columns={[
+          [
+            "Tool",
+            ({ tool, url, revision }) => <code>{[tool, url, revision?.slice(0, 8)].filter(Boolean).join(" ")}</code>,
+          ],
+          ["Status", ({ status }) => <Badge word={status} />],
+          SCOPE,
+          ["Class", (row) => <ClassBadge name={row.class} trust={trust} />],
+          REASON,
+          BY,
+          ["Until (UTC)", ({ until }) => (until ? moment(until) : "No end"), "muted"],
+          ...action,
+        ]}
+      />
+    </Card>
+  );
+};
+
+const Withdrawals: Section = ({ trust }) =>
+  trust.withdrawals.length === 0 ? null : (
+    <Card title="Withdrawals" flush>
+      <Table
+        rows={trust.withdrawals}
+        first={10}
+        columns={[
+          TOOL,
+          ["Status", ({ status }) => <Badge word={status === "active" ? "withdrawn" : status} />],
+          SCOPE,
+          ["Incident", ({ incident }) => <IdLink id={incident} />],
+          REASON,
+          BY,
+        ]}
+      />
+    </Card>
+  );
+
+const Seen: Section = ({ trust }) => {
+  const { may, confirm } = useSession();
+  const action = useAction<TrustList["seen"][number]>(
+    ({ tool, scopes, class: given }) =>
+      given === "unknown" && <Button onClick={() => confirm(granting({ tool, scope: scopes[0] }))}>Grant…</Button>,
+  );
+  return (
+    <Card title="Tools that agents have used" note="Green classes are trusted." flush>
+      <ToolsSeen trust={trust} page={may("incidents.graph") ? "lineage" : undefined} extra={action} />
+    </Card>
+  );
+};
+
+const Rules: Section = ({ trust }) => (
+  <Card title="Policy rules" note="Change these with custody policy apply." flush>
+    <Table
+      rows={trust.rules}
+      empty={
+        <Empty title="The policy names no tool">Every tool is unknown until a rule or a grant gives it a class.</Empty>
+      }
+      columns={[
+        TOOL,
+        ["Class", (row) => (row.class ? <ClassBadge name={row.class} trust={trust} /> : <Badge word="relay" />)],
+        SCOPE,
+        [
+          "Only",
+          ({ url, revision }) => <span class="muted">{[url, revision].filter(Boolean).join(", ") || "Any call"}</span>,
+          "wide",
+        ],
+        [
+          "Marks",
+          ({ writes, withdrawn }) => [writes && "writes", withdrawn && "withdrawn"].filter(Boolean).join(", "),
+          "muted",
+        ],
+      ]}
+    />
+  </Card>
+);
+
+export function Trust(): JSX.Element {
+  const { may, confirm } = useSession();
+  const trust = useLoad(() => call("trust.list", {}));
+  const create = may("trust.grant") && (
+    <Button kind="primary" icon="plus" onClick={() => confirm(granting({}))}>
+      New grant
+    </Button>
+  );
+  return (
+    <>
+      <PageHead title="Trust" note="Which tools agents may rely on, where, and on whose word." actions={create} />
+      <RequestCard />
+      <Loaded from={trust}>
+        {(data) => (
+          <>
+            {[Changed, Grants, Withdrawals, Seen, Rules].map((Part, i) => (
+              <Part key={i} trust={data} />
+            ))}
+            <Suggestions id="tools" of={data.seen.map(({ tool }) => tool)} />
+            <Suggestions id="scopes" of={data.seen.flatMap(({ scopes }) => scopes)} />
+            <Suggestions id="classes" of={data.trusted.filter((each) => each !== "reviewed")} />
+          </>
+        )}
+      </Loaded>
+    </>
+  );
+}

@@ -1,0 +1,33 @@
+import { type ComponentChildren, createContext } from "preact";
+import { useContext } from "preact/hooks";
+import type { CallName } from "../api/calls.js";
+import type { Me } from "../api/http.js";
+import type { Params } from "./route.js";
+
+/** A change that waits for a person to give a reason and confirm. */
+export interface Change {
+  title: string;
+  verb: string;
+  dangerous?: boolean;
+  /** What will happen, and any fields besides the reason. */
+  body?: ComponentChildren;
+  reason?: string;
+  /** Makes the change, and says what it did. */
+  make(reason: string, values: Params): Promise<string>;
+}
+
+export type Ability = CallName | `operations.${"resume" | "undo" | "undoIncident"}`;
+
+export interface Session {
+  me: Me;
+  /** Only for what is offered. The server decides what is allowed. */
+  may(ability: Ability): boolean;
+  confirm(change: Change): void;
+  /** Goes up with each change, so that everything on the page loads again. */
+  revision: number;
+  changed(message: string): void;
+}
+
+export const SessionContext = createContext<Session | undefined>(undefined);
+
+export const useSession = (): Session => useContext(SessionContext) as Session;
