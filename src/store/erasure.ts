@@ -63,9 +63,9 @@ export async function markErased(
 export function destroyNodes(tx: Transaction, ids: readonly number[]): Promise<void> {
   return eachPiece(ids, async (piece) => {
     const indexed = await tx.all<Shelved>(
-      sql`${SELECT_SHELVED} WHERE m.id IN ${piece} AND m.id + 0 <= ${tx.head.searchable} AND t.terms <> '' ORDER BY m.id`,
+      sql`${SELECT_SHELVED} WHERE m.id IN ${piece} AND m.id + 0 <= ${tx.head.searchable} ORDER BY m.id`,
     );
-    await (await tx.writer()).unindex(indexed.map(searchDocument));
+    await (await tx.writer()).unindex(indexed.filter(({ terms }) => terms !== "").map(searchDocument));
     await tx.run(sql`DELETE FROM #memory_text WHERE id IN ${piece}`);
     await tx.run(sql`DELETE FROM #evidence WHERE id IN ${piece}`);
     await tx.run(sql`UPDATE #memory SET erased = 1, digest = NULL, gist = NULL WHERE id IN ${piece}`);

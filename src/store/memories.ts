@@ -30,6 +30,9 @@ export function isHidden(supposing?: Supposing): Query {
       ${supposing ? sql`AND NOT (newer.id IN ${supposing.disarmed})` : sql``}))`;
 }
 
+/** Bounded on both sides, or PostgreSQL would expect a third of the table and scan it. */
+export const IN_BACKLOG = sql`m.id > (SELECT searchable FROM #head) AND m.id <= (SELECT nodes FROM #head)`;
+
 export const IS_ADMITTED = admitted(sql`m`);
 
 export const STATUS = sql`(CASE
@@ -107,7 +110,7 @@ export function countMemories(reader: Reader, scopes?: readonly string[]): Promi
     reader,
     sql`
     SELECT (SELECT COALESCE(SUM(size), 0) FROM #shelf m WHERE ${within})
-      + (SELECT COUNT(*) FROM #memory m WHERE m.id > (SELECT searchable FROM #head) AND ${within})`,
+      + (SELECT COUNT(*) FROM #memory m WHERE ${IN_BACKLOG} AND ${within})`,
   );
 }
 

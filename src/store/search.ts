@@ -1,5 +1,6 @@
 import { type Candidate, indexTokens, shelfCode } from "../core/ranking.js";
 import type { Reader, SearchDocument, Writer } from "./database.js";
+import { IN_BACKLOG } from "./memories.js";
 import { type Query, sql } from "./sql.js";
 import { type HeadRow, shelf } from "./tables.js";
 
@@ -24,7 +25,8 @@ export const searchDocument = ({ id, scope, owner, terms }: Shelved): SearchDocu
   tokens: indexTokens(terms, shelfCode(scope, owner)),
 });
 
-export const SELECT_SHELVED = sql`SELECT m.id, m.scope, m.owner, COALESCE(t.terms, '') AS terms FROM #memory m LEFT JOIN #memory_text t ON t.id = m.id`;
+export const SELECT_SHELVED = sql`
+  SELECT m.id, m.scope, m.owner, COALESCE((SELECT terms FROM #memory_text t WHERE t.id = m.id), '') AS terms FROM #memory m`;
 
 /** Indexes every memory beyond `head.searchable`, and moves the mark. The caller stores the head. */
 export async function indexBacklog(writer: Writer, head: HeadRow): Promise<void> {
@@ -57,9 +59,7 @@ export interface Postings {
 /** `shelves` is a condition on the `scope` and `owner` of `m`. */
 export async function findPostings(reader: Reader, shelves: Query, codes: readonly string[]): Promise<Postings> {
   // The backlog is read first: whatever leaves it meanwhile is then found in the index.
-  const backlog = await reader.all<Shelved>(
-    sql`${SELECT_SHELVED} WHERE m.id > (SELECT searchable FROM #head) AND ${shelves}`,
-  );
+  const backlog = await reader.all<Shelved>(sql`${SELECT_SHELVED} WHERE ${IN_BACKLOG} AND ${shelves}`);
   const stocked = await reader.tuples<[string, string, number]>(
     sql`SELECT scope, owner, size FROM #shelf m WHERE ${shelves}`,
   );

@@ -130,6 +130,7 @@ export class RowCheck {
         throw fault("has been changed: its time is not what was recorded.");
       if (memory && !agrees(memory, node, statement))
         throw fault("has been changed: its time, source or status is not what was recorded.");
+      if (statement.parents?.some((parent) => parent >= id)) throw fault("depends on a record that came after it.");
       const lost = statement.parents?.find((parent) => !edges.has(`${parent},${id}`));
       if (lost !== undefined) throw fault(`has lost its lineage edge from record ${lost}.`);
       this.stated.edges += statement.parents?.length ?? 0;

@@ -21,7 +21,7 @@ import { type HeadRow, type MetaRow, TABLES } from "../tables.js";
 import { SqliteConnection } from "./connection.js";
 import { commitFailure, fileFailure, isBusy } from "./errors.js";
 import { requireNotMoved } from "./moved.js";
-import { rebuildFile } from "./rebuild.js";
+import { scrubFile } from "./scrub.js";
 
 export const DATABASE_FILE = "custody.db";
 
@@ -157,7 +157,7 @@ class SqliteDatabase implements Database {
   }
 
   scrub(): Promise<boolean> {
-    return rebuildFile(join(this.folder, DATABASE_FILE), this.options.lockTimeout);
+    return scrubFile(join(this.folder, DATABASE_FILE), this.options.lockTimeout);
   }
 
   async close(): Promise<void> {
