@@ -39,6 +39,7 @@ export type {
   RevokeInput,
 } from "./api/incidents.js";
 export type { Hit, LineageNode, MemoryRecord, Page, RecallOptions, Why } from "./api/memories.js";
+export type { Mirror, MirrorStatus, OutsideCopies } from "./api/mirrors.js";
 export {
   type ActionOptions,
   type ApplyContext,

@@ -1,7 +1,9 @@
 // One test for each kind of fault that users of memory systems report.
+import { InMemoryStore } from "@langchain/langgraph";
 import { expect, test } from "vitest";
 import * as z from "zod";
 import { defineOperation } from "../src/index.js";
+import { langGraphMirror } from "../src/integrations/mirrors/index.js";
 import {
   contents,
   everyByte,
@@ -115,12 +117,17 @@ onEachStore("what goes wrong elsewhere", (world) => {
     expect(await world.listed("live")).toHaveLength(3);
   });
 
-  test("Copies after deletion: an erased user's text is nowhere", async () => {
+  test("Copies after deletion: an erased user's text is nowhere, in the store or its mirror", async () => {
+    const outside = new InMemoryStore();
+    const mirrors = [langGraphMirror(outside, { scopes: [world.scope] })];
+    const mirrored = await open({ ...world.options, clock: world.clock, mirrors });
+    const everywhere = async () => [everyByte(world.options), JSON.stringify(await outside.search([]))];
     await world.keep(user("I collect theremins."), {}, { user: "cy" });
     await world.reword("theremins", "Fond of theremins.", { user: "cy" });
-    expect(everyByte(world.options)).toContain("theremins");
-    await world.custody.erase({ user: "cy", reason });
-    expect(everyByte(world.options)).not.toContain("theremins");
+    await mirrored.mirrors.sync();
+    for (const bytes of await everywhere()) expect(bytes).toContain("theremins");
+    expect((await mirrored.erase({ user: "cy", reason })).outside).toEqual([]);
+    for (const bytes of await everywhere()) expect(bytes).not.toContain("theremins");
   });
 
   test("Scope leak: nothing crosses to a like-named scope or user, or by a proposal's field", async () => {

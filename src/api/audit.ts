@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { paging, scope, time } from "../core/fields.js";
 import type { Status } from "../core/vocabulary.js";
+import type { MirrorStatus } from "./mirrors.js";
 
 export const verifyInput = z.strictObject({
   /** Checkpoints kept elsewhere, as signed notes. The ledger must extend each of them. */
@@ -82,6 +83,7 @@ export interface StoreStatus {
   queue: { waiting: number; groups: number; oldest: string | null; ageSeconds: number | null };
   /** Plans with no outcome yet, and those whose outcome a person must find out. */
   actions: { applying: number; unknown: number };
+  mirrors: MirrorStatus[];
   unresolved: number;
   standingIncidents: number;
   lastSweep: string | null;
@@ -93,4 +95,5 @@ export interface Swept {
   incidents: string[];
   expired: { evidence: number; quarantine: number; grants: number; tokens: number };
   checkpoint: Checkpoint;
+  mirrors: MirrorStatus[];
 }

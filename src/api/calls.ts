@@ -7,6 +7,7 @@ import * as audit from "./audit.js";
 import * as chat from "./conversation.js";
 import * as incidents from "./incidents.js";
 import * as memories from "./memories.js";
+import { MIRROR_REQUESTS, type MirrorResults } from "./mirrors.js";
 import * as tokens from "./tokens.js";
 import * as trust from "./trust.js";
 
@@ -67,9 +68,10 @@ export const REQUESTS = {
   "ledger.prove": audit.proofInput,
   "store.status": audit.statusInput,
   "store.sweep": nothing,
+  ...MIRROR_REQUESTS,
 } as const;
 
-export interface Results {
+export interface Results extends MirrorResults {
   "conversation.witness": chat.Witnessed;
   "conversation.remember": chat.Decision;
   "conversation.recall": memories.Hit[];

@@ -4,6 +4,7 @@ import type * as audit from "./audit.js";
 import type * as chat from "./conversation.js";
 import type * as incidents from "./incidents.js";
 import type * as memories from "./memories.js";
+import type { Mirrors } from "./mirrors.js";
 import type * as tokens from "./tokens.js";
 import type * as trust from "./trust.js";
 
@@ -65,6 +66,7 @@ export interface Custody {
   erase(input: incidents.EraseInput): Promise<incidents.ErasureReceipt>;
   readonly incidents: Incidents;
   readonly actions: actions.Actions;
+  readonly mirrors: Mirrors;
   readonly trust: {
     list(filter?: trust.InScope): Promise<trust.TrustList>;
     grant(input: trust.GrantInput): Promise<trust.GrantView>;

@@ -46,6 +46,10 @@ export function custodyOver(call: Call, close: () => Promise<void>, acting: Acti
       undoActions: (id, options) => undoReached(worker, id, options),
     },
     actions: actionsOver(worker),
+    mirrors: {
+      sync: () => call("mirrors.sync", {}),
+      forget: (name, options) => call("mirrors.forget", { ...options, name }),
+    },
     trust: {
       list: (filter = {}) => call("trust.list", filter),
       grant: (input) => call("trust.grant", input),

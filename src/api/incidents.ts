@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { name, reason, scope, time, webUrl } from "../core/fields.js";
 import type { MemoryRecord } from "./memories.js";
+import type { OutsideCopies } from "./mirrors.js";
 
 /** Every field that is given must match. */
 export const sourceSelector = z.strictObject({
@@ -170,5 +171,7 @@ export interface ErasureReceipt {
   revokedIds: string[];
   /** Whether the database's files have been cleared of what was deleted. If not, `sweep` tries again. */
   scrubbed: boolean;
+  /** The mirrors that still have, or may keep, some of the erased text. */
+  outside: OutsideCopies[];
   warnings: string[];
 }

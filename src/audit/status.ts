@@ -2,6 +2,7 @@ import type { StoreStatus, VerdictCounts } from "../api/audit.js";
 import { bearsOn, scopesFor } from "../api/caller.js";
 import type { Request } from "../api/calls.js";
 import { DAY, isoTime, isoTimeOrNull, parseTime } from "../core/time.js";
+import { mirrorStatuses } from "../memory/mirrors/report.js";
 import { readHead } from "../store/database.js";
 import { countByStatus } from "../store/listing.js";
 import { listPlanIds } from "../store/plans.js";
@@ -84,6 +85,7 @@ export async function status(session: Session, request: Request<"store.status">)
       applying: (await listPlanIds(reader, { scopes, status: "applying" }, now)).length,
       unknown: (await listPlanIds(reader, { scopes, status: "unknown" }, now)).length,
     },
+    mirrors: await mirrorStatuses(session, scopes),
     unresolved: await countUnresolved(reader, scopes),
     standingIncidents: incidents.filter(({ lifted, selector }) => !lifted && bearsOn(scopes, selector.scope)).length,
     lastSweep: isoTimeOrNull((await readSetting<number>(reader, LAST_SWEEP)) ?? null),

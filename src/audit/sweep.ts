@@ -4,6 +4,7 @@ import { DAY } from "../core/time.js";
 import { scrubIfOwed } from "../incidents/erase.js";
 import { toRuns } from "../ledger/entries.js";
 import { writtenSlack } from "../memory/chat.js";
+import { mirrorStatuses } from "../memory/mirrors/report.js";
 import type { Reader } from "../store/database.js";
 import { dropEvidence, readIdle } from "../store/evidence.js";
 import { underReview } from "../store/queue.js";
@@ -62,5 +63,5 @@ export async function sweep(session: Session, notary: Notary): Promise<Swept> {
     more = step.more;
   }
   await scrubIfOwed(store);
-  return { incidents, expired, checkpoint: await notary.sign() };
+  return { incidents, expired, checkpoint: await notary.sign(), mirrors: await mirrorStatuses(session, undefined) };
 }

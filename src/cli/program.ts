@@ -25,6 +25,7 @@ const FILES: CommandFile[] = [
   { group: "Run:", names: ["status", "sweep"], load: () => import("./commands/health.js") },
   { group: "Run:", names: ["serve", "token"], load: () => import("./commands/serve.js") },
   { group: "Run:", names: ["mcp", "hook"], load: () => import("./commands/mcp.js") },
+  { group: "Run:", names: ["mirror"], load: () => import("./commands/mirrors.js") },
   { group: "Run:", names: ["backup", "migrate"], load: () => import("./commands/transfer.js") },
 ];
 

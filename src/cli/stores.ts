@@ -16,9 +16,9 @@ export type Use<T> = (custody: Custody) => Promise<T>;
 export const reading = <T>(flags: Common, use: Use<T>): Promise<T> => withStore(flags, { readOnly: true }, use);
 
 /** Opens a store that must already exist: a revocation in an empty one, made by a typing slip, would seem to work. */
-export async function changing<T>(flags: Common, use: Use<T>): Promise<T> {
+export async function changing<T>(flags: Common, use: Use<T>, options: StoreOptions = {}): Promise<T> {
   await reading(flags, async () => {});
-  return withStore(flags, {}, use);
+  return withStore(flags, options, use);
 }
 
 /** The digest of the store's policy, or `undefined` if there is no store. */

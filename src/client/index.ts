@@ -3,6 +3,9 @@ import { type Call, REQUESTS } from "../api/calls.js";
 import type { Custody } from "../api/custody.js";
 import { custodyOver } from "../api/facade.js";
 import { bodyLimitOf, type Me, pathOf, tooLarge } from "../api/http.js";
+import { type Attached, attachMirrors, warn } from "../api/mirroring/attach.js";
+import { checkMirrors } from "../api/mirroring/check.js";
+import type { MirrorOptions } from "../api/mirrors.js";
 import type { ActionOptions } from "../api/operations/define.js";
 import { decode, jsonText } from "../core/decode.js";
 import { CustodyError } from "../core/errors.js";
@@ -16,7 +19,7 @@ export { defineOperation, guardTool } from "../api/operations/define.js";
 export { renderHits } from "../api/render.js";
 export { CustodyError, type ErrorCode } from "../core/errors.js";
 
-export interface ClientOptions extends ActionOptions {
+export interface ClientOptions extends ActionOptions, MirrorOptions {
   /** Where `custody serve` listens, such as `http://127.0.0.1:7431`. */
   url: string;
   token: string;
@@ -24,6 +27,8 @@ export interface ClientOptions extends ActionOptions {
   timeout?: number;
   /** For how many milliseconds after its first failure a call is retried. Default: 10,000. */
   retryFor?: number;
+  /** Hears of a mirror's failures. Default: a process warning. */
+  onError?: (error: unknown) => void;
 }
 
 const clientOptions = z.strictObject({
@@ -36,6 +41,8 @@ const clientOptions = z.strictObject({
   retryFor: z.int().min(0).default(10_000),
   operations: z.unknown().optional(),
   host: z.unknown().optional(),
+  mirrors: z.unknown().optional(),
+  onError: z.custom((value) => typeof value === "function", "must be a function").optional(),
 });
 
 function postOver(connection: Connection): Post {
@@ -50,17 +57,24 @@ function postOver(connection: Connection): Post {
 /** The library's interface, against a server. A wrong URL or token fails here, and not at the first call. */
 export async function connectCustody(options: ClientOptions): Promise<Custody> {
   const { url, token, timeout, retryFor } = decode(clientOptions, options, "connectCustody");
+  const mirrors = checkMirrors(options.mirrors, "connectCustody");
   const connection = new Connection(new URL(url), token, timeout, retryFor);
   const post = postOver(connection);
   // Decoded here too, because JSON would turn an invalid Date into null, and that means "since always".
   const call: Call = async (name, input) => post(name, decode(REQUESTS[name], input, name));
+  let attached: Attached | undefined;
+  async function close(): Promise<void> {
+    if (mirrors.length > 0) await attached?.close();
+    await connection.close();
+  }
   try {
-    const custody = custodyOver(call, () => connection.close(), options);
     const { calls } = (await connection.request("/v1/me")) as Me;
+    attached = await attachMirrors(call, mirrors, { onError: options.onError ?? warn });
+    const custody = custodyOver(attached.around(call), close, options);
     const isServed = !options.operations && calls.includes("operations.tools");
     return isServed ? await withServedOperations(custody, post) : custody;
   } catch (error) {
-    await connection.close();
+    await close();
     throw error;
   }
 }

@@ -16,6 +16,7 @@ import { graph } from "../incidents/graph.js";
 import { amend, lift, listIncidents, previewRevocation, revoke, showIncident } from "../incidents/revoke.js";
 import { importConversation } from "../memory/import.js";
 import { list } from "../memory/list.js";
+import { MIRROR_HANDLERS } from "../memory/mirrors/handlers.js";
 import { peek, recall } from "../memory/recall.js";
 import { remember } from "../memory/remember.js";
 import { witness } from "../memory/witness.js";
@@ -82,4 +83,5 @@ export const HANDLERS: Handlers = {
   "ledger.prove": prove,
   "store.status": status,
   "store.sweep": (session, _request, notary) => sweep(session, notary),
+  ...MIRROR_HANDLERS,
 };

@@ -1,10 +1,11 @@
 import * as z from "zod";
+import type { MirrorOptions } from "../api/mirrors.js";
 import type { ActionOptions } from "../api/operations/define.js";
 import { name } from "../core/fields.js";
 import type { PolicyDocument } from "../core/policy-schema.js";
 import type { PostgresPool } from "../store/postgres/connection.js";
 
-export interface StoreOptions extends ActionOptions {
+export interface StoreOptions extends ActionOptions, MirrorOptions {
   /** A folder, a `postgres://` URL, or the host's own `pg.Pool`. Default: `.custody`. */
   store?: string | PostgresPool;
   /** A YAML or JSON file, or an object. It is installed if it is new. Default: whatever the store has. */
@@ -50,6 +51,7 @@ export const storeOptions = z.strictObject({
   lockTimeout: z.int().min(1).max(3_600_000).optional(),
   operations: z.unknown().optional(),
   host: z.unknown().optional(),
+  mirrors: z.unknown().optional(),
   clock: callback,
   onError: callback,
 });

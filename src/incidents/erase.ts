@@ -8,10 +8,12 @@ import { isoTime } from "../core/time.js";
 import { isEvent } from "../core/vocabulary.js";
 import { toRuns } from "../ledger/entries.js";
 import { ownerOf } from "../memory/chat.js";
+import { outsideCopies } from "../memory/mirrors/report.js";
 import { safeText } from "../memory/prepare.js";
 import type { Reader } from "../store/database.js";
 import * as erasure from "../store/erasure.js";
 import { lastNode, type PlacedNode, readConversations, readNodes } from "../store/lineage.js";
+import { destroyFailureDetails } from "../store/outbox.js";
 import { destroyPlans } from "../store/plans.js";
 import { readSetting } from "../store/records.js";
 import type { Session } from "../store/session.js";
@@ -97,6 +99,11 @@ async function assess(
       .filter(({ conv }) => sees(caller, conversations.get(conv)?.scope))
       .map(({ id }) => formatId("mem", id)),
     scrubbed: false,
+    // Those erased earlier count too, so asking again tells what is still owed.
+    outside: await outsideCopies(
+      reader,
+      reached.flatMap(([id, { conv, kind }]) => (kind === "memory" && touched.has(conv) ? id : [])),
+    ),
     warnings: destroyed.length + named.length === 0 ? ["Nothing matches, or it has all been erased already."] : [],
   };
   return { destroyed: destroyed.map(({ id }) => id), touched: [...touched], named, receipt };
@@ -140,6 +147,7 @@ export async function erase(session: Session, request: Input): Promise<ErasureRe
       );
       await erasure.destroyEchoes(tx, [...new Set([...touched, ...named])]);
       await erasure.destroyNames(tx, named);
+      await destroyFailureDetails(tx);
       if (filter) await dropTokensOf(tx, { ...request, scope: filter.scope });
       tx.newEpoch();
       const change = {
@@ -155,6 +163,6 @@ export async function erase(session: Session, request: Input): Promise<ErasureRe
   });
   const scrubbed = await scrubIfOwed(store);
   const unfinished =
-    "The text is deleted, but a long read or a full disk kept the files from being rewritten. Run sweep to finish.";
+    "The text is deleted, but a long read or a full disk kept the files from being scrubbed. Run sweep to finish.";
   return { ...receipt, preview: false, scrubbed, warnings: [...receipt.warnings, ...(scrubbed ? [] : [unfinished])] };
 }

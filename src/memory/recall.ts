@@ -1,5 +1,6 @@
 import type { Request } from "../api/calls.js";
-import type { Hit, RecallOptions } from "../api/memories.js";
+import type { Hit, RecallOptions, Viewpoint } from "../api/memories.js";
+import { DEFAULT_HITS } from "../api/mirrors.js";
 import { NO_HITS } from "../core/lineage.js";
 import type { Reader } from "../store/database.js";
 import { hasKey, listKeyed } from "../store/keyed.js";
@@ -14,7 +15,7 @@ import { toHit } from "./views.js";
 import { addRecall, appendWitness } from "./witness.js";
 
 type Found = FullMemory & { outdated?: boolean };
-type Audience = Pick<Chat, "scope" | "owner" | "readable">;
+export type Audience = Pick<Chat, "scope" | "owner" | "readable">;
 
 const RIVALS_SHOWN = 3;
 const newestFirst = (a: FullMemory, b: FullMemory): number => b.at - a.at || b.id - a.id;
@@ -45,7 +46,7 @@ function withinBudget(found: Found[], budget = Infinity): Found[] {
   });
 }
 
-const conditionFor = ({ readable, owner, scope }: Audience, options: RecallOptions): Query =>
+export const conditionFor = ({ readable, owner, scope }: Audience, options: RecallOptions): Query =>
   allOf(hasKey(options), recallable(readable, owner, options.quotesOnlyElsewhere ? scope : undefined));
 
 /** These memories, in order, as far as they are live and this audience may read them. */
@@ -59,16 +60,23 @@ export async function admit(
   return withinBudget(await withRivals(reader, await readMemories(reader, ids, condition), condition), options.budget);
 }
 
-async function find(reader: Reader, audience: Audience, query: string, options: RecallOptions): Promise<Found[]> {
-  const { limit = 10 } = options;
+/** Our own search, best first. */
+export async function searchIds(
+  reader: Reader,
+  audience: Audience,
+  query: string,
+  options: RecallOptions,
+): Promise<number[]> {
+  const { limit = DEFAULT_HITS } = options;
   const shelves = readableShelves(audience.readable, audience.owner);
   const condition = conditionFor(audience, options);
   const byKey = hasKey(options) !== undefined;
-  const ids =
-    byKey && query.trim() === ""
-      ? await listKeyed(reader, shelves, condition, limit)
-      : (await searchMemories(reader, { query, shelves, condition, limit, distinct: !byKey })).map(({ id }) => id);
-  return admit(reader, audience, ids, options);
+  if (byKey && query.trim() === "") return listKeyed(reader, shelves, condition, limit);
+  return (await searchMemories(reader, { query, shelves, condition, limit, distinct: !byKey })).map(({ id }) => id);
+}
+
+async function find(reader: Reader, audience: Audience, query: string, options: RecallOptions): Promise<Found[]> {
+  return admit(reader, audience, await searchIds(reader, audience, query, options), options);
 }
 
 /** Searches outside the lock, then witnesses the hits under it, dropping any that an incident has reached meanwhile. */
@@ -110,12 +118,13 @@ export function recall(
   return witnessFound(session.store, chat, () => find(session.store.reader, chat, query, options));
 }
 
+export const audienceOf = (session: Session, view: Viewpoint): Audience => ({
+  scope: view.scope,
+  readable: readableScopes(session, view),
+  owner: ownerOf(session.store, view.user),
+});
+
 /** What an agent there would get. It writes nothing. */
 export async function peek(session: Session, request: Request<"memories.recall">): Promise<Hit[]> {
-  const audience = {
-    scope: request.scope,
-    readable: readableScopes(session, request),
-    owner: ownerOf(session.store, request.user),
-  };
-  return (await find(session.store.reader, audience, request.query, request)).map(toHit);
+  return (await find(session.store.reader, audienceOf(session, request), request.query, request)).map(toHit);
 }

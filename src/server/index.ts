@@ -4,7 +4,8 @@ import type { Custody } from "../api/custody.js";
 import { custodyOver } from "../api/facade.js";
 import { decode } from "../core/decode.js";
 import { CustodyError, hasCode, messageOf } from "../core/errors.js";
-import { type Engine, openEngine } from "../embedded/engine.js";
+import type { Engine } from "../embedded/engine.js";
+import { openWithMirrors } from "../embedded/mirrored.js";
 import { buildApp } from "./app.js";
 import { failureFields, type Log } from "./log.js";
 import { Metrics } from "./metrics.js";
@@ -69,7 +70,7 @@ export async function startServer(options: ServerOptions = {}): Promise<Server> 
     const detail = error instanceof CustodyError ? error.message : undefined;
     log("error", `${task}-failed`, { ...failureFields(error), detail });
   };
-  const engine = await openEngine({ actor: "server", onError: failureOf("upkeep"), ...store });
+  const engine = await openWithMirrors({ actor: "server", onError: failureOf("upkeep"), ...store });
   let app: FastifyInstance | undefined;
   let stopSweeping: (() => Promise<void>) | undefined;
   let closing: Promise<void> | undefined;

@@ -78,6 +78,15 @@ export const RULES: Record<CallName, Rule> = {
   "ledger.prove": fresh(AUDITOR, "Prove that an entry is in the ledger, or that the ledger only grew"),
   "store.status": fresh(STAFF, "Report counts, refusal rates and the age of the queue"),
   "store.sweep": fresh(ADMIN, "Do the scheduled work now"),
+  "mirrors.attach": harmless(RUNTIME, "Name an outside store that the caller keeps in step"),
+  "mirrors.claim": fresh(RUNTIME, "Claim a batch of the writes and deletes that a mirror is owed"),
+  "mirrors.settle": once(RUNTIME, "Record what came of a claimed batch"),
+  "mirrors.shelves": fresh(["runtime", "auditor"], "List where in a mirror a conversation may search"),
+  "mirrors.recall": fresh(RUNTIME, "Recall with the ids that mirrors found, and witness what is returned"),
+  "mirrors.peek": fresh(["runtime", "auditor"], "Show what an agent would recall with those ids, and witness nothing"),
+  "mirrors.copies": fresh(AUDITOR, "Count the outside copies that are left of an erasure"),
+  "mirrors.sync": fresh(RUNTIME, "Bring the server's mirrors up to date, and report on every mirror"),
+  "mirrors.forget": once(ADMIN, "Stop tracking an outside store"),
 };
 
 export const admits = (roles: readonly Role[], role: Role): boolean => role === "admin" || roles.includes(role);

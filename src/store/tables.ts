@@ -1,6 +1,7 @@
 import type { PlanStatus } from "../api/actions.js";
 import type { Hold, NodeKind, Origin, Rule, SourceClass } from "../core/vocabulary.js";
 import { int, maybe, type RowOf, replacing, type Table, table, text } from "./columns.js";
+import { copy, mirror } from "./mirror-tables.js";
 
 export const FORMAT_VERSION = 1;
 
@@ -254,5 +255,5 @@ export type TallyRow = RowOf<typeof tally>;
 
 export const TABLES: readonly Table[] = [
   ...[meta, head, ledger, subtree, record, setting, conversation, opening, node, edge, evidence],
-  ...[memory, memoryText, plan, refusal, hit, taint, shelf, tally],
+  ...[memory, memoryText, plan, refusal, hit, taint, shelf, tally, mirror, copy],
 ];

@@ -8,6 +8,7 @@ import { connect, get, post, serve, serveNew } from "./support.js";
 const ROLES = ["admin", "auditor", "reviewer", "runtime", "agent"];
 const SECRET = /zanzibar/i;
 const conversation = { id: "zanzibar-chat", scope: "acme", user: "zanzibar-user", agent: "zanzibar-agent" };
+const MIRROR = "acme-index";
 const reason = "checked";
 const scope = "acme";
 const steps = [{ op: "set_due", input: { due: "Friday" } }];
@@ -93,12 +94,21 @@ const expectations = ({ memory, plan, held, incident, token }: any = {}): Record
   "ledger.prove": ["auditor", { entry: 0 }],
   "store.status": ["reviewer auditor", { scope }],
   "store.sweep": ["", {}],
+  "mirrors.attach": ["runtime", { name: "copy", scopes: [scope] }],
+  "mirrors.claim": ["runtime", { name: MIRROR }],
+  "mirrors.settle": ["runtime", { name: MIRROR, lease: "x", outcomes: [{ id: memory, result: "deleted" }] }],
+  "mirrors.shelves": ["runtime auditor", { scope }],
+  "mirrors.recall": ["runtime", { conversation, query: "ships", found: [[memory]] }],
+  "mirrors.peek": ["runtime auditor", { scope, user: conversation.user, query: "ships", found: [[memory]] }],
+  "mirrors.copies": ["auditor", { entry: 0 }],
+  "mirrors.sync": ["runtime", {}],
+  "mirrors.forget": ["", { name: MIRROR, reason }],
 });
 
 /** These name nothing of `acme`'s, so another tenant gets an answer about what is its own. */
 const ANSWERED = [
   ...["operations.tools", "operations.recover", "incidents.list", "policy.current", "drafts.grant"],
-  ...["tokens.list", "ledger.checkpoint", "ledger.entries"],
+  ...["tokens.list", "ledger.checkpoint", "ledger.entries", "mirrors.sync"],
 ];
 
 async function tokensIn(custody, scope): Promise<Record<string, string>> {
@@ -141,6 +151,7 @@ describe.each(STORES)("on %s", (kind) => {
   test("another scope's token reads nothing and changes nothing, by any route", async () => {
     const { url, custody, token } = await serveTasks(kind);
     const routes = Object.entries(expectations(await seed(custody)));
+    expect((await post(url, token, "mirrors.attach", { name: MIRROR, scopes: [scope] })).status).toBe(200);
     const outsiders = await tokensIn(custody, "other");
     const before = (await custody.status()).ledger.entries;
     for (const [call, [roles, body]] of routes) {

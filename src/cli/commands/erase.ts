@@ -1,10 +1,16 @@
 import type { Command } from "commander";
 import type { EraseInput, ErasureReceipt } from "../../api/incidents.js";
+import type { OutsideCopies } from "../../api/mirrors.js";
 import { addCommand } from "../command.js";
 import { count, facts, memories, previewNotice, show, warnings, when } from "../format.js";
 import { type Confirmed, own, previewOrApply, repeated, single, withPreview } from "../options.js";
 
 const IDS_SHOWN = 20;
+
+const outsideLines = ({ mirror, owed, kept, retains }: OutsideCopies): string[] => [
+  ...(owed > 0 ? [`${mirror} is owed ${count(owed, "delete")}, which \`custody sweep --mirrors FILE\` sends.`] : []),
+  ...(kept > 0 ? [`${mirror} may keep the text of ${memories(kept)}. ${retains ?? ""}`] : []),
+];
 
 function receiptLines(flags: Confirmed, receipt: ErasureReceipt): string[] {
   const { preview, entry, at, erased, revoked, revokedIds } = receipt;
@@ -29,6 +35,7 @@ function receiptLines(flags: Confirmed, receipt: ErasureReceipt): string[] {
         entry !== null && (receipt.scrubbed ? "cleared of the text" : "not yet cleared; `custody sweep` tries again"),
       ],
     ]),
+    ...warnings(receipt.outside.flatMap(outsideLines)),
     ...warnings(receipt.warnings),
     ...(preview ? previewNotice(flags.reason) : []),
   ];

@@ -1,13 +1,16 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Command, InvalidArgumentError } from "commander";
 import type { StatusInput, StoreStatus, Swept } from "../../api/audit.js";
-import { hasCode } from "../../core/errors.js";
+import type { Custody } from "../../api/custody.js";
+import type { MirrorStatus } from "../../api/mirrors.js";
+import { hasCode, messageOf } from "../../core/errors.js";
 import { DAY, parseSpan } from "../../core/time.js";
 import { addCommand, type Common } from "../command.js";
 import { count, facts, figure, nextSteps, percent, section, show, table, when } from "../format.js";
 import { interruption, own, TIME } from "../options.js";
 import { changing, reading } from "../stores.js";
-import { warn } from "../terminal.js";
+import { inline, warn } from "../terminal.js";
+import { exitOnceWritten, loadMirrors, MIRRORS_OPTION } from "./mirrors.js";
 
 const SOURCES_SHOWN = 10;
 
@@ -19,6 +22,13 @@ const tally = (counts: Record<string, number>): string =>
 function age(seconds: number): string {
   if (seconds < 3600) return count(Math.floor(seconds / 60), "minute");
   return seconds < 86_400 ? count(Math.floor(seconds / 3600), "hour") : count(Math.floor(seconds / 86_400), "day");
+}
+
+function mirrorLine({ name, copies, backlog, lastError }: MirrorStatus): string {
+  const { puts, deletes, ageSeconds } = backlog;
+  const owed = `owed ${count(puts, "write")} and ${count(deletes, "delete")}, the oldest for ${age(ageSeconds ?? 0)}`;
+  const failure = lastError ? ` Last error, ${when(lastError.at)}: ${inline(lastError.message)}` : "";
+  return `${name}: ${count(copies, "copy", "copies")}, ${ageSeconds === null ? "up to date" : owed}.${failure}`;
 }
 
 function statusLines(flags: Common, status: StoreStatus): string[] {
@@ -47,6 +57,7 @@ function statusLines(flags: Common, status: StoreStatus): string[] {
       ["Last checkpoint", when(ledger.lastCheckpoint)],
       ["Last sweep", when(status.lastSweep)],
     ]),
+    ...section("Mirrors", status.mirrors.map(mirrorLine)),
     ...section("Refusals by rule", table(["RULE", "REFUSED", "OF ALL"], rules)),
     ...section("Refusals by source", table(["SOURCE", "REFUSED", "PROPOSED", "RATE"], sources.slice(0, SOURCES_SHOWN))),
     ...nextSteps(
@@ -62,12 +73,13 @@ async function status(flags: Common & StatusInput): Promise<void> {
   await show(flags, found, () => statusLines(flags, found));
 }
 
-const sweptLines = ({ incidents, expired }: Swept): string[] => [
+const sweptLines = ({ incidents, expired, mirrors }: Swept): string[] => [
   `${when(new Date().toISOString())}  Swept and signed. Expired: ${tally(expired)}. Incidents opened: ${incidents.join(" ") || "none"}.`,
+  ...mirrors.map(mirrorLine),
 ];
 
-const sweep = (flags: Common & { every?: number }): Promise<void> =>
-  changing(flags, async (custody) => {
+async function sweep(flags: Common & { every?: number; mirrors?: string }): Promise<void> {
+  const run = async (custody: Custody): Promise<void> => {
     const once = async (): Promise<void> => show(flags, await custody.sweep(), sweptLines);
     if (flags.every === undefined) return once();
     const signal = interruption();
@@ -78,7 +90,14 @@ const sweep = (flags: Common & { every?: number }): Promise<void> =>
       });
       await sleep(flags.every, undefined, { signal }).catch(() => {});
     }
-  });
+  };
+  try {
+    const onError = (error: unknown): void => warn(`warning: ${messageOf(error)}`);
+    await changing(flags, run, { mirrors: await loadMirrors(flags.mirrors), onError });
+  } finally {
+    if (flags.mirrors) exitOnceWritten();
+  }
+}
 
 function interval(text: string): number {
   const span = parseSpan(text) ?? 0;
@@ -93,5 +112,6 @@ export function register(program: Command): void {
     .action(status);
   addCommand(program, "sweep", "Open due incidents, expire what is old, and sign a checkpoint")
     .option("--every <span>", "keep sweeping at this interval, such as 5m", interval)
+    .option(...MIRRORS_OPTION)
     .action(sweep);
 }

@@ -9,6 +9,7 @@ import { interruption, repeated, wholeNumber } from "../options.js";
 import { optionsToCreate } from "../stores.js";
 import { warn } from "../terminal.js";
 import { loadModel } from "./draft.js";
+import { exitOnceWritten, loadMirrors, MIRRORS_OPTION } from "./mirrors.js";
 import { addTokenCommands } from "./token.js";
 
 interface Flags extends Common {
@@ -16,6 +17,7 @@ interface Flags extends Common {
   bind?: string;
   allowHost?: string[];
   operations?: string;
+  mirrors?: string;
   model?: string;
   sweepEvery?: number;
   rate?: number;
@@ -50,6 +52,7 @@ async function serve(flags: Flags): Promise<void> {
   const { port, bind, rate, sweepEvery, operations, model } = flags;
   const loaded = {
     ...(operations && (await (await import("../../actions/load.js")).loadOperations(operations))),
+    mirrors: await loadMirrors(flags.mirrors),
     model: model === undefined ? undefined : await loadModel(model),
   };
   const write = jsonLog(process.stderr);
@@ -68,8 +71,7 @@ async function serve(flags: Flags): Promise<void> {
   } finally {
     await close();
   }
-  // The operations' module may hold a pool open, which only it could close.
-  if (operations) setTimeout(() => process.exit(), 100).unref();
+  if (operations || flags.mirrors) exitOnceWritten();
 }
 
 export function register(program: Command): void {
@@ -78,6 +80,7 @@ export function register(program: Command): void {
     .option("--bind <address>", "the address to listen on (default: 127.0.0.1)")
     .option("--allow-host <name>", "a host name that clients reach it by; may be repeated", repeated)
     .option("--operations <file>", "a module whose default export is { operations, host }")
+    .option(...MIRRORS_OPTION)
     .option("--model <file>", "a module whose default export is an AI SDK model, for drafts")
     .option("--sweep-every <span>", "the pause between sweeps, or never (default: 5m)", pause)
     .option("--rate <number>", `requests a second for each token (default: ${HTTP_LIMITS.rate})`, wholeNumber)
