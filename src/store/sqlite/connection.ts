@@ -21,6 +21,7 @@ export class SqliteConnection implements Writer {
   readonly file: string;
   private readonly folder: string;
   private readonly statements = new Map<string, Sqlite.Statement>();
+  private readonly columnNames = new WeakMap<Sqlite.Statement, string[]>();
   private readonly inserts = new Map<Table, { statement: Sqlite.Statement; columns: string[] }>();
 
   constructor(file: string, folder: string, options: Sqlite.Options) {
@@ -47,8 +48,18 @@ export class SqliteConnection implements Writer {
     return statement;
   }
 
+  /** Making the objects here takes half the time that the driver takes to. */
   async all<Row>(query: Query): Promise<Row[]> {
-    return this.guard(() => this.prepare(query.text).raw(false).all(bind(query)) as Row[]);
+    const tuples = await this.tuples(query);
+    if (tuples.length === 0) return [];
+    const statement = this.prepare(query.text);
+    const names = this.columnNames.get(statement) ?? statement.columns().map(({ name }) => name);
+    this.columnNames.set(statement, names);
+    return tuples.map((tuple) => {
+      const row: Record<string, unknown> = {};
+      for (let i = 0; i < names.length; i++) row[names[i] as string] = tuple[i];
+      return row as Row;
+    });
   }
 
   async tuples<Row extends unknown[]>(query: Query): Promise<Row[]> {
