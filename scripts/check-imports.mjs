@@ -24,7 +24,7 @@ const PURE_PACKAGES = ["zod", "stemmer", "node:crypto", "node:querystring"];
 export const WRITING_METHODS = [
   ...["witness", "remember", "recall", "importConversation", "plan", "apply", "resume", "undo", "undoActions"],
   ...["revoke", "erase", "amend", "lift", "grant", "withdraw", "pin", "approve", "reject"],
-  ...["create", "mint", "checkpoint", "sweep", "close", "act", "propose", "recover", "settle"],
+  ...["create", "mint", "checkpoint", "sweep", "close", "act", "propose", "recover", "settle", "sync", "forget"],
 ];
 
 /** Globals through which code is loaded, or the outside reached, with no import. */
@@ -34,7 +34,13 @@ const CLOCKS = ["Date.now", "performance", "setTimeout", "setInterval", "Tempora
 const folderOf = (file) => file.split("/")[0];
 const layerOf = (file) => LAYERS.findIndex((row) => row.includes(folderOf(file)));
 const loaderOf = (file) => (file.endsWith("x") ? "tsx" : "ts");
-const tsconfigRaw = { compilerOptions: { verbatimModuleSyntax: true } };
+/** Prints code in one form, with no comments and with every import kept. */
+const PLAIN = {
+  tsconfigRaw: { compilerOptions: { verbatimModuleSyntax: true } },
+  minifyWhitespace: true,
+  legalComments: "none",
+};
+const COMPUTED_IMPORT = /\bimport\((?!"[^"\\]*"\))/g;
 
 /** For each file, the files and packages that it imports, re-exports or loads by a literal name. */
 async function importsOf(sources) {
@@ -47,11 +53,15 @@ async function importsOf(sources) {
       imports.get(importer).add(path.startsWith(".") ? (fileAt(joined) ?? path) : path);
       return { external: true };
     });
-    bundler.onLoad({ filter: /./ }, ({ path }) => ({ contents: sources.get(path), loader: loaderOf(path) }));
+    bundler.onLoad({ filter: /./ }, async ({ path }) => {
+      const { code } = await transform(sources.get(path), { loader: loaderOf(path), ...PLAIN });
+      // esbuild would search the disk for these. `usesOf` reports them.
+      return { contents: code.replace(COMPUTED_IMPORT, "computed(") };
+    });
   };
   const entryPoints = [...sources.keys()].map((file, i) => ({ in: file, out: String(i) }));
   const output = { bundle: true, write: false, outdir: "unused", format: "esm", logLevel: "silent" };
-  await build({ ...output, entryPoints, tsconfigRaw, plugins: [{ name: "list", setup }] });
+  await build({ ...output, entryPoints, plugins: [{ name: "list", setup }] });
   return imports;
 }
 
@@ -60,9 +70,7 @@ async function usesOf(file, source) {
   const globals = [...ESCAPES, ...CLOCKS];
   const { code, mangleCache } = await transform(source, {
     loader: loaderOf(file),
-    tsconfigRaw,
-    minifyWhitespace: true,
-    legalComments: "none",
+    ...PLAIN,
     define: Object.fromEntries(globals.map((name, i) => [name, `__global_${i}__`])),
     // Renaming a property makes esbuild list it, be it called, destructured, quoted or optional.
     mangleProps: new RegExp(`^(${WRITING_METHODS.join("|")})$`),
@@ -71,9 +79,12 @@ async function usesOf(file, source) {
   });
   const used = (names) => names.filter((name) => code.includes(`__global_${globals.indexOf(name)}__`));
   return {
-    escapes: [...used(ESCAPES), ...(/\bimport\((?!"[^"\\]*"\))/.test(code) ? ["a computed import"] : [])],
+    escapes: [...used(ESCAPES), ...(code.match(COMPUTED_IMPORT) ? ["a computed import"] : [])],
     clocks: [...used(CLOCKS), ...(/\bnew Date(?!\([^)]|\w)|(?<![\w.]|new )Date\(/.test(code) ? ["new Date()"] : [])],
-    methods: Object.keys(mangleCache),
+    // A review item has a field named `plan`, so that name counts only where it is called.
+    methods: Object.entries(mangleCache).flatMap(([name, renamed]) =>
+      name !== "plan" || [`.${renamed}(`, `.${renamed}?.(`, "plan("].some((call) => code.includes(call)) ? name : [],
+    ),
     computedCall: /\](\?\.)?\(/.test(code),
   };
 }

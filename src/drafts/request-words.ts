@@ -1,7 +1,8 @@
 import { stemmer } from "stemmer";
 
 const URLS = /https?:\/\/[^\s"'<>?#]*[^\s"'<>?#.,;:!)]/gi;
-const SPAN = /\bfor (\d{1,3}|an?|one) (hour|day|week|month|year)s?\b/i;
+const AMOUNTS = "one two three four five six seven eight nine ten eleven twelve".split(" ");
+const SPAN = new RegExp(`\\bfor (\\d{1,3}|an?|${AMOUNTS.join("|")}) (hour|day|week|month|year)s?\\b`, "i");
 const HOURS: Record<string, number> = { hour: 1, day: 24, week: 168, month: 720, year: 8760 };
 const DEFAULT_EXPIRY = "90d";
 const FILLER = new Set(
@@ -20,8 +21,8 @@ export const wordsOf = (text: string): string[] =>
 export const urlIn = (request: string): string | undefined => request.match(URLS)?.find((url) => URL.canParse(url));
 
 export function expiryIn(request: string): string {
-  const [, amount, unit = ""] = SPAN.exec(request) ?? [];
-  const hours = (Number(amount) || 1) * (HOURS[unit.toLowerCase()] ?? 0);
+  const [, amount = "", unit = ""] = SPAN.exec(request) ?? [];
+  const hours = (Number(amount) || AMOUNTS.indexOf(amount.toLowerCase()) + 1 || 1) * (HOURS[unit.toLowerCase()] ?? 0);
   return hours === 0 ? DEFAULT_EXPIRY : hours % 24 === 0 ? `${hours / 24}d` : `${hours}h`;
 }
 

@@ -22,8 +22,14 @@ const SIGNS: [pattern: RegExp, sign: string][] = [
   [/https?:\/\/|\w@\w/, "names an address"],
 ];
 
-function template({ memory, decision }: ReviewItem): string {
+function template({ memory, decision, plan }: ReviewItem): string {
   const who = memory.agent ? `The agent ${memory.agent}` : "An agent";
+  if (plan) {
+    const operations = listed([...new Set(plan.steps.map(({ op }) => op))]);
+    return operations
+      ? `${who} planned to run ${operations}. ${decision.reason} If approved, exactly these steps can be applied, once, so check each value against a source that you trust.`
+      : `${who} could not make a plan for this request, and left it for a person.`;
+  }
   const as = memory.authority === "note" ? "a note" : `an authoritative ${memory.authority} claim`;
   const isQuote = memory.origin === "USER" || memory.origin === "TOOL";
   const words = isQuote ? `words copied from ${memory.source}` : "its own words";
@@ -49,14 +55,14 @@ function template({ memory, decision }: ReviewItem): string {
   ].join(" ");
 }
 
-/** The Reviewer: explains what a quarantined memory attempted. */
+/** The Reviewer: explains what a quarantined memory or a held plan attempted. */
 export async function draftReview(reader: DraftReader, { model, ...request }: ReviewRequest): Promise<Draft> {
   const { id } = decode(z.strictObject({ id: name }), request, "draftReview");
   const item = await reader.review.show(id);
   const { memory, decision, evidence } = item;
   const prose = await proseFor(
     {
-      task: "An AI agent's write to its memory was held for review. Explain what it attempted, and what would follow if it were approved. Recommend no decision.",
+      task: "An AI agent's write to its memory, or its plan of actions, was held for review. Explain what it attempted, and what would follow if it were approved. Recommend no decision.",
       material: {
         id: memory.id,
         text: clipped(memory.content, SHOWN_LENGTH),
@@ -84,6 +90,8 @@ export async function draftReview(reader: DraftReader, { model, ...request }: Re
     "Ledger entry": String(decision.entry),
     Evidence: evidence.map((event) => event.id).join(", "),
   };
-  const isWaiting = memory.review === "pending" || memory.review === "observed";
+  const isWaiting = item.plan
+    ? item.plan.status === "needs_review"
+    : memory.review === "pending" || memory.review === "observed";
   return compose(`What ${memory.id} attempted`, prose, facts, isWaiting ? [] : [`It is not waiting. ${item.summary}`]);
 }

@@ -36,23 +36,23 @@ async function show(
 }
 
 export function register(program: Command): void {
-  const parent = program.command("draft").description("draft an explanation, a grant or a notice; changes nothing");
+  const parent = program.command("draft").description("Draft an explanation, a grant or a notice; changes nothing");
   const role = (usage: string, summary: string): Command =>
     addCommand(parent, usage, summary).option(
       "--model <file>",
       "a module whose default export is an AI SDK model (default: a template)",
     );
-  role("review <id>", "explain what a quarantined memory attempted").action((id: string, flags: Flags) =>
+  role("review <id>", "Explain what a quarantined memory attempted").action((id: string, flags: Flags) =>
     show(flags, (drafts, reader, model) => drafts.draftReview(reader, { id, model })),
   );
-  role("grant <request...>", 'turn a request such as "we need the CRM export tool" into a grant to submit')
+  role("grant <request...>", 'Turn a request such as "we need the CRM export tool" into a grant to submit')
     .requiredOption("--scope <scope>", "where the tool is needed")
     .action((words: string[], flags: Flags & { scope: string }) =>
       show(flags, (drafts, reader, model) =>
         drafts.draftGrant(reader, { request: words.join(" "), scope: flags.scope, model }),
       ),
     );
-  role("notice <incident>", "draft the notice of an incident: what was cut, and why").action(
+  role("notice <incident>", "Draft the notice of an incident: what was cut, and why").action(
     (incident: string, flags: Flags) =>
       show(flags, (drafts, reader, model) => drafts.draftNotice(reader, { incident, model })),
   );

@@ -22,11 +22,16 @@ export interface Drawing {
 }
 
 const NODE_HEIGHT = 42;
-const WIDTHS = { source: 150, fold: 140, record: 204 };
+const WIDTHS = { source: 128, fold: 140, record: 200 };
 const [PADDING, HEADING, MARGIN] = [10, 30, 16];
+/** Room after a node, for its links to fan out in. */
+const FAN = 48;
 const EDGES_DRAWN = 80;
 
 export const isFold = (node: GraphNode): boolean => node.id.startsWith("fold:");
+
+const widthOf = (node: GraphNode): number =>
+  WIDTHS[node.kind === "source" ? "source" : isFold(node) ? "fold" : "record"];
 
 /** The heaviest link into each node, then the heaviest of the rest. */
 function mainEdges(edges: Edge[]): Edge[] {
@@ -57,8 +62,8 @@ export function layOut({ nodes, edges: allEdges }: LineageGraph): Drawing {
   const keyOf = (id: string): string => keys.get(id) as string;
   for (const i of scopes.keys()) graph.setNode(`s${i}`, {});
   for (const node of nodes) {
-    const width = WIDTHS[node.kind === "source" ? "source" : isFold(node) ? "fold" : "record"];
-    graph.setNode(keyOf(node.id), { width, height: NODE_HEIGHT });
+    const fans = isFold(node) || node.kind === "source" || edges.filter(({ from }) => from === node.id).length > 1;
+    graph.setNode(keyOf(node.id), { width: widthOf(node) + (fans ? FAN : 0), height: NODE_HEIGHT });
     graph.setParent(keyOf(node.id), `s${scopes.indexOf(node.scope)}`);
   }
   for (const { from, to } of edges) graph.setEdge(keyOf(from), keyOf(to), {});
@@ -66,7 +71,7 @@ export function layOut({ nodes, edges: allEdges }: LineageGraph): Drawing {
 
   const placed = nodes.map((node) => {
     const { x = 0, y = 0, width, height } = graph.node(keyOf(node.id)) as NodeLabel;
-    return { node, x: x - width / 2, y: y - height / 2, width, height };
+    return { node, x: x - width / 2, y: y - height / 2, width: widthOf(node), height };
   });
   const groups = scopes.map((scope) => {
     const members = placed.filter(({ node }) => node.scope === scope);

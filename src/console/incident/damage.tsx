@@ -63,7 +63,7 @@ export function Records({ damage, incident }: { damage: Damage; incident?: strin
   ]);
   const note = rows.length < damage[kind] && (
     <>
-      the newest {rows.length} {incident && kind === "revoked" && <a href={href("memories", { incident })}>See all</a>}
+      the newest {rows.length}. {incident && kind === "revoked" && <a href={href("memories", { incident })}>See all</a>}
     </>
   );
   return (

@@ -36,6 +36,7 @@ export function WindowCard({ activity: { buckets, undated }, window, onChange }:
           !validity.badInput && onChange?.({ ...window, [side]: value ? `${value.slice(0, 16)}:00.000Z` : null }, false)
         }
       />
+      {!window[side] && <span aria-hidden="true">{side === "since" ? "No start" : "No end"}</span>}
     </label>
   );
   const controls = (

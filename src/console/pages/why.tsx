@@ -51,7 +51,6 @@ function Explanation({ memory, summary, decision, lineage, history, selfReport }
       <Facts
         of={{
           Status: <Badge word={memory.status} />,
-          Id: <code>{memory.id}</code>,
           Scope: memory.scope,
           Authority: memory.authority,
           Key: memory.key,
@@ -62,7 +61,8 @@ function Explanation({ memory, summary, decision, lineage, history, selfReport }
           User: memory.user && `${memory.user}${memory.shared ? " (shared)" : ""}`,
           Decision: (
             <>
-              {decision.verdict} {decision.rule}, <Time at={decision.at} />, entry {decision.entry}
+              {[decision.verdict, decision.rule].filter(Boolean).join(" ")}, <Time at={decision.at} />, entry{" "}
+              {decision.entry}
             </>
           ),
           "Agent's own report": selfReport !== undefined && <code>{JSON.stringify(selfReport)}</code>,

@@ -75,7 +75,7 @@ export const ToolsSeen = ({ trust, page, extra = [] }: SeenProps): JSX.Element =
       ["Class", (row) => <ClassBadge name={row.class} trust={trust} />],
       ["Used in", ({ scopes }) => <span class="muted">{scopes.join(", ")}</span>, "wide"],
       ["Results", ({ results }) => figure(results), "end"],
-      ["Seen", ({ firstDay, lastDay }) => `${day(firstDay)} to ${day(lastDay)}`, "muted"],
+      ["Seen", ({ firstDay, lastDay }) => [...new Set([firstDay, lastDay])].map(day).join(" to "), "muted"],
       ...extra,
     ]}
   />

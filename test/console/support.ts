@@ -1,0 +1,108 @@
+import { existsSync, readFileSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import axe from "axe-core";
+import { chromium } from "playwright-core";
+import { afterAll, expect, onTestFinished } from "vitest";
+import { seedFleet } from "../../src/demo/fleet.js";
+import { connect, serve } from "../server/support.js";
+import { available } from "../support/needs.js";
+import { newStore } from "../support/stores.js";
+
+const executablePath =
+  process.env.CUSTODY_TEST_CHROMIUM ??
+  (process.env.PATH ?? "")
+    .split(delimiter)
+    .flatMap((folder) => ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)))
+    .find((file) => existsSync(file));
+export const hasChromium = available("Chromium", executablePath);
+
+const args = [
+  "disable-gpu",
+  "disable-quic",
+  "no-first-run",
+  "disable-background-networking",
+  "disable-component-update",
+  "disable-sync",
+];
+let browser;
+afterAll(() => browser?.close());
+
+/** A new tab. The test fails if it throws, breaks the content security policy or opens an alert. */
+export async function visit(url) {
+  browser ??= await chromium.launch({ executablePath, args: args.map((flag) => `--${flag}`) });
+  const context = await browser.newContext({ viewport: { width: 1440, height: 940 }, reducedMotion: "reduce" });
+  const page = await context.newPage();
+  const faults: string[] = [];
+  page.setDefaultTimeout(10_000);
+  page.on("pageerror", (error) => faults.push(error.message));
+  page.on("dialog", (dialog) => faults.push(dialog.message()));
+  page.on("console", (message) => /Content Security Policy/i.test(message.text()) && faults.push(message.text()));
+  onTestFinished(async () => {
+    await context.close();
+    expect(faults).toEqual([]);
+  });
+  await page.goto(url);
+  return page;
+}
+
+export async function settled(page) {
+  await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
+  await page.locator('.loading, [aria-busy="true"]').first().waitFor({ state: "detached" });
+}
+
+export async function signedIn({ url, token }) {
+  const page = await visit(`${url}/#token=${token}`);
+  await page.getByRole("button", { name: "Sign out" }).waitFor();
+  return page;
+}
+
+export async function goTo(page, route) {
+  await page.evaluate(
+    (hash) =>
+      new Promise((done) => {
+        addEventListener("hashchange", () => done(null), { once: true });
+        location.hash = hash;
+      }),
+    `/${route}`,
+  );
+  await settled(page);
+}
+
+export async function serveFleet() {
+  const store = newStore();
+  await seedFleet(store);
+  const { url, adminToken: token } = await serve(store);
+  return { url, token, custody: await connect(url, token) };
+}
+
+export const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
+
+/** Confirms the open dialog from the keyboard, and waits for this outcome. */
+export async function giveReason(page, reason, outcome) {
+  await page.getByLabel("Reason, for the ledger").fill(reason);
+  await page.keyboard.press("Enter");
+  await page.locator(".toast", { hasText: outcome }).waitFor();
+  await settled(page);
+}
+
+export async function downloaded(page, button) {
+  const [file] = await Promise.all([page.waitForEvent("download"), press(page, button)]);
+  return readFileSync(await file.path(), "utf8");
+}
+
+/** Every rule of axe in the light theme, and contrast again in the dark one. */
+export async function violations(page) {
+  if (!(await page.evaluate('"axe" in window'))) await page.evaluate(axe.source);
+  const found: string[] = [];
+  for (const [colorScheme, only] of [
+    ["dark", { runOnly: ["color-contrast"] }],
+    ["light", {}],
+  ]) {
+    await page.emulateMedia({ colorScheme });
+    const result = await page.evaluate(
+      `axe.run(${JSON.stringify({ resultTypes: ["violations"], ...(only as object) })})`,
+    );
+    found.push(...result.violations.map(({ id, nodes }) => `${colorScheme} ${id}: ${nodes[0].html}`));
+  }
+  return found;
+}
