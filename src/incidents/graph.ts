@@ -2,19 +2,22 @@ import type { Request } from "../api/calls.js";
 import type { LineageGraph } from "../api/incidents.js";
 import { sourceName } from "../core/context.js";
 import { nodeId } from "../core/ids.js";
+import { inWindow } from "../core/selector.js";
 import { isEvent } from "../core/vocabulary.js";
 import { readStatuses } from "../store/damage.js";
 import { lastNode } from "../store/lineage.js";
 import { readMemories } from "../store/memories.js";
 import type { Session } from "../store/session.js";
 import { visibleScopes } from "./damage.js";
-import { walk } from "./reach.js";
+import { Reach, rootsAtAnyTime } from "./reach.js";
 import { findIncident, resolveSelector } from "./selection.js";
 
 type GraphNode = LineageGraph["nodes"][number];
 
 const GENERATIONS_SHOWN = 5;
-const SCOPES_SHOWN = 12;
+const SCOPES_SHOWN = 6;
+/** A picture need not walk a whole history. The report does, and its counts are exact. */
+const ROOTS_TRACED = 2000;
 const OTHER_SCOPES = "(other scopes)";
 const LABEL_LENGTH = 200;
 
@@ -35,7 +38,13 @@ export async function graph(session: Session, request: Request<"incidents.graph"
   const { reader } = session.store;
   const incident = request.incident === undefined ? undefined : await findIncident(session, request.incident);
   const selector = incident?.selector ?? (await resolveSelector(session, request, false));
-  const { reach, matches } = await walk(reader, selector, await lastNode(reader), incident?.id);
+  const through = await lastNode(reader);
+  const selected = (await rootsAtAnyTime(reader, selector, through, incident?.id)).filter(({ at }) =>
+    inWindow(selector, at),
+  );
+  const matches = selected.sort((a, b) => a.id - b.id).slice(-ROOTS_TRACED);
+  const reach = new Reach(selector.strict, through);
+  await reach.extend(reader, matches);
   const memories = reach.ids("memory");
   const folded = memories.length + reach.ids("plan").length > (request.foldAbove ?? 60);
   const statuses = await readStatuses(reader, memories);
@@ -78,5 +87,8 @@ export async function graph(session: Session, request: Request<"incidents.graph"
     const key = `${from.id}\n${drawn}`;
     edges.set(key, { from: from.id, to: drawn, count: (edges.get(key)?.count ?? 0) + 1 });
   }
+  const count = selected.length - matches.length;
+  if (count > 0)
+    nodes.set("untraced", { id: "untraced", kind: "source", scope: OTHER_SCOPES, label: "older, not traced", count });
   return { nodes: [...nodes.values()], edges: [...edges.values()], folded };
 }

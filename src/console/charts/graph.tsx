@@ -7,7 +7,7 @@ import { useLoad } from "../load.js";
 import { href } from "../route.js";
 import { Button, Card, Choice, Legend, pageOf, type Tone, toneOf } from "../ui/parts.js";
 import { Empty, Loaded } from "../ui/states.js";
-import { type Drawing, type GraphNode, isFold, layOut } from "./graph-layout.js";
+import { type Drawing, type GraphNode, isFold, layOut, UNTRACED } from "./graph-layout.js";
 import { useWidth } from "./scale.js";
 
 /** Below this the text cannot be read, so the drawing scrolls instead. */
@@ -128,7 +128,10 @@ export function GraphCard({ of, title }: { of: GraphInput; title: string }): JSX
       <Button kind="quiet" icon="plus" label="Zoom in" disabled={zoom > 2} onClick={() => setZoom(zoom * ZOOM_STEP)} />
     </>
   );
-  const note = graph.data?.folded && foldAbove > 0 && `Folded: over ${UNFOLDED} records`;
+  const untraced = graph.data?.nodes.find(({ id }) => id === UNTRACED)?.count;
+  const note = untraced
+    ? `Newest events only: ${figure(untraced)} older ones are not drawn`
+    : graph.data?.folded && foldAbove > 0 && `Folded: over ${UNFOLDED} records`;
   return (
     <Card title={title} note={note} actions={actions} flush>
       <Loaded from={graph}>
