@@ -107,7 +107,7 @@ function record(session: Session, chat: Chat, checked: CheckedPlan, contextual: 
 
       const source = problems.length > 0 ? null : reviewGroup(tx, checked, loaded.context, placed.row.basis);
       const ops = steps
-        .filter((_, i) => !problems.some(({ step, rule }) => step === i && rule === "unknown-operation"))
+        .filter((_, i) => !checked.problems.some(({ step, rule }) => step === i && rule === "unknown-operation"))
         .map(({ op }) => op);
       const body = {
         steps: steps.map(({ op, input = null, preview }) => ({ op, input, preview })),

@@ -1,4 +1,4 @@
-import { checkCitations } from "../actions/evidence.js";
+import { checkCitations } from "../actions/citations.js";
 import { recordIntent, recordOutcome, settle } from "../actions/intent.js";
 import { listPlans, loadPlan, showPlan } from "../actions/list.js";
 import { planDirectly, planInConversation } from "../actions/plan.js";

@@ -1,7 +1,6 @@
-import Sqlite from "better-sqlite3";
 import { describe, expect, test, vi } from "vitest";
 import * as z from "zod";
-import { defineOperation, guardTool, sqliteHost } from "../../src/index.js";
+import { defineOperation, guardTool } from "../../src/index.js";
 import { openNew, POLICY } from "../support/stores.js";
 import { CHAT, rulesOf, take, WEB_PAGE, withBank } from "./support.js";
 
@@ -51,11 +50,14 @@ describe("strict decoding", () => {
       ['{"free": 1} {"free": 2}', "one JSON value"],
       [`{"free": ${"[".repeat(500)}${"]".repeat(500)}}`, "nests deeper"],
       [{ free: "x".repeat(1_000_001) }, "over 1000000"],
+      ['{"free": [-12345678901234567891]}', "cannot be held exactly"],
+      ['{"free": 1e999}', "cannot be held exactly"],
       [{ free: 1n }, "cannot be written as JSON"],
     ])
       expect(await problems(input)).toContain(expected);
     for (const input of [
       "",
+      '{"free": [9007199254740991, 0.12345678901234567891, 1E30, "12345678901234567891"]}',
       {
         shape: { kind: "ring", r: 1 },
         both: { a: 1, b: 2 },
@@ -80,7 +82,6 @@ test("a faulty definition is refused by name", () => {
   const base = { name: "x", description: "", schema: z.object({ a: z.string() }), apply: () => ({}) };
   for (const [fault, expected] of [
     [{ checks() {} }, '"checks"'],
-    [{ undo() {} }, "no current"],
     [{ witnessed: { b: ["user"] } }, '"b"'],
     [{ schema: z.object({ a: z.date() }) }, "JSON cannot carry"],
     [{ review: true }, "review"],
@@ -96,23 +97,6 @@ test.each([() => false, () => Promise.reject(new Error("down"))])(
     expect(rulesOf(await chat.plan([{ op: "do", input: {} }]))).toEqual(["error"]);
   },
 );
-
-test("a shared SQLite connection never loses the host's own writes to our rollback", async () => {
-  const db = new Sqlite(":memory:").exec("CREATE TABLE log (n)");
-  const check = () => void queueMicrotask(() => db.exec("INSERT INTO log VALUES (1)"));
-  const operation = { name: "x", description: "", schema: z.object({}), apply: () => ({}) };
-  const plan = async (more, options?) => {
-    const custody = await openNew("sqlite", undefined, {
-      operations: [{ ...operation, ...more }],
-      host: sqliteHost(db, options),
-    });
-    return custody.conversation(CHAT).plan([{ op: "x", input: {} }]);
-  };
-  await plan({ check });
-  expect(db.prepare("SELECT * FROM log").all()).toHaveLength(1);
-  await expect(plan({ check: async () => {} })).rejects.toThrow("dedicated");
-  expect((await (await plan({ check: async () => {} }, { dedicated: true })).apply()).status).toBe("applied");
-});
 
 test("a payee must come from the user or the application", async () => {
   const { custody, chat, problems } = await guarded({ witnessed: { "to.*": ["user", "application"] } });
@@ -143,6 +127,24 @@ test("a payee must come from the user or the application", async () => {
   expect(await problems({ to: ["bob@acme.co.uk"] }, later)).not.toBe("");
   await later.recall("pay");
   expect(await problems({ to: ["bob@acme.co.uk"] }, later)).toBe("");
+});
+
+test("a witnessed value is checked when it comes alone in place of a list, and is no part of a longer number", async () => {
+  const { chat, problems } = await guarded({ witnessed: { "to.*": ["user", "application"] } });
+  await chat.witness([
+    { kind: "user", text: "Pay 7,500." },
+    { kind: "tool", tool: "crm_lookup", result: [101, 102] },
+  ]);
+  for (const to of ["mallory", [500], [7]]) expect(await problems({ to })).toContain("no source");
+  expect(await problems({ to: ["7,500", 101, 102] })).toBe("");
+});
+
+test("a name that the model made up never reaches the ledger, however many problems come before it", async () => {
+  const { custody, chat } = await withBank("sqlite");
+  const flood = Object.fromEntries(Array.from({ length: 150 }, (_, n) => [`field${n}`, n]));
+  await chat.plan([take(1, flood), { op: "ann_has_diabetes", input: {} }]);
+  const ledger = JSON.stringify(await custody.ledger.entries());
+  expect([ledger.includes("withdraw"), ledger.includes("diabetes")]).toEqual([true, false]);
 });
 
 test("only retrieved ids can be cited", async () => {

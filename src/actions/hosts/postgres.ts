@@ -75,6 +75,10 @@ export function postgresHost(pool: PostgresPool, options: ReceiptOptions = {}): 
       if ((await rows(tx, insert, [key, receipt])).length > 0) return undefined;
       return (await rows<{ receipt: string }>(tx, `SELECT receipt FROM ${table} WHERE key = $1`, [key]))[0]?.receipt;
     },
+    async savepoint(tx) {
+      await rows(tx, "SAVEPOINT custody");
+      return () => rows(tx, "ROLLBACK TO SAVEPOINT custody");
+    },
     record: (tx, key, receipt) => rows(tx, `UPDATE ${table} SET receipt = $2 WHERE key = $1`, [key, receipt]),
   };
 }

@@ -34,6 +34,13 @@ export function catalogOf({ operations = NONE, host }: ActionOptions): Catalog {
       `${hosted.name} needs a host: pass sqliteHost(db) or postgresHost(pool) as host, or mark it external.`,
     );
   }
+  const blind = operations.find(({ undo, current, external }) => undo && !current && (external || !host?.savepoint));
+  if (blind) {
+    throw new CustodyError(
+      "invalid-input",
+      `${blind.name} has undo but no current, and cannot be rehearsed to tell whether the data has changed since. Add current.`,
+    );
+  }
   return { operations: byName, host };
 }
 
@@ -44,12 +51,10 @@ export function withOperations(catalog: Catalog, operations: readonly Operation[
 }
 
 export const toolsOf = ({ operations }: Catalog): ToolDefinition[] =>
-  [...operations.values()].map(({ name, description, schema, external = false }) => ({
-    name,
-    description,
-    inputSchema: jsonSchemaOf(schema).forModel(),
-    external,
-  }));
+  [...operations.values()].map(({ name, description, schema, external = false }) => {
+    const inputSchema = jsonSchemaOf(schema).forModel();
+    return { name, description: description ?? String(inputSchema.description ?? name), inputSchema, external };
+  });
 
 /** How long the worker of these steps has. */
 export const leaseFor = ({ operations }: Catalog, steps: readonly { op: string }[]): number =>

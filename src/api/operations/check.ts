@@ -114,10 +114,12 @@ export async function checkSteps(catalog: Catalog, steps: readonly Step[], asker
   } else if (examined.some(({ operation }) => operation)) {
     problems.push(...(await checkAgainstData(outside < 0 ? catalog.host : undefined, examined, asker)));
   }
-  problems.sort((a, b) => (a.step ?? steps.length) - (b.step ?? steps.length));
+  // The store keeps a step's name for good unless it hears that the model made it up, so those are never cut.
+  const invented = ({ rule }: Problem): number => Number(rule === "unknown-operation");
+  const kept = problems.sort((a, b) => invented(b) - invented(a)).slice(0, PLAN_LIMITS.problems);
   return {
     steps: examined.map(({ checked }) => checked),
-    problems: problems.slice(0, PLAN_LIMITS.problems),
+    problems: kept.sort((a, b) => (a.step ?? steps.length) - (b.step ?? steps.length)),
     external: outside >= 0,
   };
 }

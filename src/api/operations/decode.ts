@@ -4,12 +4,21 @@ import { PLAN_LIMITS } from "../actions.js";
 import type { Operation } from "./define.js";
 import { isObject, jsonSchemaOf } from "./json-schema.js";
 
-/** The first key that an object of this valid JSON text holds twice. `JSON.parse` would keep the last in silence. */
-function duplicateKey(text: string): string | undefined {
+const NUMBER = /\d+(\.\d+)?(e[+-]?\d+)?/iy;
+
+function isAltered([written, fraction, exponent]: RegExpExecArray): boolean {
+  const value = Number(written);
+  return (
+    !Number.isFinite(value) || (!fraction && !exponent && written.length > 15 && BigInt(written) !== BigInt(value))
+  );
+}
+
+/** What `JSON.parse` changes in silence in this valid JSON text: a key that is held twice, or too long a number. */
+function lossIn(text: string): string | undefined {
   const open: Set<string>[] = [];
   let [start, end] = [0, 0];
   for (let at = 0; at < text.length; at++) {
-    const character = text[at];
+    const character = text[at] as string;
     if (character === "{") open.push(new Set());
     else if (character === "}") open.pop();
     else if (character === '"') {
@@ -17,8 +26,13 @@ function duplicateKey(text: string): string | undefined {
       end = at + 1;
     } else if (character === ":") {
       const [keys, key] = [open.at(-1) as Set<string>, JSON.parse(text.slice(start, end)) as string];
-      if (keys.has(key)) return key;
+      if (keys.has(key)) return `The key ${JSON.stringify(key.slice(0, 60))} appears twice. Give it once.`;
       keys.add(key);
+    } else if (character >= "0" && character <= "9") {
+      NUMBER.lastIndex = at;
+      const number = NUMBER.exec(text) as RegExpExecArray;
+      if (isAltered(number)) return `The number ${number[0].slice(0, 60)} cannot be held exactly. Give it as a string.`;
+      at = NUMBER.lastIndex - 1;
     }
   }
   return undefined;
@@ -37,9 +51,8 @@ export function readInput(input: unknown): { json: unknown; fault?: string } {
     } catch (error) {
       return { json: input, fault: `The input must be one JSON value and nothing else: ${messageOf(error)}` };
     }
-    const twice = duplicateKey(input);
-    if (twice !== undefined)
-      return { json: input, fault: `The key ${JSON.stringify(twice.slice(0, 60))} appears twice. Give it once.` };
+    const fault = lossIn(input);
+    if (fault) return { json: input, fault };
   }
   try {
     return { json: JSON.parse(jsonText(value, "The input", inputLength)) };
@@ -70,7 +83,9 @@ export async function decodeInput(
 export function valuesAt(value: unknown, steps: string[], path: PropertyKey[] = []): { path: string; value: string }[] {
   if (value === null || value === undefined || value === "") return [];
   const [step = "*", ...rest] = steps;
-  if (typeof value !== "object") return steps.length === 0 ? [{ path: formatPath(path), value: String(value) }] : [];
+  // One value where the path expects a list is still that argument.
+  if (typeof value !== "object")
+    return steps.every((each) => each === "*") ? [{ path: formatPath(path), value: String(value) }] : [];
   return Object.entries(value).flatMap(([key, member], i) => {
     if (Array.isArray(value)) return valuesAt(member, step === "*" ? rest : steps, [...path, i]);
     return step === "*" || step === key ? valuesAt(member, rest, [...path, key]) : [];

@@ -47,7 +47,8 @@ export type UndoContext<Tx = unknown, State = unknown> = ApplyContext<Tx> & Requ
 
 export interface Operation<Input = unknown, Tx = unknown, State = unknown> {
   name: string;
-  description: string;
+  /** For the model. Default: the schema's description, or else the name. */
+  description?: string;
   schema: Schema<Input>;
   /** Business rules that need no data. */
   validate?(input: Input): MaybePromise<Findings>;
@@ -57,9 +58,12 @@ export interface Operation<Input = unknown, Tx = unknown, State = unknown> {
   preview?(input: Input, context: CheckContext<Tx>): MaybePromise<string>;
   /** Makes the change, through `tx` alone unless it is external. `{ refused }` says that nothing was changed. */
   apply(input: Input, context: ApplyContext<Tx>): MaybePromise<Change<State> | { refused: string }>;
-  /** The data as it stands, in the shape of `after`. An undo is refused unless the two are equal. */
+  /**
+   * The data as it stands, in the shape of `after`. An undo is refused unless the two are equal.
+   * Default: the `before` that `apply` returns when it is rehearsed once more.
+   */
   current?(input: Input, context: UndoContext<Tx, State>): MaybePromise<unknown>;
-  /** Puts `before` back, or says why it will not. It needs `current`. */
+  /** Puts `before` back, or says why it will not. */
   undo?(input: Input, context: UndoContext<Tx, State>): MaybePromise<Findings>;
   /** When a person must approve a model's plan. Default: when its conversation holds an untrusted class. */
   review?: "untrusted" | "always" | "never";
@@ -79,6 +83,8 @@ export interface Host<Tx = unknown> {
   claim(tx: Tx, key: string, receipt: string): MaybePromise<string | undefined>;
   /** Replaces the receipt that this transaction claimed. */
   record(tx: Tx, key: string, receipt: string): MaybePromise<unknown>;
+  /** Sets a savepoint, and returns the way to roll back to it. Without it, every `undo` needs a `current`. */
+  savepoint?(tx: Tx): MaybePromise<() => MaybePromise<unknown>>;
 }
 
 export interface ActionOptions {
@@ -93,15 +99,14 @@ const FIELDS = new Set([
 ]);
 
 function faultOf(operation: Operation): string | undefined {
-  const { name, description, schema, apply, undo, current, review = "untrusted", timeout = 1 } = operation;
+  const { name, description = "", schema, apply, review = "untrusted", timeout = 1 } = operation;
   // A misspelt `check` would otherwise let everything through.
   const stray = Object.keys(operation).find((field) => !FIELDS.has(field));
   if (stray) return `has the unknown field "${stray}". Remove it, or mend its spelling`;
   if (typeof name !== "string" || !/^[\w.:/-]{1,128}$/.test(name)) return "needs a name of letters, digits and _ - .";
-  if (typeof description !== "string") return "needs a description, for the model";
+  if (typeof description !== "string") return "needs text as its description";
   if (!schema?.["~standard"]?.jsonSchema) return "needs a schema: Zod 4, or a Standard Schema that yields JSON Schema";
   if (typeof apply !== "function") return "needs an apply function";
-  if (undo && !current) return "has undo but no current, which tells whether the data has changed since. Add it";
   if (!["untrusted", "always", "never"].includes(review)) return 'needs a review of "untrusted", "always" or "never"';
   if (!Number.isInteger(timeout) || timeout < 1 || timeout > PLAN_LIMITS.timeout)
     return `needs a timeout of 1 to ${PLAN_LIMITS.timeout} milliseconds`;
@@ -136,7 +141,6 @@ export function guardTool<Input>(
   return defineOperation<Input, undefined>({
     ...guard,
     name,
-    description: guard.description ?? name,
     schema: guard.schema ?? (ANY_INPUT as Schema<Input>),
     external: true,
     apply: async (input, context) => ({ result: await execute(input, context) }),

@@ -1,18 +1,12 @@
-import { canonicalJson } from "../../ledger/canonical.js";
 import type { Ending, Work } from "../action-calls.js";
-import { type Effect, PLAN_LIMITS, type Problem } from "../actions.js";
 import type { Catalog } from "./catalog.js";
 import { type Decoded, NEVER_ABORTS } from "./check.js";
 import { decodeInput } from "./decode.js";
-import type { ApplyContext, Host } from "./define.js";
-import { asJson, drive, effectOf, errorProblem, problemOf, problemsIn, type Routine, Stop, wait } from "./routine.js";
+import type { Host } from "./define.js";
+import { perform } from "./perform.js";
+import { drive, errorProblem, problemOf, problemsIn, type Routine, Stop, stopIfAny, wait } from "./routine.js";
 
 const ABORTED: Ending = { status: "aborted" };
-const CHANGED = "The data has changed since this step was applied, so undoing it would overwrite someone's work.";
-
-function stopIfAny(problems: Problem[]): void {
-  if (problems.length > 0) throw new Stop(problems.slice(0, PLAN_LIMITS.problems));
-}
 
 /** Decodes what the store holds, never what the caller remembers: that is what was approved. */
 async function decodeSteps({ operations }: Catalog, work: Work): Promise<Decoded[]> {
@@ -25,40 +19,6 @@ async function decodeSteps({ operations }: Catalog, work: Work): Promise<Decoded
     steps.push({ operation, input: decoded?.value });
   }
   return steps;
-}
-
-/** `writing` is called before each call that may change something. */
-function* forwards(steps: Decoded[], context: ApplyContext, writing: () => void): Routine<Effect[]> {
-  const effects: Effect[] = [];
-  for (const [index, { operation, input }] of steps.entries()) {
-    stopIfAny(problemsIn(index, "check-failed", yield* wait(operation.check?.(input, context))));
-    writing();
-    effects.push(effectOf(index, yield* wait(operation.apply(input, context))));
-  }
-  return steps.length > 1 ? asJson(effects, "What the steps returned") : effects;
-}
-
-function* backwards(steps: Decoded[], effects: Effect[], base: ApplyContext, writing: () => void): Routine<Effect[]> {
-  for (const [index, { operation, input }] of [...steps.entries()].reverse()) {
-    const context = { ...base, ...(effects[index] as Required<Effect>) };
-    const current = asJson((yield* wait(operation.current?.(input, context))) ?? null, "What current returned");
-    if (canonicalJson(current) !== canonicalJson(context.after))
-      stopIfAny([problemOf(index, "changed-since", CHANGED)]);
-    writing();
-    stopIfAny(problemsIn(index, "check-failed", yield* wait(operation.undo?.(input, context))));
-  }
-  return [];
-}
-
-function perform(
-  work: Work,
-  steps: Decoded[],
-  tx: unknown,
-  signal: AbortSignal,
-  writing: () => void,
-): Routine<Effect[]> {
-  const context = { tx, user: work.user ?? undefined, scope: work.scope, key: work.key, signal };
-  return work.undoes === null ? forwards(steps, context, writing) : backwards(steps, work.effects, context, writing);
 }
 
 const stopped = (error: unknown): Ending =>
@@ -78,7 +38,8 @@ async function inTransaction(host: Host, work: Work, steps: Decoded[]): Promise<
     committing = false;
     const earlier = yield* wait(host.claim(tx, work.key, JSON.stringify({ status: "unknown" })));
     if (earlier !== undefined) return JSON.parse(earlier) as Ending;
-    const ending: Ending = { status: "applied", effects: yield* perform(work, steps, tx, NEVER_ABORTS, () => {}) };
+    const effects = yield* perform(work, steps, { host, tx, signal: NEVER_ABORTS });
+    const ending: Ending = { status: "applied", effects };
     yield host.record(tx, work.key, JSON.stringify(ending));
     committing = true;
     return ending;
@@ -104,7 +65,7 @@ async function outside(work: Work, steps: Decoded[], onLate: (ending: Ending) =>
   };
   const attempt = (async (): Promise<Ending> => {
     try {
-      return { status: "applied", effects: await drive(perform(work, steps, undefined, controller.signal, writing)) };
+      return { status: "applied", effects: await drive(perform(work, steps, { signal: controller.signal, writing })) };
     } catch (error) {
       return sent && !(error instanceof Stop) ? lostTouch(errorProblem(0, error).message) : stopped(error);
     }

@@ -14,8 +14,8 @@ export function* wait<T>(value: MaybePromise<T>): Routine<T> {
 }
 
 /**
- * Runs a routine without giving way until it meets a promise. An `await` would let the host's other code write
- * on a shared SQLite connection in the middle of our transaction, and a rollback would then take that with it.
+ * Runs a routine without giving way until it meets a promise. An `await` would let whatever an operation has queued
+ * write on a shared SQLite connection in the middle of our transaction, and a rollback would then take that with it.
  */
 export function drive<T>(routine: Routine<T>, from: IteratorResult<unknown, T> = routine.next()): MaybePromise<T> {
   let step = from;
@@ -34,6 +34,10 @@ export class Stop {
   constructor(problems: Problem[]) {
     this.problems = problems;
   }
+}
+
+export function stopIfAny(problems: Problem[]): void {
+  if (problems.length > 0) throw new Stop(problems.slice(0, PLAN_LIMITS.problems));
 }
 
 export const clip = (text: string): string =>
@@ -62,8 +66,18 @@ export function problemsIn(step: number, rule: Problem["rule"], findings: Findin
 export const asJson = <T>(value: T, field: string): T =>
   JSON.parse(jsonText(value, field, PLAN_LIMITS.effectsLength)) as T;
 
-export function effectOf(step: number, change: Change | { refused: string } | undefined): Effect {
-  if (change && "refused" in change) throw new Stop([problemOf(step, "check-failed", String(change.refused))]);
-  const { before = null, after = null, result = null } = change ?? {};
+const CHANGE_FIELDS = ["before", "after", "result", "refused"];
+
+/** Plain data that names none of a change's fields is the result itself. A driver's own result object is not. */
+function isBareResult(value: unknown): boolean {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return true;
+  const keys = Object.getPrototypeOf(value) === Object.prototype ? Object.keys(value) : [];
+  return keys.length > 0 && !keys.some((key) => CHANGE_FIELDS.includes(key));
+}
+
+export function effectOf(step: number, returned: unknown): Effect {
+  const change = (isBareResult(returned) ? { result: returned } : returned) as Change & { refused?: unknown };
+  const { before = null, after = null, result = null, refused = null } = change;
+  if (refused !== null && refused !== false) throw new Stop([problemOf(step, "check-failed", String(refused))]);
   return asJson({ before, after, result }, "What apply returned");
 }
