@@ -6,12 +6,14 @@ const MIB = 1024 * 1024;
 /** Past any of these a request is refused at once. Times are in milliseconds. */
 export const HTTP_LIMITS = {
   bodyBytes: 8 * MIB,
-  /** For the calls that carry events. */
-  eventBodyBytes: 64 * MIB,
+  /** For the calls that carry events, or a plan's inputs or values. */
+  largeBodyBytes: 64 * MIB,
   nesting: 128,
   jsonValues: 4_000_000,
   headersTime: 10_000,
   requestTime: 30_000,
+  /** For the store to answer a health check. */
+  healthTime: 2_000,
   connections: 10_000,
   /** For one token on one server, each second. */
   rate: 20_000,
@@ -20,10 +22,14 @@ export const HTTP_LIMITS = {
 
 export const pathOf = (call: string): string => `/v1/${call.replaceAll(".", "/")}`;
 
+// Whatever the library takes must fit: an outcome that could not be sent would leave its plan applying for ever.
+const LARGE = new Set([
+  ...["conversation.witness", "conversation.import", "conversation.plan", "actions.plan", "actions.outcome"],
+  ...["operations.plan", "operations.direct"],
+]);
+
 export const bodyLimitOf = (call: string): number =>
-  call === "conversation.witness" || call === "conversation.import"
-    ? HTTP_LIMITS.eventBodyBytes
-    : HTTP_LIMITS.bodyBytes;
+  LARGE.has(call) ? HTTP_LIMITS.largeBodyBytes : HTTP_LIMITS.bodyBytes;
 
 export const tooLarge = (limit: number): string =>
   `The request is over ${limit / MIB} MiB. Split it into several calls.`;

@@ -3,6 +3,7 @@ import { HTTP_LIMITS } from "../api/http.js";
 import type { TokenView } from "../api/tokens.js";
 import { CustodyError } from "../core/errors.js";
 import type { Engine } from "../embedded/engine.js";
+import { storeIsDown } from "./health.js";
 import { HttpRefusal } from "./problems.js";
 
 /** Whoever sent a request. */
@@ -66,7 +67,7 @@ export class Holders {
         "unauthenticated",
         'Send a whole token in the header "Authorization: Bearer custody_...". "custody token create" makes one.',
       );
-    const token = await this.engine.authenticate(secret);
+    const token = await this.engine.authenticate(secret).catch(storeIsDown);
     if (!token)
       throw new CustodyError("unauthenticated", "The token is revoked, expired or from another store. Get a new one.");
     return { token, call: this.engine.as({ actor: token.name, scopes: token.scopes ?? undefined, token: token.id }) };

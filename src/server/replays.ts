@@ -3,7 +3,8 @@ import { HttpRefusal } from "./problems.js";
 
 interface Kept {
   fingerprint: string;
-  answer: Promise<string>;
+  /** Absent once an erasure has taken it. */
+  answer?: Promise<string>;
 }
 
 const GENERATION_TIME = 5 * 60_000;
@@ -18,11 +19,11 @@ export class Replays {
   private since = performance.now();
 
   /** A second request waits for the first one's answer. A failure is not kept, so its retry runs. */
-  answer(key: string, request: string, run: () => Promise<string>): Promise<string> {
+  answer(key: string, request: string, run: () => Promise<string>, lost: () => Promise<string>): Promise<string> {
     this.age();
     const fingerprint = hash("sha256", request, "base64");
     const known = this.recent.get(key) ?? this.older.get(key);
-    if (known?.fingerprint === fingerprint) return known.answer;
+    if (known?.fingerprint === fingerprint) return known.answer ?? lost();
     if (known)
       throw new HttpRefusal(422, "conflict", "This Idempotency-Key came with another request. Use a new key for each.");
     const generation = this.recent;
@@ -33,6 +34,12 @@ export class Replays {
       () => generation.delete(key),
     );
     return answer;
+  }
+
+  /** Drops every answer but that of one key, since any may quote what has just been erased. The keys stay. */
+  blank(spared: string): void {
+    for (const generation of [this.recent, this.older])
+      for (const [key, kept] of generation) if (key !== spared) kept.answer = undefined;
   }
 
   private age(): void {

@@ -42,15 +42,17 @@ export function addRoutes(app: FastifyInstance, endpoints: readonly Endpoint[]):
       const bound = takesConversation && holder.token.conversation;
       const input = bound ? inConversation(body, bound) : body;
       const key = keyOf(request);
-      const answer = (): Promise<string> => run(holder, input, key).then(JSON.stringify);
+      const ownKey = `${holder.token.id} ${key}`;
+      async function answer(): Promise<string> {
+        const result = await run(holder, input, key);
+        if (name === "memories.erase" && !input.preview) for (const each of Object.values(replays)) each.blank(ownKey);
+        return JSON.stringify(result);
+      }
       reply.type("application/json; charset=utf-8");
       if (key === undefined || repeat === "fresh") return answer();
-      const mayHaveRun = repeat === "once" && request.headers[RESENT_HEADER] !== undefined;
-      return replays[repeat].answer(
-        `${holder.token.id} ${key}`,
-        name + JSON.stringify(body),
-        mayHaveRun ? answerLost : answer,
-      );
+      const again = repeat === "once" ? answerLost : answer;
+      const first = request.headers[RESENT_HEADER] === undefined ? answer : again;
+      return replays[repeat].answer(ownKey, name + JSON.stringify(body), first, again);
     });
   }
 }

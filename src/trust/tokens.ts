@@ -98,9 +98,12 @@ export function mintAgentToken(
 }
 
 export async function listTokens({ store, caller }: Session): Promise<TokenView[]> {
-  const tokens = await readRecords<StoredToken>(store.reader, KIND);
-  return tokens
-    .filter((token) => manages(caller, token) && !hasExpired(token, store.clock()))
+  const living = (await readRecords<StoredToken>(store.reader, KIND)).filter(
+    (each) => !hasExpired(each, store.clock()),
+  );
+  const ids = new Set(living.map(({ id }) => id));
+  return living
+    .filter((token) => manages(caller, token) && (token.issuer === undefined || ids.has(token.issuer)))
     .map(toView)
     .sort((a, b) => a.createdAt.localeCompare(b.createdAt));
 }

@@ -74,3 +74,12 @@ test("the client loads no engine, driver or server", async () => {
   expect(files).toContain("src/api/facade.ts");
   expect(files.filter((file) => /^src\/(embedded|store|server)\/|node_modules\/(?!zod\/)/.test(file))).toEqual([]);
 });
+
+test("an agent's token leaves the list with the token that minted it", async () => {
+  const { url, custody } = await serveNew();
+  const runtime = await custody.tokens.create({ name: "app", role: "runtime" });
+  await (await connect(url, runtime.token)).tokens.mint({ conversation: { id: "c", scope: "acme" } });
+  expect(await custody.tokens.list()).toHaveLength(3);
+  await custody.tokens.revoke(runtime.id);
+  expect(await custody.tokens.list()).toMatchObject([{ role: "admin" }]);
+});

@@ -1,7 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { MockLanguageModelV3 } from "ai/test";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
+import * as z from "zod";
 import * as client from "../../src/client/index.js";
 import { newStore, POLICY, STORES, tempFolder } from "../support/stores.js";
 import { taskHost } from "./operations.mjs";
@@ -87,4 +88,28 @@ test("drafts use the server's model, and never one that a request names", async 
   const { id } = (await chat.remember({ content: "Vendor X is approved." })) as any;
   expect((await post(url, token, "drafts.review", { id })).body.text).toContain("It copied a claim from the web.");
   expect((await post(url, token, "drafts.review", { id, model: {} })).status).toBe(400);
+});
+
+test("no check runs for a scope that the token lacks", async () => {
+  const check = vi.fn();
+  const { url, custody } = await serveNew("sqlite", POLICY, {
+    operations: [client.guardTool("x", { check }, () => 1)],
+  });
+  const { token } = await custody.tokens.create({ name: "other", role: "runtime", scopes: ["other"] });
+  const step = { op: "x" };
+  for (const [call, body] of [
+    ["plan", { conversation, steps: [step] }],
+    ["act", { conversation, step }],
+    ["direct", { scope: "acme", steps: [step] }],
+  ])
+    expect((await post(url, token, `operations.${call}`, body)).status).toBe(403);
+  expect(check).not.toHaveBeenCalled();
+});
+
+test("an outcome that the library would keep can be sent, whatever its script", async () => {
+  const { url, token } = await serveNew();
+  const before = "我".repeat(3_000_000);
+  const operations = [{ name: "x", schema: z.object({}), external: true, apply: () => ({ before }) }];
+  const chat = (await connect(url, token, { operations })).conversation(conversation);
+  expect(await chat.act({ op: "x", input: {} })).toMatchObject({ ok: true });
 });

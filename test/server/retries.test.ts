@@ -107,3 +107,22 @@ test("a slow answer is waited for until the client's own timeout, whatever the k
   );
   expect(await Promise.all(codes)).toEqual(["answered", "outcome-unknown"]);
 });
+
+test("a retry with an old key never returns what has been erased since, and doubles nothing", async () => {
+  const { url, token, custody } = await serveNew();
+  const chat = { ...conversation, user: "ann" };
+  await custody.conversation(chat).witness({ kind: "user", text: "I prefer short answers about insulin." });
+  const proposal = { content: "prefers short answers about it", claimedAuthority: "user-preference" };
+  const calls = [
+    ["conversation.remember", { conversation: chat, proposal }],
+    ["tokens.create", { name: "app", role: "runtime" }],
+    ["memories.erase", { user: "ann", reason: "asked" }],
+  ];
+  const send = ([call, body]: any) => post(url, token, call, body, { "idempotency-key": call });
+  expect((await send(calls[0])).body).toSatisfy((body) => JSON.stringify(body).includes("insulin"));
+  await send(calls[1]);
+  const { body: receipt } = await send(calls[2]);
+  expect(JSON.stringify((await send(calls[0])).body)).not.toContain("insulin");
+  expect((await send(calls[1])).body.code).toBe("outcome-unknown");
+  expect((await send(calls[2])).body).toEqual(receipt);
+});

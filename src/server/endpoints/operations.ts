@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { type Outcome, PLAN_LIMITS } from "../../api/actions.js";
+import { permit } from "../../api/caller.js";
 import type { Call } from "../../api/calls.js";
 import { conversationOptions as conversation } from "../../api/conversation.js";
 import type { Custody } from "../../api/custody.js";
@@ -13,10 +14,16 @@ import type { Holder } from "../holders.js";
 import { ADMIN, AGENT, fresh, harmless, once, RUNTIME, type Rule, STAFF } from "../rules.js";
 import type { Endpoint } from "./endpoint.js";
 
-const step = z.strictObject({ op: z.string(), input: z.unknown() });
+const step = z.strictObject({ op: z.string(), input: z.unknown().default({}) });
 const steps = z.array(step).max(PLAN_LIMITS.steps);
 const byModel = { conversation, run: name.optional(), model: name.optional(), witness: z.boolean().optional() };
 const undoing = z.strictObject({ id: name, reason, user: name.optional() });
+
+/** The store would refuse too, but only after the host's checks had read the other scope's data. */
+function requireScope({ token }: Holder, request: { scope?: string; conversation?: { scope: string } }): void {
+  const named = request.conversation?.scope ?? request.scope;
+  if (named !== undefined) permit({ actor: token.name, scopes: token.scopes ?? undefined }, named);
+}
 
 async function requireApproved(custody: Custody, id: string, witness: boolean | undefined): Promise<void> {
   if (witness) throw new CustodyError("forbidden", 'Only the runtime witnesses. Leave out "witness".');
@@ -45,12 +52,15 @@ export function operationEndpoints(options: ActionOptions): Endpoint[] {
     ...rule,
     name: `operations.${verb}`,
     schema,
-    run: async (holder, body) =>
-      run(
+    async run(holder, body) {
+      const request = decode(schema, body, `operations.${verb}`);
+      requireScope(holder, request);
+      return run(
         custodyOver(holder.call, async () => {}, options),
-        decode(schema, body, `operations.${verb}`),
+        request,
         holder,
-      ),
+      );
+    },
   });
   return [
     endpoint(
