@@ -23,7 +23,7 @@ export interface Drawing {
 }
 
 const NODE_HEIGHT = 42;
-const WIDTHS = { source: 128, fold: 140, record: 200 };
+const WIDTHS = { source: 128, fold: 140, record: 206 };
 const [PADDING, HEADING, MARGIN] = [10, 30, 16];
 /** Room after a node, for its links to fan out in. */
 const FAN = 48;
