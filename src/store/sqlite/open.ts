@@ -137,7 +137,7 @@ class SqliteDatabase implements Database {
     const writer = await this.begin();
     try {
       requireNotMoved(this.folder);
-      writer.head = writer.guard(() => writer.prepare(SELECT_HEAD.text).get() as HeadRow);
+      writer.head = writer.guard(() => writer.prepare(SELECT_HEAD.text).raw(false).get() as HeadRow);
     } catch (error) {
       await writer.rollback();
       throw error;
