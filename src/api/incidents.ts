@@ -129,6 +129,7 @@ export interface Activity {
   undated: number;
 }
 
+/** It follows the newest 2,000 root events. Any others are counted in a node with the id `untraced`. */
 export interface LineageGraph {
   nodes: {
     /** A record's id, or a made-up one for a source or a fold. */

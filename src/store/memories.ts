@@ -21,13 +21,14 @@ export interface Supposing {
 /** Whether a newer value hides `m`: one that was admitted, from a context that is trusted and unrevoked. */
 export function isHidden(supposing?: Supposing): Query {
   const counted = (row: Query): Query => (supposing ? sql`AND ${row}.incident <> ${supposing.without}` : sql``);
-  return sql`(m.slot IS NOT NULL AND EXISTS (
-    SELECT 1 FROM #memory newer
-    WHERE newer.slot = m.slot AND (newer.at, newer.id) > (m.at, m.id)
+  return sql`(m.slot IS NOT NULL AND COALESCE((
+    SELECT newer.at > m.at OR newer.id > m.id FROM #memory newer
+    WHERE newer.slot = m.slot AND newer.at >= m.at
       AND (newer.hides = 1 OR newer.hold = 'approved') AND ${admitted(sql`newer`)}
       AND NOT EXISTS (SELECT 1 FROM #hit h WHERE h.node = newer.id AND (h.incident <> ${ERASED} OR newer.erased = 0) ${counted(sql`h`)})
       AND NOT EXISTS (SELECT 1 FROM #taint x WHERE x.conv = newer.conv AND x.node < newer.id AND x.incident <> ${ERASED} ${counted(sql`x`)})
-      ${supposing ? sql`AND NOT (newer.id IN ${supposing.disarmed})` : sql``}))`;
+      ${supposing ? sql`AND NOT (newer.id IN ${supposing.disarmed})` : sql``}
+    ORDER BY newer.at DESC, newer.id DESC LIMIT 1), FALSE))`;
 }
 
 /** Bounded on both sides, or PostgreSQL would expect a third of the table and scan it. */
