@@ -21,12 +21,12 @@ export interface Body {
   request?: string;
 }
 
-export interface StoredEnding {
+interface StoredEnding {
   effects?: Effect[];
   problems?: Problem[];
 }
 
-export interface Transition {
+interface Transition {
   status: PlanStatus;
   at: number;
   by: string;

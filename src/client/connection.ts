@@ -88,10 +88,11 @@ export class Connection {
 
       const { error, passing, inDoubt, wait = pause } = failureOf(this.origin, outcome);
       mayHaveRun ||= inDoubt && body !== undefined;
-      if (!passing) throw error;
+      // A server that turns the retry away at the door says nothing of the attempt before it.
+      if (!passing && !(mayHaveRun && hasCode(error, "unauthenticated", "store-unavailable"))) throw error;
       deadline ??= performance.now() + this.retryFor;
       const left = deadline - performance.now();
-      if (left <= 0) {
+      if (left <= 0 || !passing) {
         if (!mayHaveRun) throw error;
         throw new CustodyError("outcome-unknown", `The call may or may not have taken effect. ${error.message}`, {
           cause: error,

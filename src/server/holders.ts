@@ -14,7 +14,7 @@ export interface Holder {
 }
 
 /** How many milliseconds a token may outlive its revocation through another process. */
-export const REVOCATION_DELAY = 1000;
+const REVOCATION_DELAY = 1000;
 
 const BEARER = /^bearer +(custody_[\w-]{43})$/i;
 

@@ -1,6 +1,6 @@
 import { CustodyError } from "../core/errors.js";
 
-export type LogFields = Record<string, string | number | readonly string[] | undefined>;
+type LogFields = Record<string, string | number | readonly string[] | undefined>;
 export type Log = (level: "info" | "warn" | "error", event: string, fields?: LogFields) => void;
 
 /** An error's message may quote a request, so only its kind and its place in the code are logged. */

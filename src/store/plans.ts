@@ -62,7 +62,7 @@ export const readAttempts = (reader: Reader, conv: number, request: string, run:
       ORDER BY p.id + 0 DESC`,
   );
 
-export interface PlanFilter {
+interface PlanFilter {
   scopes?: readonly string[];
   status?: PlanStatus;
   source?: string;

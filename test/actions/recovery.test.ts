@@ -2,6 +2,8 @@ import { execFile } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { describe, expect, test, vi } from "vitest";
+import { custodyOver } from "../../src/api/facade.js";
+import { openEngine } from "../../src/embedded/engine.js";
 import { guardTool } from "../../src/index.js";
 import { fakeClock, STORES } from "../support/stores.js";
 import { CHAT, take, withBank } from "./support.js";
@@ -103,4 +105,22 @@ describe.each(STORES)("on %s", (kind) => {
     expect(mixed.problems).toMatchObject([{ step: 1, rule: "invalid" }]);
     expect(await custody.verify()).toMatchObject({ ok: true });
   });
+});
+
+test("a result that cannot be witnessed is not reported as a call that did nothing", async () => {
+  const { bank, store } = await withBank("sqlite");
+  const engine = await openEngine(store);
+  const call: any = (name, input) =>
+    name === "conversation.witness" ? Promise.reject(new Error("Nothing was written.")) : engine.as()(name, input);
+  const custody = custodyOver(call, engine.close, bank);
+  const error = await custody
+    .conversation(CHAT)
+    .act(take(10))
+    .catch((thrown) => thrown);
+  await custody.close();
+  expect([error.code, error.message, await bank.balance()]).toEqual([
+    "outcome-unknown",
+    expect.stringContaining("ended as applied"),
+    90,
+  ]);
 });

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { describe, expect, onTestFinished, test } from "vitest";
+import * as product from "../../src/client/index.js";
 import { POLICY, STORES } from "../support/stores.js";
 import { connect, post, serve, serveNew } from "./support.js";
 
@@ -125,4 +126,26 @@ test("a retry with an old key never returns what has been erased since, and doub
   expect(JSON.stringify((await send(calls[0])).body)).not.toContain("insulin");
   expect((await send(calls[1])).body.code).toBe("outcome-unknown");
   expect((await send(calls[2])).body).toEqual(receipt);
+});
+
+test("a tool call that is sent again after the user's next message does not run twice", async () => {
+  let runs = 0;
+  const operations = [product.guardTool("pay", { review: "never" }, () => ++runs)];
+  const { url, token, custody, store } = await serveNew("sqlite", POLICY, { operations });
+  const body = { conversation, step: { op: "pay", input: {} } };
+  await post(url, token, "operations.act", body, { "idempotency-key": "k" });
+  await custody.conversation(conversation).witness({ kind: "user", text: "Are you there?" });
+  const other = await serve({ ...store, operations });
+  const resent = { "idempotency-key": "k", "idempotency-resent": "true" };
+  expect([(await post(other.url, token, "operations.act", body, resent)).body.code, runs]).toEqual([
+    "outcome-unknown",
+    1,
+  ]);
+});
+
+test("a retry that is turned away leaves the first attempt in doubt", async () => {
+  const { url, custody } = await serveNew();
+  const { id, token } = await custody.tokens.create({ name: "leaving", role: "admin" });
+  const client = await connect(await losingProxy(url), token);
+  await expect(client.tokens.revoke(id)).rejects.toMatchObject({ code: "outcome-unknown" });
 });

@@ -8,7 +8,7 @@ import { decodeInput, readInput, valuesAt } from "./decode.js";
 import type { CheckContext, Host, Operation } from "./define.js";
 import { clip, drive, effectOf, errorProblem, problemOf, problemsIn, type Routine, Stop, wait } from "./routine.js";
 
-export type Asker = Omit<CheckContext, "tx">;
+type Asker = Omit<CheckContext, "tx">;
 
 /** A step whose input fits its operation's schema. */
 export interface Decoded {

@@ -54,7 +54,7 @@ function close(shape: Shape | undefined): void {
 }
 
 /** The JSON Schema of an operation's input. */
-export class InputShape {
+class InputShape {
   private readonly root: Shape = {};
   private readonly failure: string | undefined;
 

@@ -66,7 +66,12 @@ async function run({ call, catalog }: Worker, work: Work, listener: Listener | u
   // If a late answer cannot be recorded, the plan stays `unknown`, which is still true.
   const ending = await execute(catalog, work, (late) => void record(late).catch(() => {})).catch(unrecorded);
   const outcome = outcomeOf({ ...work, effects: [], problems: [], ...ending }, false);
-  await Promise.all([record(ending).catch(unrecorded), listener?.(outcome, work)]);
+  // The store's own error would say that nothing was written, and invite the caller to do the work again.
+  const unwitnessed = (cause: unknown): never => {
+    const message = `${work.id} ended as ${outcome.status}, but its result could not be witnessed (${messageOf(cause)}). Do not repeat it in a later turn.`;
+    throw new CustodyError("outcome-unknown", message, { cause });
+  };
+  await Promise.all([record(ending).catch(unrecorded), listener?.(outcome, work).catch(unwitnessed)]);
   return outcome;
 }
 

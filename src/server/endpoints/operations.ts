@@ -84,7 +84,8 @@ export function operationEndpoints(options: ActionOptions): Endpoint[] {
     ),
     endpoint(
       "act",
-      harmless(RUNTIME, "Run a model's tool call as a plan, and apply it if it may be"),
+      // If the user has spoken in between, a second delivery is a new request.
+      once(RUNTIME, "Run a model's tool call as a plan, and apply it if it may be"),
       z.strictObject({ ...byModel, step }),
       (custody, { conversation, step, ...rest }) => custody.conversation(conversation).act(step, rest),
     ),
