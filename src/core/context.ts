@@ -1,4 +1,5 @@
 import { type Basis, classesOf, union } from "./basis.js";
+import { LIMITS } from "./limits.js";
 import { type Hits, mergeHits, NO_HITS } from "./lineage.js";
 import type { Evidence } from "./text/quote.js";
 import type { EventKind, SourceClass } from "./vocabulary.js";
@@ -72,6 +73,8 @@ export class Context {
   readonly slots = new Set<string | null>();
   readonly recalledIds = new Set<number>();
   readonly recalledTexts = new Map<string, number>();
+  /** The length of the evidence held, and how many of the oldest sources have lost theirs to the limit. */
+  private quotable = { length: 0, from: 0 };
 
   addEvent(event: SeenEvent, identity: string | null): void {
     const basis = union(this.basis, event.basis);
@@ -87,7 +90,19 @@ export class Context {
     if (event.kind === "user" || event.kind === "tool") this.sources.push(event);
     if (identity !== null) this.identified.set(identity, event);
     this.eventCount++;
-    this.weight += RECORD_WEIGHT + 3 * (event.evidence?.text.length ?? 0);
+    this.weight += RECORD_WEIGHT;
+    this.countEvidence(event, 1);
+    while (this.quotable.length > LIMITS.quotableLength) {
+      const oldest = this.sources[this.quotable.from++] as SeenEvent;
+      this.countEvidence(oldest, -1);
+      oldest.evidence = undefined;
+    }
+  }
+
+  private countEvidence({ evidence }: SeenEvent, sign: 1 | -1): void {
+    const length = sign * (evidence?.length ?? 0);
+    this.quotable.length += length;
+    this.weight += 3 * length;
   }
 
   addMemory(id: number, write: WriteIdentity): void {

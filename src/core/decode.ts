@@ -7,6 +7,10 @@ export const formatPath = (path: readonly PropertyKey[]): string =>
 
 export function describeIssue(issue: z.core.$ZodIssue): string {
   const place = issue.path.length > 0 ? `${formatPath(issue.path)}: ` : "";
+  if (issue.code === "too_big" && issue.origin === "string")
+    return `${place}is over ${issue.maximum} characters; pass a shorter one`;
+  if (issue.code === "too_big" && issue.origin === "array")
+    return `${place}has over ${issue.maximum} items; pass fewer at a time`;
   if (issue.code !== "unrecognized_keys") return place + issue.message.replace(/^Invalid input: /, "");
   const fields = issue.keys.slice(0, 10).map((key) => JSON.stringify(key.slice(0, 60)));
   return `${place}unknown field ${fields.join(", ")}; remove it, or mend its spelling`;
@@ -21,7 +25,10 @@ export function decode<Schema extends z.ZodType>(schema: Schema, input: unknown,
   throw new CustodyError(oversized ? "limit-exceeded" : "invalid-input", `${call}: ${describeIssues(result.error)}.`);
 }
 
-function nestsDeeper(value: unknown, depth: number): boolean {
+function nestsDeeper(given: unknown, depth: number): boolean {
+  // An ORM's row has cycles inside that its JSON leaves out.
+  const toJson = (given as { toJSON?: unknown } | null | undefined)?.toJSON;
+  const value: unknown = typeof toJson === "function" ? toJson.call(given) : given;
   if (typeof value !== "object" || value === null) return false;
   return depth === 0 || Object.values(value).some((member) => nestsDeeper(member, depth - 1));
 }

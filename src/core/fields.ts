@@ -1,35 +1,45 @@
 import * as z from "zod";
 import { LIMITS } from "./limits.js";
+import { toUrl } from "./urls.js";
 
 const PRINTABLE = /^[^\p{Cc}\p{Cs}]*$/u;
 const SEGMENT = "(?!\\.\\.?(?:/|$))[^/*\\s\\p{Cc}\\p{Cs}](?:[^/*\\p{Cc}\\p{Cs}]*[^/*\\s\\p{Cc}\\p{Cs}])?";
 const PATH = `${SEGMENT}(?:/${SEGMENT}){0,${LIMITS.scopeSegments - 1}}`;
 const SCOPE_FORM = `a path such as acme/sales, of at most ${LIMITS.scopeSegments} segments, none of them empty`;
 
+/** A pattern is not run on text that is already too long, which could overflow its stack. */
+const ifShort = (error: string): { error: string; when(payload: z.core.ParsePayload): boolean } => ({
+  error,
+  when: ({ issues }) => issues.length === 0,
+});
+
+export const printable = (maxLength: number): z.ZodString =>
+  z.string().max(maxLength).regex(PRINTABLE, ifShort("must hold no control characters"));
+
 /** The name of a tool, agent, user or conversation. */
-export const name = z.string().min(1).max(LIMITS.nameLength).regex(PRINTABLE, "must hold no control characters");
+export const name = printable(LIMITS.nameLength).min(1);
 
 export const scope = z
   .string()
   .max(LIMITS.nameLength)
-  .regex(new RegExp(`^${PATH}$`, "u"), `must be ${SCOPE_FORM}, with no *`);
+  .regex(new RegExp(`^${PATH}$`, "u"), ifShort(`must be ${SCOPE_FORM}, with no *`));
 
 export const scopePattern = z
   .string()
   .max(LIMITS.nameLength)
-  .regex(new RegExp(`^${PATH}(?:/\\*)?$`, "u"), `must be ${SCOPE_FORM}, which may end in /*`);
+  .regex(new RegExp(`^${PATH}(?:/\\*)?$`, "u"), ifShort(`must be ${SCOPE_FORM}, which may end in /*`));
 
 export const label = z
   .string()
   .max(LIMITS.keyLength)
-  .regex(/^[\p{L}\p{N}][\p{L}\p{N}_.:-]*$/u, "must be one word of letters, digits and - _ . :");
+  .regex(/^[\p{L}\p{N}][\p{L}\p{M}\p{N}_.:-]*$/u, ifShort("must be one word of letters, digits and - _ . :"));
 
 export const webUrl = z
   .string()
   .max(LIMITS.urlLength)
   .refine(
-    (text) => URL.canParse(text) && PRINTABLE.test(text),
-    "must be a whole URL, such as https://example.com/docs/",
+    (text) => toUrl(text) !== undefined && PRINTABLE.test(text),
+    ifShort("must be a whole URL, such as https://example.com/docs/"),
   );
 
 export const reason = z.string().trim().min(1, "must say why").max(LIMITS.reasonLength);

@@ -11,8 +11,12 @@ export const LIMITS = {
   scopeSegments: 16,
   nesting: 100,
   eventsPerCall: 100_000,
+  /** All the text of one call's events. */
+  callLength: 128_000_000,
+  /** How much of a conversation's newest user and tool text can be quoted. Older text still counts in the basis. */
+  quotableLength: 32_000_000,
   hitsPerRecall: 1_000,
   pageSize: 10_000,
-  policyBytes: 4_000_000,
+  policyBytes: 1_000_000,
   waitingCalls: 20_000,
 } as const;

@@ -32,6 +32,8 @@ export interface Policy {
 type Path = readonly PropertyKey[];
 type Report = (path: Path, message: string) => void;
 
+const FAULTS_SHOWN = 20;
+
 const DEFAULT_AUTHORITIES = {
   "user-preference": { from: [USER] },
   "application-state": { from: [APPLICATION, RUNTIME] },
@@ -108,6 +110,7 @@ function normalAuthorities(rules: Record<string, AuthorityRule>, report: Report)
 export function parsePolicy(input: PolicyDocument, locate: (path: Path) => string = () => "policy"): Policy {
   const faults: string[] = [];
   const report: Report = (path, message) => {
+    if (faults.length === FAULTS_SHOWN) return;
     faults.push(`${locate(path)}: ${path.length > 0 ? `${formatPath(path)}: ` : ""}${message}`);
   };
   const { data, error } = policyDocument.safeParse(input);
@@ -123,6 +126,6 @@ export function parsePolicy(input: PolicyDocument, locate: (path: Path) => strin
     evidenceDays: data?.evidenceDays ?? 7,
     mode: data?.mode ?? "enforce",
   };
-  if (faults.length > 0) throw new CustodyError("invalid-policy", faults.slice(0, 20).join("\n"));
+  if (faults.length > 0) throw new CustodyError("invalid-policy", faults.join("\n"));
   return compilePolicy(document);
 }

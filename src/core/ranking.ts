@@ -35,7 +35,9 @@ export function encodeTerms(terms: readonly string[]): string {
 export const shelfCode = (scope: string, owner: string): string => encodeTerms([`${scope}\n${owner}`]).slice(0, 5);
 
 /** What the index holds of one text: its term codes, each with its shelf's code appended, apart by spaces. */
-export const indexTokens = (encoded: string, shelf: string): string => encoded.replaceAll(" ", `${shelf} `);
+export const indexTokens = (encoded: string, shelf: string): string =>
+  // V8 would keep the result of `replaceAll` as a tree of pieces, many times its size.
+  encoded.split(" ").join(`${shelf} `);
 
 export const rarity = (matches: number, total: number): number =>
   Math.log(1 + (Math.max(total, matches) - matches + 0.5) / (matches + 0.5));

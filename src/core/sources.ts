@@ -71,8 +71,9 @@ const bySpecificity = (a: Candidate, b: Candidate): number =>
 
 function byTool(rules: readonly Candidate[]): Map<string, Candidate[]> {
   const groups = new Map<string, Candidate[]>();
-  for (const rule of rules.map((each) => ({ ...each, prefix: parseUrl(each.url ?? null) })).sort(bySpecificity)) {
-    groups.set(rule.tool, [...(groups.get(rule.tool) ?? []), rule]);
+  // With the spread first, V8 would give each rule a shape of its own, which makes every scan of them slow.
+  for (const rule of rules.map((each) => ({ prefix: parseUrl(each.url ?? null), ...each })).sort(bySpecificity)) {
+    groups.get(rule.tool)?.push(rule) ?? groups.set(rule.tool, [rule]);
   }
   return groups;
 }

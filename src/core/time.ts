@@ -42,8 +42,10 @@ function parseCalendarTime(text: string): number {
   const part = (index: number): number => Number(match[index] ?? 0);
   const millis = Number((match[7] ?? "").padEnd(3, "0").slice(0, 3));
   const date = new Date(Date.UTC(part(1), part(2) - 1, part(3), part(4), part(5), part(6), millis));
-  // Date.UTC would roll 30 February over into March.
-  const exists = date.getUTCMonth() === part(2) - 1 && date.getUTCDate() === part(3) && part(5) < 60 && part(6) < 61;
+  // Date.UTC would roll 30 February over into March, and read the year 0099 as 1999.
+  const isDay =
+    date.getUTCFullYear() === part(1) && date.getUTCMonth() === part(2) - 1 && date.getUTCDate() === part(3);
+  const exists = isDay && part(5) < 60 && part(6) < 61 && part(10) < 24 && part(11) < 60;
   const offset = (match[9] === "-" ? -1 : 1) * (part(10) * 60 + part(11)) * 60_000;
   return exists ? date.getTime() - offset : Number.NaN;
 }

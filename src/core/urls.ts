@@ -6,7 +6,7 @@ export interface UrlParts {
 }
 
 /** `URL.origin` is "null" for schemes such as file: and s3:, which would make them all alike. */
-const originOf = (url: URL): string => `${url.protocol}//${url.host.replace(/\.(?=:|$)/, "")}`;
+const originOf = (url: URL): string => `${url.protocol}//${url.host.replace(/(?<!\.)\.(?=:|$)/, "")}`;
 
 /** Escapes of unreserved characters name the same resource as the characters do (RFC 3986, section 6.2.2). */
 const pathOf = (url: URL): string =>
@@ -15,16 +15,25 @@ const pathOf = (url: URL): string =>
     return /[\w.~-]/.test(character) ? character : sequence.toUpperCase();
   });
 
+/** Once optimized, Node 20's `URL.canParse` turns down a good host with a letter such as ü in it. */
+export function toUrl(text: unknown): URL | undefined {
+  if (typeof text !== "string" || !text.includes(":")) return undefined;
+  try {
+    return new URL(text);
+  } catch {
+    return undefined;
+  }
+}
+
 export function parseUrl(text: string | null): UrlParts | undefined {
-  if (text === null || !URL.canParse(text)) return undefined;
-  const url = new URL(text);
-  return { origin: originOf(url), segments: pathOf(url).split("/").filter(Boolean) };
+  const url = toUrl(text);
+  return url && { origin: originOf(url), segments: pathOf(url).split("/").filter(Boolean) };
 }
 
 /** A URL as it is kept: origin and path, which is all that rules and incidents go by. A query tends to hold content. */
 export function keptUrl(text: unknown): string | null {
-  if (typeof text !== "string" || !URL.canParse(text)) return null;
-  const url = new URL(text);
+  const url = toUrl(text);
+  if (!url) return null;
   return `${originOf(url)}${url.pathname.startsWith("/") ? "" : "/"}${pathOf(url)}`.slice(0, LIMITS.urlLength);
 }
 

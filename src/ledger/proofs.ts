@@ -7,7 +7,11 @@ export interface ProofStep {
   side: "left" | "right";
 }
 
-const isHash = (text: string): boolean => /^[0-9a-f]{64}$/.test(text);
+const isHash = (text: unknown): boolean => typeof text === "string" && /^[0-9a-f]{64}$/.test(text);
+
+/** A claim may come straight from someone else's JSON. */
+const fits = (proof: readonly Hash[], path: readonly ProofStep[]): boolean =>
+  Array.isArray(proof) && proof.length === path.length && proof.every(isHash);
 
 /** Walks from the root towards a leaf until `arrived`, and lists the siblings passed, lowest first. */
 function descend(index: number, size: number, arrived: (start: number, end: number) => boolean): [ProofStep[], number] {
@@ -52,9 +56,7 @@ export interface InclusionClaim {
 export function verifyInclusion({ index, size, leafHash, proof, root }: InclusionClaim): boolean {
   if (!Number.isSafeInteger(size) || !Number.isInteger(index) || index < 0 || index >= size) return false;
   const path = inclusionPath(index, size);
-  return (
-    path.length === proof.length && [leafHash, ...proof].every(isHash) && climb(leafHash, path, proof, "both") === root
-  );
+  return fits(proof, path) && isHash(leafHash) && climb(leafHash, path, proof, "both") === root;
 }
 
 export interface ConsistencyClaim {
@@ -68,9 +70,9 @@ export interface ConsistencyClaim {
 /** Whether the newer tree only appends to the older one (RFC 6962). Hashes are in hex. */
 export function verifyConsistency({ oldSize, oldRoot, size, root, proof }: ConsistencyClaim): boolean {
   if (!Number.isSafeInteger(size) || !Number.isInteger(oldSize) || oldSize < 1 || oldSize > size) return false;
-  if (oldSize === size) return proof.length === 0 && oldRoot === root;
+  if (oldSize === size) return fits(proof, []) && oldRoot === root;
   const path = consistencyPath(oldSize, size);
-  if (path.length !== proof.length || ![oldRoot, ...proof].every(isHash)) return false;
+  if (!fits(proof, path) || !isHash(oldRoot)) return false;
   const seeded = path[0]?.end === oldSize ? 1 : 0;
   const seed = seeded ? (proof[0] as Hash) : oldRoot;
   const [steps, hashes] = [path.slice(seeded), proof.slice(seeded)];

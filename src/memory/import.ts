@@ -2,6 +2,7 @@ import type { Request } from "../api/calls.js";
 import type { Decision, Imported } from "../api/conversation.js";
 import { attributeTo } from "../core/attribution.js";
 import type { SeenEvent } from "../core/context.js";
+import { LIMITS } from "../core/limits.js";
 import { fold } from "../core/text/fold.js";
 import { NOTE } from "../core/vocabulary.js";
 import type { Loaded } from "../store/conversations.js";
@@ -10,9 +11,9 @@ import type { Session } from "../store/session.js";
 import { opening } from "../store/tables.js";
 import type { Transaction } from "../store/transaction.js";
 import { type Chat, chatOf } from "./chat.js";
-import { recordDenial, recordWrite } from "./decisions.js";
+import { recordDenial, recordMalformed, recordWrite } from "./decisions.js";
 import { enter } from "./events.js";
-import { contentKey, type Prepared, prepareEvent } from "./prepare.js";
+import { contentKey, type Prepared, prepareAll, prepareEvent } from "./prepare.js";
 import { decodeProposal } from "./proposal.js";
 import { propose } from "./remember.js";
 import { appendWitness, involvedIn, knownEvent, ruleFor, witnessEvent } from "./witness.js";
@@ -33,10 +34,15 @@ function keepWhole(
   isNew: boolean,
 ): Decision | undefined {
   const content = text.trim();
+  // A failure, a refusal or an answer of our own tools says nothing worth keeping.
+  if (marks.includes("error") || marks.includes("relay")) return undefined;
+  if (content.length > LIMITS.contentLength)
+    return isNew
+      ? recordMalformed(writing, { faults: `the text is over ${LIMITS.contentLength} characters` })
+      : undefined;
   const folded = fold(content);
   const echoesArguments = event.quotable && args && /[\p{L}\p{N}]/u.test(folded) && fold(args).includes(folded);
-  // A failure, a refusal or an answer of our own tools says nothing worth keeping.
-  if (folded === "" || echoesArguments || marks.includes("error") || marks.includes("relay")) return undefined;
+  if (folded === "" || echoesArguments) return undefined;
   const attribution = attributeTo(event, claimOf(writing, NOTE), writing.tx.rules.policy);
   if (!attribution.ruling.stored) return isNew ? recordDenial(writing, attribution, folded) : undefined;
   const words = { content, excerpt: content, folded };
@@ -113,7 +119,7 @@ export function importConversation(session: Session, request: Request<"conversat
   const named = (name: string): Chat => chatOf(session, { ...request.conversation, id: name });
   const given = named(id ?? "transcript");
   let position = 0;
-  const steps = request.steps.map((step): Step => {
+  const steps = prepareAll(request.steps, (step): Step => {
     if (step.kind === "remember") return { kind: "remember", proposal: decodeProposal(step.proposal) };
     position++;
     return prepareEvent(

@@ -93,6 +93,35 @@ const inKeyOrder = (json: string): string => canonicalJson(JSON.parse(json));
 export const contentKey = ({ kind, tool, args, text, structured }: Prepared): string =>
   `${kind}\n${tool ?? ""}\n${args ? inKeyOrder(args) : ""}\n${structured ? inKeyOrder(text) : text}`;
 
+const lengthOf = (...values: unknown[]): number =>
+  values.reduce((sum: number, value) => sum + (typeof value === "string" ? value.length : 0), 0);
+
+function requireRoom(length: number): void {
+  if (length <= LIMITS.callLength) return;
+  throw new CustodyError(
+    "limit-exceeded",
+    `The events hold over ${LIMITS.callLength} characters in all. Split them into several calls.`,
+  );
+}
+
+/** Maps the steps of one call, within the limit on their total length. */
+export function prepareAll<Step extends object, Ready extends object>(
+  steps: readonly Step[],
+  prepare: (step: Step) => Ready,
+): Ready[] {
+  type Texts = { text?: unknown; result?: unknown; args?: unknown; proposal?: { content?: unknown } | null };
+  const weigh = ({ text, result, args, proposal }: Texts): number => lengthOf(text, result, args, proposal?.content);
+  // Plain text is refused before any work. The length of the rest is known only once it is JSON.
+  requireRoom(steps.reduce((sum, step) => sum + weigh(step), 0));
+  let total = 0;
+  return steps.map((step) => {
+    const ready = prepare(step);
+    total += weigh(ready);
+    requireRoom(total);
+    return ready;
+  });
+}
+
 export function prepareEvent(session: Session, chat: Chat, event: EventInput): Prepared {
   const prepared = prepareContent(session, chat, event);
   prepared.at = pastTime(event.at, session.store.clock());

@@ -11,7 +11,7 @@ import type { Session } from "../store/session.js";
 import type { Transaction } from "../store/transaction.js";
 import { type Chat, chatOf } from "./chat.js";
 import { addEvent, type EventDraft, enter, handOff, linkToCaller } from "./events.js";
-import { type Prepared, prepareEvent } from "./prepare.js";
+import { type Prepared, prepareAll, prepareEvent } from "./prepare.js";
 
 export const mayRead = (chat: Chat, memory: { scope: string; owner: string }): boolean =>
   grants(chat.readable, memory.scope) && (memory.owner === "" || memory.owner === chat.owner);
@@ -105,7 +105,7 @@ export const appendWitness = (tx: Transaction, chat: Chat): number =>
 
 export function witness(session: Session, request: Request<"conversation.witness">): Promise<Witnessed> {
   const chat = chatOf(session, request.conversation);
-  const prepared = request.events.map((event) => prepareEvent(session, chat, event));
+  const prepared = prepareAll(request.events, (event) => prepareEvent(session, chat, event));
   return session.store.commit({
     conversations: involvedIn(chat, prepared),
     async run(tx) {

@@ -15,7 +15,15 @@ type HistoryRow = Pick<
   NodeRow,
   "id" | "kind" | "conv" | "at" | "class" | "basis" | "parents" | "marks" | "tool" | "url" | "landed" | "ident"
 > &
-  WriteIdentity & { body: string | null; args: string | null; hits: string | null };
+  WriteIdentity & { body: string | null; args: string | null; large: number | null; hits: string | null };
+
+/** Large texts are read one at a time, so that those which the context lets go are never all in memory. */
+const IS_SMALL = sql`octet_length(e.body) + COALESCE(octet_length(e.args), 0) <= 65536`;
+
+async function readLarge(reader: Reader, id: number): Promise<Evidence | undefined> {
+  const [row] = await reader.tuples<[string, string | null]>(sql`SELECT body, args FROM #evidence WHERE id = ${id}`);
+  return row && new Evidence(...row);
+}
 
 /** Adds to each context whatever has been committed since its last node. */
 async function readHistory(reader: Reader, conversations: Loaded[]): Promise<void> {
@@ -24,7 +32,8 @@ async function readHistory(reader: Reader, conversations: Loaded[]): Promise<voi
   const after = conversations.reduce((least, { context }) => Math.min(least, context.lastNode), Infinity);
   const rows = await reader.all<HistoryRow>(sql`
     SELECT n.id, n.kind, n.conv, n.at, n.class, n.basis, n.parents, n.marks, n.tool, n.url, n.landed, n.ident,
-      e.body, e.args, m.anchor, m.origin, m.owner, m.authority, m.slot, m.digest,
+      CASE WHEN ${IS_SMALL} THEN e.body END AS body, CASE WHEN ${IS_SMALL} THEN e.args END AS args,
+      CASE WHEN NOT (${IS_SMALL}) THEN 1 END AS large, m.anchor, m.origin, m.owner, m.authority, m.slot, m.digest,
       (SELECT string_agg(CAST(h.incident AS TEXT), ',') FROM #hit h WHERE h.node = n.id) AS hits
     FROM #node n LEFT JOIN #evidence e ON e.id = n.id LEFT JOIN #memory m ON m.id = n.id
     WHERE n.conv IN ${[...contexts.keys()]} AND n.id > ${after} ORDER BY n.conv, n.id`);
@@ -38,7 +47,8 @@ async function readHistory(reader: Reader, conversations: Loaded[]): Promise<voi
     if (!isEvent(row.kind)) continue;
     const { id, kind, at, basis, tool, url, landed } = row;
     const hits = row.hits === null ? NO_HITS : row.hits.split(",").map(Number);
-    const evidence = row.body === null ? undefined : new Evidence(row.body, row.args);
+    const small = row.body === null ? undefined : new Evidence(row.body, row.args);
+    const evidence = row.large ? await readLarge(reader, id) : small;
     const quotable = row.class !== null && (kind === "user" || kind === "tool") && !row.marks.includes("error");
     context.addEvent(
       { id, kind, at, class: row.class, basis, hits, tool, url, landed, turn: context.turn, quotable, evidence },

@@ -30,12 +30,19 @@ export function sql(parts: TemplateStringsArray, ...values: (Parameter | Query)[
   return new Query(text, parameters);
 }
 
+/** SQLite refuses an expression over 1,000 deep, and a flat chain is as deep as it is long. */
+function balanced(terms: readonly string[], operator: string): string {
+  if (terms.length <= 8) return `(${terms.join(` ${operator} `)})`;
+  const half = terms.length >> 1;
+  return `(${balanced(terms.slice(0, half), operator)} ${operator} ${balanced(terms.slice(half), operator)})`;
+}
+
 function join(conditions: readonly (Query | false | undefined)[], operator: string, empty: string): Query {
   const given = conditions.filter((each) => each instanceof Query);
   if (given.length === 0) return new Query(empty);
-  const text = given.map((each) => `(${each.text})`).join(` ${operator} `);
+  const terms = given.map((each) => `(${each.text})`);
   return new Query(
-    `(${text})`,
+    balanced(terms, operator),
     given.flatMap((each) => each.parameters),
   );
 }

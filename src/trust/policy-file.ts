@@ -22,12 +22,26 @@ async function readText(file: string): Promise<string> {
 /** Reads and checks a policy file, in YAML or JSON. A fault names its line. */
 export async function readPolicy(file: string): Promise<Policy> {
   const text = (await readText(file)).replace(/\r(?!\n)/g, "\n");
-  const { LineCounter, isMap, isNode, isScalar, parseDocument } = await import("yaml");
+  const { LineCounter, isMap, isNode, isScalar, parseDocument, visit } = await import("yaml");
   const lines = new LineCounter();
-  const document = parseDocument(text, { lineCounter: lines, prettyErrors: false, merge: true });
+  // The library's own check for repeated keys takes quadratic time.
+  const document = parseDocument(text, { lineCounter: lines, prettyErrors: false, merge: true, uniqueKeys: false });
   const at = (offset: number): string => `${file}:${lines.linePos(offset).line}`;
   const [fault] = [...document.errors, ...document.warnings];
+  if (fault?.code === "RESOURCE_EXHAUSTION")
+    throw invalid(`${at(fault.pos[0])}: the policy nests too deep. Flatten it.`);
   if (fault) throw invalid(`${at(fault.pos[0])}: ${fault.message}. Mend the YAML or JSON there.`);
+  visit(document, {
+    Map(_, { items }) {
+      const seen = new Set<unknown>();
+      for (const { key } of items) {
+        if (!isScalar(key)) continue;
+        if (seen.has(key.value))
+          throw invalid(`${at(key.range?.[0] ?? 0)}: Map keys must be unique. Remove or rename one of the two.`);
+        seen.add(key.value);
+      }
+    },
+  });
   let value: unknown;
   try {
     value = document.toJS();

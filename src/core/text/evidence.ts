@@ -27,6 +27,10 @@ export class Evidence {
     this.#argsText = args;
   }
 
+  get length(): number {
+    return this.text.length + (this.#argsText?.length ?? 0);
+  }
+
   get haystack(): Haystack {
     this.#haystack ??= new Haystack(this.text);
     return this.#haystack;

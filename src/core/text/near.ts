@@ -12,6 +12,8 @@ const MAX_TWINS = 3;
 const MAX_PASSAGE = 240;
 /** A passage is near if it has this share of the content's terms, or the content this share of the passage's. */
 const MIN_SHARE = 1 / 3;
+/** The search runs under the write lock and only gives a hint, so it reads this much text, newest event first. */
+const MAX_SEARCHED = 500_000;
 
 interface Candidate {
   readonly passage: string;
@@ -32,26 +34,31 @@ function eachSentence(text: string, visit: (passage: string) => void): void {
   }
 }
 
-function eachPassage({ view, isJson }: Haystack, visit: (passage: string) => void): void {
+function eachPassage({ view, isJson }: Haystack, end: number, visit: (passage: string) => void): void {
   if (!isJson) {
-    eachSentence(view, visit);
+    eachSentence(view.slice(0, end), visit);
     return;
   }
   eachMember(view, (member: Member): void => {
-    if (!member.scalar) return;
+    if (!member.scalar || member.start >= end) return;
     const inside = stringOf(view, member);
     // A short value says little without its key.
     if (member.end - member.start <= MAX_PASSAGE / 3) visit(readable(view.slice(member.start, member.end)));
-    else if (inside !== null) eachSentence(view.slice(...inside), visit);
+    else if (inside !== null) eachSentence(view.slice(inside[0], Math.min(inside[1], end)), visit);
   });
 }
 
 /** Up to three short, quotable passages that share words with `content`: best first, then the later event's. */
 export function nearMatches(content: string, evidence: readonly Evidence[]): string[] {
-  const wanted = new Set(queryTerms(content));
+  const wanted = new Set(queryTerms(content.slice(0, MAX_SEARCHED)));
   const best: Candidate[] = [];
+  let left = MAX_SEARCHED;
   for (const event of evidence.toReversed()) {
-    eachPassage(event.haystack, (passage: string): void => {
+    if (left <= 0) break;
+    // One huge result leaves room for the events before it.
+    const end = Math.min(event.haystack.view.length, Math.max(left / 2, MAX_PASSAGE));
+    left -= end;
+    eachPassage(event.haystack, end, (passage: string): void => {
       const terms = indexTerms(passage);
       const hits = terms.filter((term: string): boolean => wanted.has(term));
       if (hits.length === 0) return;
