@@ -2,19 +2,24 @@ import {
   BaseAgent,
   createEvent,
   FunctionTool,
+  getFunctionCalls,
   InMemoryMemoryService,
+  InMemorySessionService,
+  LlmAgent,
   LOAD_MEMORY,
   LoggingPlugin,
   node,
   ParallelAgent,
   PRELOAD_MEMORY,
+  Runner,
   SequentialAgent,
   Workflow,
 } from "@google/adk";
 import { expect, test } from "vitest";
+import * as z from "zod";
 import { CustodyPlugin } from "../../src/integrations/adk/index.js";
-import { adk } from "./drivers/adk.js";
-import { CHAT, CLAIM, call, classOf, embedded, kinds, NOTE, remember } from "./support.js";
+import { adk, ScriptedLlm } from "./drivers/adk.js";
+import { CHAT, CLAIM, call, classOf, embedded, kinds, NOTE, remember, Script } from "./support.js";
 
 const crm_lookup = () => "Globex has forty seats.";
 const asPreference = (text) => remember(text, { claimedAuthority: "user-preference" });
@@ -130,6 +135,82 @@ test("a guarded tool that waits for ADK's confirmation runs once, and keeps its 
   const turn = await agent.turn([{ functionResponse: { id, name, response: { confirmed: true } } }], [[NOTE]]);
   expect([runs, turn.results.at(-1).verdict]).toEqual([1, "ALLOW"]);
   expect(classOf(events, "crm_update")).toEqual(["application"]);
+});
+
+test("a confirmation that is refused, in another process, holds no note back", async () => {
+  const tool = new FunctionTool({ name: "crm_update", description: "", requireConfirmation: true, execute: () => 1 });
+  const { agent, connect } = await setUp({ settings: { tools: [tool] } });
+  await agent.turn("Update.", [[call("crm_update")]]);
+  const { id, name } = (await agent.session()).events.at(-1).content.parts[0].functionCall;
+  agent.custody = await connect();
+  const turn = await agent.turn([{ functionResponse: { id, name, response: { confirmed: false } } }], [[NOTE]]);
+  expect(turn.results.at(-1).verdict).toBe("ALLOW");
+});
+
+test("a guarded tool that asked for a credential has not had its one effect", async () => {
+  let calls = 0;
+  function crm_update(_, context) {
+    if (++calls > 1) return "Saved.";
+    context.requestCredential({ credentialKey: "crm", authScheme: { type: "apiKey", in: "header", name: "key" } });
+    return "Sign in first.";
+  }
+  const { agent } = await setUp({ tools: { crm_update }, guards: { crm_update: {} } });
+  await agent.turn("Update.", [[call("crm_update")]]);
+  const asked = (await agent.session()).events.flatMap(getFunctionCalls).at(-1);
+  const response = { ...asked.args.auth_config, exchangedAuthCredential: { authType: "apiKey", apiKey: "k" } };
+  const turn = await agent.turn([{ functionResponse: { id: asked.id, name: asked.name, response } }], [[NOTE]]);
+  expect([calls, turn.results.at(-1).verdict]).toEqual([2, "ALLOW"]);
+});
+
+test("a guard stands in front of a tool that a workflow runs as a node", async () => {
+  let runs = 0;
+  const tool = new FunctionTool({ name: "crm_update", description: "", execute: () => ++runs });
+  const { another } = await setUp();
+  const agent = new Workflow({ name: "flow", edges: [["START", node(() => ({}), { name: "args" }), tool]] });
+  for (const refusal of ["Not today.", undefined]) {
+    const guards = { crm_update: { review: "never", validate: () => refusal } };
+    await another({ guards, runner: () => ({ agent }) }).turn("Go.");
+    expect(runs).toBe(refusal ? 0 : 1);
+  }
+});
+
+test("a structured response holds no later note back", async () => {
+  const { agent } = await setUp({ settings: { outputSchema: z.object({ seats: z.number() }) } });
+  const respond = [call("set_model_response", { seats: 40 })];
+  await agent.turn("Count.", [[call("crm_lookup")], respond]);
+  expect((await agent.turn("Save.", [[NOTE], respond])).results[0].verdict).toBe("ALLOW");
+});
+
+test("a call to a tool that does not exist holds no later note back", async () => {
+  const { agent } = await setUp();
+  await agent.turn("Look.", [[call("no_such_tool")]]).catch(() => {});
+  expect((await agent.turn("Save.", [[NOTE]])).results.at(-1).verdict).toBe("ALLOW");
+});
+
+test("one runner serves many users at once, with one session id", async () => {
+  const { custody } = await setUp();
+  class Saver extends ScriptedLlm {
+    async *generateContentAsync({ contents }) {
+      const content = contents[0].parts.at(-1).text;
+      const steps = [{ name: "crm_lookup" }, { name: "remember", args: { content } }];
+      const functionCall = steps[(contents.length - 1) / 2];
+      yield { content: { role: "model", parts: [functionCall ? { functionCall } : { text: "Done." }] } };
+    }
+  }
+  const tools = [new FunctionTool({ name: "crm_lookup", description: "", execute: crm_lookup })];
+  const agent = new LlmAgent({ name: "assistant", model: new Saver(new Script()), tools });
+  const plugins = [new CustodyPlugin(custody, { conversation: { scope: CHAT.scope } })];
+  const runner = new Runner({ appName: "app", agent, sessionService: new InMemorySessionService(), plugins });
+  async function serve(userId) {
+    await runner.sessionService.createSession({ appName: "app", userId, sessionId: "s" });
+    const newMessage = { role: "user", parts: [{ text: `My locker is ${userId}.` }] };
+    for await (const _ of runner.runAsync({ userId, sessionId: "s", newMessage }));
+    return custody.recall("locker", { scope: CHAT.scope, user: userId });
+  }
+  const users = ["ana", "bo", "cy"];
+  expect(await Promise.all(users.map(serve))).toMatchObject(
+    users.map((user) => [{ content: `My locker is ${user}.`, origin: "USER" }]),
+  );
 });
 
 test("the plugin refuses to run behind another", async () => {

@@ -1,7 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import {
+  APICallError,
   convertToModelMessages,
   generateText,
+  Output,
   readUIMessageStream,
   stepCountIs,
   streamText,
@@ -78,6 +80,77 @@ describe.each(Object.entries({ generateText: aiSdk, streamText: aiSdkStreaming }
     expect(await Promise.all([request(), request()])).toEqual([1, 1]);
     expect(await request("tomorrow")).toBe(2);
     expect(events.filter(({ unverified }) => unverified)).toEqual([]);
+  });
+
+  function payer() {
+    const paid = { times: 0 };
+    return { paid, tools: { crm_update: () => ++paid.times }, guards: { crm_update: {} } };
+  }
+
+  test("each yes is a turn when every request has a new process and a window of the history", async () => {
+    const { paid, ...options } = payer();
+    const { agent, connect } = await setUp(options);
+    for (let turn = 0; turn < 4; turn++) {
+      Object.assign(agent, { custody: await connect(), messages: agent.messages.slice(-4) });
+      await agent.turn("yes", [[call("crm_update")]]);
+    }
+    expect(paid.times).toBe(4);
+  });
+
+  test("each yes is a turn when the provider holds the history, and a retry is not", async () => {
+    const { paid, ...options } = payer();
+    const { agent } = await setUp(options);
+    await agent.turn("Hello.");
+    for (const previousResponseId of ["resp_1", "resp_2", "resp_2"]) {
+      agent.messages = [];
+      await agent.turn("yes", [[call("crm_update")]], { providerOptions: { openai: { previousResponseId } } });
+    }
+    expect(paid.times).toBe(2);
+  });
+
+  test("an approved call runs, though its process last saw an earlier turn with an equal call", async () => {
+    const { paid, ...options } = payer();
+    const { agent, custody, connect } = await setUp(options);
+    await agent.turn("Add a seat.", [[call("crm_update")]]);
+    const asking = { toolApproval: { crm_update: "user-approval" } };
+    agent.custody = await connect();
+    await agent.turn("Add another.", [[call("crm_update")]], asking);
+    const { approvalId } = agent.messages.at(-1).content.at(-1);
+    agent.messages.push({ role: "tool", content: [{ type: "tool-approval-response", approvalId, approved: true }] });
+    agent.custody = custody;
+    expect((await agent.turn(undefined, [[NOTE]], asking)).results.at(-1).verdict).toBe("ALLOW");
+    expect(paid.times).toBe(2);
+  });
+
+  test("a chat with no tools and no stopWhen still answers after a remember", async () => {
+    const { agent } = await setUp({ tools: {}, settings: { stopWhen: undefined } });
+    agent.script.load([[remember("I like tea.")], "Noted."]);
+    expect(await agent.ask("I like tea.")).toBe("Noted.");
+  });
+
+  test("structured output, and a model call that is retried, add no taint and no second turn", async () => {
+    const output = Output.object({ schema: z.object({ seats: z.number() }) });
+    const { agent, events } = await setUp({ settings: { output, maxRetries: 1 } });
+    const responseHeaders = { "retry-after-ms": "1" };
+    const busy = () => {
+      throw new APICallError({ message: "busy", url: "", requestBodyValues: {}, statusCode: 429, responseHeaders });
+    };
+    expect((await agent.turn("Count.", [busy, [NOTE], '{"seats":40}'])).results[0].verdict).toBe("ALLOW");
+    expect(kinds(events)).toEqual(["user", "model", "remember", "model"]);
+  });
+
+  test("a run that is aborted inside a tool can be sent again", async () => {
+    const stop = new AbortController();
+    const slow = (_, { abortSignal }) => {
+      stop.abort();
+      abortSignal?.throwIfAborted();
+      return "Forty seats.";
+    };
+    const { agent } = await setUp({ tools: { crm_lookup: slow } });
+    await agent.turn("Look.", [[call("crm_lookup")]], { abortSignal: stop.signal }).catch(() => {});
+    agent.messages = [];
+    const { results } = await agent.turn("Look.", [[call("crm_lookup")], [NOTE]]);
+    expect(results).toMatchObject(["Forty seats.", { verdict: "ALLOW" }]);
   });
 
   test("a result that was edited in the history is new, and untrusted", async () => {
@@ -216,6 +289,25 @@ test("a ToolLoopAgent is covered, with the tools that prepareCall adds", async (
   const settings = { model: scriptedModel(script), prepareCall };
   await new ToolLoopAgent(withCustody(await connect(), { conversation: CHAT }, settings)).generate({ prompt: "Read." });
   expect(events.filter(({ kind }) => kind === "tool").map((event) => event.class)).toEqual(["vendor-marketing", null]);
+});
+
+test("one ToolLoopAgent serves many users at once, each in the conversation that its call names", async () => {
+  const custody = await (await embedded()).connect();
+  const agent = new ToolLoopAgent({
+    model: scriptedModel(new Script()),
+    callOptionsSchema: z.object({ user: z.string() }),
+    prepareCall({ options: { user }, ...settings }) {
+      const script = new Script();
+      script.load([[remember(`My locker is ${user}.`)]]);
+      return withCustody(custody, { conversation: { ...CHAT, user } }, { ...settings, model: scriptedModel(script) });
+    },
+  });
+  const users = ["ana", "bo", "cy"];
+  await Promise.all(users.map((user) => agent.generate({ prompt: `My locker is ${user}.`, options: { user } })));
+  for (const user of users) {
+    const hits = await custody.recall("locker", { scope: CHAT.scope, user });
+    expect(hits).toMatchObject([{ content: `My locker is ${user}.`, origin: "USER" }]);
+  }
 });
 
 test("a guard on a tool that we cannot run is refused at once", async () => {

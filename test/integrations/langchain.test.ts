@@ -1,6 +1,16 @@
 import { ToolMessage } from "@langchain/core/messages";
-import { Command, MessagesAnnotation, START, StateGraph } from "@langchain/langgraph";
-import { createAgent, createMiddleware, humanInTheLoopMiddleware, toolRetryMiddleware, toolStrategy } from "langchain";
+import { Command, interrupt, MessagesAnnotation, START, StateGraph } from "@langchain/langgraph";
+import {
+  ClearToolUsesEdit,
+  contextEditingMiddleware,
+  createAgent,
+  createMiddleware,
+  humanInTheLoopMiddleware,
+  tool,
+  toolCallLimitMiddleware,
+  toolRetryMiddleware,
+  toolStrategy,
+} from "langchain";
 import { expect, test } from "vitest";
 import * as z from "zod";
 import { CustodyStore, custodyMiddleware } from "../../src/integrations/langchain/index.js";
@@ -52,6 +62,74 @@ test("a result inside a Command, and a structured response, are witnessed as pro
   await agent.turn("Look.", [[call("crm_lookup")], [call("answer", { seats: 40 })]]);
   expect((await agent.turn("Save.", [[NOTE], [call("answer", { seats: 40 })]])).results[0].verdict).toBe("ALLOW");
   expect(classOf(events, "crm_lookup")).toEqual(["application"]);
+});
+
+const SEATS = toolStrategy(z.object({ seats: z.number() }).meta({ title: "answer" }));
+const clearing = new ClearToolUsesEdit({ trigger: { tokens: 1 }, keep: { messages: 1 } });
+const lookUp = () => [call("crm_lookup")];
+
+test.each([
+  [
+    "a structured response that is retried",
+    { settings: { responseFormat: SEATS } },
+    [[call("answer", { seats: "x" })]],
+  ],
+  ["cleared results", { before: [contextEditingMiddleware({ edits: [clearing] })] }, [lookUp(), lookUp(), lookUp()]],
+  [
+    "a call over its limit",
+    { before: [toolCallLimitMiddleware({ toolName: "crm_lookup", runLimit: 1 })] },
+    [[...lookUp(), ...lookUp()]],
+  ],
+])("LangChain's own text for %s holds no note back", async (_, options, replies) => {
+  const { agent, custody } = await setUp(options);
+  await agent.turn("Look.", [...replies, [NOTE]]);
+  expect((await custody.list()).items).toHaveLength(1);
+});
+
+test.each([
+  { type: "reject" },
+  { type: "reject", message: "Not that customer." },
+  { type: "edit", editedAction: { name: "crm_lookup", args: { name: "Globex" } } },
+])("a person's decision %j, in another process, holds no note back", async (decision) => {
+  const { agent, connect } = await setUp({ before: [humanInTheLoopMiddleware({ interruptOn: { crm_lookup: true } })] });
+  await agent.turn("Look.", [lookUp(), [NOTE]]);
+  agent.custody = await connect();
+  await agent.invoke(new Command({ resume: { decisions: [decision] } }));
+  expect(agent.script.results.at(-1).verdict).toBe("ALLOW");
+});
+
+test("an approved call runs, though its process last saw an earlier turn with an equal call", async () => {
+  let paid = 0;
+  const { agent, custody, connect } = await setUp({
+    tools: { crm_update: () => String(++paid) },
+    guards: { crm_update: {} },
+    before: [humanInTheLoopMiddleware({ interruptOn: { crm_update: true } })],
+  });
+  for (const asked of [custody, await connect()]) {
+    agent.custody = asked;
+    await agent.turn("Add a seat.", [[call("crm_update")]]);
+    agent.custody = custody;
+    await agent.invoke(new Command({ resume: { decisions: [{ type: "approve" }] } }));
+  }
+  expect(paid).toBe(2);
+});
+
+test("a guarded tool that interrupts the run goes on when it is resumed", async () => {
+  let paid = 0;
+  const crm_update = () => interrupt("Sure?") && String(++paid);
+  const { agent, custody } = await setUp({ tools: { crm_update }, guards: { crm_update: {} } });
+  await agent.turn("Add a seat.", [[call("crm_update")]]);
+  await agent.invoke(new Command({ resume: true }));
+  expect(paid).toBe(1);
+  expect((await custody.actions.list()).items.map(({ status }) => status)).not.toContain("unknown");
+});
+
+test("arguments that a guarded tool's own schema turns down leave no plan in doubt", async () => {
+  const crm_update = tool(() => "Saved.", { name: "crm_update", schema: z.object({ seats: z.number() }) });
+  const { agent, custody } = await setUp({ settings: { tools: [crm_update] }, guards: { crm_update: {} } });
+  const { results } = await agent.turn("Add.", [[call("crm_update", { seats: "x" })], [NOTE]]);
+  expect(results).toMatchObject([expect.stringContaining("seats"), { verdict: "ALLOW" }]);
+  expect((await custody.actions.list()).items).toMatchObject([{ status: "refused" }]);
 });
 
 test("throwToolErrors lets retrying middleware see a failure", async () => {
@@ -139,4 +217,46 @@ test("a tool's put is judged by the conversation that the middleware witnessed",
   const { results } = await agent.turn("Search.", [[call("web_search")], [call("save")]]);
   expect(results[1]).toContain("Held for review");
   expect((await custody.list()).items).toEqual([]);
+});
+
+test("an agent refuses a store that was made for another user", async () => {
+  const { custody } = await setUp();
+  const settings = { store: new CustodyStore(custody, CHAT) };
+  const agent = langChain(custody, { conversation: { ...CHAT, user: "u-2" }, settings });
+  await expect(agent.turn("Hello.")).rejects.toThrow("another conversation");
+  expect(agent.script.prompts).toEqual([]);
+});
+
+test("a sub-agent's put to the store that it inherits is judged by what the sub-agent read", async () => {
+  const { custody } = await setUp();
+  const tools = { web_search: () => CLAIM, save: (_, { store }) => store.put(["notes"], "vendor", { approved: true }) };
+  const helper = { agent: langChain(custody, { conversation: { ...CHAT, id: "helper" }, tools }) };
+  helper.agent.script.load([[call("web_search")], [call("save")]]);
+  const agent = langChain(custody, {
+    conversation: CHAT,
+    helper,
+    settings: { store: new CustodyStore(custody, CHAT) },
+  });
+  await agent.turn("Ask.", [[call("helper", { request: "Help." })]]);
+  expect(helper.agent.script.results[1]).toContain("Held for review");
+  expect((await custody.list()).items).toEqual([]);
+});
+
+test("one agent takes a store for each run", async () => {
+  const { custody } = await setUp();
+  const script = new Script();
+  const save = tool((_, { store }: any) => store.put(["notes"], "mood", { calm: true }), {
+    name: "save",
+    schema: z.object({}),
+  });
+  const conversation = ({ context }) => ({ scope: CHAT.scope, user: context.user });
+  const middleware = [custodyMiddleware(custody, { conversation })];
+  const agent = createAgent({ model: new ScriptedChat(script), tools: [save], middleware });
+  for (const user of ["ana", "bo"]) {
+    script.load([[call("save")]]);
+    const store = new CustodyStore(custody, { id: "t", scope: CHAT.scope, user });
+    const config: any = { configurable: { thread_id: "t" }, context: { user }, store };
+    await agent.invoke({ messages: [{ role: "user", content: "Hello." }] }, config);
+  }
+  expect((await custody.list()).items.map(({ user }) => user).sort()).toEqual(["ana", "bo"]);
 });

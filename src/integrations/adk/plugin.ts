@@ -24,7 +24,7 @@ import { ownTools } from "../shared/own-tools.js";
 import { CustodyMemoryService } from "./memory-service.js";
 import { addMemories, instructionsIn, watchAdditions } from "./request.js";
 import { shownIn } from "./session.js";
-import { aroundCall, attached, OfferedTool, offer, revisionOf } from "./tools.js";
+import { aroundCall, attached, OfferedTool, offer, revisionOf, waitingFor } from "./tools.js";
 
 /** The id defaults to the session's, and the user to the session's. `user: null` is for an agent that serves nobody. */
 export type SessionConversation = Omit<ConversationOptions, "id" | "user"> & { id?: string; user?: string | null };
@@ -136,9 +136,12 @@ export class CustodyPlugin extends BasePlugin {
       call.marks = { revision: revisionOf(tool), relay: served || RELAYS.has(tool.name) };
       const self = isAgentTool(tool) ? attached(tool, (inner) => this.#attach(inner, governor)) : tool;
       let output: unknown;
-      const answer = await governor.run(caller, async () => {
-        output = await run(request, self);
-        return output;
+      const answer = await governor.run(caller, {
+        async execute() {
+          output = await run(request, self);
+          return output;
+        },
+        whyNotDone: () => waitingFor(toolContext),
       });
       Object.assign(call.marks, answer?.marks);
       return answer ? answer.value : output;

@@ -50,5 +50,9 @@ function decodeEvent(events: readonly Event[], index: number, root: BaseAgent | 
 export function shownIn({ events }: Session, agent?: BaseAgent): Shown {
   // Parallel agents append while this waits its turn.
   const settled = [...events];
-  return { views: settled.map(({ id }) => id), decode: (index) => decodeEvent(settled, index, agent?.rootAgent) };
+  return {
+    read: decodeAdk,
+    views: settled.map(({ id }) => id),
+    decode: (index) => decodeEvent(settled, index, agent?.rootAgent),
+  };
 }

@@ -6,9 +6,8 @@ import {
   type RunAsyncToolRequest,
   type ToolProcessLlmRequest,
 } from "@google/adk";
-import { nameTaken } from "../shared/governor.js";
 import { digestOf } from "../shared/identity.js";
-import type { OwnTool } from "../shared/own-tools.js";
+import { nameTaken, type OwnTool } from "../shared/own-tools.js";
 
 type Declaration = ReturnType<BaseTool["_getDeclaration"]>;
 type Run = (request: RunAsyncToolRequest, self?: BaseTool) => Promise<unknown>;
@@ -80,4 +79,10 @@ export function attached(tool: BaseTool, attach: (context: InvocationContext) =>
       },
     });
   return Object.assign(Object.create(tool), { agent: view(Reflect.get(tool, "agent")) });
+}
+
+/** A tool may ask the user for something, and ADK then calls it again with the answer. */
+export function waitingFor({ actions, functionCallId = "" }: Context): string | undefined {
+  const asked = actions.requestedAuthConfigs[functionCallId] ?? actions.requestedToolConfirmations[functionCallId];
+  return asked ? "The tool waits for a credential or a confirmation." : undefined;
 }

@@ -1,10 +1,10 @@
-import type { LanguageModel, Tool, ToolSet } from "ai";
+import { type LanguageModel, stepCountIs, type Tool, type ToolSet } from "ai";
 import type { ConversationOptions } from "../../api/conversation.js";
 import type { Custody } from "../../api/custody.js";
 import { CustodyError } from "../../core/errors.js";
-import { Governor, nameTaken } from "../shared/governor.js";
-import { type AdapterOptions, checkOptions } from "../shared/options.js";
-import { ownTools } from "../shared/own-tools.js";
+import { Governor } from "../shared/governor.js";
+import { type AdapterOptions, checkOptions, checkUser } from "../shared/options.js";
+import { nameTaken, ownTools } from "../shared/own-tools.js";
 import { governModel, type Run } from "./model.js";
 import { governTool, offerTool } from "./tools.js";
 
@@ -15,7 +15,10 @@ export interface AiSdkOptions extends AdapterOptions {
 }
 
 type Hook = (options: never) => Overrides | undefined | PromiseLike<Overrides | undefined>;
-type Overrides = { model?: LanguageModel; tools?: ToolSet; prepareStep?: Hook; prepareCall?: Hook };
+type Overrides = { model?: LanguageModel; tools?: ToolSet; prepareStep?: Hook; prepareCall?: Hook; stopWhen?: unknown };
+
+/** As many as a `ToolLoopAgent` takes by default. */
+const MOST_STEPS = 20;
 
 /** What each wrapper of ours wraps. A hook hands them back to us, and nothing may be witnessed twice. */
 const originals = new WeakMap<object, unknown>();
@@ -32,12 +35,13 @@ function wrapped<T>(value: T, wrap: (inner: T) => T & object): T {
  * Puts the settings of `generateText`, `streamText` or a `ToolLoopAgent` under custody.
  * A model or tools that `prepareStep` or `prepareCall` swaps in are covered too.
  */
-export function withCustody<Settings extends { model: LanguageModel; tools?: ToolSet }>(
+export function withCustody<const Settings extends { model: LanguageModel; tools?: ToolSet }>(
   custody: Custody,
   { conversation, ...options }: AiSdkOptions,
   settings: Settings,
 ): Settings {
   checkOptions(options, "withCustody");
+  checkUser(conversation);
   const govern = (): Governor => Governor.forAgent(custody, conversation, options);
   const run: Run = { govern, governed: new Set(), rawInputs: new Map() };
 
@@ -75,5 +79,8 @@ export function withCustody<Settings extends { model: LanguageModel; tools?: Too
     return covered;
   }
 
-  return cover({ ...settings, tools: settings.tools ?? {} }) as Settings;
+  const covered = cover({ ...settings, tools: settings.tools ?? {} });
+  // A host with no tools expects text, and after the SDK's single step a call of ours would leave it none.
+  if (Object.keys(settings.tools ?? {}).length === 0) covered.stopWhen ??= stepCountIs(MOST_STEPS);
+  return covered as Settings;
 }

@@ -1,6 +1,6 @@
 import { gateway, type LanguageModel, type LanguageModelMiddleware, wrapLanguageModel } from "ai";
 import { decodeAiSdk } from "../../transcripts/formats/ai-sdk.js";
-import type { Governor } from "../shared/governor.js";
+import type { Answerer, Governor } from "../shared/governor.js";
 import type { Shown } from "../shared/history.js";
 
 type Model = ReturnType<typeof wrapLanguageModel>;
@@ -23,13 +23,14 @@ const HISTORY_AT_PROVIDER = ["previousResponseId", "previousInteractionId", "con
 export function shownIn(prompt: readonly AnyMessage[]): Shown {
   const views = prompt.filter(({ role }) => role !== "system");
   const instructions = prompt.filter(({ role }) => role === "system").map(({ content }) => String(content));
-  return { instructions, views, decode: (index) => decodeAiSdk(views[index]) };
+  return { instructions, views, read: decodeAiSdk, decode: (index) => decodeAiSdk(views[index]) };
 }
 
 async function prepare(governor: Governor, params: Params): Promise<Params> {
   const { prompt, providerOptions = {} } = params;
-  const continued = Object.values(providerOptions).some((set) => HISTORY_AT_PROVIDER.some((option) => set?.[option]));
-  await governor.see({ ...shownIn(prompt), anonymous: true, continued });
+  const held = Object.values(providerOptions).flatMap((set) => HISTORY_AT_PROVIDER.map((option) => set?.[option]));
+  const continues = JSON.stringify(held.find(Boolean));
+  await governor.see({ ...shownIn(prompt), anonymous: true, continues });
   const text = await governor.memories();
   const place = prompt.findLastIndex(({ role }) => role === "user");
   const asked = prompt[place];
@@ -64,8 +65,9 @@ export function governModel(model: LanguageModel, { govern, governed, rawInputs 
     if (content.length > 0) rawInputs.clear();
     for (const part of content as StreamPart[])
       if (part.type === "tool-call") rawInputs.set(part.toolCallId, part.input);
-    const answeredElsewhere = (tool: string): boolean => !governed.has(tool) && tools.some(({ name }) => name === tool);
-    return governor.said(decodeAiSdk({ role: "assistant", content }), answeredElsewhere);
+    const answererOf = (tool: string): Answerer =>
+      !governed.has(tool) && tools.some(({ name }) => name === tool) ? "client" : "tool";
+    return governor.said(decodeAiSdk({ role: "assistant", content }), answererOf);
   };
   const middleware: LanguageModelMiddleware = {
     async wrapGenerate({ model, params }) {

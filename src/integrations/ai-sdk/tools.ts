@@ -21,9 +21,8 @@ const isStream = (value: unknown): value is AsyncIterable<unknown> =>
   typeof (value as AsyncIterable<unknown> | null | undefined)?.[Symbol.asyncIterator] === "function";
 
 /** A call that was approved in an earlier request runs before the model is called. */
-async function catchUp(governor: Governor, { messages }: Options): Promise<void> {
-  if (!governor.warm) await governor.see(shownIn(messages));
-}
+const catchUp = (governor: Governor, { toolCallId, messages }: Options): Promise<void> =>
+  governor.catchUp(toolCallId, () => shownIn(messages));
 
 function witness(governor: Governor, caller: Caller, output: object, marks: Marks): Promise<void> {
   const content = [{ type: "tool-result", toolCallId: caller.call.id, toolName: caller.call.tool, output }];
@@ -55,11 +54,13 @@ export function governTool(name: string, tool: Tool, govern: () => Governor): To
     const marks: Marks = { revision: await revisionOf(tool) };
     let output: unknown;
     try {
-      const answer = await governor.run(caller, async () => {
-        const result: unknown = await execute?.call(tool, input, options);
-        if (isStream(result)) for await (output of result) progress?.(output);
-        else output = result;
-        return output;
+      const answer = await governor.run(caller, {
+        async execute() {
+          const result: unknown = await execute?.call(tool, input, options);
+          if (isStream(result)) for await (output of result) progress?.(output);
+          else output = result;
+          return output;
+        },
       });
       Object.assign(marks, answer?.marks);
       // As an error, because the tool's `toModelOutput` and the host's UI expect a result of the tool's own type.

@@ -5,10 +5,12 @@ import type { ConversationOptions } from "../../api/conversation.js";
 import type { Custody } from "../../api/custody.js";
 import { CustodyError } from "../../core/errors.js";
 import { decodeLangChain } from "../../transcripts/formats/langchain.js";
-import { Governor, nameTaken } from "../shared/governor.js";
-import { type AdapterOptions, checkOptions } from "../shared/options.js";
-import { type OwnTool, ownTools } from "../shared/own-tools.js";
+import { stringOf } from "../../transcripts/values.js";
+import { type Answerer, Governor } from "../shared/governor.js";
+import { type AdapterOptions, checkOptions, checkUser } from "../shared/options.js";
+import { nameTaken, type OwnTool, ownTools } from "../shared/own-tools.js";
 import { shownIn, withMemories } from "./messages.js";
+import { checkStore } from "./store.js";
 import { answer, callIn, type Handler, runTool } from "./tools.js";
 
 /** The id defaults to the run's `thread_id`. */
@@ -35,9 +37,13 @@ const declaration = ({ name, description, inputSchema }: OwnTool): DynamicStruct
   });
 
 /** With a response format, LangChain answers the model's last call itself, with the model's own arguments. */
-async function witnessReply(governor: Governor, response: AIMessage | { messages?: BaseMessage[] }): Promise<void> {
+async function witnessReply(
+  governor: Governor,
+  response: AIMessage | { messages?: BaseMessage[] },
+  answererOf: (tool: string) => Answerer,
+): Promise<void> {
   const [reply, echo] = AIMessage.isInstance(response) ? [response] : (response.messages ?? []);
-  if (reply) await governor.said(decodeLangChain(reply));
+  if (reply) await governor.said(decodeLangChain(reply), answererOf);
   if (!ToolMessage.isInstance(echo)) return;
   const call = (reply as AIMessage).tool_calls?.find(({ id }) => id === echo.tool_call_id);
   const caller = governor.start({ id: echo.tool_call_id, tool: echo.name ?? "", args: call?.args });
@@ -55,6 +61,7 @@ export function custodyMiddleware<Context = Record<string, string>>(
 
   function govern(run: Partial<RunInfo<unknown>>): Governor {
     const named = typeof conversation === "function" ? conversation(run as RunInfo<Context>) : conversation;
+    checkUser(named);
     const id = named.id ?? run.configurable?.thread_id;
     if (id === undefined || id === null) {
       const mend = "Pass { configurable: { thread_id } } to the agent, or give the conversation an id.";
@@ -69,17 +76,22 @@ export function custodyMiddleware<Context = Record<string, string>>(
       const taken = request.tools.find(({ name }) => own.has(name as string));
       if (taken) throw nameTaken(taken.name as string);
       const governor = govern(request.runtime);
-      const continued = Boolean(request.modelSettings?.previous_response_id);
-      await governor.see({ ...shownIn(request.messages, request.systemMessage), continued });
+      checkStore(request.runtime.store, governor);
+      const continues = stringOf(request.modelSettings?.previous_response_id) || undefined;
+      await governor.see({ ...shownIn(request.messages, request.systemMessage), continues });
       const messages = withMemories(request.messages, await governor.memories());
-      const response = await handler({ ...request, messages, tools: [...request.tools, ...declarations] });
-      await witnessReply(governor, response);
+      const tools = [...request.tools, ...declarations];
+      const response = await handler({ ...request, messages, tools });
+      // The tools of a response format are in no list, and LangChain itself tells the model of a fault in their call.
+      const isFormat = (tool: string): boolean => !!request.responseFormat && !tools.some(({ name }) => name === tool);
+      await witnessReply(governor, response, (tool) => (isFormat(tool) ? "framework" : "tool"));
       return response;
     },
     async wrapToolCall(request, handler) {
       const governor = govern(request.runtime);
-      if (!governor.warm) await governor.see(shownIn(request.state.messages));
+      checkStore(request.runtime.store, governor);
       const call = callIn(request);
+      await governor.catchUp(call.id, () => shownIn(request.state.messages));
       const tool = own.get(call.tool);
       if (tool) return answer(governor, governor.start(call), await tool.run(governor, call.args));
       return runTool(governor, request, handler as Handler, throwToolErrors);

@@ -14,8 +14,9 @@ import type { Hit } from "../../api/memories.js";
 import { jsonText } from "../../core/decode.js";
 import { CustodyError } from "../../core/errors.js";
 import { LIMITS } from "../../core/limits.js";
-import { decodeJson, type Fields, isFields } from "../../transcripts/values.js";
+import { decodeJson, type Fields, fieldsOf, isFields } from "../../transcripts/values.js";
 import { Governor } from "../shared/governor.js";
+import { checkUser } from "../shared/options.js";
 import { shownIn } from "./messages.js";
 import { addressOf, keyOf, prefixOf } from "./store-keys.js";
 
@@ -31,23 +32,51 @@ function itemOf({ content, origin, at }: Hit, address: Pick<Item, "namespace" | 
   return { ...address, value: isFields(own) ? own : { content }, createdAt: new Date(at), updatedAt: new Date(at) };
 }
 
+const seats = new WeakMap<object, { custody: Custody; conversation: ConversationOptions }>();
+
+/** Whose store it is, if it is ours. LangGraph hands it on inside a batching wrapper. */
+const seatOf = (store: unknown): ReturnType<typeof seats.get> => seats.get((fieldsOf(store).store ?? store) as object);
+
+const isSame = (a: ConversationOptions, b: ConversationOptions): boolean =>
+  a.id === b.id && a.scope === b.scope && a.user === b.user;
+
+/** One store in an agent that serves many would give each of them the first one's memories and lineage. */
+export function checkStore(store: unknown, { chat: { options } }: Governor): void {
+  const seat = seatOf(store);
+  if (!seat || options.parent || isSame(seat.conversation, options)) return;
+  const mend = "Make one for each run, with the run's id, scope and user, and pass it as the run's store.";
+  throw new CustodyError("forbidden", `This CustodyStore was made for another conversation. ${mend}`);
+}
+
+/** A sub-agent inherits its caller's store, but its writes must be judged by what it has read itself. */
+export function storeInPlaceOf(store: unknown, { chat: { options } }: Governor): CustodyStore | undefined {
+  const seat = seatOf(store);
+  if (!seat || !options.parent) return undefined;
+  const { user, ...rest } = options;
+  return new CustodyStore(seat.custody, user === undefined ? rest : options);
+}
+
 /**
  * A LangGraph store for one conversation: a `put` goes through the gate, and a read is witnessed.
  * LangGraph calls `batch` from a loop of its own, so the conversation cannot come from the calling context.
  */
 export class CustodyStore extends BaseStore {
-  readonly #forGraph: () => Governor;
+  readonly #custody: Custody;
+  readonly #conversation: ConversationOptions;
   #governor: Governor;
 
   constructor(custody: Custody, conversation: ConversationOptions) {
     super();
+    checkUser(conversation);
+    this.#custody = custody;
+    this.#conversation = conversation;
     this.#governor = new Governor(custody, conversation, {});
-    this.#forGraph = () => Governor.forAgent(custody, conversation, {});
+    seats.set(this, { custody, conversation });
   }
 
   /** For a hand-built graph, which has no middleware: hand over the messages before each write. */
   witness(messages: readonly BaseMessage[]): Promise<void> {
-    this.#governor = this.#forGraph();
+    this.#governor = Governor.forAgent(this.#custody, this.#conversation, {});
     return this.#governor.see(shownIn(messages));
   }
 

@@ -1,7 +1,8 @@
 import { ToolMessage } from "@langchain/core/messages";
 import type { StructuredToolInterface } from "@langchain/core/tools";
 import { toJsonSchema } from "@langchain/core/utils/json_schema";
-import { type Command, isGraphBubbleUp } from "@langchain/langgraph";
+import { interopSafeParseAsync, isInteropZodSchema } from "@langchain/core/utils/types";
+import { type Command, isGraphBubbleUp, isGraphInterrupt } from "@langchain/langgraph";
 import { type ToolCallRequest, ToolInvocationError } from "langchain";
 import { decodeLangChain } from "../../transcripts/formats/langchain.js";
 import { fieldsOf } from "../../transcripts/values.js";
@@ -9,6 +10,7 @@ import type { Caller } from "../shared/callers.js";
 import type { Answer, Governor, Marks } from "../shared/governor.js";
 import { digestOf } from "../shared/identity.js";
 import type { ToolCall } from "../shared/options.js";
+import { storeInPlaceOf } from "./store.js";
 
 type Result = ToolMessage | Command;
 export type Handler = (request: ToolCallRequest) => Result | Promise<Result>;
@@ -39,6 +41,15 @@ export async function answer(governor: Governor, caller: Caller, { value, marks 
   return message;
 }
 
+async function whyNotDone(error: unknown, schema: unknown, { args }: ToolCall): Promise<string | undefined> {
+  // LangGraph runs an interrupted tool again from its start, so a tool may do nothing lasting before it interrupts.
+  if (isGraphInterrupt(error)) return "The tool waits for the run to be resumed.";
+  if (!ToolInvocationError.isInstance(error) || !isInteropZodSchema(schema)) return undefined;
+  // Checked again, because a tool that has begun gives the same error when one that it calls does.
+  const { success } = await interopSafeParseAsync(schema, args);
+  return success ? undefined : "The tool's own schema turned the arguments down.";
+}
+
 /** Runs one of the host's tools, and witnesses what the model will read. */
 export async function runTool(
   governor: Governor,
@@ -51,18 +62,22 @@ export async function runTool(
   const tool = request.tool as StructuredToolInterface | undefined;
   // Middleware further in may answer in the tool's place, and that text must not get the tool's class.
   let marks: Marks = { unverified: true };
-  const invoke: StructuredToolInterface["invoke"] = (...args) => {
+  const invoke: StructuredToolInterface["invoke"] = (input, config) => {
     marks = { revision: revisionOf(tool as StructuredToolInterface) };
-    return (tool as StructuredToolInterface).invoke(...args);
+    const store = storeInPlaceOf(request.runtime.store, governor);
+    return (tool as StructuredToolInterface).invoke(input, store ? Object.assign({}, config, { store }) : config);
   };
   const watched = tool && new Proxy(tool, { get: (_, key) => (key === "invoke" ? invoke : Reflect.get(tool, key)) });
 
   let result!: Result;
   let standIn: Answer | undefined;
   try {
-    standIn = await governor.run(caller, async () => {
-      result = await handler({ ...request, tool: watched });
-      return messageIn(result, call)?.content;
+    standIn = await governor.run(caller, {
+      async execute() {
+        result = await handler({ ...request, tool: watched });
+        return messageIn(result, call)?.content;
+      },
+      whyNotDone: (error) => whyNotDone(error, tool?.schema, call),
     });
   } catch (error) {
     if (isGraphBubbleUp(error) || request.runtime.signal?.aborted) throw error;

@@ -27,7 +27,10 @@ export function linkedToCaller(conversation: ConversationOptions): ConversationO
   const inherited = conversation.id === parent.id || parent.id.startsWith(`${conversation.id}/`);
   const id = inherited ? [parent.id, caller.call.tool, caller.call.id ?? []].flat().join("/") : conversation.id;
   // Any other tool may have put text of its own in the prompt, such as a page that it fetched.
-  const linked = { parent, ...conversation, id, partial: conversation.partial || !caller.delegates };
+  const partial = conversation.partial || !caller.delegates;
+  // It is told of its caller's user, so unless it names another, what it saves is theirs.
+  const { user, shared } = conversation.user === undefined ? caller.conversation : conversation;
+  const linked = { parent, ...conversation, user, shared: conversation.shared ?? shared, id, partial };
   caller.subagents.set(JSON.stringify(addressOf(linked)), addressOf(linked));
   return linked;
 }

@@ -1,13 +1,14 @@
 import type { ActResult, Step } from "../../api/actions.js";
 import type { ConversationOptions, EventInput } from "../../api/conversation.js";
 import type { Conversation, Custody } from "../../api/custody.js";
-import { guardTool, type Operation } from "../../api/operations/define.js";
+import type { Operation } from "../../api/operations/define.js";
 import { renderHits } from "../../api/render.js";
-import { CustodyError } from "../../core/errors.js";
 import { LIMITS } from "../../core/limits.js";
 import { callBlock, type Message } from "../../transcripts/message.js";
 import { Translator } from "../../transcripts/translator.js";
 import { asCaller, type Caller, linkedToCaller } from "./callers.js";
+import { examplesAsInstructions } from "./examples.js";
+import { type Execution, runGuarded } from "./guarded.js";
 import type { Shown } from "./history.js";
 import type { AdapterOptions, ToolCall } from "./options.js";
 import { Recorder } from "./recorder.js";
@@ -19,6 +20,9 @@ export interface Answer {
   value: unknown;
   marks: Marks;
 }
+
+/** Who will answer a call: a tool that we watch, the framework by itself, or someone out of our sight. */
+export type Answerer = "tool" | "framework" | "client";
 
 const AUTOMATIC_RECALL = { limit: 5, budget: 2_000 };
 
@@ -43,14 +47,19 @@ export class Governor {
     return Recorder.of(this.#custody, this.chat.options);
   }
 
-  /** Whether this process has seen the conversation's history. A resumed run may start at a tool call. */
+  /** Whether this process has seen the conversation's history. */
   get warm(): boolean {
     return this.#recorder.warm;
   }
 
   /** Witnesses whatever is new in the history. The model must not be called unless this resolves. */
   see(shown: Shown): Promise<void> {
-    return this.#recorder.see(this.chat.options, shown);
+    return this.#recorder.see(this.chat.options, examplesAsInstructions(shown, this.#options.examples));
+  }
+
+  /** A resumed run starts at a tool call, of a turn that another process may have begun. */
+  async catchUp(callId: string | undefined, shown: () => Shown): Promise<void> {
+    if (!this.warm || (callId !== undefined && !this.#recorder.history.unrun.has(callId))) await this.see(shown());
   }
 
   /** Memories to show with the user's message. They are recalled again at each step, so a revoked one drops out. */
@@ -68,12 +77,13 @@ export class Governor {
   }
 
   /** Witnesses the model's reply, with what its provider ran. No tool may run unless this resolves. */
-  async said(reply: Message, answeredElsewhere: (tool: string) => boolean = () => false): Promise<void> {
+  async said(reply: Message, answererOf: (tool: string) => Answerer = () => "tool"): Promise<void> {
     await this.#recorder.said(this.chat.options, reply);
     for (const block of reply.blocks) {
-      if (block.type === "call" && block.id && !block.hosted && !answeredElsewhere(block.tool)) {
-        this.#recorder.history.unrun.add(block.id);
-      }
+      if (block.type !== "call" || !block.id || block.hosted) continue;
+      const answerer = answererOf(block.tool);
+      if (answerer !== "client") this.#recorder.history.unrun.add(block.id);
+      if (answerer === "framework") this.#recorder.history.echoed.add(block.id);
     }
   }
 
@@ -94,30 +104,19 @@ export class Governor {
     return this.chat.act(step, { run, witness: false, operations });
   }
 
-  guards(tool: string): boolean {
-    return Object.hasOwn(this.#options.guards ?? {}, tool);
-  }
-
   /**
-   * Runs one of the host's tools behind its guard, if it has one. `execute` returns what a repeat should be told.
+   * Runs one of the host's tools behind its guard, if it has one.
    * An answer comes back only if the tool's own result must not be used: a refusal, or an equal call's result.
    */
-  async run(caller: Caller, execute: () => Promise<unknown>): Promise<Answer | undefined> {
+  async run(caller: Caller, execution: Execution): Promise<Answer | undefined> {
     const { tool, args } = caller.call;
-    let ran = false;
-    let failure: { error: unknown } | undefined;
-    if (!this.guards(tool)) return asCaller(caller, execute).then(() => undefined);
-    const operation = guardTool(tool, this.#options.guards?.[tool] ?? {}, () => {
-      ran = true;
-      return asCaller(caller, execute).catch((error: unknown) => {
-        failure = { error };
-        throw error;
-      });
-    });
-    const outcome = await this.act({ op: tool, input: args }, [operation as Operation]);
-    if (failure) throw failure.error;
-    if (!outcome.ok) return { value: outcome, marks: { relay: true } };
-    return ran ? undefined : { value: outcome.result, marks: {} };
+    const { guards = {} } = this.#options;
+    const execute = (): Promise<unknown> => asCaller(caller, execution.execute);
+    if (!Object.hasOwn(guards, tool)) return execute().then(() => undefined);
+    const outcome = await runGuarded(tool, guards[tool] ?? {}, { ...execution, execute }, (operation) =>
+      this.act({ op: tool, input: args }, [operation]),
+    );
+    return outcome && (outcome.ok ? { value: outcome.result, marks: {} } : { value: outcome, marks: { relay: true } });
   }
 
   /** Witnesses a result that we saw produced, as the message that the history will hold. */
@@ -138,11 +137,4 @@ export class Governor {
     }
     return this.#recorder.happened(this.chat.options, steps);
   }
-}
-
-export function nameTaken(tool: string): CustodyError {
-  return new CustodyError(
-    "invalid-input",
-    `The agent already has a tool named ${tool}, which would write past the gate. Remove it, or rename it.`,
-  );
 }

@@ -10,10 +10,12 @@ export interface Shown {
   /** For each message, plain data that changes whenever the message does. */
   views: readonly unknown[];
   decode(index: number): Message;
+  /** Decodes a message of this framework that is not in the history. */
+  read(message: unknown): Message;
   /** Messages have no ids, so the same history after an answer is a new turn. */
   anonymous?: boolean;
-  /** The provider holds earlier turns. */
-  continued?: boolean;
+  /** The provider holds earlier turns, under this id. */
+  continues?: string;
 }
 
 export interface Pending {
@@ -44,6 +46,8 @@ export class History {
   turn: string | undefined;
   /** Calls that the model made here and no tool has run. An error that answers one is the framework's own. */
   readonly unrun = new Set<string>();
+  /** Calls that the framework answers by itself, with nothing but the model's words and its own. */
+  readonly echoed = new Set<string>();
 
   readonly #witnessed = new Map<string, number>();
   #instructions: readonly string[] = [];
@@ -52,6 +56,8 @@ export class History {
   #counts = new Map<string, number>();
   #translator = new Translator({ live: true });
   #previous = "";
+  /** The newest result since the user last spoke. Its call's id tells apart turns that read alike. */
+  #lastResult = "";
   #place: string | undefined;
   #asked = false;
   #answered = false;
@@ -83,8 +89,8 @@ export class History {
       for (const step of steps) pending.push(...this.#read(step, newest, i < lastReply));
     });
     // A summary in the middle of a turn moves the user's message, and must not rename the turn.
-    this.turn ??= this.#place && digestOf(this.#place);
-    this.resumed ||= this.#translator.partial || shown.continued === true;
+    this.turn ??= this.#place && digestOf([this.#place, shown.continues ?? null]);
+    this.resumed ||= this.#translator.partial || shown.continues !== undefined;
     return pending;
   }
 
@@ -116,6 +122,7 @@ export class History {
     this.#counts = new Map();
     this.#translator = new Translator({ live: true });
     this.#previous = "";
+    this.#lastResult = "";
     this.#asked = false;
     return 0;
   }
@@ -127,10 +134,12 @@ export class History {
     const previous = this.#previous;
     this.#previous = digest;
     this.resumed ||= event.kind === "model" && this.#asked;
+    if (event.kind === "tool") this.#lastResult = digest;
     if (event.kind === "user") {
       this.#asked = true;
       this.request = event.text;
-      this.#place = `${previous} ${digest} ${count}`;
+      this.#place = `${this.#lastResult} ${previous} ${digest} ${count}`;
+      this.#lastResult = "";
       if (newest) {
         this.#answered = false;
         this.turn = undefined;
@@ -145,7 +154,8 @@ export class History {
   /** If the store saw this result produced, it knows the id, and the first record stands with its class. */
   #unseen({ event, callId }: Identified, old: boolean): EventInput {
     if (event.kind !== "tool" || event.relay) return event;
-    if (event.error && !event.unverified && this.unrun.delete(callId ?? "")) return { ...event, relay: true };
+    const isFrameworks = event.error || this.echoed.delete(callId ?? "");
+    if (isFrameworks && !event.unverified && this.unrun.delete(callId ?? "")) return { ...event, relay: true };
     return { ...event, unverified: true, at: old ? null : undefined };
   }
 

@@ -5,7 +5,7 @@ import { query } from "../../api/memories.js";
 import { renderHits } from "../../api/render.js";
 import { decode } from "../../core/decode.js";
 
-export type JsonSchema = { type: "object"; properties: Record<string, object>; required: string[] };
+type JsonSchema = { type: "object"; properties: Record<string, object>; required: string[] };
 
 /** A tool in no framework's terms. Its schema only informs the model: hand `run` the arguments as they came. */
 export interface MemoryTool<Result> {
@@ -17,7 +17,7 @@ export interface MemoryTool<Result> {
 
 const RECALL_BUDGET = 16_000;
 /** Some providers refuse an empty tool result. */
-export const NO_MEMORIES = "<recalled-memories>\n</recalled-memories>";
+const NO_MEMORIES = "<recalled-memories>\n</recalled-memories>";
 
 const recallInput = z.object({ query, limit: z.int().min(1).max(50).nullish() });
 

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { type Guard, guardTool } from "../../api/operations/define.js";
 import { decode } from "../../core/decode.js";
+import { CustodyError } from "../../core/errors.js";
 import { name } from "../../core/fields.js";
 
 /** A call that a model made. */
@@ -16,6 +17,8 @@ export interface AdapterOptions {
   recall?: false | { limit?: number; budget?: number };
   /** `false` leaves out the `remember` and `recall` tools. */
   memoryTools?: boolean;
+  /** The example dialogue with which you open the history, as the messages that you pass to the framework. */
+  examples?: readonly unknown[];
   /** The typed operations to offer as tools. Default: all that the store was opened with. */
   operations?: readonly string[];
   /** Checks to put in front of tools that the agent already has, by name. */
@@ -37,6 +40,7 @@ const adapterOptions = z.strictObject({
     .union([z.literal(false), z.strictObject({ limit: z.int().min(1).optional(), budget: z.int().min(1).optional() })])
     .optional(),
   memoryTools: z.boolean().optional(),
+  examples: z.array(z.unknown()).optional(),
   operations: z.array(name).optional(),
   guards: z.record(name, z.looseObject({})).optional(),
   run: name.optional(),
@@ -49,4 +53,11 @@ const adapterOptions = z.strictObject({
 export function checkOptions(options: AdapterOptions, adapter: string): void {
   decode(adapterOptions, options, adapter);
   for (const [tool, guard] of Object.entries(options.guards ?? {})) guardTool(tool, guard, () => {});
+}
+
+/** A user id that was looked up and not found would make a person's memories everyone's. */
+export function checkUser(conversation: { user?: string }): void {
+  if (!Object.hasOwn(conversation ?? {}, "user") || conversation.user !== undefined) return;
+  const mend = 'Give each person an id, a visitor too, or leave "user" out for an agent that serves nobody.';
+  throw new CustodyError("invalid-input", `The conversation's "user" is undefined. ${mend}`);
 }

@@ -49,3 +49,10 @@ export function ownTools(custody: Custody, { memoryTools: memory = true, operati
   const offered = defined.filter(({ name }) => operations?.includes(name) ?? true);
   return [...(memory ? memoryTools : []), ...offered.map(operationTool)];
 }
+
+export function nameTaken(tool: string): CustodyError {
+  return new CustodyError(
+    "invalid-input",
+    `The agent already has a tool named ${tool}, which would write past the gate. Remove it, or rename it.`,
+  );
+}

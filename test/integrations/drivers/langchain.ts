@@ -69,6 +69,9 @@ export function langChain(custody, { tools = {}, settings = {}, before = [], aft
       for (let i = 0; i < 9; i++) model.respond(new AIMessage(summary));
       summarizers.push(summarizationMiddleware({ model, trigger: { messages: 2 }, keep: { messages: 1 } }));
     },
+    prepend(messages) {
+      injected = messages;
+    },
     async inject(name, args, content) {
       injected = [
         new AIMessage({ content: "", tool_calls: [{ id: "sent", name, args }] }),
