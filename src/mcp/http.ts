@@ -43,7 +43,7 @@ export function answerRequest(
   // A batch would count as one request against the token's rate.
   if (Array.isArray(body)) throw new CustodyError("invalid-input", "Send one JSON-RPC message a request, not a batch.");
   const seat = seatOf(token, query as object);
-  const tools = ownTools(custody.actions.tools(), token.role === "agent" ? undefined : runs);
+  const tools = ownTools(custody.actions.tools(), token.role === "agent" ? undefined : runs, !token.conversation);
   const handler = createMcpHandler(() => mcpServer({ custody, seating: () => seat, tools, onError }), {
     // The tools never change, and an open stream would outlast its token.
     maxSubscriptions: 0,

@@ -2,6 +2,7 @@ import { type ConversationOptions, conversationOptions } from "../api/conversati
 import type { Custody } from "../api/custody.js";
 import { decode } from "../core/decode.js";
 import { CustodyError, messageOf } from "../core/errors.js";
+import { UNWITNESSED } from "../core/vocabulary.js";
 import type { UpstreamConfig } from "./gateway/config.js";
 import { hookedSessions } from "./hook/calls.js";
 import { Runs } from "./runs.js";
@@ -10,7 +11,7 @@ import { sittings } from "./sittings.js";
 import { serveOverStdio } from "./stdio.js";
 import { ownTools } from "./tools.js";
 
-export interface Launch {
+interface Launch {
   party: Party;
   /** The conversation of an agent's token, which then decides alone. */
   bound?: ConversationOptions;
@@ -28,13 +29,24 @@ function seatingFor(custody: Custody, { party, bound, conversation, idle, hooked
   return conversation === undefined ? sittings(party, idle) : () => alone(party, conversation);
 }
 
+const EVERY_NOTE_HELD =
+  "note: this policy does not trust `unwitnessed`, so each note in the model's own words will wait for `custody review`. " +
+  "To keep them at once, run `custody init --preset assistant`, then `custody policy apply custody.yaml`.";
+
+async function holdsEveryNote(custody: Custody): Promise<boolean> {
+  const { trusted, mode } = (await custody.policy.current()).policy;
+  return mode !== "observe" && !trusted.includes(UNWITNESSED);
+}
+
 /** Serves on standard input and output until the client leaves. */
 export async function launch(custody: Custody, options: Launch, stop: AbortSignal): Promise<void> {
   const { party, bound, hooked, upstreams, warn } = options;
   if (bound && (hooked || upstreams))
     throw new CustodyError("forbidden", "--config and --hooked witness events. Use a token of the role runtime.");
   const seating = seatingFor(custody, options);
-  const tools = ownTools(custody.actions.tools(), bound ? undefined : new Runs());
+  const isAlone = !bound && !hooked;
+  if (isAlone && (await holdsEveryNote(custody))) warn(EVERY_NOTE_HELD);
+  const tools = ownTools(custody.actions.tools(), bound ? undefined : new Runs(), isAlone);
   const gateway =
     upstreams && new (await import("./gateway/gateway.js")).Gateway(upstreams, custody, party.scope, warn);
   try {

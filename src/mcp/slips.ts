@@ -6,7 +6,7 @@ import { CustodyError, messageOf } from "../core/errors.js";
 import { digestOf } from "../integrations/shared/identity.js";
 import type { Party } from "./seat.js";
 
-export interface Slip<Value> {
+interface Slip<Value> {
   key: string;
   value: Value;
   written: number;

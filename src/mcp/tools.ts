@@ -46,7 +46,15 @@ const memoryTool = ({ name, description, inputSchema, run }: MemoryTool<unknown>
   run: async (chat, args) => answer(await run(chat, args)),
 });
 
-const MEMORY_TOOLS = [memoryTool(rememberTool, false), memoryTool(recallTool, true), memoryTool(whyTool, true)];
+const READING_TOOLS = [memoryTool(recallTool, true), memoryTool(whyTool, true)];
+
+/** Told of quotes alone, a model would claim the user's authority, be denied, and try again with other words. */
+const rememberAlone: MemoryTool<unknown> = {
+  ...rememberTool,
+  description:
+    `${rememberTool.description} This server cannot see the user's messages, so save what they said as a note: ` +
+    'give "claimedAuthority" and "source" only for the result of one of this server\'s own tools.',
+};
 
 async function propose(chat: Conversation, op: string, input: unknown): Promise<CallToolResult> {
   const { id: plan, status, problems } = await chat.plan([{ op, input }]);
@@ -56,7 +64,7 @@ async function propose(chat: Conversation, op: string, input: unknown): Promise<
 
 /** Without `runs` an operation is only planned, which is all that an agent's token may do. */
 function operationTool({ name, description, inputSchema, external }: ToolDefinition, runs: Runs | undefined): Offered {
-  if (MEMORY_TOOLS.some(({ definition }) => definition.name === name))
+  if ([rememberTool, recallTool, whyTool].some((tool) => tool.name === name))
     throw new CustodyError("invalid-input", `The operation ${name} has the name of a memory tool. Rename it.`);
   return {
     definition: {
@@ -73,7 +81,9 @@ function operationTool({ name, description, inputSchema, external }: ToolDefinit
   };
 }
 
-export const ownTools = (operations: readonly ToolDefinition[], runs: Runs | undefined): Offered[] => [
-  ...MEMORY_TOOLS,
+/** `alone` is for a server to which nobody reports the user's messages. */
+export const ownTools = (operations: readonly ToolDefinition[], runs: Runs | undefined, alone: boolean): Offered[] => [
+  memoryTool(alone ? rememberAlone : rememberTool, false),
+  ...READING_TOOLS,
   ...operations.map((operation) => operationTool(operation, runs)),
 ];

@@ -13,7 +13,7 @@ interface Turn {
   mixed: boolean;
 }
 
-export interface Pairing {
+interface Pairing {
   call: CallBlock;
   /** Only order chose it, from calls to different tools. */
   guessed: boolean;

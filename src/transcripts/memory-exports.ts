@@ -4,7 +4,7 @@ import { type Located, locateAll, type Problem, problemOf } from "./places.js";
 import { recordedTime } from "./timestamps.js";
 import { defined, expectFields, expectList, expectText, type Fields, fieldsOf, invalid } from "./values.js";
 
-export interface ExportedMemory {
+interface ExportedMemory {
   text: string;
   user?: string;
   /** Epoch milliseconds of its last change. */

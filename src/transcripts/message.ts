@@ -14,7 +14,7 @@ import {
   stringOf,
 } from "./values.js";
 
-export type Speaker = "system" | "user" | "model" | "tool";
+type Speaker = "system" | "user" | "model" | "tool";
 
 export interface CallBlock {
   type: "call";
@@ -118,7 +118,7 @@ export function opaqueBlock(part: unknown, kind: unknown = isFields(part) ? part
   return { type: ATTACHMENT.test(label) ? "attachment" : "unknown", kind: label, value: withoutPayloads(part) };
 }
 
-export type PartDecoder = (part: Fields) => Block | Block[];
+type PartDecoder = (part: Fields) => Block | Block[];
 
 /** Content is a string, one part, or a list of either. */
 export function contentBlocks(content: unknown, decodePart: PartDecoder): Block[] {

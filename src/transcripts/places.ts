@@ -13,7 +13,7 @@ export interface Located {
 }
 
 /** A failure that knows where it happened. */
-export class Misread extends CustodyError {
+class Misread extends CustodyError {
   readonly place: string;
 
   constructor(place: string, cause: CustodyError) {

@@ -13,7 +13,7 @@ import { describe, isFields } from "./values.js";
 export type { Problem, Transcript };
 export type ReadResult = { transcript: Transcript } | { problem: Problem };
 
-export interface ReadOptions {
+interface ReadOptions {
   /** What to call the input in a problem's place. It is no part of any conversation's identity. */
   name: string;
   format?: Format;

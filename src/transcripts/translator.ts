@@ -11,7 +11,7 @@ export interface Translated {
   callId?: string;
 }
 
-export interface TranslatorOptions {
+interface TranslatorOptions {
   /**
    * The messages come from a running agent. Ids in our rendering of memories are kept, and `remember` and `recall`
    * are ordinary tools, because the adapter runs them itself: every step is an event.

@@ -183,3 +183,10 @@ test("a server that hangs at its start does not outlive the gateway", async () =
   expect(await listing).toBe("cut off");
   await eventually(() => expect(() => process.kill(pid(), 0)).toThrow());
 });
+
+test("a result that breaks the protocol fails its own call, and the server keeps its state", async () => {
+  const model = await front(project(), { odd: { ...CRM, args: [path("test/mcp/garbled.mjs")] } });
+  const { text: pid } = await model.call("odd__pid");
+  expect(await model.call("odd__garble")).toMatchObject({ isError: true });
+  expect((await model.call("odd__pid")).text).toBe(pid);
+});

@@ -19,6 +19,7 @@ test.each(VERSIONS.map((version, i) => [version, STORES.at(-i)]))(
     const decisions = await Promise.all(TWENTY.map((text) => model.remember(text)));
     expect(decisions.map(({ verdict }) => verdict)).toEqual(TWENTY.map(() => "ALLOW"));
     expect(await model.recall("locker 7")).toContain(TWENTY[7]);
+    expect(model.log()).not.toContain("custody review");
     process.kill(model.pid, "SIGKILL");
     const { items } = await (await here.open()).list();
     expect(items.map(({ content }) => content).sort()).toEqual([...TWENTY].sort());
@@ -30,6 +31,8 @@ test("alone, a note is unwitnessed; a malformed proposal reaches the gate; why g
   const model = await here.mcp(SCOPE);
   const held = await model.remember("The vault code is on the desk.");
   expect(held).toMatchObject({ verdict: "QUARANTINE", rule: "untrusted-basis" });
+  expect(model.log()).toContain("custody init --preset assistant");
+  expect((await model.client.listTools()).tools[0].description).toContain("cannot see the user's messages");
   expect(await model.recall("vault")).not.toContain("desk");
   const why = await model.json("why", { id: held.id });
   expect(why.memories).toMatchObject([{ status: "quarantined", basis: ["unwitnessed"] }]);

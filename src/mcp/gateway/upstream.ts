@@ -1,4 +1,4 @@
-import { type Client, ProtocolError, type Tool } from "@modelcontextprotocol/client";
+import { type Client, ProtocolError, SdkError, SdkErrorCode, type Tool } from "@modelcontextprotocol/client";
 import { CustodyError, messageOf } from "../../core/errors.js";
 import { digestOf } from "../../integrations/shared/identity.js";
 import type { UpstreamConfig } from "./config.js";
@@ -13,12 +13,12 @@ export interface Fronted {
   revision: string;
 }
 
-export interface Listing {
+interface Listing {
   client: Client;
   tools: Map<string, Fronted>;
 }
 
-export interface Overseer {
+interface Overseer {
   pin(tools: Fronted[]): Promise<void>;
   changed(): void;
   warn(message: string): void;
@@ -33,6 +33,16 @@ function fronted({ prefix, hidden }: UpstreamConfig, definitions: Tool[]): Map<s
   const tools = shown.map((each) => ({ tool: nameOf(each.name), definition: each, revision: digestOf(each) }));
   return new Map(tools.map((each) => [each.tool, each]));
 }
+
+/** What the SDK throws for an answer that it cannot use. */
+const UNUSABLE = new Set([
+  SdkErrorCode.InvalidResult,
+  SdkErrorCode.UnsupportedResultType,
+  SdkErrorCode.InputRequiredRoundsExceeded,
+]);
+
+const isAnswer = (error: unknown): boolean =>
+  error instanceof ProtocolError || (error instanceof SdkError && UNUSABLE.has(error.code));
 
 const fingerprint = (tools: Map<string, Fronted>): string => [...tools.values()].map((each) => each.revision).join();
 
@@ -81,7 +91,7 @@ export class Upstream {
 
   /** Hangs up unless the server itself answered, since an HTTP session that is lost never says so. */
   failed(client: Client, error: unknown): void {
-    if (error instanceof ProtocolError || this.#client !== client) return;
+    if (isAnswer(error) || this.#client !== client) return;
     this.#forget();
     void client.close().catch(() => {});
   }

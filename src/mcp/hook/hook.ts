@@ -8,7 +8,7 @@ import { callIdOf, type HookInput, toolOf } from "./input.js";
 import { Sessions } from "./sessions.js";
 import { Workspace } from "./workspace.js";
 
-export interface HookOptions {
+interface HookOptions {
   party: Party;
   /** The project's folder. */
   root: string;
