@@ -9,7 +9,7 @@ export const HTTP_LIMITS = {
   /** For the calls that carry events, or a plan's inputs or values. */
   largeBodyBytes: 64 * MIB,
   nesting: 128,
-  jsonValues: 4_000_000,
+  jsonValues: 1_000_000,
   headersTime: 10_000,
   requestTime: 30_000,
   /** For the store to answer a health check. */

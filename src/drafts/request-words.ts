@@ -1,4 +1,5 @@
 import { stemmer } from "stemmer";
+import { toUrl } from "../core/urls.js";
 
 const URLS = /https?:\/\/[^\s"'<>?#]*[^\s"'<>?#.,;:!)]/gi;
 const AMOUNTS = "one two three four five six seven eight nine ten eleven twelve".split(" ");
@@ -18,7 +19,7 @@ export const wordsOf = (text: string): string[] =>
     .toLowerCase()
     .match(/[\p{L}\p{N}]+/gu) ?? [];
 
-export const urlIn = (request: string): string | undefined => request.match(URLS)?.find((url) => URL.canParse(url));
+export const urlIn = (request: string): string | undefined => request.match(URLS)?.find((url) => toUrl(url));
 
 export function expiryIn(request: string): string {
   const [, amount = "", unit = ""] = SPAN.exec(request) ?? [];

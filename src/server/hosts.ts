@@ -1,11 +1,10 @@
 import type { IncomingHttpHeaders } from "node:http";
 import { isIP } from "node:net";
 import { CustodyError } from "../core/errors.js";
-
-const parsed = (url: string): URL | undefined => (URL.canParse(url) ? new URL(url) : undefined);
+import { toUrl } from "../core/urls.js";
 
 function hostName(given: string): string {
-  const name = parsed(given.includes("://") ? given : `http://${given}`)?.hostname;
+  const name = toUrl(given.includes("://") ? given : `http://${given}`)?.hostname;
   if (name && !name.includes("*")) return name;
   throw new CustodyError(
     "invalid-input",
@@ -19,7 +18,7 @@ export function hostCheck(allowed: readonly string[]): (headers: IncomingHttpHea
   let lastGood: string | undefined;
   return ({ host = "", origin }) => {
     if (host !== lastGood) {
-      const name = parsed(`http://${host}`)?.hostname ?? "";
+      const name = toUrl(`http://${host}`)?.hostname ?? "";
       // DNS rebinding needs a name that the page's author controls, so an address is always safe.
       if (name !== "localhost" && !names.has(name) && !isIP(name.replace(/^\[|\]$/g, "")))
         throw new CustodyError(
@@ -29,7 +28,7 @@ export function hostCheck(allowed: readonly string[]): (headers: IncomingHttpHea
       lastGood = host;
     }
     if (origin === undefined) return;
-    const page = parsed(origin);
+    const page = toUrl(origin);
     // A proxy may rewrite Host, while the console's Origin keeps the public name.
     if (page?.host === host || (page?.port === "" && names.has(page.hostname))) return;
     throw new CustodyError("forbidden", "Pages of another origin may not call this server. Call it from your backend.");

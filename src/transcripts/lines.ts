@@ -2,7 +2,7 @@ import { CustodyError } from "../core/errors.js";
 import { invalid } from "./values.js";
 
 /** The most bytes in one line, and in one JSON document that spans lines. JSON Lines may be of any length. */
-export const MAX_DOCUMENT_BYTES = 256 * 1024 * 1024;
+export const MAX_DOCUMENT_BYTES = 128 * 1024 * 1024;
 
 /** A line's text, or why it has none. */
 export type Line = { number: number; bytes: number; text: string | CustodyError };

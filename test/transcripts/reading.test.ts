@@ -106,7 +106,7 @@ describe("bad input", () => {
       Readable.from([line, ...Array(257).fill(Buffer.alloc(2 ** 20, "x")), line]),
     );
     expect(transcripts).toHaveLength(2);
-    expect(problems).toEqual([{ place: "f:3", message: expect.stringContaining("256 MiB") }]);
+    expect(problems).toEqual([{ place: "f:3", message: expect.stringContaining("128 MiB") }]);
   });
 
   test("the wrong format never loses a call in silence", async () => {

@@ -1,4 +1,5 @@
 import { CustodyError } from "../../core/errors.js";
+import { toUrl } from "../../core/urls.js";
 
 const invalid = (message: string): CustodyError => new CustodyError("invalid-input", message);
 
@@ -6,7 +7,7 @@ const invalid = (message: string): CustodyError => new CustodyError("invalid-inp
 export function parseAddress(text: string): URL {
   // A socket's URL, `user:password@/name?host=/run/postgresql`, has no host, and its parameter overrides this one.
   const whole = text.trim().replace(/^([^/]*\/\/[^/]*@)\//, "$1localhost/");
-  const url = URL.canParse(whole) ? new URL(whole) : undefined;
+  const url = toUrl(whole);
   // An unescaped / ? or # ends the host early, which leaves the real host's @ further on.
   if (url && !`${url.pathname || url.search}${url.hash}`.includes("@")) return url;
   throw invalid("The postgres:// URL cannot be read. Percent-encode any / ? # or @ in its password.");

@@ -34,6 +34,10 @@ function definitions(table: Table): string[] {
   ];
 }
 
+const WRITER_SETTINGS = `
+  PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON;
+  PRAGMA wal_autocheckpoint = 4000`;
+
 const SEARCH = [
   "CREATE VIRTUAL TABLE search USING fts5(tokens, content='', detail=none, columnsize=0, tokenize='ascii')",
   // Without it, a deleted term stays in the index until its segment happens to be merged.
@@ -101,9 +105,7 @@ class SqliteDatabase implements Database {
       fileMustExist: true,
     });
     this.writer = writer;
-    const settings =
-      "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON";
-    await this.retry(() => writer.native.exec(settings)).catch((error: unknown) => {
+    await this.retry(() => writer.native.exec(WRITER_SETTINGS)).catch((error: unknown) => {
       writer.native.close();
       this.writer = undefined;
       throw error;
