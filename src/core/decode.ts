@@ -18,11 +18,27 @@ export function describeIssue(issue: z.core.$ZodIssue): string {
 
 export const describeIssues = (error: z.ZodError): string => error.issues.slice(0, 10).map(describeIssue).join("; ");
 
+const FIRST_FAULT = { async: false, abortEarly: true } as z.core.ParseContext<z.core.$ZodIssue>;
+const FEW_VALUES = 2000;
+
+function holdsFewValues(input: unknown): boolean {
+  const values = [input];
+  for (const value of values) {
+    if (typeof value !== "object" || value === null) continue;
+    const members = Array.isArray(value) ? value : Object.values(value);
+    if (values.length + members.length > FEW_VALUES) return false;
+    values.push(...members);
+  }
+  return true;
+}
+
 export function decode<Schema extends z.ZodType>(schema: Schema, input: unknown, call: string): z.output<Schema> {
-  const result = schema.safeParse(input);
+  const result = schema.safeParse(input, FIRST_FAULT);
   if (result.success) return result.data;
-  const oversized = result.error.issues.some((issue) => issue.code === "too_big" && issue.origin !== "number");
-  throw new CustodyError(oversized ? "limit-exceeded" : "invalid-input", `${call}: ${describeIssues(result.error)}.`);
+  // Listing every fault of a large input would take seconds, and far more memory than the input does.
+  const error = (holdsFewValues(input) && schema.safeParse(input).error) || result.error;
+  const oversized = error.issues.some((issue) => issue.code === "too_big" && issue.origin !== "number");
+  throw new CustodyError(oversized ? "limit-exceeded" : "invalid-input", `${call}: ${describeIssues(error)}.`);
 }
 
 function nestsDeeper(given: unknown, depth: number): boolean {
