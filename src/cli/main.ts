@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { CommanderError } from "commander";
 import { CustodyError, messageOf } from "../core/errors.js";
+import { completed } from "./arguments.js";
 import { programFor } from "./program.js";
 import { warn } from "./terminal.js";
 
@@ -21,8 +22,9 @@ process.stdout.on("error", (error) => {
 process.stderr.on("error", () => {});
 
 try {
-  const program = await programFor(process.argv[2]);
-  await program.parseAsync();
+  const words = completed(process.argv.slice(2));
+  const program = await programFor(words[0]);
+  await program.parseAsync(words, { from: "user" });
 } catch (error) {
   if (!isClosedPipe(error)) process.exitCode = exitCodeOf(error);
 }

@@ -4,6 +4,7 @@ import { hasSharedData, sharedData } from "../support/needs.js";
 import { STORES } from "../support/stores.js";
 import { jsonLines, KEEP_ALL, path, shell } from "./support.js";
 
+// The conversations are those of τ-bench (Sierra, MIT licence, sierra-research/tau-bench).
 const FILE = sharedData("airline/conversations.jsonl");
 const BAD_TOOL = "search_onestop_flight";
 

@@ -113,6 +113,7 @@ describe("import", () => {
   });
 
   test.skipIf(!hasSharedData())("under an untrusted class, an MCP server's records wait for review", async () => {
+    // From sengac/mindstrike (MIT licence).
     const file = sharedData("memory-exports/mcp-memory/memory.jsonl");
     const summary = await shell().json("import", file, "--scope", "old", "--class", "legacy");
     expect(summary.records).toBeGreaterThan(0);
