@@ -6,6 +6,7 @@ Run it with CUSTODY_URL, and a runtime's token in CUSTODY_TOKEN.
 import http.client
 import json
 import os
+import sys
 import time
 import urllib.error
 import urllib.request
@@ -44,7 +45,9 @@ def call(token, name, **body):
 
 
 def main():
-    runtime = os.environ["CUSTODY_TOKEN"]
+    runtime = os.environ.get("CUSTODY_TOKEN")
+    if not runtime:
+        sys.exit("Set CUSTODY_TOKEN. To make one: custody token create NAME --role runtime --scope acme/sales")
     chat = {"id": str(uuid.uuid4()), "scope": "acme/sales", "user": "u-42"}
     events = [
         {"kind": "user", "text": "I prefer short answers."},
