@@ -187,3 +187,12 @@ test("the mend loop is bounded, and its fallback passes the same checks or goes 
   await custody.review.approve({ ids: [plan.id], reason: "rang the customer" });
   expect([(await plan.apply()).status, await bank.balance()]).toEqual(["handled", 100]);
 });
+
+test("a preview that is cut short never ends in half a character", async () => {
+  const { chat } = await guarded({ schema: z.object({ text: z.string() }) });
+  for (const lead of ["", "a"]) {
+    const { preview } = await chat.plan([{ op: "do", input: { text: lead + "😀".repeat(3000) } }]);
+    expect(preview).toMatch(/…$/);
+    expect(preview.isWellFormed()).toBe(true);
+  }
+});

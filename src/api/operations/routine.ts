@@ -41,7 +41,7 @@ export function stopIfAny(problems: Problem[]): void {
 }
 
 export const clip = (text: string): string =>
-  text.length > PLAN_LIMITS.messageLength ? `${text.slice(0, PLAN_LIMITS.messageLength - 1)}…` : text;
+  text.length > PLAN_LIMITS.messageLength ? `${text.slice(0, PLAN_LIMITS.messageLength - 1).toWellFormed()}…` : text;
 
 export const problemOf = (step: number | null, rule: Problem["rule"], message: string): Problem => ({
   step,
