@@ -3,7 +3,7 @@ import type { Request } from "../api/calls.js";
 import { idNumber } from "../core/ids.js";
 import { fold } from "../core/text/fold.js";
 import { chatOf } from "../memory/chat.js";
-import { readHits } from "../store/lineage.js";
+import { readHits } from "../store/hits.js";
 import type { Session } from "../store/session.js";
 import { holdsValue } from "./whole-value.js";
 

@@ -4,7 +4,7 @@ import type { Request } from "../api/calls.js";
 import { jsonText } from "../core/decode.js";
 import { CustodyError } from "../core/errors.js";
 import { formatId } from "../core/ids.js";
-import { safeText } from "../memory/prepare.js";
+import { safeText } from "../core/text/safe-text.js";
 import { type FullPlan, readPlan } from "../store/plans.js";
 import type { Session } from "../store/session.js";
 import type { Transaction } from "../store/transaction.js";

@@ -1,7 +1,8 @@
 import type { Work } from "../api/action-calls.js";
-import { describePlan, type PlanExplanation, type PlanRecord } from "../api/actions.js";
+import type { PlanExplanation, PlanRecord } from "../api/actions.js";
 import { scopesFor } from "../api/caller.js";
 import type { Request } from "../api/calls.js";
+import { describePlan } from "../api/describe-plan.js";
 import type { LineageNode, Page } from "../api/memories.js";
 import { cursorOf, DEFAULT_PAGE, pageOf } from "../api/pages.js";
 import { lineageTree } from "../audit/lineage-tree.js";

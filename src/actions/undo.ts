@@ -1,8 +1,8 @@
 import type { Work } from "../api/action-calls.js";
 import type { Request } from "../api/calls.js";
 import { CustodyError } from "../core/errors.js";
+import { safeText } from "../core/text/safe-text.js";
 import { enter } from "../memory/events.js";
-import { safeText } from "../memory/prepare.js";
 import { type FullPlan, readPlan } from "../store/plans.js";
 import type { Session } from "../store/session.js";
 import { addPlan, directChat, placePlan } from "./plan.js";

@@ -5,14 +5,17 @@ import { formatId, nodeId } from "../core/ids.js";
 import { ERASURE } from "../core/selector.js";
 import { isoTimeOrNull } from "../core/time.js";
 import { isEvent } from "../core/vocabulary.js";
+import { clipped } from "../core/wording.js";
 import type { Reader } from "../store/database.js";
-import { type PlacedNode, readFirstTaints, readHits, readInflows, readNodes } from "../store/lineage.js";
+import { readFirstTaints, readHits } from "../store/hits.js";
+import { type PlacedNode, readInflows, readNodes } from "../store/lineage.js";
 import { readMemories } from "../store/memories.js";
 import { parentsOf } from "../store/statements.js";
 
 const NODES_SHOWN = 300;
 const INFLOWS_SHOWN = 25;
 const DEPTH_SHOWN = 40;
+const CONTENT_SHOWN = 500;
 
 export const incidentName = (incident: number): string =>
   incident === ERASURE ? "erasure" : formatId("inc", incident);
@@ -85,7 +88,7 @@ export async function lineageTree(reader: Reader, caller: Caller, id: number): P
   for (const { node, shown } of visits) {
     shown.incidents = (hits.get(node.id) ?? []).map(incidentName);
     const content = memories.find((memory) => memory.id === node.id)?.content;
-    if (content) shown.content = content.length > 500 ? `${content.slice(0, 500).toWellFormed()}…` : content;
+    if (content) shown.content = clipped(content, CONTENT_SHOWN);
   }
   return visits[0]?.shown;
 }

@@ -1,6 +1,7 @@
 import type { StoreStatus, VerdictCounts } from "../api/audit.js";
 import { bearsOn, scopesFor } from "../api/caller.js";
 import type { Request } from "../api/calls.js";
+import { groupBy } from "../core/groups.js";
 import { DAY, isoTime, isoTimeOrNull, parseTime } from "../core/time.js";
 import { mirrorStatuses } from "../memory/mirrors/report.js";
 import { readHead } from "../store/database.js";
@@ -9,7 +10,7 @@ import { listPlanIds } from "../store/plans.js";
 import { readSetting } from "../store/records.js";
 import type { Session } from "../store/session.js";
 import { countUnresolved, type DecisionTally, readDecisionTallies } from "../store/tallies.js";
-import { reviewGroups } from "../trust/review.js";
+import { reviewGroups } from "../trust/review-queue.js";
 import { readStoredCheckpoint } from "./notary.js";
 import { LAST_SWEEP } from "./sweep.js";
 
@@ -30,17 +31,11 @@ function refusalsIn(tallies: DecisionTally[]): { refused: number; total: number;
   return { refused, total, rate: total === 0 ? 0 : refused / total };
 }
 
-function grouped<Key>(tallies: DecisionTally[], keyOf: (tally: DecisionTally) => Key): [Key, DecisionTally[]][] {
-  const groups = new Map<Key, DecisionTally[]>();
-  for (const tally of tallies) groups.get(keyOf(tally))?.push(tally) ?? groups.set(keyOf(tally), [tally]);
-  return [...groups];
-}
-
 function decisionsIn(tallies: DecisionTally[]): StoreStatus["decisions"] {
   const { total, rate } = refusalsIn(tallies);
   const worstFirst = <T extends { refused: number }>(rows: T[]): T[] =>
     rows.filter(({ refused }) => refused > 0).sort((a, b) => b.refused - a.refused);
-  const byRule = grouped(tallies, ([, , , rule]) => rule).map(([rule, group]) => ({
+  const byRule = [...groupBy(tallies, ([, , , rule]) => rule)].map(([rule, group]) => ({
     rule,
     refused: refusalsIn(group).refused,
   }));
@@ -49,9 +44,9 @@ function decisionsIn(tallies: DecisionTally[]): StoreStatus["decisions"] {
     refusalRate: rate,
     byRule: worstFirst(byRule.map((row) => ({ ...row, rate: row.refused / total }))),
     bySource: worstFirst(
-      grouped(tallies, ([, , source]) => source).map(([source, group]) => ({ source, ...refusalsIn(group) })),
+      [...groupBy(tallies, ([, , source]) => source)].map(([source, group]) => ({ source, ...refusalsIn(group) })),
     ),
-    byDay: grouped(tallies, ([day]) => day).map(([day, group]) => ({
+    byDay: [...groupBy(tallies, ([day]) => day)].map(([day, group]) => ({
       day: isoTime(day * DAY).slice(0, 10),
       ...verdictsIn(group),
     })),

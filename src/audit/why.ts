@@ -5,10 +5,11 @@ import { classesOf } from "../core/basis.js";
 import { CustodyError } from "../core/errors.js";
 import { formatId, notFound, requireId } from "../core/ids.js";
 import { fold } from "../core/text/fold.js";
+import { safeText } from "../core/text/safe-text.js";
 import { isoTime } from "../core/time.js";
+import { counted } from "../core/wording.js";
 import type { Entry } from "../ledger/entries.js";
 import { chatOf } from "../memory/chat.js";
-import { safeText } from "../memory/prepare.js";
 import { searchMemories } from "../memory/search.js";
 import { textDigest } from "../memory/writes.js";
 import { listMemoryIds } from "../store/listing.js";
@@ -84,8 +85,6 @@ async function lookUp(
   const entries = await readEntries(store.reader, denied);
   return [await memoriesFor(store, question, audience, limit), denied.map((index) => entries.get(index) as Entry)];
 }
-
-const counted = (count: number, one: string, many: string): string => `${count} ${count === 1 ? one : many}`;
 
 function summarize({ memories, refusals }: Omit<Why, "summary">): string {
   if (memories.length + refusals.length > 1) {

@@ -1,4 +1,5 @@
 import type { IncidentSummary, SourceSelector } from "../api/incidents.js";
+import { counted } from "../core/wording.js";
 
 const NUMBER = new Intl.NumberFormat("en");
 const COMPACT = new Intl.NumberFormat("en", { notation: "compact" });
@@ -12,8 +13,6 @@ const UNITS = [
 export const figure = (count: number): string => NUMBER.format(count);
 export const compact = (count: number): string => COMPACT.format(count);
 export const percent = (share: number): string => `${(share * 100).toFixed(share > 0 && share < 0.1 ? 1 : 0)}%`;
-export const counted = (count: number, one: string, many = `${one}s`): string =>
-  `${figure(count)} ${count === 1 ? one : many}`;
 export const memories = (count: number): string => counted(count, "memory", "memories");
 
 // Every time is shown in UTC, as the ledger has it, so that colleagues in two zones read the same window.

@@ -41,3 +41,6 @@ export function hasCode(error: unknown, ...codes: ErrorCode[]): error is Custody
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** The code of a system or driver error, such as `ENOENT`. Empty if it has none. */
+export const codeOf = (error: unknown): string => String((error as { code?: unknown } | null)?.code ?? "");

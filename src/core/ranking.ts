@@ -1,3 +1,5 @@
+import { addToGroup } from "./groups.js";
+
 const DIGITS = Buffer.from("0123456789abcdefghijklmnopqrstuv");
 const CODE_WIDTH = 8;
 const scratch = Buffer.alloc(1024 * CODE_WIDTH);
@@ -49,7 +51,7 @@ export function* roughOrder(postings: readonly (readonly number[])[], weights: r
     for (const id of ids) scores.set(id, (scores.get(id) ?? 0) + (weights[term] as number));
   });
   const tiers = new Map<number, number[]>();
-  for (const [id, score] of scores) tiers.get(score)?.push(id) ?? tiers.set(score, [id]);
+  for (const [id, score] of scores) addToGroup(tiers, score, id);
   for (const score of [...tiers.keys()].sort((a, b) => b - a)) {
     yield* Float64Array.from(tiers.get(score) as number[])
       .sort()

@@ -1,3 +1,4 @@
+import { groupBy } from "./groups.js";
 import type { Policy, SourceRule } from "./policy.js";
 import { within } from "./scope.js";
 import { mayEscape, parseUrl, type UrlParts, underUrl } from "./urls.js";
@@ -70,12 +71,9 @@ const bySpecificity = (a: Candidate, b: Candidate): number =>
   (b.from ?? -1) - (a.from ?? -1);
 
 function byTool(rules: readonly Candidate[]): Map<string, Candidate[]> {
-  const groups = new Map<string, Candidate[]>();
   // With the spread first, V8 would give each rule a shape of its own, which makes every scan of them slow.
-  for (const rule of rules.map((each) => ({ prefix: parseUrl(each.url ?? null), ...each })).sort(bySpecificity)) {
-    groups.get(rule.tool)?.push(rule) ?? groups.set(rule.tool, [rule]);
-  }
-  return groups;
+  const withPrefixes = rules.map((each) => ({ prefix: parseUrl(each.url ?? null), ...each }));
+  return groupBy(withPrefixes.sort(bySpecificity), ({ tool }) => tool);
 }
 
 const applies = (rule: Candidate, call: ToolCall): boolean =>

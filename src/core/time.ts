@@ -67,3 +67,12 @@ export function parseTime(input: TimeInput, field: string, now: number, spans: "
       "Write it year first, as 2026-08-14 or 2026-08-14T09:30:00Z, or as a span such as 3d.",
   );
 }
+
+export function futureTime(input: TimeInput, now: number): number {
+  const time = parseTime(input, "expires", now, "ahead");
+  if (time > now) return time;
+  throw new CustodyError(
+    "invalid-input",
+    `expires: ${isoTime(time)} has passed. Give a later time, or a span such as 30d.`,
+  );
+}

@@ -27,12 +27,6 @@ export type Prose = Pick<Draft, "prose" | "writtenBy" | "discarded">;
 
 const oneLine = (text: string): string => text.replace(/\s+/g, " ");
 
-export const clipped = (text: string, length: number): string =>
-  text.length > length ? `${text.slice(0, length).toWellFormed()}…` : text;
-
-export const counted = (count: number, one: string, many = `${one}s`): string =>
-  `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
-
 export const listed = (names: readonly string[]): string => new Intl.ListFormat("en").format(names);
 
 /** A fact with no value is left out. */

@@ -1,6 +1,7 @@
 import type { LanguageModel } from "ai";
 import { messageOf } from "../core/errors.js";
-import { clipped, type Prose } from "./draft.js";
+import { clipped } from "../core/wording.js";
+import type { Prose } from "./draft.js";
 
 /** Any language model of the AI SDK. */
 export type DraftModel = LanguageModel;

@@ -2,7 +2,8 @@ import * as z from "zod";
 import type { ReviewItem } from "../api/trust.js";
 import { decode } from "../core/decode.js";
 import { name } from "../core/fields.js";
-import { clipped, compose, type Draft, listed } from "./draft.js";
+import { clipped } from "../core/wording.js";
+import { compose, type Draft, listed } from "./draft.js";
 import { type DraftModel, proseFor } from "./model.js";
 import type { DraftReader } from "./reader.js";
 

@@ -1,10 +1,11 @@
 import type { Caller } from "../api/caller.js";
 import { type Call, type CallName, REQUESTS, type Request } from "../api/calls.js";
 import type { TokenView } from "../api/tokens.js";
+import { warn } from "../api/warn.js";
 import { currentSigner, findSigners, putKeyChain, readKeyChain, rotateIfAsked } from "../audit/keys.js";
 import { Notary } from "../audit/notary.js";
 import { decode } from "../core/decode.js";
-import { CustodyError, messageOf } from "../core/errors.js";
+import { CustodyError } from "../core/errors.js";
 import { type Policy, parsePolicy } from "../core/policy.js";
 import { readIfPresent } from "../store/files.js";
 import type { Session } from "../store/session.js";
@@ -25,7 +26,10 @@ export interface Engine {
   close(): Promise<void>;
 }
 
-const warn = (error: unknown): void => process.emitWarning(messageOf(error), "CustodyWarning");
+async function policyFrom(given: StoreOptions["policy"]): Promise<Policy | undefined> {
+  if (given === undefined) return undefined;
+  return typeof given === "string" ? readPolicy(given) : parsePolicy(given);
+}
 
 async function startWriting(session: Session, notary: Notary, policy: Policy | undefined): Promise<void> {
   const { store, caller } = session;
@@ -90,12 +94,7 @@ function engineOver(own: Session, notary: Notary, upkeep: Upkeep): Engine {
 export async function openEngine(options: StoreOptions = {}): Promise<Engine> {
   decode(storeOptions, options, "openCustody");
   const { readOnly = false, actor = "host", clock = Date.now, onError = warn } = options;
-  const policy =
-    typeof options.policy === "string"
-      ? await readPolicy(options.policy)
-      : options.policy === undefined
-        ? undefined
-        : parsePolicy(options.policy);
+  const policy = await policyFrom(options.policy);
   const { database, checkpointFile, ownKeyFile } = await locate(options);
   const store = new Store(database, () => Math.floor(clock()));
   const session = { store, caller: { actor } };

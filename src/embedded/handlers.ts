@@ -21,11 +21,14 @@ import { peek, recall } from "../memory/recall.js";
 import { remember } from "../memory/remember.js";
 import { witness } from "../memory/witness.js";
 import type { Session } from "../store/session.js";
-import { grant, listTrust, withdraw } from "../trust/grants.js";
+import { grant, withdraw } from "../trust/grants.js";
+import { listTrust } from "../trust/list.js";
 import { pinTools } from "../trust/pins.js";
 import { applyPolicy, currentPolicy } from "../trust/policy.js";
 import { diffPolicy } from "../trust/policy-diff.js";
-import { decideItems, listWaiting, reviewGroups, showItem } from "../trust/review.js";
+import { decideItems } from "../trust/review.js";
+import { showItem } from "../trust/review-item.js";
+import { listWaiting, reviewGroups } from "../trust/review-queue.js";
 import { createToken, listTokens, mintAgentToken, revokeToken } from "../trust/tokens.js";
 
 type Handlers = {

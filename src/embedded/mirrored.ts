@@ -1,5 +1,6 @@
-import { attachMirrors, warn } from "../api/mirroring/attach.js";
+import { attachMirrors } from "../api/mirroring/attach.js";
 import { checkMirrors } from "../api/mirroring/check.js";
+import { warn } from "../api/warn.js";
 import { type Engine, openEngine } from "./engine.js";
 import type { StoreOptions } from "./options.js";
 

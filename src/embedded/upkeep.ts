@@ -1,6 +1,7 @@
+import { warn } from "../api/warn.js";
 import type { Notary } from "../audit/notary.js";
-import { dropOldEvidence } from "../audit/sweep.js";
-import { hasCode, messageOf } from "../core/errors.js";
+import { dropOldEvidence } from "../audit/retention.js";
+import { hasCode } from "../core/errors.js";
 import type { Session } from "../store/session.js";
 
 /** Leaves the rest of a second for the wait for the lock, and the write. */
@@ -72,7 +73,7 @@ export class Upkeep {
     try {
       this.onError(error);
     } catch (thrown) {
-      process.emitWarning(messageOf(thrown), "CustodyWarning");
+      warn(thrown);
     }
   }
 

@@ -1,10 +1,11 @@
 import { CustodyError } from "../core/errors.js";
 import { formatId } from "../core/ids.js";
 import { type Incident, type IncidentChange, matcherFor, type Selector } from "../core/selector.js";
+import { safeText } from "../core/text/safe-text.js";
 import { isoTimeOrNull } from "../core/time.js";
 import { parseUrl } from "../core/urls.js";
-import { safeText } from "../memory/prepare.js";
-import { clearReach, lastNode, writeReach } from "../store/lineage.js";
+import { clearReach, writeReach } from "../store/hits.js";
+import { lastNode } from "../store/lineage.js";
 import type { Session } from "../store/session.js";
 import type { Transaction } from "../store/transaction.js";
 import { type Walk, walk } from "./reach.js";

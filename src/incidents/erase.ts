@@ -4,23 +4,22 @@ import type { ErasureReceipt } from "../api/incidents.js";
 import { CustodyError } from "../core/errors.js";
 import { formatId } from "../core/ids.js";
 import { within } from "../core/scope.js";
+import { safeText } from "../core/text/safe-text.js";
 import { isoTime } from "../core/time.js";
 import { isEvent } from "../core/vocabulary.js";
 import { toRuns } from "../ledger/entries.js";
 import { ownerOf } from "../memory/chat.js";
 import { outsideCopies } from "../memory/mirrors/report.js";
-import { safeText } from "../memory/prepare.js";
 import type { Reader } from "../store/database.js";
 import * as erasure from "../store/erasure.js";
 import { lastNode, type PlacedNode, readConversations, readNodes } from "../store/lineage.js";
 import { destroyFailureDetails } from "../store/outbox.js";
 import { destroyPlans } from "../store/plans.js";
-import { readSetting } from "../store/records.js";
 import type { Session } from "../store/session.js";
 import { parentsOf } from "../store/statements.js";
-import type { Store } from "../store/store.js";
 import { dropTokensOf } from "../trust/tokens.js";
 import { Reach, type Reached } from "./reach.js";
+import { oweScrub, scrubIfOwed } from "./scrub.js";
 import { resolveIds } from "./selection.js";
 
 type Input = Request<"memories.erase">;
@@ -75,12 +74,8 @@ async function assess(
     ...reached.flatMap(([, { conv, cause }]) => (cause === undefined ? (conversations.get(conv)?.owner ?? []) : [])),
   ]);
   const touched = new Set(rows.filter(({ owner }) => deep || owners.has(owner)).map(({ id }) => id));
-  const intact = (
-    await erasure.readIntact(
-      reader,
-      reached.map(([id]) => id),
-    )
-  ).map((id) => ({ id, ...(reach.nodes.get(id) as Reached) }));
+  const intactIds = await erasure.readIntact(reader, [...reach.nodes.keys()]);
+  const intact = intactIds.map((id) => ({ id, ...(reach.nodes.get(id) as Reached) }));
   const destroyed = intact.filter(({ conv }) => touched.has(conv));
   const spared = intact.filter(({ conv, kind }) => !touched.has(conv) && kind === "memory");
   const named = filter ? await erasure.readNamedConversations(reader, filter) : [];
@@ -107,21 +102,6 @@ async function assess(
     warnings: destroyed.length + named.length === 0 ? ["Nothing matches, or it has all been erased already."] : [],
   };
   return { destroyed: destroyed.map(({ id }) => id), touched: [...touched], named, receipt };
-}
-
-const UNSCRUBBED = "unscrubbed";
-
-/** Clears the database's files of what erasures deleted, if that is still owed. */
-export async function scrubIfOwed(store: Store): Promise<boolean> {
-  const owed = await readSetting<number | null>(store.reader, UNSCRUBBED);
-  if (!owed) return true;
-  if (!(await store.database.scrub())) return false;
-  await store.commit({
-    async run(tx) {
-      if ((await readSetting(tx, UNSCRUBBED)) === owed) tx.putSetting(UNSCRUBBED, null);
-    },
-  });
-  return true;
 }
 
 export async function erase(session: Session, request: Input): Promise<ErasureReceipt> {
@@ -157,7 +137,7 @@ export async function erase(session: Session, request: Input): Promise<ErasureRe
         deep,
       };
       const entry = tx.append({ actor: caller.actor, scope: filter?.scope, type: "erasure", change });
-      tx.putSetting(UNSCRUBBED, entry);
+      oweScrub(tx, entry);
       return { ...counts, entry, at: isoTime(tx.now) };
     },
   });

@@ -76,11 +76,8 @@ export async function graph(session: Session, request: Request<"incidents.graph"
     const status = statuses.get(id);
     const isFold = folded || scope === null;
     const drawn = isFold ? `fold:${scope}:${kind}:${status}:${generation}` : nodeId(kind, id);
-    const label = isFold
-      ? kind === "plan"
-        ? "plans"
-        : "memories"
-      : (texts.get(id)?.slice(0, LABEL_LENGTH).toWellFormed() ?? drawn);
+    const foldLabel = kind === "plan" ? "plans" : "memories";
+    const label = isFold ? foldLabel : (texts.get(id)?.slice(0, LABEL_LENGTH).toWellFormed() ?? drawn);
     draw({ id: drawn, kind, scope, label, ...(status && { status }) });
     carriers.set(id, { id: drawn, generation });
     if (!from || from.id === drawn) continue;

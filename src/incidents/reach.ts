@@ -1,6 +1,7 @@
 import { inWindow, matcherFor, type Selector } from "../core/selector.js";
 import { isEvent, type NodeKind } from "../core/vocabulary.js";
 import { breathe, type Reader } from "../store/database.js";
+import { readReached } from "../store/hits.js";
 import {
   type PlacedNode,
   type Root,
@@ -8,7 +9,6 @@ import {
   readFollowers,
   readNodesAfter,
   readPossibleRoots,
-  readReached,
 } from "../store/lineage.js";
 import { parentsOf } from "../store/statements.js";
 
@@ -72,13 +72,8 @@ export class Reach {
         const piece = reopened.slice(start, start + CONVERSATIONS_AT_ONCE);
         const after = Math.min(...piece.map(([conv]) => this.taints.get(conv) as number));
         const before = Math.max(...piece.map(([, walked]) => walked));
-        for (const row of await readFollowers(
-          reader,
-          piece.map(([conv]) => conv),
-          after,
-          before,
-        ))
-          this.follow(...row);
+        const conversations = piece.map(([conv]) => conv);
+        for (const row of await readFollowers(reader, conversations, after, before)) this.follow(...row);
         await breathe();
       }
       const parents = this.fresh.sort((a, b) => a - b);

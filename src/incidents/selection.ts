@@ -11,7 +11,7 @@ import type { Session } from "../store/session.js";
 type Window = Pick<Selector, "since" | "until" | "strict">;
 type WindowInput = Pick<AmendOptions, "since" | "until" | "strict">;
 
-export const ALL_TIME: Window = { since: null, until: null, strict: false };
+const ALL_TIME: Window = { since: null, until: null, strict: false };
 
 const isWord = (input: unknown, word: string): boolean =>
   typeof input === "string" && input.trim().toLowerCase() === word;

@@ -3,7 +3,7 @@ import { hash } from "node:crypto";
 /** A SHA-256 value in lower-case hex. */
 export type Hash = string;
 
-export const EMPTY_ROOT: Hash = hash("sha256", "", "hex");
+const EMPTY_ROOT: Hash = hash("sha256", "", "hex");
 
 export const leafHash = (leaf: string): Hash => hash("sha256", `\0${leaf}`, "hex");
 

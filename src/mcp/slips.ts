@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { CustodyError, messageOf } from "../core/errors.js";
+import { CustodyError, codeOf, messageOf } from "../core/errors.js";
 import { digestOf } from "../integrations/shared/identity.js";
 import type { Party } from "./seat.js";
 
@@ -12,7 +12,7 @@ interface Slip<Value> {
   written: number;
 }
 
-const isGone = (error: unknown): boolean => (error as NodeJS.ErrnoException).code === "ENOENT";
+const isGone = (error: unknown): boolean => codeOf(error) === "ENOENT";
 
 /**
  * Small files through which the processes of one machine tell each other of conversations. They hold ids and digests,

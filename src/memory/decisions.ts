@@ -84,7 +84,7 @@ export function recordWrite(writing: Writing, attribution: Attribution, row: Mem
     : { verdict: "ALLOW", id, entry };
 }
 
-export const REPEAT_REASONS = {
+const REPEAT_REASONS = {
   QUARANTINE: "This is already held for review, and is not recalled unless a person approves it. Do not send it again.",
   DENY: "Not saved: this repeats a memory whose source has been revoked.",
 };

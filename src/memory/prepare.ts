@@ -4,8 +4,8 @@ import { CustodyError } from "../core/errors.js";
 import { idNumber } from "../core/ids.js";
 import { LIMITS } from "../core/limits.js";
 import type { Mark } from "../core/lineage.js";
-import { storable } from "../core/text/fold.js";
 import { maskCredentials } from "../core/text/mask.js";
+import { safeText } from "../core/text/safe-text.js";
 import { isoTime, parseTime } from "../core/time.js";
 import { keptUrl } from "../core/urls.js";
 import { canonicalJson } from "../ledger/canonical.js";
@@ -26,8 +26,6 @@ export interface Prepared extends EventDraft {
 }
 
 const CLOCK_SKEW = 5 * 60_000;
-
-export const safeText = (text: string): string => maskCredentials(storable(text));
 
 function safeUrl(url: unknown, field: string): string | null {
   const kept = keptUrl(url);

@@ -4,8 +4,8 @@ import { messageOf } from "../core/errors.js";
 import { label } from "../core/fields.js";
 import { LIMITS } from "../core/limits.js";
 import { fold } from "../core/text/fold.js";
+import { safeText } from "../core/text/safe-text.js";
 import { type Authority, authority, NOTE } from "../core/vocabulary.js";
-import { safeText } from "./prepare.js";
 
 export interface DecodedProposal {
   content: string;

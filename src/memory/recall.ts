@@ -79,6 +79,11 @@ async function find(reader: Reader, audience: Audience, query: string, options: 
   return admit(reader, audience, await searchIds(reader, audience, query, options), options);
 }
 
+function stillLive(reader: Reader, found: Found[]): Promise<FullMemory[]> {
+  const ids = found.map(({ id }) => id);
+  return readMemories(reader, ids, IS_LIVE);
+}
+
 /** Searches outside the lock, then witnesses the hits under it, dropping any that an incident has reached meanwhile. */
 export async function witnessFound(store: Store, chat: Chat, search: () => Promise<Found[]>): Promise<Hit[]> {
   const { epoch } = await store.rules();
@@ -87,23 +92,11 @@ export async function witnessFound(store: Store, chat: Chat, search: () => Promi
   return store.commit({
     conversations: chat.involved,
     async run(tx) {
-      const live =
-        tx.head.epoch === epoch
-          ? found
-          : await readMemories(
-              tx,
-              found.map(({ id }) => id),
-              IS_LIVE,
-            );
+      const live = tx.head.epoch === epoch ? found : await stillLive(tx, found);
       const kept = found.filter(({ id }) => live.some((each) => each.id === id));
       if (kept.length === 0) return [];
-      addRecall(
-        tx,
-        chat,
-        enter(tx, chat),
-        kept.map((memory) => ({ ...memory, hits: NO_HITS })),
-        0,
-      );
+      const recalled = kept.map((memory) => ({ ...memory, hits: NO_HITS }));
+      addRecall(tx, chat, enter(tx, chat), recalled, 0);
       appendWitness(tx, chat);
       return kept.map(toHit);
     },

@@ -71,14 +71,8 @@ async function witnessRecall(tx: Transaction, chat: Chat, loaded: Loaded, event:
   const ids = named.filter((id) => id !== undefined);
   const memories = ids.length > 0 ? await readRecalled(tx, ids) : [];
   const readable = new Set(memories.filter((memory) => mayRead(chat, memory)).map(({ id }) => id));
-  return addRecall(
-    tx,
-    chat,
-    loaded,
-    memories,
-    named.filter((id) => id === undefined || !readable.has(id)).length,
-    event,
-  );
+  const unresolved = named.filter((id) => id === undefined || !readable.has(id)).length;
+  return addRecall(tx, chat, loaded, memories, unresolved, event);
 }
 
 export const knownEvent = (tx: Transaction, chat: Chat, event: Prepared): SeenEvent | undefined =>

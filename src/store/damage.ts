@@ -1,3 +1,4 @@
+import { addToGroup } from "../core/groups.js";
 import type { Status } from "../core/vocabulary.js";
 import { column, count, inPieces, type Reader } from "./database.js";
 import { IS_ADMITTED, isHidden, STATUS } from "./memories.js";
@@ -29,7 +30,7 @@ export async function readRestored(
   disarmed: readonly Particular[],
 ): Promise<number[]> {
   const bySlot = new Map<string, number[]>();
-  for (const { id, slot } of disarmed) if (slot !== null) bySlot.get(slot)?.push(id) ?? bySlot.set(slot, [id]);
+  for (const { id, slot } of disarmed) if (slot !== null) addToGroup(bySlot, slot, id);
   return inPieces(
     [...bySlot],
     (piece) =>

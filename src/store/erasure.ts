@@ -1,7 +1,7 @@
 import { ERASURE } from "../core/selector.js";
 import type { NodeKind } from "../core/vocabulary.js";
 import { column, inPieces, type Reader } from "./database.js";
-import { readHits, readTaints, writeReach } from "./lineage.js";
+import { readHits, readTaints, writeReach } from "./hits.js";
 import { SELECT_SHELVED, type Shelved, searchDocument } from "./search.js";
 import { allOf, equals, type Query, sql, underScopes } from "./sql.js";
 import type { Transaction } from "./transaction.js";

@@ -1,9 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { link, mkdir, open, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
+import { codeOf } from "../core/errors.js";
 import { fileFailure } from "./sqlite/errors.js";
-
-const codeOf = (error: unknown): string | undefined => (error as NodeJS.ErrnoException).code;
 
 export function readIfPresent(file: string): Promise<string | undefined> {
   return readFile(file, "utf8").catch((error: unknown) => {

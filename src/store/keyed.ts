@@ -1,6 +1,6 @@
 import { shelfCode } from "../core/ranking.js";
 import { inPieces, type Reader } from "./database.js";
-import { IN_BACKLOG } from "./memories.js";
+import { readStocked } from "./memories.js";
 import { allOf, anyOf, equals, type Query, sql } from "./sql.js";
 
 export interface KeyFilter {
@@ -17,9 +17,7 @@ export function hasKey({ key, keyPrefix }: KeyFilter): Query | undefined {
 
 /** The newest keyed memories on these shelves that meet the condition. A slot starts with its shelf's code. */
 export async function listKeyed(reader: Reader, shelves: Query, condition: Query, limit: number): Promise<number[]> {
-  const stocked = await reader.tuples<[string, string]>(sql`
-    SELECT scope, owner FROM #memory m WHERE ${IN_BACKLOG} AND ${shelves}
-    UNION SELECT scope, owner FROM #shelf m WHERE ${shelves}`);
+  const stocked = await readStocked(reader, shelves);
   const codes = [...new Set(stocked.map(([scope, owner]) => shelfCode(scope, owner)))];
   const onShelves = (piece: string[]): Query =>
     anyOf(...piece.map((code) => sql`m.slot > ${code} AND m.slot < ${`${code}~`}`));

@@ -2,14 +2,14 @@ import type { Ancestor, RecalledMemory } from "../core/context.js";
 import type { Place, Selectable, Selector } from "../core/selector.js";
 import { parseUrl } from "../core/urls.js";
 import type { NodeKind } from "../core/vocabulary.js";
-import { column, count, inPieces, type Reader } from "./database.js";
+import { count, inPieces, type Reader } from "./database.js";
+import { readHits } from "./hits.js";
 import { allOf, equals, type Query, sql, underScopes } from "./sql.js";
-import { type ConversationRow, hit, type NodeRow, taint } from "./tables.js";
-import type { Transaction } from "./transaction.js";
+import type { ConversationRow, NodeRow } from "./tables.js";
 
 export type PlacedNode = NodeRow & Place & { owner: string };
 
-export function selectNodes(reader: Reader, where: Query): Promise<PlacedNode[]> {
+function selectNodes(reader: Reader, where: Query): Promise<PlacedNode[]> {
   return reader.all(
     sql`SELECT n.*, c.scope, c.name, c.owner FROM #node n JOIN #conversation c ON c.id = n.conv WHERE ${where}`,
   );
@@ -79,21 +79,6 @@ export const readConversations = (
 ): Promise<Pick<ConversationRow, "id" | "scope" | "owner">[]> =>
   inPieces(ids, (piece) => reader.all(sql`SELECT id, scope, owner FROM #conversation WHERE id IN ${piece}`));
 
-export async function readHits(reader: Reader, ids: readonly number[]): Promise<Map<number, number[]>> {
-  const hits = new Map<number, number[]>();
-  const rows = await inPieces(ids, (piece) =>
-    reader.tuples<[number, number]>(sql`SELECT node, incident FROM #hit WHERE node IN ${piece}`),
-  );
-  for (const [node, incident] of rows) hits.set(node, [...(hits.get(node) ?? []), incident]);
-  return hits;
-}
-
-export const readReached = (reader: Reader, incident: number): Promise<number[]> =>
-  column(reader, sql`SELECT node FROM #hit WHERE incident = ${incident}`);
-
-export const readTaints = (reader: Reader, incident: number): Promise<[conv: number, node: number][]> =>
-  reader.tuples(sql`SELECT conv, node FROM #taint WHERE incident = ${incident}`);
-
 export type RecalledAncestor = Ancestor & RecalledMemory & { scope: string; owner: string };
 
 /** What memories pass on to an event that recalls them. */
@@ -104,24 +89,5 @@ export async function readRecalled(reader: Reader, ids: readonly number[]): Prom
   const hits = await readHits(reader, ids);
   return rows.map((row) => ({ ...row, hits: hits.get(row.id) ?? [] }));
 }
-
-export async function clearReach(tx: Transaction, incident: number): Promise<void> {
-  await tx.run(sql`DELETE FROM #hit WHERE incident = ${incident}`);
-  await tx.run(sql`DELETE FROM #taint WHERE incident = ${incident}`);
-}
-
-export async function writeReach(
-  tx: Transaction,
-  incident: number,
-  nodes: Iterable<number>,
-  taints: ReadonlyMap<number, number>,
-): Promise<void> {
-  await (await tx.writer()).writePairs(hit, Array.from(Float64Array.from(nodes).sort()), incident);
-  for (const [conv, node] of taints) tx.insert(taint, { conv, incident, node });
-}
-
-/** The events through which each incident entered a conversation before some node. */
-export const readFirstTaints = (reader: Reader, conv: number, before: number): Promise<number[]> =>
-  column(reader, sql`SELECT DISTINCT node FROM #taint WHERE conv = ${conv} AND node < ${before}`);
 
 export const lastNode = (reader: Reader): Promise<number> => count(reader, sql`SELECT nodes FROM #head`);

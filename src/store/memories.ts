@@ -78,7 +78,7 @@ export interface FullMemory extends MemoryRow {
   url: string | null;
 }
 
-export function selectMemories(reader: Reader, where: Query): Promise<FullMemory[]> {
+function selectMemories(reader: Reader, where: Query): Promise<FullMemory[]> {
   return reader.all(sql`
     SELECT m.*, ${STATUS} AS status, t.content, t.excerpt, t.key, t.report, n.entry, n.seen, n.agent,
       CASE WHEN m.hold = 'approved' THEN 'reviewed' ELSE n.basis END AS basis, c.name, c.person, e.class, e.url
@@ -117,3 +117,9 @@ export function countMemories(reader: Reader, scopes?: readonly string[]): Promi
 
 /** Every user's shelves in these scopes and below. */
 export const shelvesUnder = (scopes: readonly string[] | undefined): Query => underScopes(sql`m.scope`, scopes);
+
+/** The scopes and owners that hold memories, among these shelves. */
+export const readStocked = (reader: Reader, shelves: Query): Promise<[scope: string, owner: string][]> =>
+  reader.tuples(sql`
+    SELECT scope, owner FROM #memory m WHERE ${IN_BACKLOG} AND ${shelves}
+    UNION SELECT scope, owner FROM #shelf m WHERE ${shelves}`);

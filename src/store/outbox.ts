@@ -148,11 +148,5 @@ export const readRemains = (
     reader.all(sql`SELECT there, retained FROM #copy WHERE mirror = ${name} AND memory IN ${piece}`),
   );
 
-/** The scopes and owners that hold memories, among these shelves. */
-export const readStocked = (reader: Reader, shelves: Query): Promise<[scope: string, owner: string][]> =>
-  reader.tuples(sql`
-    SELECT scope, owner FROM #memory m WHERE m.id > (SELECT searchable FROM #head) AND ${shelves}
-    UNION SELECT scope, owner FROM #shelf m WHERE ${shelves}`);
-
 export const readReadable = (reader: Reader, ids: readonly number[], shelves: Query): Promise<number[]> =>
   column(reader, sql`SELECT m.id FROM #memory m WHERE m.id IN ${ids} AND ${shelves}`);

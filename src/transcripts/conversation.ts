@@ -1,3 +1,4 @@
+import { groupBy } from "../core/groups.js";
 import type { Format } from "./format-names.js";
 import { decodeAdk } from "./formats/adk.js";
 import { decodeAiSdk } from "./formats/ai-sdk.js";
@@ -9,7 +10,7 @@ import { decodeOtel } from "./formats/otel-messages.js";
 import { contentBlocks, type Message, opaqueBlock } from "./message.js";
 import { below, type Located, locateAll, readingAt } from "./places.js";
 import { type MessageFormat, recognizeMessages } from "./recognize.js";
-import { groupBy, type Header, type Reading, Thread, type Transcript } from "./threads.js";
+import { type Header, type Reading, Thread, type Transcript } from "./threads.js";
 import { expectList, type Fields, fieldsOf, invalid, isAbsent, isFields, optionalName } from "./values.js";
 
 const DECODERS: Record<MessageFormat, (message: unknown) => Message> = {

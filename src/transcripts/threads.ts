@@ -88,14 +88,5 @@ export class Family {
   }
 }
 
-export function groupBy<T, K>(items: T[], keyOf: (item: T) => K): Map<K, T[]> {
-  const groups = new Map<K, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return groups;
-}
-
 /** Reads one conversation, with its sub-agents, or throws and gives none of it. */
 export type Reading = () => Transcript[];

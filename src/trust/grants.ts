@@ -1,22 +1,20 @@
-import { bearsOn, permit, scopesFor } from "../api/caller.js";
+import { permit } from "../api/caller.js";
 import type { Request } from "../api/calls.js";
-import type { GrantView, SourceUse, TrustList, WithdrawalView, Withdrawn } from "../api/trust.js";
+import type { GrantView, Withdrawn } from "../api/trust.js";
 import { CustodyError } from "../core/errors.js";
-import { formatId } from "../core/ids.js";
 import { within } from "../core/scope.js";
 import { type Grant, inForce, type Withdrawal } from "../core/sources.js";
-import { DAY, isoTime, isoTimeOrNull } from "../core/time.js";
+import { safeText } from "../core/text/safe-text.js";
+import { futureTime, isoTimeOrNull } from "../core/time.js";
 import { keptUrl, parseUrl, underUrl } from "../core/urls.js";
 import { putInForce } from "../incidents/changes.js";
 import { reportOn } from "../incidents/revoke.js";
 import { resolveSelector } from "../incidents/selection.js";
-import { safeText } from "../memory/prepare.js";
 import type { Rules } from "../store/rules.js";
 import type { Session } from "../store/session.js";
-import { readToolTallies } from "../store/tallies.js";
 import type { Transaction } from "../store/transaction.js";
-import { changedTools, repin } from "./pins.js";
-import { futureTime } from "./tokens.js";
+import { repin } from "./pins.js";
+import { grantView, withdrawalView } from "./views.js";
 
 type Target = Pick<Grant, "tool" | "scope" | "url">;
 
@@ -33,21 +31,6 @@ function encloses(outer: Target, inner: Target): boolean {
     (!prefix || underUrl(prefix, parseUrl(inner.url ?? null)))
   );
 }
-
-const grantView = ({ from, until, ended, ...rest }: Grant, now: number): GrantView => ({
-  ...rest,
-  at: isoTime(from),
-  until: isoTimeOrNull(until),
-  status: ended ?? (now < (until ?? Infinity) ? "active" : "expired"),
-});
-
-const withdrawalView = ({ from, until, incident, ...rest }: Withdrawal): WithdrawalView => ({
-  ...rest,
-  at: isoTime(from),
-  until: isoTimeOrNull(until),
-  incident: formatId("inc", incident),
-  status: until === null ? "active" : "ended",
-});
 
 function endGrants(tx: Transaction, chosen: (grant: Grant) => boolean, ended: Grant["ended"]): void {
   for (const each of tx.rules.grants) {
@@ -125,12 +108,9 @@ export async function withdraw(session: Session, request: Request<"trust.withdra
   const selector = await resolveSelector(session, request, true);
   const target = { tool: request.tool, scope: request.scope, url: selector.url };
   const reason = safeText(request.reason);
-  const standing = (await session.store.rules()).withdrawals.find(
-    (each) => each.until === null && sameTarget(each, target),
-  );
-  const existing = (await session.store.rules()).incidents.find(
-    ({ id, lifted }) => id === standing?.incident && !lifted,
-  );
+  const rules = await session.store.rules();
+  const standing = rules.withdrawals.find((each) => each.until === null && sameTarget(each, target));
+  const existing = rules.incidents.find(({ id, lifted }) => id === standing?.incident && !lifted);
   // A second withdrawal never shortens the first: that is what amending the incident is for.
   if (existing && selector.since !== null)
     selector.since = existing.selector.since && Math.min(selector.since, existing.selector.since);
@@ -166,46 +146,6 @@ export async function withdraw(session: Session, request: Request<"trust.withdra
     },
   });
   return { ...withdrawalView(recorded), report: await reportOn(session, walked, request) };
-}
-
-const SCOPES_LISTED = 20;
-
-async function toolsSeen({ store }: Session, scopes: readonly string[] | undefined): Promise<SourceUse[]> {
-  const seen = new Map<string, SourceUse>();
-  for (const [tool, sourceClass, scope, total, ...days] of await readToolTallies(store.reader, scopes)) {
-    const [firstDay, lastDay] = days.map((day) => isoTime(day * DAY).slice(0, 10)) as [string, string];
-    const use = seen.get(`${tool}\n${sourceClass}`) ?? {
-      tool,
-      class: sourceClass,
-      scopes: [],
-      results: 0,
-      firstDay,
-      lastDay,
-    };
-    if (use.scopes.length < SCOPES_LISTED) use.scopes.push(scope);
-    use.results += total;
-    if (firstDay < use.firstDay) use.firstDay = firstDay;
-    if (lastDay > use.lastDay) use.lastDay = lastDay;
-    seen.set(`${tool}\n${sourceClass}`, use);
-  }
-  return [...seen.values()].sort((a, b) => b.results - a.results || a.tool.localeCompare(b.tool));
-}
-
-export async function listTrust(session: Session, request: Request<"trust.list">): Promise<TrustList> {
-  const scopes = scopesFor(session.caller, request.scope);
-  const rules = await session.store.rules();
-  const relevant = <T extends { scope?: string }>(all: T[]): T[] => all.filter(({ scope }) => bearsOn(scopes, scope));
-  const newestFirst = (a: { from: number }, b: { from: number }): number => b.from - a.from;
-  return {
-    rules: relevant(rules.policy.document.sources),
-    trusted: [...rules.policy.trusted],
-    grants: relevant(rules.grants)
-      .sort(newestFirst)
-      .map((each) => grantView(each, session.store.clock())),
-    withdrawals: relevant(rules.withdrawals).sort(newestFirst).map(withdrawalView),
-    changed: relevant(changedTools([...rules.pins.values()])),
-    seen: await toolsSeen(session, scopes),
-  };
 }
 
 /** Marks the grants whose time has run out, which already give no class. The caller appends the entry. */

@@ -5,7 +5,7 @@ import type { NewToken, TokenView } from "../api/tokens.js";
 import { CustodyError } from "../core/errors.js";
 import { notFound } from "../core/ids.js";
 import { patternRoot, within } from "../core/scope.js";
-import { DAY, isoTime, isoTimeOrNull, parseTime, type TimeInput } from "../core/time.js";
+import { DAY, futureTime, isoTime, isoTimeOrNull } from "../core/time.js";
 import { sha256 } from "../ledger/digests.js";
 import { chatOf } from "../memory/chat.js";
 import type { Reader } from "../store/database.js";
@@ -27,15 +27,6 @@ const toView = ({ hash: _hash, issuer: _issuer, ...view }: StoredToken): TokenVi
 const hasExpired = ({ expires }: TokenView, now: number): boolean => expires !== null && Date.parse(expires) <= now;
 const manages = (caller: Caller, { scopes }: TokenView): boolean =>
   (scopes ?? [undefined]).every((scope) => sees(caller, scope));
-
-export function futureTime(input: TimeInput, now: number): number {
-  const time = parseTime(input, "expires", now, "ahead");
-  if (time > now) return time;
-  throw new CustodyError(
-    "invalid-input",
-    `expires: ${isoTime(time)} has passed. Give a later time, or a span such as 30d.`,
-  );
-}
 
 function issue(
   { store, caller }: Session,

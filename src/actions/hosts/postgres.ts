@@ -1,4 +1,5 @@
 import type { Host, MaybePromise } from "../../api/operations/define.js";
+import { codeOf } from "../../core/errors.js";
 import type { PostgresClient, PostgresPool } from "../../store/postgres/connection.js";
 import { type ReceiptOptions, receiptTable } from "./receipts.js";
 
@@ -65,7 +66,7 @@ export function postgresHost(pool: PostgresPool, options: ReceiptOptions = {}): 
         try {
           return await transact(pool, "BEGIN ISOLATION LEVEL SERIALIZABLE", work);
         } catch (error) {
-          if (attempt === ATTEMPTS || !RETRIABLE.includes((error as { code?: string } | null)?.code ?? "")) throw error;
+          if (attempt === ATTEMPTS || !RETRIABLE.includes(codeOf(error))) throw error;
           await new Promise((resolve) => setTimeout(resolve, Math.random() * Math.min(2 ** attempt, 250)));
         }
       }

@@ -1,8 +1,9 @@
 import { decode } from "../../core/decode.js";
-import { CustodyError, messageOf } from "../../core/errors.js";
+import { CustodyError } from "../../core/errors.js";
 import { type Call, type CallName, type Input, REQUESTS, type Results } from "../calls.js";
 import type { RecallOptions, Viewpoint } from "../memories.js";
 import { DEFAULT_HITS, type Mirror } from "../mirrors.js";
+import { warn } from "../warn.js";
 import { Courier, type PassOptions, type Report } from "./courier.js";
 import { type Searcher, searcherOf } from "./searcher.js";
 
@@ -22,8 +23,6 @@ const CHANGING: ReadonlySet<CallName> = new Set<CallName>([
 ]);
 
 const NO_DELETE = "It has no way to delete.";
-
-export const warn = (error: unknown): void => process.emitWarning(messageOf(error), "CustodyWarning");
 
 const reporterOf =
   (onError: (error: unknown) => void): Report =>

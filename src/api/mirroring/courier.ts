@@ -1,8 +1,8 @@
 import { messageOf } from "../../core/errors.js";
 import { LIMITS } from "../../core/limits.js";
 import type { Call } from "../calls.js";
+import { TIMED_OUT, withDeadline } from "../deadline.js";
 import { MIRROR_LIMITS, type Mirror, type Task, type TaskOutcome } from "../mirrors.js";
-import { TIMED_OUT, within } from "./deadline.js";
 
 export type Report = (mirror: Mirror, failure: string, cause?: unknown) => void;
 
@@ -60,7 +60,7 @@ export class Courier {
 
   private async deliver(task: Task, lease: string): Promise<TaskOutcome> {
     const work = perform(this.mirror, task);
-    const outcome = await within(MIRROR_LIMITS.writeTimeout, work);
+    const outcome = await withDeadline(MIRROR_LIMITS.writeTimeout, work);
     if (outcome !== TIMED_OUT) return outcome;
     // If the store cannot be told of the late answer, the lease runs out and the work is done again.
     work

@@ -1,8 +1,8 @@
 import { LIMITS } from "../../core/limits.js";
-import { within as isWithin } from "../../core/scope.js";
+import { within } from "../../core/scope.js";
+import { TIMED_OUT, withDeadline } from "../deadline.js";
 import { MIRROR_LIMITS, type Mirror, type MirrorHit, type MirrorResults } from "../mirrors.js";
 import type { Report } from "./courier.js";
-import { TIMED_OUT, within } from "./deadline.js";
 
 const SEARCH_TIMEOUT = 2000;
 /** A mirror that hangs is left alone for this long, so that it does not slow every recall. */
@@ -27,7 +27,7 @@ export function searcherOf(mirror: Mirror, scopes: readonly string[] | undefined
     const limit = 2 * Math.min(wanted, LIMITS.hitsPerRecall);
     const lists = await Promise.all(
       shelves
-        .filter(({ scope }) => !scopes || scopes.some((outer) => isWithin(outer, scope)))
+        .filter(({ scope }) => !scopes || scopes.some((outer) => within(outer, scope)))
         .slice(0, MIRROR_LIMITS.shelvesSearched)
         .map(({ shelf }) => mirror.search?.({ query: query.slice(0, MIRROR_LIMITS.queryLength), shelf, limit }) ?? []),
     );
@@ -42,7 +42,7 @@ export function searcherOf(mirror: Mirror, scopes: readonly string[] | undefined
   return async (query, shelves, limit) => {
     if (performance.now() < restUntil) return [];
     try {
-      const ids = await within(searchTimeout, search(query, shelves, limit));
+      const ids = await withDeadline(searchTimeout, search(query, shelves, limit));
       isFailing = false;
       if (ids !== TIMED_OUT) return ids;
       restUntil = performance.now() + REST;

@@ -1,6 +1,6 @@
 import { CustodyError, hasCode } from "../../core/errors.js";
 import type { ActionListInput, Actions, Outcome, PlanRecord, UndoOptions, UndoReport } from "../actions.js";
-import { describePlan } from "../actions.js";
+import { describePlan } from "../describe-plan.js";
 import { leaseFor, toolsOf, withOperations } from "./catalog.js";
 import { planOver } from "./chat.js";
 import { checkSteps } from "./check.js";

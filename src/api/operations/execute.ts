@@ -1,4 +1,5 @@
 import type { Ending, Work } from "../action-calls.js";
+import { TIMED_OUT, withDeadline } from "../deadline.js";
 import type { Catalog } from "./catalog.js";
 import { type Decoded, NEVER_ABORTS } from "./check.js";
 import { decodeInput } from "./decode.js";
@@ -70,11 +71,8 @@ async function outside(work: Work, steps: Decoded[], onLate: (ending: Ending) =>
       return sent && !(error instanceof Stop) ? lostTouch(errorProblem(0, error).message) : stopped(error);
     }
   })();
-  let timer: ReturnType<typeof setTimeout> | undefined;
-  const timedOut = new Promise<undefined>((resolve) => (timer = setTimeout(() => resolve(undefined), work.remaining)));
-  const ending = await Promise.race([attempt, timedOut]);
-  clearTimeout(timer);
-  if (ending) return ending;
+  const ending = await withDeadline(work.remaining, attempt);
+  if (ending !== TIMED_OUT) return ending;
   const silence = `No answer came within ${work.remaining} ms.`;
   controller.abort(new Error(silence));
   if (!sent) return stopped(new Error(silence));

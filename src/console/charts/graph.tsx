@@ -1,8 +1,9 @@
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { GraphInput, LineageGraph } from "../../api/incidents.js";
+import { counted } from "../../core/wording.js";
 import { call } from "../api.js";
-import { counted, figure, memories } from "../format.js";
+import { figure, memories } from "../format.js";
 import { useLoad } from "../load.js";
 import { href } from "../route.js";
 import { Button, Card, Choice, Legend, pageOf, type Tone, toneOf } from "../ui/parts.js";

@@ -2,7 +2,8 @@ import type { JSX } from "preact";
 import { useRef } from "preact/hooks";
 import type { Activity } from "../../api/incidents.js";
 import { DAY, isoTime } from "../../core/time.js";
-import { clock, compact, counted, day, moment } from "../format.js";
+import { counted } from "../../core/wording.js";
+import { clock, compact, day, moment } from "../format.js";
 import { useWidth } from "./scale.js";
 
 export interface Bounds {

@@ -1,8 +1,9 @@
 import type { JSX } from "preact";
 import type { UndoReport } from "../../api/actions.js";
 import type { Damage, IncidentReport } from "../../api/incidents.js";
+import { counted } from "../../core/wording.js";
 import { call, request } from "../api.js";
-import { counted, figure, memories, sourceText, windowText } from "../format.js";
+import { figure, memories, sourceText, windowText } from "../format.js";
 import { go } from "../route.js";
 import type { Change } from "../session.js";
 import { Facts } from "../ui/parts.js";

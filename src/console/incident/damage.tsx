@@ -1,8 +1,9 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Damage } from "../../api/incidents.js";
+import { counted } from "../../core/wording.js";
 import { call } from "../api.js";
-import { counted, figure, moment } from "../format.js";
+import { figure, moment } from "../format.js";
 import { useLoad, usePages } from "../load.js";
 import { href } from "../route.js";
 import { MemoryTable } from "../ui/memory-table.js";

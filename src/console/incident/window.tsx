@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import type { Activity } from "../../api/incidents.js";
+import { counted } from "../../core/wording.js";
 import { type Bounds, Timeline } from "../charts/timeline.js";
-import { counted } from "../format.js";
 import { Check } from "../ui/form.js";
 import { Card } from "../ui/parts.js";
 import { Empty } from "../ui/states.js";

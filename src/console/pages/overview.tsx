@@ -1,9 +1,10 @@
 import type { JSX } from "preact";
 import type { StoreStatus } from "../../api/audit.js";
 import { STATUSES } from "../../core/vocabulary.js";
+import { counted } from "../../core/wording.js";
 import { call } from "../api.js";
 import { VerdictChart } from "../charts/verdicts.js";
-import { ago, counted, figure, percent, span } from "../format.js";
+import { ago, figure, percent, span } from "../format.js";
 import { useLoad } from "../load.js";
 import { go, href, type Params } from "../route.js";
 import { Badge, Card, Choice, Facts, Legend, Meter, PageHead, Stat, toneOf } from "../ui/parts.js";

@@ -1,8 +1,9 @@
 import type { Outcome } from "../../api/actions.js";
 import type { ReviewGroup, ReviewRecord } from "../../api/trust.js";
 import { messageOf } from "../../core/errors.js";
+import { counted } from "../../core/wording.js";
 import { call, request } from "../api.js";
-import { counted, memories } from "../format.js";
+import { memories } from "../format.js";
 import type { Change } from "../session.js";
 import { Check } from "../ui/form.js";
 import { opening } from "../ui/memory-table.js";

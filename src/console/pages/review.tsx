@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
+import { counted } from "../../core/wording.js";
 import { call } from "../api.js";
-import { ago, counted, day, figure } from "../format.js";
+import { ago, day, figure } from "../format.js";
 import { useLoad } from "../load.js";
 import { href, type Params } from "../route.js";
 import { PageHead } from "../ui/parts.js";

@@ -1,13 +1,13 @@
 import type { Request, Results } from "../../api/calls.js";
 import { type Claim, MIRROR_LIMITS, type Task } from "../../api/mirrors.js";
 import { formatId, requireId } from "../../core/ids.js";
+import { safeText } from "../../core/text/safe-text.js";
 import { newSalt } from "../../ledger/digests.js";
 import type { Reader } from "../../store/database.js";
 import type { CopyRow, MirrorRow } from "../../store/mirror-tables.js";
 import * as outbox from "../../store/outbox.js";
 import type { Session } from "../../store/session.js";
 import type { Store } from "../../store/store.js";
-import { safeText } from "../prepare.js";
 import { claimed, reconsidered, settled } from "./copies.js";
 import { driftOf } from "./drift.js";
 import { requireMirror } from "./registry.js";

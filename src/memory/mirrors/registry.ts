@@ -1,11 +1,11 @@
 import { type Caller, permit, sees } from "../../api/caller.js";
 import type { Request, Results } from "../../api/calls.js";
 import { CustodyError } from "../../core/errors.js";
+import { safeText } from "../../core/text/safe-text.js";
 import type { Reader } from "../../store/database.js";
 import { type MirrorRow, mirror } from "../../store/mirror-tables.js";
 import { countCopies, dropMirror, readMirror, scopesOf } from "../../store/outbox.js";
 import type { Session } from "../../store/session.js";
-import { safeText } from "../prepare.js";
 
 const covering = (row: MirrorRow): string => scopesOf(row)?.join(", ") ?? "every scope";
 

@@ -1,6 +1,5 @@
 import type { Request, Results } from "../../api/calls.js";
-import { readableShelves } from "../../store/memories.js";
-import { readStocked } from "../../store/outbox.js";
+import { readableShelves, readStocked } from "../../store/memories.js";
 import type { Session } from "../../store/session.js";
 import type { Store } from "../../store/store.js";
 import { ownerOf, readableScopes } from "../chat.js";

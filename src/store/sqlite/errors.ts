@@ -1,6 +1,4 @@
-import { CustodyError, messageOf } from "../../core/errors.js";
-
-const codeOf = (error: unknown): string => String((error as { code?: unknown } | null)?.code ?? "");
+import { CustodyError, codeOf, messageOf } from "../../core/errors.js";
 
 export const isBusy = (error: unknown): boolean => /^SQLITE_(BUSY|LOCKED|PROTOCOL)/.test(codeOf(error));
 

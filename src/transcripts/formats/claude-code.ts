@@ -1,6 +1,7 @@
+import { addToGroup, groupBy } from "../../core/groups.js";
 import { type Block, type Message, opaqueBlock } from "../message.js";
 import { type Located, readingAt } from "../places.js";
-import { Family, groupBy, type Reading, type Thread, type Transcript } from "../threads.js";
+import { Family, type Reading, type Thread, type Transcript } from "../threads.js";
 import { messageTime } from "../timestamps.js";
 import { expectFields, type Fields, fieldsOf, isFields, optionalName, stringOf } from "../values.js";
 import { decodeAnthropic } from "./anthropic.js";
@@ -90,7 +91,7 @@ class Session {
     // In a file of its own, a sub-agent's log shows nothing of what shaped its prompt.
     const thread = this.#family.open({ ...header, id, parent, partial: !caller || !parent }, caller, true);
     if (agent) this.#byAgent.set(agent, thread);
-    else this.#byPrompt.set(prompt, [...(this.#byPrompt.get(prompt) ?? []), thread]);
+    else addToGroup(this.#byPrompt, prompt, thread);
     return thread;
   }
 }

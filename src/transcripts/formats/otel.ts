@@ -1,6 +1,7 @@
+import { groupBy } from "../../core/groups.js";
 import type { Block, Message } from "../message.js";
 import { type Located, readingAt } from "../places.js";
-import { Family, groupBy, type Reading, type Thread, type Transcript } from "../threads.js";
+import { Family, type Reading, type Thread, type Transcript } from "../threads.js";
 import type { Translated } from "../translator.js";
 import { decodeJson, fieldsOf, optionalName } from "../values.js";
 import { History } from "./otel-history.js";

@@ -1,0 +1,21 @@
+import { readSetting } from "../store/records.js";
+import type { Store } from "../store/store.js";
+import type { Transaction } from "../store/transaction.js";
+
+const UNSCRUBBED = "unscrubbed";
+
+/** Stored with the erasure, so that a later sweep finishes a scrub that did not. */
+export const oweScrub = (tx: Transaction, entry: number): void => tx.putSetting(UNSCRUBBED, entry);
+
+/** Clears the database's files of what erasures deleted, if that is still owed. */
+export async function scrubIfOwed(store: Store): Promise<boolean> {
+  const owed = await readSetting<number | null>(store.reader, UNSCRUBBED);
+  if (!owed) return true;
+  if (!(await store.database.scrub())) return false;
+  await store.commit({
+    async run(tx) {
+      if ((await readSetting(tx, UNSCRUBBED)) === owed) tx.putSetting(UNSCRUBBED, null);
+    },
+  });
+  return true;
+}
