@@ -1,15 +1,12 @@
+import { counted, figure } from "../core/wording.js";
 import type { Common } from "./command.js";
 import { inline, print, printJson } from "./terminal.js";
 
 export type Cell = string | number | null | undefined;
 
-/** `toLocaleString` would load ICU's data, which costs more than most commands' own work. */
-export const figure = (value: number): string => String(value).replace(/\B(?=(\d{3})+$)/g, ",");
+export { counted as count, figure };
 
-export const count = (value: number, one: string, many = `${one}s`): string =>
-  `${figure(value)} ${value === 1 ? one : many}`;
-
-export const memories = (value: number): string => count(value, "memory", "memories");
+export const memories = (value: number): string => counted(value, "memory", "memories");
 
 export const percent = (rate: number): string => `${(rate * 100).toFixed(1)}%`;
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { CommanderError } from "commander";
-import { CustodyError, messageOf } from "../core/errors.js";
+import { CustodyError, codeOf, messageOf } from "../core/errors.js";
 import { completed } from "./arguments.js";
 import { programFor } from "./program.js";
 import { warn } from "./terminal.js";
@@ -13,7 +13,7 @@ function exitCodeOf(error: unknown): number {
   return error instanceof CustodyError && error.code === "ledger-mismatch" ? 1 : 2;
 }
 
-const isClosedPipe = (error: unknown): boolean => (error as NodeJS.ErrnoException | null)?.code === "EPIPE";
+const isClosedPipe = (error: unknown): boolean => codeOf(error) === "EPIPE";
 
 // A reader such as `head` may leave early. The write that fails ends the command, and so the store is closed properly.
 process.stdout.on("error", (error) => {

@@ -19,7 +19,7 @@ export interface Reached {
   cause: number | undefined;
 }
 
-const CONVERSATIONS_AT_ONCE = 500;
+const CONVERSATIONS_AT_ONCE = 200;
 const NODES_AT_ONCE = 5000;
 
 /**

@@ -72,10 +72,11 @@ export async function amend(
 export async function lift(session: Session, { id, reason }: Request<"incidents.lift">): Promise<Lifted> {
   const existing = await findIncident(session, id);
   permit(session.caller, existing.selector.scope);
+  // Counted before the lock is taken, so that writers do not wait for a report.
+  const { all, shared } = await countOverlap(session.store.reader, existing.id);
   return session.store.commit({
     async run(tx) {
       requireUnchanged(tx, existing);
-      const { all, shared } = await countOverlap(tx, existing.id);
       await clearReach(tx, existing.id);
       const lifted = recordChange(tx, session.caller.actor, "lifted", {
         selector: existing.selector,

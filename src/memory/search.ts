@@ -5,7 +5,7 @@ import { findPostings, type Match, readCandidates } from "../store/search.js";
 import { allOf, type Query } from "../store/sql.js";
 
 const TERMS_USED = 64;
-const RERANKED = 100;
+const RERANKED = 60;
 
 export interface Search {
   query: string;

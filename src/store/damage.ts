@@ -1,6 +1,7 @@
 import { addToGroup } from "../core/groups.js";
 import type { Status } from "../core/vocabulary.js";
-import { column, count, inPieces, type Reader } from "./database.js";
+import { column, inPieces, type Reader } from "./database.js";
+import { readReached } from "./hits.js";
 import { IS_ADMITTED, isHidden, STATUS } from "./memories.js";
 import { sql } from "./sql.js";
 
@@ -56,12 +57,13 @@ export const readStatuses = async (reader: Reader, ids: readonly number[]): Prom
 
 /** The memories that this incident reaches, in all, and those of them that something else reaches too. */
 export async function countOverlap(reader: Reader, incident: number): Promise<{ all: number; shared: number }> {
-  const reached = sql`FROM #hit h JOIN #memory m ON m.id = h.node WHERE h.incident = ${incident} AND m.erased = 0`;
+  const counts = await inPieces(await readReached(reader, incident), (piece) =>
+    reader.tuples<[number, number]>(sql`
+      SELECT COUNT(*), COUNT((SELECT 1 FROM #hit o WHERE o.node = m.id AND o.incident <> ${incident} LIMIT 1))
+      FROM #memory m WHERE m.id IN ${piece} AND m.erased = 0`),
+  );
   return {
-    all: await count(reader, sql`SELECT COUNT(*) ${reached}`),
-    shared: await count(
-      reader,
-      sql`SELECT COUNT(*) ${reached} AND EXISTS (SELECT 1 FROM #hit o WHERE o.node = h.node AND o.incident <> ${incident})`,
-    ),
+    all: counts.reduce((sum, [all]) => sum + all, 0),
+    shared: counts.reduce((sum, [, shared]) => sum + shared, 0),
   };
 }

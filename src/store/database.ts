@@ -93,7 +93,7 @@ export function requireKnownFormat(found: MetaRow, place: string): MetaRow {
 export const noStore = (place: string): CustodyError =>
   new CustodyError(
     "not-found",
-    `There is no store at ${place}. Check the location, or write to it first to create it.`,
+    `There is no store at ${place}. Check the location, or create it with \`custody ingest\` or \`custody policy apply\`.`,
   );
 
 export const lockTimedOut = (timeout: number): CustodyError =>
@@ -125,7 +125,7 @@ export const breathe = (): Promise<void> => new Promise((resolve) => setImmediat
 export async function inPieces<Item, Row>(
   items: readonly Item[],
   read: (piece: Item[]) => Promise<Row[]>,
-  size = 5000,
+  size = 2000,
 ): Promise<Row[]> {
   const rows: Row[] = [];
   for (let start = 0; start < items.length; start += size) {

@@ -1,9 +1,10 @@
 import { ERASURE } from "../core/selector.js";
 import type { NodeKind } from "../core/vocabulary.js";
-import { column, inPieces, type Reader } from "./database.js";
+import { column, inPieces, type Reader, type SearchDocument } from "./database.js";
 import { readHits, readTaints, writeReach } from "./hits.js";
 import { SELECT_SHELVED, type Shelved, searchDocument } from "./search.js";
 import { allOf, equals, type Query, sql, underScopes } from "./sql.js";
+import { unindexing } from "./tables.js";
 import type { Transaction } from "./transaction.js";
 
 export interface ConversationFilter {
@@ -59,18 +60,27 @@ export async function markErased(
   );
 }
 
-/** Destroys the text, arguments, URLs, salts and index rows of these nodes. Ids and edges stay. */
+/** Destroys the text, arguments, URLs and salts of these nodes, and queues their index rows. Ids and edges stay. */
 export function destroyNodes(tx: Transaction, ids: readonly number[]): Promise<void> {
   return eachPiece(ids, async (piece) => {
     const indexed = await tx.all<Shelved>(
       sql`${SELECT_SHELVED} WHERE m.id IN ${piece} AND m.id + 0 <= ${tx.head.searchable} ORDER BY m.id`,
     );
-    await (await tx.writer()).unindex(indexed.filter(({ terms }) => terms !== "").map(searchDocument));
+    for (const row of indexed) if (row.terms !== "") tx.insert(unindexing, searchDocument(row));
     await tx.run(sql`DELETE FROM #memory_text WHERE id IN ${piece}`);
     await tx.run(sql`DELETE FROM #evidence WHERE id IN ${piece}`);
     await tx.run(sql`UPDATE #memory SET erased = 1, digest = NULL, gist = NULL WHERE id IN ${piece}`);
     await tx.run(sql`UPDATE #node SET salt = NULL, url = NULL, landed = NULL WHERE id IN ${piece}`);
   });
+}
+
+/** Takes some erased memories out of the search index. False when none was left. */
+export async function unindexSome(tx: Transaction, most: number): Promise<boolean> {
+  const documents = await tx.all<SearchDocument>(sql`SELECT id, tokens FROM #unindexing ORDER BY id LIMIT ${most}`);
+  if (documents.length === 0) return false;
+  await (await tx.writer()).unindex(documents);
+  await tx.run(sql`DELETE FROM #unindexing WHERE id IN ${documents.map(({ id }) => id)}`);
+  return true;
 }
 
 /** Destroys what else in these conversations may repeat an erased text: later calls' arguments, and denials' digests. */

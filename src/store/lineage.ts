@@ -2,7 +2,7 @@ import type { Ancestor, RecalledMemory } from "../core/context.js";
 import type { Place, Selectable, Selector } from "../core/selector.js";
 import { parseUrl } from "../core/urls.js";
 import type { NodeKind } from "../core/vocabulary.js";
-import { count, inPieces, type Reader } from "./database.js";
+import { column, count, inPieces, type Reader } from "./database.js";
 import { readHits } from "./hits.js";
 import { allOf, equals, type Query, sql, underScopes } from "./sql.js";
 import type { ConversationRow, NodeRow } from "./tables.js";
@@ -32,7 +32,7 @@ export const readInflows = (reader: Reader, conv: number, before: number, limit:
 export type Root = Selectable & Place & { conv: number; salt: string | null };
 
 /** The nodes that a selector may match, whatever their time. The core has the last word on each. */
-export function readPossibleRoots(reader: Reader, selector: Selector, through: number): Promise<Root[]> {
+export async function readPossibleRoots(reader: Reader, selector: Selector, through: number): Promise<Root[]> {
   const site = parseUrl(selector.url ?? null)?.origin;
   const onSite = (url: Query): Query => sql`substr(${url}, 1, length(${site ?? ""})) = ${site ?? ""}`;
   const where = allOf(
@@ -44,11 +44,14 @@ export function readPossibleRoots(reader: Reader, selector: Selector, through: n
     selector.ids && sql`n.id IN ${selector.ids}`,
     site !== undefined &&
       sql`n.tool IS NOT NULL AND (${onSite(sql`n.url`)} OR ${onSite(sql`n.landed`)} OR n.salt IS NULL)`,
-    underScopes(sql`c.scope`, selector.scope === undefined ? undefined : [selector.scope]),
   );
-  return reader.all(sql`
-    SELECT n.id, n.kind, n.conv, n.at, n.tool, n.revision, n.url, n.landed, n.agent, n.salt, c.scope, c.name
-    FROM #node n JOIN #conversation c ON c.id = n.conv WHERE ${where} AND n.id + 0 <= ${through}`);
+  const ids = await column<number>(reader, sql`SELECT n.id FROM #node n WHERE ${where} AND n.id + 0 <= ${through}`);
+  const inScope = underScopes(sql`c.scope`, selector.scope === undefined ? undefined : [selector.scope]);
+  return inPieces(ids, (piece) =>
+    reader.all(sql`
+      SELECT n.id, n.kind, n.conv, n.at, n.tool, n.revision, n.url, n.landed, n.agent, n.salt, c.scope, c.name
+      FROM #node n JOIN #conversation c ON c.id = n.conv WHERE n.id IN ${piece} AND ${inScope}`),
+  );
 }
 
 export type Link = [id: number, conv: number, kind: NodeKind, parent: number];

@@ -1,5 +1,5 @@
 import { STATUSES, type Status } from "../core/vocabulary.js";
-import { breathe, column, count, type Reader } from "./database.js";
+import { breathe, column, count, inPieces, type Reader } from "./database.js";
 import { countMemories, STATUS } from "./memories.js";
 import { allOf, equals, type Query, sql, underScopes } from "./sql.js";
 
@@ -83,12 +83,22 @@ export async function countByStatus(
   scopes: readonly string[] | undefined,
 ): Promise<Record<Status, number>> {
   // A memory that is not reached, held or keyed is live, so only those need a look.
-  const counted = await reader.tuples<[Status, number]>(sql`
-    SELECT ${STATUS} AS status, COUNT(*) FROM #memory m
-    WHERE m.id IN (SELECT node FROM #hit UNION SELECT id FROM #memory WHERE hold IS NOT NULL UNION SELECT id FROM #memory WHERE slot IS NOT NULL)
-      AND ${underScopes(sql`m.scope`, scopes)}
-    GROUP BY 1`);
-  const counts = Object.fromEntries([...STATUSES.map((status) => [status, 0]), ...counted]) as Record<Status, number>;
+  const special = new Set<number>();
+  for (const ids of [
+    sql`SELECT node FROM #hit`,
+    sql`SELECT id FROM #memory WHERE hold IS NOT NULL`,
+    sql`SELECT id FROM #memory WHERE slot IS NOT NULL`,
+  ]) {
+    for (const id of await column<number>(reader, ids)) special.add(id);
+    await breathe();
+  }
+  const counted = await inPieces(Array.from(Float64Array.from(special).sort()), (piece) =>
+    reader.tuples<[Status, number]>(
+      sql`SELECT ${STATUS} AS status, COUNT(*) FROM #memory m WHERE m.id IN ${piece} AND ${underScopes(sql`m.scope`, scopes)} GROUP BY 1`,
+    ),
+  );
+  const counts = Object.fromEntries(STATUSES.map((status) => [status, 0])) as Record<Status, number>;
+  for (const [status, number] of counted) counts[status] += number;
   counts.live =
     (await countMemories(reader, scopes)) - counts.superseded - counts.quarantined - counts.revoked - counts.erased;
   return counts;

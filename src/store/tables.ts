@@ -207,6 +207,9 @@ export const plan = table({
   merge: replacing("runs", "receipt", "state", "expires", "undone", "history", "ending"),
 });
 
+/** Erased memories that are still to be taken out of the search index, which is too slow to do in one commit. */
+export const unindexing = table({ name: "unindexing", columns: { id: int(), tokens: text() }, key: ["id"] });
+
 /** Denied proposals, so that `why` can find them. The text is never kept. */
 export const refusal = table({
   name: "refusal",
@@ -255,5 +258,5 @@ export type TallyRow = RowOf<typeof tally>;
 
 export const TABLES: readonly Table[] = [
   ...[meta, head, ledger, subtree, record, setting, conversation, opening, node, edge, evidence],
-  ...[memory, memoryText, plan, refusal, hit, taint, shelf, tally, mirror, copy],
+  ...[memory, memoryText, unindexing, plan, refusal, hit, taint, shelf, tally, mirror, copy],
 ];

@@ -1,3 +1,4 @@
+import { addToGroup } from "../core/groups.js";
 import { DAY, isoTime } from "../core/time.js";
 import { BLOCK_HEIGHT } from "../ledger/blocks.js";
 import { canonicalJson } from "../ledger/canonical.js";
@@ -57,13 +58,14 @@ export class Transaction implements Reader {
 
   insert<Row extends object>(table: Table<Row>, row: Row): void {
     this.changeCount++;
-    this.rows.get(table as Table)?.push(row) ?? this.rows.set(table as Table, [row]);
+    addToGroup(this.rows, table as Table, row);
   }
 
   /** Writes a row of a table that has a `merge`. Of the rows with one key, the last is sent. */
   put<Row extends object>(table: Table<Row>, key: string | number, row: Row): void {
     this.changeCount++;
-    this.merged.get(table as Table)?.set(key, row) ?? this.merged.set(table as Table, new Map([[key, row]]));
+    const rows = this.merged.get(table as Table) ?? new Map<string | number, object>();
+    this.merged.set(table as Table, rows.set(key, row));
   }
 
   count(scope: string, kind: tables.TallyKind, source: string, detail: string, amount = 1, at = this.now): void {

@@ -1,3 +1,5 @@
+// The vectors are from cyberphone/json-canonicalization, transparency-dev/merkle and transparency-dev/tessera
+// (Apache-2.0), and C2SP (CC-BY-4.0).
 import { readdirSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { openNote, verifyConsistency, verifyInclusion } from "../../src/index.js";

@@ -1,3 +1,5 @@
+// The transcripts are from tau-bench (Sierra, MIT), and the samples of each format from the projects that the
+// SOURCES.md beside them names, with their licences.
 import { createReadStream, readdirSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { readMemoryExport } from "../../src/transcripts/memory-exports.js";

@@ -1,8 +1,7 @@
-import { resolve } from "node:path";
-import { pathToFileURL } from "node:url";
 import type { Command } from "commander";
-import { CustodyError, messageOf } from "../../core/errors.js";
+import { CustodyError } from "../../core/errors.js";
 import type { Draft, DraftModel, DraftReader } from "../../drafts/index.js";
+import { defaultExportOf } from "../../embedded/host-module.js";
 import { addCommand, type Common } from "../command.js";
 import { reading } from "../stores.js";
 import { inline, print, printJson, warn } from "../terminal.js";
@@ -14,12 +13,7 @@ type Flags = Common & { model?: string };
 export async function loadModel(file: string): Promise<DraftModel> {
   const mend =
     'Give a module whose default export is an AI SDK model, such as: export default google("gemini-2.5-flash");';
-  let model: unknown;
-  try {
-    model = ((await import(pathToFileURL(resolve(file)).href)) as { default?: unknown }).default;
-  } catch (cause) {
-    throw new CustodyError("invalid-input", `--model: ${file} did not load (${messageOf(cause)}). ${mend}`, { cause });
-  }
+  const model = await defaultExportOf(file, "model");
   if (typeof model === "string" || (model instanceof Object && "doGenerate" in model)) return model as DraftModel;
   throw new CustodyError("invalid-input", `--model: ${file} exports no model. ${mend}`);
 }

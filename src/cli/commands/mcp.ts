@@ -72,7 +72,7 @@ async function mcp(flags: McpFlags): Promise<void> {
   if (url === undefined) partyOf(flags);
   const stop = interruption();
   const upstreams = config ? await (await import("../../mcp/gateway/config.js")).readConfig(config) : undefined;
-  const acting = operations ? await (await import("../../actions/load.js")).loadOperations(operations) : {};
+  const acting = operations ? await (await import("../../embedded/load-operations.js")).loadOperations(operations) : {};
   if (hooked) process.chdir(process.env.CLAUDE_PROJECT_DIR || ".");
 
   async function serve(custody: Custody): Promise<void> {

@@ -1,8 +1,7 @@
-import { resolve } from "node:path";
-import { pathToFileURL } from "node:url";
 import type { Command } from "commander";
 import type { Mirror } from "../../api/mirrors.js";
-import { CustodyError, messageOf } from "../../core/errors.js";
+import { CustodyError } from "../../core/errors.js";
+import { defaultExportOf } from "../../embedded/host-module.js";
 import { addCommand, type Common } from "../command.js";
 import { count, show } from "../format.js";
 import { changing } from "../stores.js";
@@ -11,11 +10,8 @@ export const MIRRORS_OPTION = ["--mirrors <file>", "a module whose default expor
 
 export async function loadMirrors(file: string | undefined): Promise<readonly Mirror[] | undefined> {
   if (file === undefined) return undefined;
-  const loaded = (await import(pathToFileURL(resolve(file)).href).catch((cause: unknown) => {
-    const message = `The mirrors in ${file} could not be loaded: ${messageOf(cause)}`;
-    throw new CustodyError("invalid-input", message, { cause });
-  })) as { default?: unknown };
-  if (Array.isArray(loaded.default)) return loaded.default as Mirror[];
+  const mirrors = await defaultExportOf(file, "mirrors");
+  if (Array.isArray(mirrors)) return mirrors as Mirror[];
   throw new CustodyError(
     "invalid-input",
     `${file} must end with a list, such as: export default [mem0Mirror(memory)];`,

@@ -13,6 +13,10 @@ export function commitFailure(cause: unknown, folder: string): unknown {
 export function fileFailure(cause: unknown, folder: string): unknown {
   const code = codeOf(cause);
   const failed = `The store at ${folder}`;
+  if (code === "ERR_DLOPEN_FAILED" || messageOf(cause).startsWith("Could not locate the bindings file")) {
+    const mend = "Run: npm rebuild better-sqlite3 --ignore-scripts=false";
+    return new CustodyError("store-unavailable", `better-sqlite3 has not been built for this Node. ${mend}`, { cause });
+  }
   if (/^(SQLITE_FULL|ENOSPC|EDQUOT|EFBIG|SQLITE_IOERR_SHMSIZE)/.test(code)) {
     return new CustodyError("store-full", `${failed} has no room: the disk is full. Free some space and try again.`, {
       cause,

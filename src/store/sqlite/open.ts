@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { hasCode } from "../../core/errors.js";
 import { columnDefinitions, indexDefinitions, type Table } from "../columns.js";
 import {
   type Database,
@@ -67,7 +68,8 @@ class WritingConnection extends SqliteConnection implements Locked {
 class SqliteDatabase implements Database {
   readonly kind = "sqlite";
   meta!: MetaRow;
-  readonly reader: SqliteConnection;
+  readonly reader: Reader;
+  private readonly bystander: SqliteConnection;
   private readonly folder: string;
   private readonly options: DatabaseOptions;
   private writer: WritingConnection | undefined;
@@ -75,7 +77,22 @@ class SqliteDatabase implements Database {
   constructor(folder: string, options: DatabaseOptions) {
     this.folder = folder;
     this.options = options;
-    this.reader = this.connectReader();
+    this.bystander = this.connectReader();
+    this.reader = {
+      all: (query) => this.read((from) => from.all(query)),
+      tuples: (query) => this.read((from) => from.tuples(query)),
+      postings: (groups, match) => this.read((from) => from.postings(groups, match)),
+    };
+  }
+
+  /** Every commit empties the page cache of all connections but its own, so an idle writer reads faster. */
+  private read<T>(query: (from: Reader) => Promise<T>): Promise<T> {
+    if (!this.writer || this.writer.native.inTransaction) return query(this.bystander);
+    return query(this.writer).catch((error: unknown) => {
+      // The writer never waits for a lock, not even while another process recovers the journal.
+      if (hasCode(error, "busy")) return query(this.bystander);
+      throw error;
+    });
   }
 
   private connectReader(): SqliteConnection {
@@ -163,7 +180,7 @@ class SqliteDatabase implements Database {
   }
 
   async close(): Promise<void> {
-    this.reader.native.close();
+    this.bystander.native.close();
     this.writer?.native.close();
   }
 }
