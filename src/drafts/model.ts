@@ -3,8 +3,8 @@ import { messageOf } from "../core/errors.js";
 import { clipped } from "../core/wording.js";
 import type { Prose } from "./draft.js";
 
-/** Any language model of the AI SDK. */
-export type DraftModel = LanguageModel;
+/** Any language model of the AI SDK, or its id. Its type is not named, so that ours compile where `ai` is absent. */
+export type DraftModel = string | { readonly modelId: string; readonly doGenerate: unknown };
 
 export interface Assignment {
   task: string;
@@ -56,7 +56,7 @@ export async function proseFor(assignment: Assignment, model: DraftModel | undef
   try {
     const { generateText } = await import("ai");
     const { text, finishReason } = await generateText({
-      model,
+      model: model as LanguageModel,
       instructions: `${assignment.task} ${RULES}`,
       prompt,
       maxRetries: 0,
