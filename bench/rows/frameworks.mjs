@@ -95,20 +95,20 @@ async function stepTimes(turn, custody, id, length) {
   return times.slice(2).map((time, i) => time - times[i + 1]);
 }
 
+export const ADAPTERS = Object.entries({ "AI SDK": aiSdk, ADK: adk, LangChain: langChain });
+
+/** The time that custody adds to a step after this many messages. */
+export const addedTime = (turn, custody, name, length) => async (round) => {
+  const id = `${name}-${length}-${round}`;
+  const bare = median(await stepTimes(turn, undefined, id, length));
+  return median(await stepTimes(turn, custody, id, length)) - bare;
+};
+
 export async function* rows(shop) {
   const custody = await shop.open({ store: shop.path("store"), policy: POLICY });
-  for (const [adapter, load] of Object.entries({ "AI SDK": aiSdk, ADK: adk, LangChain: langChain })) {
+  for (const [adapter, load] of ADAPTERS) {
     const turn = await load();
-    const added = (length) => async (round) => {
-      const id = `${adapter}-${length}-${round}`;
-      const bare = median(await stepTimes(turn, undefined, id, length));
-      return median(await stepTimes(turn, custody, id, length)) - bare;
-    };
-    yield timeRow(
-      `added to one ${adapter} step, 200 messages of history`,
-      "itself with 10",
-      await takeTurns(ROUNDS, added(200), added(10)),
-      2,
-    );
+    const times = await takeTurns(ROUNDS, ...[200, 10].map((length) => addedTime(turn, custody, adapter, length)));
+    yield timeRow(`added to one ${adapter} step, 200 messages of history`, "itself with 10", times, 2);
   }
 }

@@ -10,7 +10,7 @@ import { COMMAND } from "../workshop.mjs";
 const STORED = 10_000;
 const REFERENCE = fileURLToPath(import.meta.resolve("@modelcontextprotocol/server-memory/dist/index.js"));
 
-async function connect(shop, args, env) {
+export async function connect(shop, args, env) {
   const client = new Client({ name: "bench", version: "1" });
   await client.connect(new StdioClientTransport({ command: process.execPath, args, env, stderr: "ignore" }));
   shop.later(() => client.close());

@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { parseArgs } from "node:util";
 import { short } from "../timing.mjs";
 import { COMMAND, environmentFor, Workshop } from "../workshop.mjs";
+import { timeAgents } from "./agents.mjs";
 import { timeCommands } from "./command.mjs";
 import { timeConsole } from "./console.mjs";
 import { bytesPerRecord } from "./disk.mjs";
@@ -14,7 +15,7 @@ const { values } = parseArgs({
     seed: { type: "string", default: "7" },
     sizes: { type: "string", default: "1000,100000,1000000" },
     stores: { type: "string", default: "SQLite,PostgreSQL" },
-    only: { type: "string", default: "library,http,command,console,stalls,shapes,disk" },
+    only: { type: "string", default: "library,http,command,console,agents,stalls,shapes,disk" },
     keep: { type: "string" },
   },
 });
@@ -59,6 +60,7 @@ try {
       await record("http", column, () => timeFeatures(server.client, seed));
       await record("console", column, () => timeConsole(server));
       if (size === sizes.at(-1)) await record("stalls", column, () => timeStalls(server.client, seed));
+      await record("agents", column, () => timeAgents(shop, options));
       await shop.tidy();
     }
     await record("shapes", kind, () => timeShapes(() => twoHandles(kind), seed, 100_000));

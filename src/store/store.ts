@@ -30,6 +30,7 @@ interface Waiting {
 }
 
 const COMMIT_SIZE = 1024;
+const SENT_AHEAD = 48;
 /** After this many milliseconds a commit takes no more calls, so that other writers and requests get their turn. */
 const COMMIT_TIME = 50;
 
@@ -181,6 +182,10 @@ export class Store {
         if (tx.changeCount !== before || !(error instanceof CustodyError) || error.code.startsWith("store-"))
           throw error;
         settle.push(() => waiting.reject(error));
+      }
+      if (this.database.kind === "postgres" && settle.length % SENT_AHEAD === 0) {
+        progress.culprit = undefined;
+        await tx.sendAhead();
       }
       // The calls after a change of rules must be judged by the new ones.
       if (tx.head.epoch !== head.epoch || performance.now() > deadline) {

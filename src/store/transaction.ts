@@ -27,6 +27,7 @@ export class Transaction implements Reader {
   private readonly locked: Locked;
   private readonly cache: ConversationCache;
   private readonly frontier: Frontier;
+  private sending: Promise<void> | undefined;
   private rows: Changes = new Map();
   private merged = new Map<Table, Map<string | number, object>>();
   private nodes: NodeStatement[] = [];
@@ -160,7 +161,20 @@ export class Transaction implements Reader {
     return this.head.size++;
   }
 
+  /** Starts sending the rows so far, so that a server stores them while the next calls are judged. */
+  async sendAhead(): Promise<void> {
+    await this.sending;
+    this.sending = this.send();
+    // Whoever flushes next meets the failure.
+    this.sending.catch(() => {});
+  }
+
   private async flush(): Promise<void> {
+    await this.sending;
+    await this.send();
+  }
+
+  private async send(): Promise<void> {
     const changes = this.rows;
     for (const [table, rows] of this.merged) changes.set(table, [...rows.values()]);
     if (changes.size === 0) return;
