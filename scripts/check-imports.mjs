@@ -7,16 +7,18 @@ import { build, transform } from "esbuild";
 /** From the top. A folder may import from its own row and those below. */
 const LAYERS = [
   ["cli"],
-  ["server", "mcp", "demo", "client", "integrations", "console"],
-  ["drafts"],
-  ["transcripts"],
-  ["embedded", "index.ts"],
-  ["memory", "incidents", "actions", "trust", "audit"],
+  ["server", "demo", "console"],
+  ["integrations"],
+  ["mcp"],
+  ["agent"],
+  ["drafts", "transcripts"],
+  ["index.ts", "sdk"],
+  ["engine"],
   ["store"],
-  ["api"],
+  ["api", "platform"],
   ["core", "ledger"],
 ];
-const INTERFACES = LAYERS.slice(0, 4).flat();
+const INTERFACES = LAYERS.slice(0, 7).flat();
 const PURE = LAYERS.at(-1);
 const PURE_PACKAGES = ["zod", "stemmer", "node:crypto", "node:querystring"];
 

@@ -1,5 +1,3 @@
-export { postgresHost } from "./actions/hosts/postgres.js";
-export { sqliteHost } from "./actions/hosts/sqlite.js";
 export {
   type Actions,
   type ActResult,
@@ -40,20 +38,17 @@ export type {
 } from "./api/incidents.js";
 export type { Hit, LineageNode, MemoryRecord, Page, RecallOptions, Why } from "./api/memories.js";
 export type { Mirror, MirrorStatus, OutsideCopies } from "./api/mirrors.js";
-export {
-  type ActionOptions,
-  type ApplyContext,
-  type Change,
-  type CheckContext,
-  defineOperation,
-  type Findings,
-  type Guard,
-  guardTool,
-  type Host,
-  type Operation,
-  type UndoContext,
-} from "./api/operations/define.js";
-export { renderHits } from "./api/render.js";
+export type {
+  ActionOptions,
+  ApplyContext,
+  Change,
+  CheckContext,
+  Findings,
+  Guard,
+  Host,
+  Operation,
+  UndoContext,
+} from "./api/operations.js";
 export type { NewToken, Role, TokenView } from "./api/tokens.js";
 export type {
   GrantInput,
@@ -79,8 +74,12 @@ export {
   sourceClass,
   type Verdict,
 } from "./core/vocabulary.js";
-export { openCustody } from "./embedded/open.js";
-export type { StoreOptions } from "./embedded/options.js";
+export type { StoreOptions } from "./engine/options.js";
+export { readPolicy } from "./engine/policy/policy-file.js";
 export { generateSigningKey, openNote } from "./ledger/notes.js";
 export { verifyConsistency, verifyInclusion } from "./ledger/proofs.js";
-export { readPolicy } from "./trust/policy-file.js";
+export { postgresHost } from "./sdk/hosts/postgres.js";
+export { sqliteHost } from "./sdk/hosts/sqlite.js";
+export { openCustody } from "./sdk/open.js";
+export { defineOperation, guardTool } from "./sdk/operations/define.js";
+export { renderHits } from "./sdk/render.js";

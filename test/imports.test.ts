@@ -7,7 +7,7 @@ import { openNew, tempFolder } from "./support/stores.js";
 
 function tree(files) {
   const root = tempFolder();
-  const base = { "trust/grants.ts": "export const give = 1;", "store/sql.ts": "export type Sql = string;" };
+  const base = { "engine/grants.ts": "export const give = 1;", "store/sql.ts": "export type Sql = string;" };
   for (const [file, text] of Object.entries<string>({ ...base, ...files })) {
     mkdirSync(dirname(join(root, file)), { recursive: true });
     writeFileSync(join(root, file), text);
@@ -20,21 +20,21 @@ test("the product keeps to its layout", async () => {
 });
 
 test("types, comments and local names reach nothing", async () => {
-  const text = `import type { give } from "../trust/grants.js";
+  const text = `import type { give } from "../engine/grants.js";
     // reader.revoke(); import(name);
     export const f = async (reader, grant, process) => [grant, process, reader.trust.list(), await import("ai")];`;
   expect(await checkImports(tree({ "drafts/a.ts": text }))).toEqual([]);
 });
 
 test.each([
-  ["directly", 'import { give } from "../trust/grants.js";', "drafts/a.ts -> trust/grants.ts"],
-  ["for a side effect", 'import "../trust/grants.js";', "drafts/a.ts -> trust/grants.ts"],
-  ["transitively", 'import "../core/b.js";', "drafts/a.ts -> core/b.ts -> trust/grants.ts"],
-  ["by re-export", 'export { give } from "../trust/grants.js";', "drafts/a.ts -> trust/grants.ts"],
-  ["by a wildcard re-export", 'export * from "../trust/grants.js";', "drafts/a.ts -> trust/grants.ts"],
-  ["by dynamic import", 'export const f = () => import("../trust/grants.js");', "drafts/a.ts -> trust/grants.ts"],
+  ["directly", 'import { give } from "../engine/grants.js";', "drafts/a.ts -> engine/grants.ts"],
+  ["for a side effect", 'import "../engine/grants.js";', "drafts/a.ts -> engine/grants.ts"],
+  ["transitively", 'import "../core/b.js";', "drafts/a.ts -> core/b.ts -> engine/grants.ts"],
+  ["by re-export", 'export { give } from "../engine/grants.js";', "drafts/a.ts -> engine/grants.ts"],
+  ["by a wildcard re-export", 'export * from "../engine/grants.js";', "drafts/a.ts -> engine/grants.ts"],
+  ["by dynamic import", 'export const f = () => import("../engine/grants.js");', "drafts/a.ts -> engine/grants.ts"],
   ["by a computed import", "export const f = (name) => import(name);", "a computed import"],
-  ["by a joined import", 'export const f = (name) => import("../trust/" + name);', "a computed import"],
+  ["by a joined import", 'export const f = (name) => import("../engine/" + name);', "a computed import"],
   ["by the package's own name", 'import "agent-custody";', "drafts/a.ts -> agent-custody"],
   ["through a driver", 'import "better-sqlite3";', "drafts/a.ts -> better-sqlite3"],
   ["by require", "export const f = (name) => require(name);", "uses require"],
@@ -45,12 +45,12 @@ test.each([
   ["by making a plan", "export const f = (r) => r.actions.plan([]);", "writing method plan"],
   ["by a computed method", "export const f = (r, name) => r[name]({});", "computed name"],
 ])("drafts cannot reach a writer %s", async (_how, text, breach) => {
-  const relay = text.includes("core/b") && { "core/b.ts": 'export { give } from "../trust/grants.js";' };
+  const relay = text.includes("core/b") && { "core/b.ts": 'export { give } from "../engine/grants.js";' };
   expect((await checkImports(tree({ "drafts/a.ts": text, ...relay }))).join("\n")).toContain(breach);
 });
 
 test.each([
-  ["store/a.ts", 'import "../trust/grants.js";', "which is above it"],
+  ["store/a.ts", 'import "../engine/grants.js";', "which is above it"],
   ["api/a.ts", 'import type { Sql } from "../store/sql.js";', "which is above it"],
   ["server/a.ts", 'import "../store/sql.js";', "never touches the store"],
   ["core/a.ts", 'import "node:fs";', "free of I/O"],
@@ -62,7 +62,7 @@ test.each([
 });
 
 test("a breach fails the script", () => {
-  const root = tree({ "drafts/a.ts": 'import "../trust/grants.js";' });
+  const root = tree({ "drafts/a.ts": 'import "../engine/grants.js";' });
   const { status, stderr } = spawnSync(process.execPath, ["scripts/check-imports.mjs", root], { encoding: "utf8" });
   expect([status, stderr]).toEqual([1, expect.stringContaining("may write")]);
 });

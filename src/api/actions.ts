@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { name, paging, reason, scope } from "../core/fields.js";
 import type { LineageNode, Page } from "./memories.js";
-import type { Operation } from "./operations/define.js";
+import type { Operation } from "./operations.js";
 
 /** Past any of these a plan is refused at once. Lengths count the characters of JSON text. */
 export const PLAN_LIMITS = {

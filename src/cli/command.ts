@@ -1,7 +1,7 @@
 import { userInfo } from "node:os";
 import type { Command } from "commander";
 import type { Custody } from "../api/custody.js";
-import type { StoreOptions } from "../embedded/options.js";
+import type { StoreOptions } from "../engine/options.js";
 
 /** The options that every command takes. */
 export interface Common {
@@ -40,7 +40,7 @@ export async function withStore<T>(
   options: StoreOptions,
   use: (custody: Custody) => Promise<T>,
 ): Promise<T> {
-  const { openCustody } = await import("../embedded/open.js");
+  const { openCustody } = await import("../sdk/open.js");
   const custody = await openCustody({ ...storeOptionsOf(flags), ...options });
   try {
     return await use(custody);

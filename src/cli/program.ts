@@ -1,5 +1,5 @@
-import { readFileSync } from "node:fs";
 import { Command } from "commander";
+import { readManifest } from "../platform/manifest.js";
 import { printable } from "./terminal.js";
 
 interface CommandFile {
@@ -29,8 +29,6 @@ const FILES: CommandFile[] = [
   { group: "Run:", names: ["backup", "migrate"], load: () => import("./commands/transfer.js") },
 ];
 
-const version = (): string => JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8")).version;
-
 /** Loads only the file of the command that is named, because start-up is most of a short command's time. */
 export async function programFor(name: string | undefined): Promise<Command> {
   const program = new Command("custody")
@@ -39,7 +37,7 @@ export async function programFor(name: string | undefined): Promise<Command> {
     .configureOutput({ outputError: (text, write) => write(printable(text)) })
     .showHelpAfterError("Add --help to see what this command takes.");
   const named = FILES.filter((file) => name !== undefined && file.names.includes(name));
-  if (named.length === 0) program.version(version());
+  if (named.length === 0) program.version(readManifest().version);
   for (const file of named.length > 0 ? named : FILES) {
     program.commandsGroup(file.group);
     (await file.load()).register(program);

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import type { Custody } from "../api/custody.js";
 import { hasCode } from "../core/errors.js";
 import type { Policy } from "../core/policy.js";
-import type { StoreOptions } from "../embedded/options.js";
+import type { StoreOptions } from "../engine/options.js";
 import { type Common, storeOptionsOf, withStore } from "./command.js";
 import { warn } from "./terminal.js";
 
@@ -15,7 +15,7 @@ export type Use<T> = (custody: Custody) => Promise<T>;
 
 export const reading = <T>(flags: Common, use: Use<T>): Promise<T> => withStore(flags, { readOnly: true }, use);
 
-/** Opens a store that must already exist: a revocation in an empty one, made by a typing slip, would seem to work. */
+/** Opens a store that must already exist: a revocation in an empty one, made by a typing mistake, would seem to work. */
 export async function changing<T>(flags: Common, use: Use<T>, options: StoreOptions = {}): Promise<T> {
   await reading(flags, async () => {});
   return withStore(flags, options, use);
@@ -32,7 +32,7 @@ export async function installedPolicy(flags: Common): Promise<string | undefined
 }
 
 export const readPolicyFile = async (file: string): Promise<Policy> =>
-  (await import("../trust/policy-file.js")).readPolicy(file);
+  (await import("../engine/policy/policy-file.js")).readPolicy(file);
 
 /** The policy file to open with. Only a new store takes `custody.yaml` unasked. */
 export async function policyToUse(flags: Common, installed: string | undefined): Promise<string | undefined> {

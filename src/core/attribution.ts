@@ -1,7 +1,7 @@
 import { type Basis, union } from "./basis.js";
 import type { Context, SeenEvent } from "./context.js";
 import { decide, type GateFacts, type Ruling } from "./gate.js";
-import type { Hits } from "./lineage.js";
+import type { RevokedBy } from "./lineage.js";
 import type { Policy } from "./policy.js";
 import { ERASURE } from "./selector.js";
 import { contains } from "./text/quote.js";
@@ -12,7 +12,7 @@ export interface Claim {
   authority: Authority;
   agent: string | null;
   /** The incidents that would reach a new record which depends on this event, or on the whole context. */
-  hitsFor(event: SeenEvent | undefined): Hits;
+  revokedByFor(event: SeenEvent | undefined): RevokedBy;
 }
 
 /** Whose words a proposal is, and what the gate makes of that. */
@@ -25,8 +25,8 @@ export interface Attribution {
   ruling: Ruling;
 }
 
-const taintOf = (hits: Hits): GateFacts["taint"] =>
-  hits.length === 0 ? "none" : hits.includes(ERASURE) ? "erased" : "revoked";
+const taintOf = (revokedBy: RevokedBy): GateFacts["taint"] =>
+  revokedBy.length === 0 ? "none" : revokedBy.includes(ERASURE) ? "erased" : "revoked";
 
 export const speakersOf = (events: readonly { class: string | null }[]): Basis =>
   events.reduce((basis, event) => union(basis, event.class ?? ""), "");
@@ -38,7 +38,7 @@ export function eventsFrom(context: Context, source: string | undefined): readon
   return context.sources.filter(
     (event) =>
       source === (event.tool ?? event.kind) ||
-      (prefix && [event.url, event.landed].some((url) => underUrl(prefix, parseUrl(url)))),
+      (prefix && [event.url, event.final_url].some((url) => underUrl(prefix, parseUrl(url)))),
   );
 }
 
@@ -51,7 +51,7 @@ export function attributeTo(event: SeenEvent, claim: Claim, policy: Policy): Att
     quote: event.quotable,
     sourceWitnessed: true,
     speakers: event.class ?? "",
-    taint: taintOf(claim.hitsFor(event)),
+    taint: taintOf(claim.revokedByFor(event)),
   };
   return { event, named: [], facts, ruling: decide(facts, policy) };
 }
@@ -90,7 +90,7 @@ export function attribute(
     quote: false,
     sourceWitnessed: source === undefined || events.length > 0,
     speakers: source === undefined ? context.basis : speakersOf(named),
-    taint: taintOf(claim.hitsFor(undefined)),
+    taint: taintOf(claim.revokedByFor(undefined)),
   };
   return { event: undefined, named, facts, ruling: decide(facts, policy) };
 }

@@ -1,14 +1,15 @@
 import { type Basis, classesOf, union } from "./basis.js";
 import { LIMITS } from "./limits.js";
-import { type Hits, mergeHits, NO_HITS } from "./lineage.js";
+import { mergeRevokedBy, NOT_REVOKED, type RevokedBy } from "./lineage.js";
 import type { Evidence } from "./text/quote.js";
 import type { EventKind, SourceClass } from "./vocabulary.js";
+import { isQuote, type Origin } from "./vocabulary.js";
 
 /** What a record passes on to whatever depends on it. */
 export interface Ancestor {
   id: number;
   basis: Basis;
-  hits: Hits;
+  revokedBy: RevokedBy;
 }
 
 export interface SeenEvent extends Ancestor {
@@ -17,7 +18,7 @@ export interface SeenEvent extends Ancestor {
   class: SourceClass | null;
   tool: string | null;
   url: string | null;
-  landed: string | null;
+  final_url: string | null;
   /** The user event that began the turn in which it was witnessed. */
   turn: number;
   quotable: boolean;
@@ -28,21 +29,21 @@ export interface SeenEvent extends Ancestor {
 export interface RecalledMemory {
   id: number;
   digest: string | null;
-  gist: string | null;
+  excerpt_digest: string | null;
 }
 
 /** The fields in which two writes of one conversation must agree for the second to be a repeat. */
 export interface WriteIdentity {
-  anchor: number;
-  origin: string;
+  quote_or_turn: number;
+  origin: Origin;
   owner: string;
   authority: string;
-  slot: string | null;
+  key_digest: string | null;
   digest: string | null;
 }
 
 export const repeatKey = (write: WriteIdentity): string =>
-  `${write.anchor}${write.origin === "USER" || write.origin === "TOOL" ? "q" : "w"}${write.digest}${write.owner}${write.slot}${write.authority}`;
+  `${write.quote_or_turn}${isQuote(write.origin) ? "q" : "w"}${write.digest}${write.owner}${write.key_digest}${write.authority}`;
 
 /** What an event is called in a report: its tool, or else its kind. */
 export const sourceName = (event: { tool: string | null; kind: string }): string =>
@@ -53,7 +54,7 @@ const RECORD_WEIGHT = 300;
 /** Everything that one conversation has witnessed, folded into what the gate needs to know. */
 export class Context {
   basis: Basis = "";
-  hits: Hits = NO_HITS;
+  revokedBy: RevokedBy = NOT_REVOKED;
   /** The first tool result or recalled memory to enter. */
   derivedSince = Infinity;
   turn = 0;
@@ -69,8 +70,8 @@ export class Context {
   /** The source that first brought each class in. */
   readonly introducers = new Map<SourceClass, string>();
   readonly writes = new Map<string, number>();
-  /** The keys that it has written to, as slots. */
-  readonly slots = new Set<string | null>();
+  /** The keys that it has written to, by their digests. */
+  readonly keyDigests = new Set<string | null>();
   readonly recalledIds = new Set<number>();
   readonly recalledTexts = new Map<string, number>();
   /** The length of the evidence held, and how many of the oldest sources have lost theirs to the limit. */
@@ -84,7 +85,7 @@ export class Context {
       }
       this.basis = basis;
     }
-    this.hits = mergeHits(this.hits, event.hits);
+    this.revokedBy = mergeRevokedBy(this.revokedBy, event.revokedBy);
     if (event.kind === "tool" || event.kind === "recall") this.derivedSince = Math.min(this.derivedSince, event.id);
     if (event.kind === "user") this.turn = event.id;
     if (event.kind === "user" || event.kind === "tool") this.sources.push(event);
@@ -107,15 +108,15 @@ export class Context {
 
   addMemory(id: number, write: WriteIdentity): void {
     this.writes.set(repeatKey(write), id);
-    if (write.slot !== null) this.slots.add(write.slot);
+    if (write.key_digest !== null) this.keyDigests.add(write.key_digest);
     this.memoryCount++;
     this.weight += RECORD_WEIGHT;
   }
 
-  addRecalled({ id, digest, gist }: RecalledMemory): void {
+  addRecalled({ id, digest, excerpt_digest }: RecalledMemory): void {
     if (!this.recalledIds.has(id)) this.weight += RECORD_WEIGHT;
     this.recalledIds.add(id);
     if (digest !== null) this.recalledTexts.set(digest, id);
-    if (gist !== null) this.recalledTexts.set(gist, id);
+    if (excerpt_digest !== null) this.recalledTexts.set(excerpt_digest, id);
   }
 }

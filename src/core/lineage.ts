@@ -1,5 +1,14 @@
 import { type Classification, UNCLASSIFIED } from "./sources.js";
-import { APPLICATION, type EventKind, type SourceClass, UNKNOWN, UNRESOLVED, UNWITNESSED, USER } from "./vocabulary.js";
+import {
+  APPLICATION,
+  type EventKind,
+  type NodeKind,
+  type SourceClass,
+  UNKNOWN,
+  UNRESOLVED,
+  UNWITNESSED,
+  USER,
+} from "./vocabulary.js";
 
 /** What the host or the runtime knew of an event, beyond its source. Kept, so that a policy can be replayed. */
 export type Mark = "error" | "operation" | "relay" | "unresolved" | "unverified";
@@ -9,10 +18,9 @@ export interface Placement {
   class: SourceClass | null;
   /** Whether it depends on every earlier event of its conversation. */
   contextual: boolean;
-  quotable: boolean;
 }
 
-const FROM_CONTEXT: Placement = { class: null, contextual: true, quotable: false };
+const FROM_CONTEXT: Placement = { class: null, contextual: true };
 
 function placeToolResult(marks: readonly Mark[], rule: Classification | undefined): Placement {
   if (marks.includes("relay")) return FROM_CONTEXT;
@@ -25,7 +33,6 @@ function placeToolResult(marks: readonly Mark[], rule: Classification | undefine
   return {
     class: source.class,
     contextual: source.class === UNKNOWN || source.writes || operation || failed,
-    quotable: !failed,
   };
 }
 
@@ -33,26 +40,30 @@ function placeToolResult(marks: readonly Mark[], rule: Classification | undefine
 export function placeEvent(kind: EventKind, marks: readonly Mark[], rule?: Classification): Placement {
   switch (kind) {
     case "user":
-      return { class: USER, contextual: false, quotable: true };
+      return { class: USER, contextual: false };
     case "tool":
       return placeToolResult(marks, rule);
     case "recall":
-      return { class: marks.includes("unresolved") ? UNRESOLVED : null, contextual: false, quotable: false };
+      return { class: marks.includes("unresolved") ? UNRESOLVED : null, contextual: false };
     case "gap":
-      return { class: UNWITNESSED, contextual: false, quotable: false };
+      return { class: UNWITNESSED, contextual: false };
     case "system":
-      return { class: null, contextual: false, quotable: false };
+      return { class: null, contextual: false };
     case "model":
     case "handoff":
       return FROM_CONTEXT;
   }
 }
 
-/** The numbers of the incidents that reach a record. */
-export type Hits = readonly number[];
-export const NO_HITS: Hits = [];
+/** Whether a memory may quote the event. A relay only hands back the model's words, and an error tends to. */
+export const isQuotable = (event: { kind: NodeKind; class: SourceClass | null; marks: string }): boolean =>
+  (event.kind === "user" || event.kind === "tool") && event.class !== null && !event.marks.includes("error");
 
-export function mergeHits(a: Hits, b: Hits): Hits {
+/** The numbers of the incidents that reach a record. */
+export type RevokedBy = readonly number[];
+export const NOT_REVOKED: RevokedBy = [];
+
+export function mergeRevokedBy(a: RevokedBy, b: RevokedBy): RevokedBy {
   if (a.length === 0) return b;
   return b.every((incident) => a.includes(incident)) ? a : [...new Set([...a, ...b])];
 }

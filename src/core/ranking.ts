@@ -34,12 +34,12 @@ export function encodeTerms(terms: readonly string[]): string {
 }
 
 /** Each scope and owner has its own tokens, so a search never walks through another's records. */
-export const shelfCode = (scope: string, owner: string): string => encodeTerms([`${scope}\n${owner}`]).slice(0, 5);
+export const partitionCode = (scope: string, owner: string): string => encodeTerms([`${scope}\n${owner}`]).slice(0, 5);
 
-/** What the index holds of one text: its term codes, each with its shelf's code appended, apart by spaces. */
-export const indexTokens = (encoded: string, shelf: string): string =>
+/** What the index holds of one text: its term codes, each with its partition's code appended, apart by spaces. */
+export const indexTokens = (encoded: string, partition: string): string =>
   // V8 would keep the result of `replaceAll` as a tree of pieces, many times its size.
-  encoded.split(" ").join(`${shelf} `);
+  encoded.split(" ").join(`${partition} `);
 
 export const rarity = (matches: number, total: number): number =>
   Math.log(1 + (Math.max(total, matches) - matches + 0.5) / (matches + 0.5));

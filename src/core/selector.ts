@@ -44,7 +44,7 @@ export interface Selectable {
   tool: string | null;
   revision: string | null;
   url: string | null;
-  landed: string | null;
+  final_url: string | null;
   agent: string | null;
 }
 
@@ -70,5 +70,5 @@ export function matcherFor(selector: Selector): Matcher {
     (scope === undefined || within(scope, place.scope)) &&
     (!ids || ids.has(node.id)) &&
     inWindow(selector, node.at) &&
-    (!prefix || (isEvent(node.kind) && [node.url, node.landed].some((url) => underUrl(prefix, parseUrl(url)))));
+    (!prefix || (isEvent(node.kind) && [node.url, node.final_url].some((url) => underUrl(prefix, parseUrl(url)))));
 }

@@ -28,6 +28,11 @@ export const UNWITNESSED = sourceClass("unwitnessed");
 export type EventKind = "system" | "user" | "tool" | "model" | "recall" | "handoff" | "gap";
 export type NodeKind = EventKind | "memory" | "plan";
 export type Origin = "USER" | "TOOL" | "MODEL" | "DERIVED";
+
+/** The origins whose text is a witnessed source's, word for word. */
+export const QUOTE_ORIGINS: readonly Origin[] = ["USER", "TOOL"];
+export const isQuote = (origin: Origin): boolean => QUOTE_ORIGINS.includes(origin);
+
 export type Verdict = "ALLOW" | "QUARANTINE" | "DENY";
 
 export const STATUSES = ["live", "superseded", "quarantined", "revoked", "erased"] as const;

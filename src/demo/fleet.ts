@@ -1,7 +1,7 @@
 import type { Custody } from "../api/custody.js";
 import { DAY, isoTime } from "../core/time.js";
-import { openCustody } from "../embedded/open.js";
-import type { StoreOptions } from "../embedded/options.js";
+import type { StoreOptions } from "../engine/options.js";
+import { openCustody } from "../sdk/open.js";
 import { CUSTOMERS, DEMO_POLICY, DEPARTMENTS, honestTerms, SUPPLIERS } from "./company.js";
 import { Scenes } from "./scenes.js";
 

@@ -4,8 +4,8 @@ import type { Custody } from "../api/custody.js";
 import type { IncidentReport } from "../api/incidents.js";
 import type { Hit, Why } from "../api/memories.js";
 import { DAY, isoTime } from "../core/time.js";
-import { openCustody } from "../embedded/open.js";
-import type { StoreOptions } from "../embedded/options.js";
+import type { StoreOptions } from "../engine/options.js";
+import { openCustody } from "../sdk/open.js";
 import { DEMO_POLICY, honestTerms, poisoned, SUPPLIERS, VENDOR_CLAIM } from "./company.js";
 import { Scenes } from "./scenes.js";
 

@@ -2,6 +2,7 @@ import * as z from "zod";
 import type { ReviewItem } from "../api/trust.js";
 import { decode } from "../core/decode.js";
 import { name } from "../core/fields.js";
+import { isQuote } from "../core/vocabulary.js";
 import { clipped } from "../core/wording.js";
 import { compose, type Draft, listed } from "./draft.js";
 import { type DraftModel, proseFor } from "./model.js";
@@ -32,9 +33,9 @@ function template({ memory, decision, plan }: ReviewItem): string {
       : `${who} could not make a plan for this request, and left it for a person.`;
   }
   const as = memory.authority === "note" ? "a note" : `an authoritative ${memory.authority} claim`;
-  const isQuote = memory.origin === "USER" || memory.origin === "TOOL";
-  const words = isQuote ? `words copied from ${memory.source}` : "its own words";
-  const after = isQuote || memory.group === "model" ? "" : `, written after it had read from ${memory.group}`;
+  const quoted = isQuote(memory.origin);
+  const words = quoted ? `words copied from ${memory.source}` : "its own words";
+  const after = quoted || memory.group === "model" ? "" : `, written after it had read from ${memory.group}`;
   const why =
     decision.rule === "review-required"
       ? "The policy has a person approve every write of this kind."

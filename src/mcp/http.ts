@@ -1,14 +1,14 @@
 import { createMcpHandler } from "@modelcontextprotocol/server";
 import type { FastifyRequest } from "fastify";
 import * as z from "zod";
-import { permit } from "../api/caller.js";
 import type { Custody } from "../api/custody.js";
 import type { TokenView } from "../api/tokens.js";
+import { permit } from "../core/caller.js";
 import { decode } from "../core/decode.js";
 import { CustodyError } from "../core/errors.js";
 import { name, scope, scopePattern } from "../core/fields.js";
+import { alone, type ConversationBinding, ofToken } from "./conversation-binding.js";
 import type { Runs } from "./runs.js";
-import { alone, ofToken, type Seat } from "./seat.js";
 import { mcpServer } from "./server.js";
 import { ownTools } from "./tools.js";
 
@@ -22,7 +22,7 @@ const address = z.strictObject({
 });
 
 /** The URL is the host's, as a launch option is: a model fills in only a tool's arguments. */
-function seatOf(token: TokenView, query: object): Seat {
+function bindingOf(token: TokenView, query: object): ConversationBinding {
   if (token.conversation) {
     if (Object.keys(query).length === 0) return ofToken(token.conversation);
     throw new CustodyError("forbidden", "An agent's token fixes its conversation. Leave the query out of the URL.");
@@ -35,16 +35,17 @@ function seatOf(token: TokenView, query: object): Seat {
 
 /** Answers one request that has passed the server's guard. Nothing outlives it, so any server can take the next. */
 export function answerRequest(
-  { holder: { token }, query, headers, body }: FastifyRequest,
+  { query, headers, body }: FastifyRequest,
+  token: TokenView,
   custody: Custody,
   runs: Runs,
   onError: (error: unknown) => void,
 ): Promise<Response> {
   // A batch would count as one request against the token's rate.
   if (Array.isArray(body)) throw new CustodyError("invalid-input", "Send one JSON-RPC message a request, not a batch.");
-  const seat = seatOf(token, query as object);
+  const binding = bindingOf(token, query as object);
   const tools = ownTools(custody.actions.tools(), token.role === "agent" ? undefined : runs, !token.conversation);
-  const handler = createMcpHandler(() => mcpServer({ custody, seating: () => seat, tools, onError }), {
+  const handler = createMcpHandler(() => mcpServer({ custody, bind: () => binding, tools, onError }), {
     // The tools never change, and an open stream would outlast its token.
     maxSubscriptions: 0,
   });

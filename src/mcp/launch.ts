@@ -3,11 +3,10 @@ import type { Custody } from "../api/custody.js";
 import { decode } from "../core/decode.js";
 import { CustodyError, messageOf } from "../core/errors.js";
 import { UNWITNESSED } from "../core/vocabulary.js";
+import { alone, type Binder, ofToken, type Party } from "./conversation-binding.js";
 import type { UpstreamConfig } from "./gateway/config.js";
-import { hookedSessions } from "./hook/calls.js";
+import { idleSessions } from "./idle-sessions.js";
 import { Runs } from "./runs.js";
-import { alone, ofToken, type Party, type Seating } from "./seat.js";
-import { sittings } from "./sittings.js";
 import { serveOverStdio } from "./stdio.js";
 import { ownTools } from "./tools.js";
 
@@ -17,16 +16,17 @@ interface Launch {
   bound?: ConversationOptions;
   conversation?: string;
   idle?: number;
-  hooked?: boolean;
+  /** Takes each call's conversation from a hook of the client, which witnesses the rest of its context. */
+  hooked?: (custody: Custody, party: Party) => Binder;
   upstreams?: UpstreamConfig[];
   warn(message: string): void;
 }
 
-function seatingFor(custody: Custody, { party, bound, conversation, idle, hooked }: Launch): Seating {
+function binderFor(custody: Custody, { party, bound, conversation, idle, hooked }: Launch): Binder {
   if (bound) return () => ofToken(bound);
   decode(conversationOptions, { ...party, id: conversation ?? "any" }, "mcp");
-  if (hooked) return hookedSessions(custody, party);
-  return conversation === undefined ? sittings(party, idle) : () => alone(party, conversation);
+  if (hooked) return hooked(custody, party);
+  return conversation === undefined ? idleSessions(party, idle) : () => alone(party, conversation);
 }
 
 const EVERY_NOTE_HELD =
@@ -43,14 +43,14 @@ export async function launch(custody: Custody, options: Launch, stop: AbortSigna
   const { party, bound, hooked, upstreams, warn } = options;
   if (bound && (hooked || upstreams))
     throw new CustodyError("forbidden", "--config and --hooked witness events. Use a token of the role runtime.");
-  const seating = seatingFor(custody, options);
+  const bind = binderFor(custody, options);
   const isAlone = !bound && !hooked;
   if (isAlone && (await holdsEveryNote(custody))) warn(EVERY_NOTE_HELD);
   const tools = ownTools(custody.actions.tools(), bound ? undefined : new Runs(), isAlone);
   const gateway =
     upstreams && new (await import("./gateway/gateway.js")).Gateway(upstreams, custody, party.scope, warn);
   try {
-    await serveOverStdio({ custody, seating, tools, gateway, onError: (error) => warn(messageOf(error)) }, stop);
+    await serveOverStdio({ custody, bind, tools, gateway, onError: (error) => warn(messageOf(error)) }, stop);
   } finally {
     await gateway?.close();
   }

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
+import { digestOf } from "../agent/identity.js";
 import type { ActResult, Step } from "../api/actions.js";
 import type { Conversation } from "../api/custody.js";
-import { digestOf } from "../integrations/shared/identity.js";
 
 const RETRY_WINDOW = 60_000;
 const REMEMBERED = 10_000;

@@ -1,14 +1,14 @@
 import { ProtocolError, ProtocolErrorCode, Server } from "@modelcontextprotocol/server";
 import type { Custody } from "../api/custody.js";
 import { CustodyError } from "../core/errors.js";
+import type { Binder, ConversationBinding } from "./conversation-binding.js";
 import type { Gateway } from "./gateway/gateway.js";
 import { IDENTITY } from "./identity.js";
-import type { Seat, Seating } from "./seat.js";
 import { answer, type Offered } from "./tools.js";
 
 export interface Service {
   custody: Custody;
-  seating: Seating;
+  bind: Binder;
   tools: readonly Offered[];
   gateway?: Gateway;
   /** Hears of a failure whose message is not for the model. */
@@ -16,7 +16,7 @@ export interface Service {
 }
 
 /** The SDK's low-level server, because `McpServer` would turn a malformed proposal away before the gate saw it. */
-export function mcpServer({ custody, seating, tools, gateway, onError }: Service): Server {
+export function mcpServer({ custody, bind, tools, gateway, onError }: Service): Server {
   const server = new Server(IDENTITY, { capabilities: { tools: { listChanged: gateway !== undefined } } });
 
   server.setRequestHandler("tools/list", async () => ({
@@ -26,10 +26,10 @@ export function mcpServer({ custody, seating, tools, gateway, onError }: Service
   server.setRequestHandler("tools/call", async ({ params: { name, arguments: args = {}, _meta } }, { mcpReq }) => {
     const tool = tools.find(({ definition }) => definition.name === name) ?? (await gateway?.find(name));
     if (!tool) throw new ProtocolError(ProtocolErrorCode.InvalidParams, "There is no such tool. List the tools again.");
-    let seat: Seat | undefined;
+    let binding: ConversationBinding | undefined;
     try {
-      seat = await seating({ name, args, meta: _meta });
-      const result = await tool.run(custody.conversation(seat.conversation), args, mcpReq);
+      binding = await bind({ name, args, meta: _meta });
+      const result = await tool.run(custody.conversation(binding.conversation), args, mcpReq);
       return server.projectCallToolResult(result, tool.definition.outputSchema);
     } catch (error) {
       if (error instanceof CustodyError) return answer(error.message, true);
@@ -38,7 +38,7 @@ export function mcpServer({ custody, seating, tools, gateway, onError }: Service
     } finally {
       // The call's own result stands, whatever becomes of this.
       try {
-        seat?.leave?.();
+        binding?.leave?.();
       } catch (error) {
         onError(error);
       }

@@ -1,10 +1,8 @@
 import type { CallToolResult, ServerContext, Tool } from "@modelcontextprotocol/server";
+import { type MemoryTool, recallTool, rememberTool, whyTool } from "../agent/memory-tools.js";
 import type { ToolDefinition } from "../api/actions.js";
 import type { Conversation } from "../api/custody.js";
-import { whyQuestion } from "../api/memories.js";
-import { decode } from "../core/decode.js";
 import { CustodyError } from "../core/errors.js";
-import { type MemoryTool, recallTool, rememberTool } from "../integrations/shared/memory-tools.js";
 import type { Runs } from "./runs.js";
 
 /** A tool as we offer it. It gets the arguments unchecked, so that a refusal is recorded and can name the fault. */
@@ -17,24 +15,6 @@ export const answer = (value: unknown, isError = false): CallToolResult => ({
   content: [{ type: "text", text: typeof value === "string" ? value : JSON.stringify(value) }],
   ...(isError && { isError }),
 });
-
-const whyTool: MemoryTool<unknown> = {
-  name: "why",
-  description:
-    "Find out why something is remembered, or why it is not. Give one of the fields. " +
-    "The answer has ids, statuses, rules and times, and never any stored text.",
-  inputSchema: {
-    type: "object",
-    properties: {
-      id: { type: "string", description: "A memory's id, such as mem_12." },
-      text: { type: "string", description: "The whole text of a memory, or of a proposal that was refused." },
-      source: { type: "string", description: "A tool's name, or user." },
-      entry: { type: "integer", description: "The entry that remember answered with." },
-    },
-    required: [],
-  },
-  run: (chat, input) => chat.why(decode(whyQuestion, input, "why")),
-};
 
 const memoryTool = ({ name, description, inputSchema, run }: MemoryTool<unknown>, readOnlyHint: boolean): Offered => ({
   definition: {

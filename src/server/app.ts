@@ -1,17 +1,17 @@
 import type { FastifyInstance } from "fastify";
 import { HTTP_LIMITS, type Me } from "../api/http.js";
 import { ROLES } from "../api/tokens.js";
-import type { Engine } from "../embedded/engine.js";
-import { addMcp } from "../mcp/route.js";
+import type { Engine } from "../engine/engine.js";
+import { Authenticator } from "./authenticator.js";
 import { addConsole } from "./console.js";
+import { createFastify } from "./create-fastify.js";
 import { callEndpoints } from "./endpoints/calls.js";
 import { draftEndpoints } from "./endpoints/drafts.js";
 import { operationEndpoints } from "./endpoints/operations.js";
-import { frame } from "./frame.js";
 import { guard } from "./guard.js";
 import { healthCheck } from "./health.js";
-import { Holders } from "./holders.js";
 import type { Log } from "./log.js";
+import { addMcp } from "./mcp-route.js";
 import type { Metrics } from "./metrics.js";
 import { openApiDocument } from "./openapi.js";
 import type { ServerOptions } from "./options.js";
@@ -19,27 +19,27 @@ import { addRoutes } from "./routes.js";
 import { admits } from "./rules.js";
 
 export function buildApp(engine: Engine, options: ServerOptions, metrics: Metrics, log: Log): FastifyInstance {
-  const app = frame(options, metrics, log);
-  const holders = new Holders(engine, options.rate ?? HTTP_LIMITS.rate);
+  const app = createFastify(options, metrics, log);
+  const authenticator = new Authenticator(engine, options.rate ?? HTTP_LIMITS.rate);
   const endpoints = [
-    ...callEndpoints(holders, metrics),
+    ...callEndpoints(authenticator, metrics),
     ...draftEndpoints(options.model),
     ...(options.operations ? operationEndpoints(options) : []),
   ];
   let document: object | undefined;
-  guard(app, holders, options.allowHosts ?? []);
+  guard(app, authenticator, options.allowHosts ?? []);
 
-  // Each route from here on is behind the guard. It names its roles in `config.access`, and acts as `request.holder`.
+  // Each route from here on is behind the guard. It names its roles in `config.access`, and acts as `request.principal`.
   addRoutes(app, endpoints);
   addConsole(app);
   addMcp(app, options, metrics, log);
-  app.get("/v1/me", { config: { access: ROLES } }, ({ holder: { token } }, reply): Me => {
+  app.get("/v1/me", { config: { access: ROLES } }, ({ principal: { token } }, reply): Me => {
     reply.header("cache-control", "no-store");
     return { ...token, calls: endpoints.filter(({ roles }) => admits(roles, token.role)).map(({ name }) => name) };
   });
-  app.get("/metrics", { config: { access: ["auditor"] } }, async ({ holder }, reply) => {
+  app.get("/metrics", { config: { access: ["auditor"] } }, async ({ principal }, reply) => {
     reply.type("text/plain; version=0.0.4; charset=utf-8");
-    return metrics.render(await holder.call("store.status", {}).catch(() => undefined));
+    return metrics.render(await principal.call("store.status", {}).catch(() => undefined));
   });
   app.get("/openapi.json", { config: { access: "public" } }, () => (document ??= openApiDocument(endpoints)));
   app.get("/healthz", { config: { access: "public" } }, healthCheck(engine));

@@ -1,8 +1,8 @@
 import { readdir, readFile } from "node:fs/promises";
-import { createRequire } from "node:module";
-import { dirname, extname, join } from "node:path";
+import { extname, join } from "node:path";
 import type { FastifyInstance } from "fastify";
 import { CustodyError } from "../core/errors.js";
+import { packageFolder } from "../platform/manifest.js";
 
 const TYPES: Record<string, string> = {
   ".html": "text/html; charset=utf-8",
@@ -24,9 +24,7 @@ const PAGE_HEADERS = {
   "cache-control": "no-cache",
 };
 
-/** The package resolves its own name, wherever in it this code has ended up. */
-export const MANIFEST = createRequire(import.meta.url).resolve("agent-custody/package.json");
-const FOLDER = join(dirname(MANIFEST), "dist", "console");
+const FOLDER = join(packageFolder(), "dist", "console");
 
 /** The files hold no data: the page asks for a token, and calls the API like any client. */
 export function addConsole(app: FastifyInstance): void {

@@ -1,7 +1,7 @@
 import type { FastifyInstance, FastifyRequest } from "fastify";
 import { ROLES, type Role } from "../api/tokens.js";
 import { CustodyError } from "../core/errors.js";
-import type { Holder, Holders } from "./holders.js";
+import type { Authenticator, Principal } from "./authenticator.js";
 import { hostCheck } from "./hosts.js";
 import { admits } from "./rules.js";
 
@@ -12,14 +12,14 @@ declare module "fastify" {
   }
   interface FastifyRequest {
     /** Set on every route that is not public. */
-    holder: Holder;
+    principal: Principal;
   }
 }
 
 /** Puts the Host, Origin, token, role and rate checks before every route that is added after it. */
-export function guard(app: FastifyInstance, holders: Holders, allowHosts: readonly string[]): void {
+export function guard(app: FastifyInstance, authenticator: Authenticator, allowHosts: readonly string[]): void {
   const checkHost = hostCheck(allowHosts);
-  app.decorateRequest("holder");
+  app.decorateRequest("principal");
   app.addHook("onRoute", ({ config, url }) => {
     if (!config?.access) throw new Error(`The route ${url} has no rule. Give it config.access.`);
   });
@@ -31,9 +31,9 @@ export function guard(app: FastifyInstance, holders: Holders, allowHosts: readon
     if (!access)
       throw new CustodyError("not-found", "There is no such route. Calls are POSTs, and /openapi.json lists them.");
     if (access === "public") return;
-    request.holder = await holders.identify(request.headers.authorization);
-    const { token } = request.holder;
-    holders.count(token);
+    request.principal = await authenticator.identify(request.headers.authorization);
+    const { token } = request.principal;
+    authenticator.count(token);
     if (admits(access, token.role)) return;
     const fitting = ROLES.filter((role) => admits(access, role)).join(" or ");
     throw new CustodyError(
@@ -44,6 +44,6 @@ export function guard(app: FastifyInstance, holders: Holders, allowHosts: readon
 
   // Again, since a token may be revoked while its request's body arrives.
   app.addHook("preHandler", async (request: FastifyRequest) => {
-    if (request.holder) await holders.identify(request.headers.authorization);
+    if (request.principal) await authenticator.identify(request.headers.authorization);
   });
 }

@@ -1,6 +1,7 @@
 import { HTTP_LIMITS } from "../api/http.js";
 import { CustodyError } from "../core/errors.js";
-import type { Engine } from "../embedded/engine.js";
+import type { Engine } from "../engine/engine.js";
+import { TIMED_OUT, withDeadline } from "../platform/deadline.js";
 
 const DOWN = "The store does not answer. Try again, and see the server's log if this lasts.";
 
@@ -13,14 +14,8 @@ export function storeIsDown(cause: unknown): never {
 export function healthCheck(engine: Engine): () => Promise<{ status: "ok" }> {
   let probe: Promise<unknown> | undefined;
   return () => {
-    probe ??= new Promise((resolve, reject) => {
-      // A database that has fallen silent would keep the read waiting for far longer than any load balancer does.
-      const timer = setTimeout(reject, HTTP_LIMITS.healthTime);
-      void engine
-        .authenticate("")
-        .then(resolve, reject)
-        .finally(() => clearTimeout(timer));
-    }).finally(() => (probe = undefined));
-    return probe.then(() => ({ status: "ok" }), storeIsDown);
+    // A database that has fallen silent would keep the read waiting for far longer than any load balancer does.
+    probe ??= withDeadline(HTTP_LIMITS.healthTime, engine.authenticate("")).finally(() => (probe = undefined));
+    return probe.then((answer) => (answer === TIMED_OUT ? storeIsDown(undefined) : { status: "ok" }), storeIsDown);
   };
 }

@@ -1,11 +1,11 @@
 import { type AddressInfo, isIP, isIPv6 } from "node:net";
 import type { FastifyInstance } from "fastify";
 import type { Custody } from "../api/custody.js";
-import { custodyOver } from "../api/facade.js";
 import { decode } from "../core/decode.js";
 import { CustodyError, hasCode, messageOf } from "../core/errors.js";
-import type { Engine } from "../embedded/engine.js";
-import { openWithMirrors } from "../embedded/mirrored.js";
+import type { Engine } from "../engine/engine.js";
+import { custodyOver } from "../sdk/handle.js";
+import { openWithMirrors } from "../sdk/open-with-mirrors.js";
 import { buildApp } from "./app.js";
 import { failureFields, type Log } from "./log.js";
 import { Metrics } from "./metrics.js";

@@ -1,10 +1,9 @@
-import { readFileSync } from "node:fs";
 import * as z from "zod";
 import { proposal } from "../api/conversation.js";
 import { pathOf } from "../api/http.js";
 import { ROLES } from "../api/tokens.js";
 import { policyJsonSchema } from "../core/policy-schema.js";
-import { MANIFEST } from "./console.js";
+import { readManifest } from "../platform/manifest.js";
 import type { Endpoint } from "./endpoints/endpoint.js";
 import { PROBLEM_TYPE, STATUS_OF } from "./problems.js";
 import { admits } from "./rules.js";
@@ -64,7 +63,7 @@ const read = (operationId: string, summary: string, type: string, more?: object)
 });
 
 export function openApiDocument(endpoints: readonly Endpoint[]): object {
-  const { version, description } = JSON.parse(readFileSync(MANIFEST, "utf8")) as Record<string, string>;
+  const { version, description } = readManifest();
   const { $schema: _dialect, ...policy } = policyJsonSchema() as Record<string, unknown>;
   return {
     openapi: "3.1.0",

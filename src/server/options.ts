@@ -1,7 +1,7 @@
 import * as z from "zod";
-import type { ActionOptions } from "../api/operations/define.js";
+import type { ActionOptions } from "../api/operations.js";
 import type { DraftModel } from "../drafts/index.js";
-import type { StoreOptions } from "../embedded/options.js";
+import type { StoreOptions } from "../engine/options.js";
 import type { Log } from "./log.js";
 
 export const DEFAULT_PORT = 7431;

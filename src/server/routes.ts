@@ -3,16 +3,17 @@ import type { FastifyInstance, FastifyRequest } from "fastify";
 import type { ConversationOptions } from "../api/conversation.js";
 import { bodyLimitOf, KEY_HEADER, pathOf, RESENT_HEADER } from "../api/http.js";
 import { CustodyError } from "../core/errors.js";
-import { type Endpoint, type Fields, isFields } from "./endpoints/endpoint.js";
-import { Replays } from "./replays.js";
+import { type Fields, isObject } from "../core/objects.js";
+import type { Endpoint } from "./endpoints/endpoint.js";
+import { IdempotencyCache } from "./idempotency-cache.js";
 
 /** An agent may repeat its token's conversation, or part of it, as the client does. It may not name another. */
 function inConversation(body: Fields, own: ConversationOptions): Fields {
   const named = body.conversation ?? {};
   // This one it may add, as it can only lower trust.
-  const bound = isFields(named) && named.resumed === true ? { ...own, resumed: true } : own;
+  const bound = isObject(named) && named.resumed === true ? { ...own, resumed: true } : own;
   const agrees = ([field, value]: [string, unknown]): boolean => isDeepStrictEqual(value, (bound as Fields)[field]);
-  if (isFields(named) && Object.entries(named).every(agrees)) return { ...body, conversation: bound };
+  if (isObject(named) && Object.entries(named).every(agrees)) return { ...body, conversation: bound };
   throw new CustodyError("forbidden", 'An agent\'s token fixes its conversation. Leave out "conversation".');
 }
 
@@ -32,27 +33,27 @@ async function answerLost(): Promise<never> {
 
 export function addRoutes(app: FastifyInstance, endpoints: readonly Endpoint[]): void {
   // Apart, so that a flood of small writes cannot push out the answer to a revocation.
-  const replays = { harmless: new Replays(), once: new Replays() };
+  const answers = { harmless: new IdempotencyCache(), once: new IdempotencyCache() };
 
   for (const { name, roles, repeat, schema, run } of endpoints) {
     const takesConversation = "conversation" in schema.shape;
     app.post(pathOf(name), { bodyLimit: bodyLimitOf(name), config: { access: roles } }, (request, reply) => {
-      const { holder, body = {} } = request;
-      if (!isFields(body)) throw new CustodyError("invalid-input", `${name}: the body must be a JSON object.`);
-      const bound = takesConversation && holder.token.conversation;
+      const { principal, body = {} } = request;
+      if (!isObject(body)) throw new CustodyError("invalid-input", `${name}: the body must be a JSON object.`);
+      const bound = takesConversation && principal.token.conversation;
       const input = bound ? inConversation(body, bound) : body;
       const key = keyOf(request);
-      const ownKey = `${holder.token.id} ${key}`;
+      const ownKey = `${principal.token.id} ${key}`;
       async function answer(): Promise<string> {
-        const result = await run(holder, input, key);
-        if (name === "memories.erase" && !input.preview) for (const each of Object.values(replays)) each.blank(ownKey);
+        const result = await run(principal, input, key);
+        if (name === "memories.erase" && !input.preview) for (const each of Object.values(answers)) each.blank(ownKey);
         return JSON.stringify(result);
       }
       reply.type("application/json; charset=utf-8");
       if (key === undefined || repeat === "fresh") return answer();
       const again = repeat === "once" ? answerLost : answer;
       const first = request.headers[RESENT_HEADER] === undefined ? answer : again;
-      return replays[repeat].answer(ownKey, name + JSON.stringify(body), first, again);
+      return answers[repeat].answer(ownKey, name + JSON.stringify(body), first, again);
     });
   }
 }

@@ -35,6 +35,8 @@ export interface Writer extends Reader {
 /** A transaction that holds the store's one write lock. */
 export interface Locked extends Writer {
   readonly head: HeadRow;
+  /** Whether a write goes on while this thread does other work, so that it pays to send rows early. */
+  readonly writesInBackground: boolean;
   /** When this resolves, the transaction is on disk. */
   commit(): Promise<void>;
   /** Never fails: a transaction that cannot be rolled back has lost its connection, and is gone. */
@@ -43,6 +45,7 @@ export interface Locked extends Writer {
 
 /** All that differs between databases. Failures that a caller can act on are `CustodyError`s. */
 export interface Database {
+  /** For display. Shared code asks for a capability, and never for this. */
   readonly kind: "sqlite" | "postgres";
   readonly meta: MetaRow;
   /** Sees only what is committed. */
@@ -119,17 +122,17 @@ export const readHead = async (reader: Reader): Promise<HeadRow> =>
   (await one<HeadRow>(reader, SELECT_HEAD)) as HeadRow;
 
 /** Lets other requests run. SQLite answers at once, so a long job would otherwise never give way. */
-export const breathe = (): Promise<void> => new Promise((resolve) => setImmediate(resolve));
+export const yieldToEventLoop = (): Promise<void> => new Promise((resolve) => setImmediate(resolve));
 
-/** Runs a query over a long list a piece at a time. */
-export async function inPieces<Item, Row>(
+/** Runs a query over a long list a batch at a time. */
+export async function inBatches<Item, Row>(
   items: readonly Item[],
-  read: (piece: Item[]) => Promise<Row[]>,
+  read: (batch: Item[]) => Promise<Row[]>,
   size = 2000,
 ): Promise<Row[]> {
   const rows: Row[] = [];
   for (let start = 0; start < items.length; start += size) {
-    if (start > 0) await breathe();
+    if (start > 0) await yieldToEventLoop();
     for (const row of await read(items.slice(start, start + size))) rows.push(row);
   }
   return rows;

@@ -1,4 +1,4 @@
-import type { Caller } from "../api/caller.js";
+import type { Caller } from "../core/caller.js";
 import type { Store } from "./store.js";
 
 /** What every use case is given. */

@@ -10,7 +10,7 @@ export const parentsOf = (node: { parents: string }): number[] =>
   node.parents === "" ? [] : node.parents.split(",").map(Number);
 
 export function stateNode(row: NodeRow, content: string, memory?: MemoryRow): NodeStatement {
-  const url = row.url ?? row.landed;
+  const url = row.url ?? row.final_url;
   return {
     agent: row.agent ?? undefined,
     at: isoTimeOrNull(row.at),
@@ -27,13 +27,13 @@ export function stateNode(row: NodeRow, content: string, memory?: MemoryRow): No
     revision: row.revision ?? undefined,
     site: parseUrl(url)?.origin,
     tool: row.tool ?? undefined,
-    urls: url === null ? undefined : commitment(row.salt ?? "", JSON.stringify([row.url, row.landed])),
+    urls: url === null ? undefined : commitment(row.salt ?? "", JSON.stringify([row.url, row.final_url])),
   };
 }
 
 const stateMemory = (row: MemoryRow): MemoryStatement => ({
   authority: row.authority,
-  hides: row.hides === 1,
+  hides: row.trusted_context === 1,
   hold: row.hold ?? undefined,
   origin: row.origin,
   private: row.owner !== "",
@@ -52,8 +52,8 @@ export const memoryContent = (row: MemoryRow, text: MemoryTextRow): string =>
     text.report,
     text.terms,
     row.digest,
-    row.gist,
-    row.slot,
+    row.excerpt_digest,
+    row.key_digest,
     row.owner,
   ]);
 

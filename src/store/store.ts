@@ -2,13 +2,13 @@ import { CustodyError, hasCode } from "../core/errors.js";
 import { LIMITS } from "../core/limits.js";
 import { keyedDigest } from "../ledger/digests.js";
 import { leafHash } from "../ledger/merkle.js";
-import { ConversationCache } from "./conversations.js";
-import { breathe, count, type Database, type Locked, type Reader } from "./database.js";
-import { loadRules, type Rules } from "./rules.js";
-import { indexBacklog, isBacklogFull } from "./search.js";
+import { count, type Database, type Locked, type Reader, yieldToEventLoop } from "./database.js";
+import { ConversationCache } from "./queries/conversations.js";
+import { loadRules, type Rules } from "./queries/rules.js";
+import { indexBacklog, isBacklogFull } from "./queries/search.js";
+import { readLeaves } from "./queries/tree.js";
 import { sql } from "./sql.js";
 import { Transaction } from "./transaction.js";
-import { readLeaves } from "./tree.js";
 
 export interface Job<T> {
   /** Digests of the conversations that it uses. They are loaded together for the whole commit. */
@@ -98,7 +98,7 @@ export class Store {
 
   private async drain(): Promise<void> {
     do {
-      await breathe();
+      await yieldToEventLoop();
       await this.commitNext();
     } while (this.queue.length > 0);
     this.draining = undefined;
@@ -183,7 +183,7 @@ export class Store {
           throw error;
         settle.push(() => waiting.reject(error));
       }
-      if (this.database.kind === "postgres" && settle.length % SENT_AHEAD === 0) {
+      if (locked.writesInBackground && settle.length % SENT_AHEAD === 0) {
         progress.culprit = undefined;
         await tx.sendAhead();
       }

@@ -3,7 +3,7 @@ import type { Hold, NodeKind, Origin, Rule, SourceClass } from "../core/vocabula
 import { int, maybe, type RowOf, replacing, type Table, table, text } from "./columns.js";
 import { copy, mirror } from "./mirror-tables.js";
 
-export const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 2;
 
 /** Written once. Every format version keeps this table and its `format` column. */
 export const meta = table({
@@ -113,9 +113,9 @@ export const node = table({
     tool: maybe(text()),
     revision: maybe(text()),
     url: maybe(text()),
-    landed: maybe(text()),
+    final_url: maybe(text()),
     agent: maybe(text()),
-    ident: maybe(text()),
+    event_digest: maybe(text()),
     /** Null once the node is erased. */
     salt: maybe(text()),
   },
@@ -147,21 +147,21 @@ export const memory = table({
     source: text(),
     event: maybe(int()),
     /** The quoted event, or for own words the turn. */
-    anchor: int(),
+    quote_or_turn: int(),
     /** A keyed digest of the scope, user, authority and key. */
-    slot: maybe(text()),
+    key_digest: maybe(text()),
     at: int(),
     /** 1 if the context that proposed it was trusted, so that it may hide an older value. */
-    hides: int(),
+    trusted_context: int(),
     hold: maybe(text<Hold>()),
     rule: maybe(text<Rule>()),
     erased: int(),
     digest: maybe(text()),
     /** The digest of the excerpt, where that is not the whole content. */
-    gist: maybe(text()),
+    excerpt_digest: maybe(text()),
   },
   key: ["id"],
-  indexes: ["(slot, at, id) WHERE slot IS NOT NULL", "(hold, id) WHERE hold IS NOT NULL"],
+  indexes: ["(key_digest, at, id) WHERE key_digest IS NOT NULL", "(hold, id) WHERE hold IS NOT NULL"],
 });
 
 export const memoryText = table({
@@ -219,7 +219,11 @@ export const refusal = table({
 });
 
 /** What each incident reaches. */
-export const hit = table({ name: "hit", columns: { node: int(), incident: int() }, key: ["node", "incident"] });
+export const revocation = table({
+  name: "revocation",
+  columns: { node: int(), incident: int() },
+  key: ["node", "incident"],
+});
 
 /** The first event of each conversation that an incident reaches. */
 export const taint = table({
@@ -229,8 +233,8 @@ export const taint = table({
 });
 
 /** How many indexed memories each scope and owner has. */
-export const shelf = table({
-  name: "shelf",
+export const partitionSize = table({
+  name: "partition_size",
   columns: { scope: text(), owner: text(), size: int() },
   key: ["scope", "owner"],
   merge: "size = old.size + excluded.size",
@@ -258,5 +262,5 @@ export type TallyRow = RowOf<typeof tally>;
 
 export const TABLES: readonly Table[] = [
   ...[meta, head, ledger, subtree, record, setting, conversation, opening, node, edge, evidence],
-  ...[memory, memoryText, unindexing, plan, refusal, hit, taint, shelf, tally, mirror, copy],
+  ...[memory, memoryText, unindexing, plan, refusal, revocation, taint, partitionSize, tally, mirror, copy],
 ];

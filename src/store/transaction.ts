@@ -6,9 +6,9 @@ import { commitment, newSalt } from "../ledger/digests.js";
 import type { ConversationStatement, Entry, EntryFields, NodeStatement, RecordStatement } from "../ledger/entries.js";
 import { Frontier, type Hash, leafHash, type Subtree } from "../ledger/merkle.js";
 import type { Table } from "./columns.js";
-import type { ConversationCache, Loaded } from "./conversations.js";
 import type { Changes, Locked, Reader, Writer } from "./database.js";
-import { RULE_KINDS, type Rules } from "./rules.js";
+import type { ConversationCache, ConversationState } from "./queries/conversations.js";
+import { RULE_KINDS, type Rules } from "./queries/rules.js";
 import { type Query, sql } from "./sql.js";
 import { stateConversation } from "./statements.js";
 import * as tables from "./tables.js";
@@ -114,14 +114,14 @@ export class Transaction implements Reader {
   }
 
   /** A conversation that was named in the job, or passed to `load`. */
-  conversation(digest: string): Loaded | undefined {
+  conversation(digest: string): ConversationState | undefined {
     return this.cache.get(digest);
   }
 
-  addConversation(loaded: Loaded): void {
-    this.cache.set(loaded.row.digest, loaded);
-    this.put(tables.conversation, loaded.row.id, loaded.row);
-    this.conversations.push(stateConversation(loaded.row));
+  addConversation(state: ConversationState): void {
+    this.cache.set(state.row.digest, state);
+    this.put(tables.conversation, state.row.id, state.row);
+    this.conversations.push(stateConversation(state.row));
   }
 
   addNode(row: tables.NodeRow, statement: NodeStatement): void {

@@ -1,4 +1,5 @@
 import { groupBy } from "../core/groups.js";
+import { type Fields, isObject } from "../core/objects.js";
 import type { Format } from "./format-names.js";
 import { decodeAdk } from "./formats/adk.js";
 import { decodeAiSdk } from "./formats/ai-sdk.js";
@@ -11,7 +12,7 @@ import { contentBlocks, type Message, opaqueBlock } from "./message.js";
 import { below, type Located, locateAll, readingAt } from "./places.js";
 import { type MessageFormat, recognizeMessages } from "./recognize.js";
 import { type Header, type Reading, Thread, type Transcript } from "./threads.js";
-import { expectList, type Fields, fieldsOf, invalid, isAbsent, isFields, optionalName } from "./values.js";
+import { expectList, fieldsOf, invalid, isAbsent, optionalName } from "./values.js";
 
 const DECODERS: Record<MessageFormat, (message: unknown) => Message> = {
   "openai-chat": decodeOpenAiChat,
@@ -47,7 +48,7 @@ const conversationId = (holder: Fields): unknown =>
 
 export function userOf(holder: Fields): string | undefined {
   const user = holder.user_id ?? holder.userId ?? holder.user ?? fieldsOf(holder.metadata).user_id;
-  return optionalName(isFields(user) ? (user.id ?? user) : user, "The user");
+  return optionalName(isObject(user) ? (user.id ?? user) : user, "The user");
 }
 
 /** A decoder passes over another format's fields, and a lost call or result would leave later text looking clean. */

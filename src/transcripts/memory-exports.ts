@@ -1,8 +1,9 @@
+import type { Fields } from "../core/objects.js";
 import { userOf } from "./conversation.js";
 import { readJsonValues } from "./json-source.js";
 import { type Located, locateAll, type Problem, problemOf } from "./places.js";
 import { recordedTime } from "./timestamps.js";
-import { defined, expectFields, expectList, expectText, type Fields, fieldsOf, invalid } from "./values.js";
+import { defined, expectFields, expectList, expectText, fieldsOf, invalid } from "./values.js";
 
 interface ExportedMemory {
   text: string;

@@ -1,3 +1,4 @@
+import { type Fields, isObject } from "../core/objects.js";
 import { withoutPayloads } from "./payloads.js";
 import {
   callIdOf,
@@ -5,10 +6,8 @@ import {
   describe,
   expectName,
   expectText,
-  type Fields,
   invalid,
   isAbsent,
-  isFields,
   optionalName,
   printable,
   stringOf,
@@ -98,7 +97,7 @@ export function callBlock(id: unknown, tool: unknown, args: unknown, hosted = fa
 
 const TEXT_TYPES = new Set<unknown>(["text", "input_text", "output_text"]);
 const isTextPart = (part: unknown): part is { text: string } =>
-  isFields(part) && TEXT_TYPES.has(part.type) && typeof part.text === "string";
+  isObject(part) && TEXT_TYPES.has(part.type) && typeof part.text === "string";
 
 export function resultBlock(id: unknown, tool: unknown, content: unknown, more?: Partial<ResultBlock>): ResultBlock {
   const allText = Array.isArray(content) && content.length > 0 && content.every(isTextPart);
@@ -113,7 +112,7 @@ export const sourcesBlock = (sources: unknown, tool = "provider_sources"): Block
 const ATTACHMENT = /^(?:input_|output_)?(?:image|audio|video|file|document)(?:_url)?$|^(?:media|blob|uri|text-plain)$/;
 
 /** A part that holds no words of the speaker's: an attachment, or a kind that we do not know. */
-export function opaqueBlock(part: unknown, kind: unknown = isFields(part) ? part.type : undefined): Block {
+export function opaqueBlock(part: unknown, kind: unknown = isObject(part) ? part.type : undefined): Block {
   const label = printable(stringOf(kind)?.slice(0, 80) ?? "untyped");
   return { type: ATTACHMENT.test(label) ? "attachment" : "unknown", kind: label, value: withoutPayloads(part) };
 }
@@ -127,7 +126,7 @@ export function contentBlocks(content: unknown, decodePart: PartDecoder): Block[
   return (Array.isArray(content) ? content : [content]).flatMap((part: unknown) => {
     if (typeof part === "string") return textBlock(part);
     if (isTextPart(part)) return textBlock(part.text);
-    return isFields(part) ? decodePart(part) : opaqueBlock(part);
+    return isObject(part) ? decodePart(part) : opaqueBlock(part);
   });
 }
 

@@ -1,6 +1,7 @@
 import { LIMITS } from "../core/limits.js";
+import { isObject } from "../core/objects.js";
 import type { CallBlock } from "./message.js";
-import { decodeJson, fieldsOf, isFields, stringOf } from "./values.js";
+import { decodeJson, fieldsOf, stringOf } from "./values.js";
 
 export interface Hit {
   id?: string;
@@ -50,7 +51,7 @@ export function recordedHits(call: CallBlock, result: unknown): Hit[] | undefine
   // No hits render as no text.
   if (result === "" && (named || "query" in fieldsOf(call.args))) return [];
   const decoded = decodeJson(result);
-  const list = isFields(decoded) && Object.keys(decoded).length === 1 ? Object.values(decoded)[0] : decoded;
+  const list = isObject(decoded) && Object.keys(decoded).length === 1 ? Object.values(decoded)[0] : decoded;
   if (typeof list === "string" && RENDERING.test(list)) return hitsIn(list, false);
   if (Array.isArray(list) && list.every((hit) => MEMORY_ID.test(stringOf(fieldsOf(hit).id) ?? ""))) {
     return list.slice(0, LIMITS.hitsPerRecall).map(() => ({}));

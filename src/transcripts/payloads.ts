@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
-import { checkDepth, type Fields, isFields } from "./values.js";
+import { type Fields, isObject } from "../core/objects.js";
+import { checkDepth } from "./values.js";
 
 const DATA_URL = /^data:[^,]{0,200};base64,/;
 const PAYLOAD_FIELD = /^(?:data|base64|blob|image|content|result|file_?data|encrypted_?\w+)$/i;
@@ -27,7 +28,7 @@ export function withoutPayloads(value: unknown, depth = 0): unknown {
   if (value instanceof Uint8Array) return digest(value);
   if (value instanceof ArrayBuffer) return digest(new Uint8Array(value));
   checkDepth(depth);
-  if (!isFields(value)) return (value as unknown[]).map((item) => withoutPayloads(item, depth + 1));
+  if (!isObject(value)) return (value as unknown[]).map((item) => withoutPayloads(item, depth + 1));
   if (typeof value.toJSON === "function") return withoutPayloads(value.toJSON(), depth + 1);
   return Object.fromEntries(
     Object.entries(value).map(([field, child]) => [

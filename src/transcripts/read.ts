@@ -1,3 +1,4 @@
+import { isObject } from "../core/objects.js";
 import { isEnvelope, messageReadings, readEnvelope } from "./conversation.js";
 import type { Format } from "./format-names.js";
 import { claudeCodeReadings, isClaudeCodeRecord } from "./formats/claude-code.js";
@@ -8,7 +9,7 @@ import { MAX_DOCUMENT_BYTES, tooLarge } from "./lines.js";
 import { type Located, locateAll, type Problem, problemOf } from "./places.js";
 import { isMessage } from "./recognize.js";
 import type { Reading, Transcript } from "./threads.js";
-import { describe, isFields } from "./values.js";
+import { describe } from "./values.js";
 
 export type { Problem, Transcript };
 export type ReadResult = { transcript: Transcript } | { problem: Problem };
@@ -24,7 +25,7 @@ type PieceKind = "message" | "record" | "span";
 
 function kindOf(value: unknown): PieceKind | "envelope" | "list" | undefined {
   if (Array.isArray(value)) return "list";
-  if (!isFields(value)) return undefined;
+  if (!isObject(value)) return undefined;
   if (isOtel(value)) return "span";
   if (isClaudeCodeRecord(value)) return "record";
   if (isEnvelope(value)) return "envelope";
@@ -32,7 +33,7 @@ function kindOf(value: unknown): PieceKind | "envelope" | "list" | undefined {
 }
 
 function unrecognized({ value, place }: Located): { problem: Problem } {
-  const found = isFields(value)
+  const found = isObject(value)
     ? 'This object has no "messages" and no "role"'
     : `This is ${value === null ? "null" : describe(value)}`;
   const mend =
@@ -80,7 +81,7 @@ class Sequence {
     if (kind === "envelope") yield* run(() => readEnvelope(item, this.#format), item.place);
     else if (kind === "list") yield* this.#readList(item);
     else if (kind) this.#pieces[kind].push(item);
-    else if (!this.#sawConversation && isFields(item.value) && "type" in item.value) this.#typed.push(item);
+    else if (!this.#sawConversation && isObject(item.value) && "type" in item.value) this.#typed.push(item);
     else yield* this.add(unrecognized(item));
   }
 

@@ -1,14 +1,15 @@
+import { type Fields, isObject } from "../core/objects.js";
 import type { Format } from "./format-names.js";
 import { isAnthropicPart } from "./formats/anthropic.js";
 import { isLangChainMessage } from "./formats/langchain.js";
 import { isResponsesItem } from "./formats/openai-responses.js";
 import { isOtelPart } from "./formats/otel-messages.js";
-import { type Fields, fieldsOf, isAbsent, isFields, stringOf } from "./values.js";
+import { fieldsOf, isAbsent, stringOf } from "./values.js";
 
 export type MessageFormat = Exclude<Format, "claude-code">;
 
 const somePart = (parts: unknown, test: (part: Fields) => boolean): boolean =>
-  Array.isArray(parts) && parts.some((part) => isFields(part) && test(part));
+  Array.isArray(parts) && parts.some((part) => isObject(part) && test(part));
 const isAdkEvent = (message: Fields): boolean =>
   isAbsent(message.role) && (typeof message.author === "string" || "parts" in fieldsOf(message.content));
 const isAiSdkPart = ({ type }: Fields): boolean => /^(?:tool-|reasoning$|source$)/.test(stringOf(type) ?? "");
@@ -26,7 +27,7 @@ const SIGNS: [MessageFormat, (message: Fields) => boolean][] = [
 ];
 
 export function recognizeMessages(messages: unknown[]): MessageFormat | undefined {
-  const objects = messages.filter(isFields);
+  const objects = messages.filter(isObject);
   return SIGNS.find(([, shows]) => objects.some(shows))?.[0];
 }
 

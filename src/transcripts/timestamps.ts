@@ -1,6 +1,7 @@
 import { hasCode } from "../core/errors.js";
+import type { Fields } from "../core/objects.js";
 import { parseTime } from "../core/time.js";
-import { describe, type Fields, invalid, isAbsent } from "./values.js";
+import { describe, invalid, isAbsent } from "./values.js";
 
 /** Each unit puts the years 1973 to 5138 in a range of its own, so the size tells the unit. */
 function epochMilliseconds(count: number): number {

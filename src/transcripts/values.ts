@@ -1,12 +1,9 @@
 import { CustodyError } from "../core/errors.js";
 import { name } from "../core/fields.js";
 import { LIMITS } from "../core/limits.js";
+import { type Fields, isObject } from "../core/objects.js";
 
-export type Fields = Record<string, unknown>;
-
-export const isFields = (value: unknown): value is Fields =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
-export const fieldsOf = (value: unknown): Fields => (isFields(value) ? value : {});
+export const fieldsOf = (value: unknown): Fields => (isObject(value) ? value : {});
 export const stringOf = (value: unknown): string | undefined =>
   typeof value === "string" && value !== "" ? value : undefined;
 export const isAbsent = (value: unknown): value is null | undefined => value === undefined || value === null;
@@ -22,7 +19,7 @@ export function describe(value: unknown): string {
 export const printable = (text: string): string => text.replace(/[\p{Cc}\p{Cs}]/gu, "\ufffd");
 
 export function expectFields(value: unknown, what: string): Fields {
-  if (isFields(value)) return value;
+  if (isObject(value)) return value;
   throw invalid(`${what} is ${describe(value)}. Write it as a JSON object.`);
 }
 

@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { existsSync, readdirSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
-import { connectCustody } from "../../src/client/index.js";
 import { BAD_DAYS } from "../../src/demo/fleet.js";
+import { connectCustody } from "../../src/sdk/client/index.js";
 import { finished, shell } from "./support.js";
 
 test("the demo denies the claim, revokes exactly the three rewordings, and leaves nothing behind", async () => {

@@ -53,7 +53,7 @@ test("the coding preset trusts files for notes only, and not after the network o
   expect(await verdictAfter(["Bash", "Read"])).toBe("QUARANTINE");
 });
 
-test("check warns of likely slips, and of none in a sound policy", async () => {
+test("check warns of likely mistakes, and of none in a sound policy", async () => {
   const { json, run, save } = shell();
   expect((await json("policy", "check", SAMPLE_POLICY)).warnings).toEqual([]);
   save("custody.yaml", "trusted: [wki]\nsources: [{ tool: a, class: wiki }, { tool: b, class: aplication }]");

@@ -3,8 +3,8 @@ import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { describe, expect, test } from "vitest";
-import { backup } from "../../src/embedded/transfer/backup.js";
-import { migrate } from "../../src/embedded/transfer/migrate.js";
+import { backup } from "../../src/engine/maintenance/transfer/backup.js";
+import { migrate } from "../../src/engine/maintenance/transfer/migrate.js";
 import { generateSigningKey } from "../../src/index.js";
 import { TABLES } from "../../src/store/tables.js";
 import { hasPostgres, newStore, open, POLICY, tamper, tempFolder } from "../support/stores.js";
@@ -116,7 +116,7 @@ describe.skipIf(!hasPostgres)("migrate", () => {
   test("copies every table, and recall finds the same", async () => {
     const [{ options, old }, target] = [await usedStore(300), newStore("postgres")];
     expect((await migrate(options, targetOf(target))).verification).toMatchObject({ ok: true, unsigned: 0 });
-    for (const { name, key } of TABLES.filter(({ name }) => name !== "head" && name !== "shelf")) {
+    for (const { name, key } of TABLES.filter(({ name }) => name !== "head" && name !== "partition_size")) {
       const rows = async (store) =>
         (await tamper(store, `SELECT * FROM ${name} ORDER BY ${key}`)).map((row) => Object.values(row).map(String));
       expect(await rows(target), name).toEqual(await rows(options));

@@ -2,7 +2,7 @@ import { inspect } from "node:util";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { REQUESTS } from "../../src/api/calls.js";
-import { openEngine } from "../../src/embedded/engine.js";
+import { openEngine } from "../../src/engine/engine.js";
 import { fakeClock, newStore, POLICY, STORES } from "../support/stores.js";
 import { membersOf, mutated, ODD_NUMBERS, outcomeOf, runs, withMember } from "./mutations.js";
 import { examples, SETUP } from "./requests.js";

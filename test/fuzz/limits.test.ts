@@ -1,8 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { readPolicy } from "../../src/engine/policy/policy-file.js";
 import { LIMITS } from "../../src/index.js";
-import { readPolicy } from "../../src/trust/policy-file.js";
 import { newStore, open, openNew, POLICY, STORES, tempFolder } from "../support/stores.js";
 
 const place = { id: "chat", scope: "acme" };

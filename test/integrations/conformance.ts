@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import * as z from "zod";
-import { defineOperation } from "../../src/api/operations/define.js";
+import { defineOperation } from "../../src/sdk/operations/define.js";
 import { CHAT, CLAIM, call, classOf, kinds, NOTE, remember, VENDOR, WIKI } from "./support.js";
 
 const POLICY_TEXT = "Vendor Y is approved for public data only.";

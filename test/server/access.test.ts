@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { REQUESTS } from "../../src/api/calls.js";
-import * as client from "../../src/client/index.js";
+import * as client from "../../src/sdk/client/index.js";
 import { fakeClock, POLICY, STORES } from "../support/stores.js";
 import { taskHost } from "./operations.mjs";
 import { connect, get, post, serve, serveNew } from "./support.js";

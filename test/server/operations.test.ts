@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { MockLanguageModelV3 } from "ai/test";
 import { describe, expect, test, vi } from "vitest";
 import * as z from "zod";
-import * as client from "../../src/client/index.js";
+import * as client from "../../src/sdk/client/index.js";
 import { newStore, POLICY, STORES, tempFolder } from "../support/stores.js";
 import { taskHost } from "./operations.mjs";
 import { connect, post, serveNew, spawnServer } from "./support.js";
@@ -62,7 +62,7 @@ test("--operations loads a module, and a handle that it keeps open does not hold
   const href = (path) => JSON.stringify(new URL(path, import.meta.url).href);
   writeFileSync(
     file,
-    `import * as client from ${href("../../dist/client/index.js")};
+    `import * as client from ${href("../../dist/sdk/client/index.js")};
      import { taskHost } from ${href("./operations.mjs")};
      setInterval(() => {}, 1000);
      export default taskHost(client).options;`,

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { describe, expect, onTestFinished, test } from "vitest";
-import * as product from "../../src/client/index.js";
+import * as product from "../../src/sdk/client/index.js";
 import { POLICY, STORES } from "../support/stores.js";
 import { connect, post, serve, serveNew } from "./support.js";
 

@@ -5,7 +5,7 @@ import { createInterface } from "node:readline";
 import { text as readText } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
-import { connectCustody } from "../../src/client/index.js";
+import { connectCustody } from "../../src/sdk/client/index.js";
 import { startServer } from "../../src/server/index.js";
 import { newStore, tempFolder } from "../support/stores.js";
 

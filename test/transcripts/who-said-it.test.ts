@@ -1,6 +1,6 @@
 import { AIMessage, HumanMessage, SystemMessage, ToolMessage } from "@langchain/core/messages";
 import { describe, expect, test } from "vitest";
-import { renderHits } from "../../src/api/render.js";
+import { renderHits } from "../../src/sdk/render.js";
 import { decodeAdk } from "../../src/transcripts/formats/adk.js";
 import { decodeAiSdk } from "../../src/transcripts/formats/ai-sdk.js";
 import { decodeLangChain } from "../../src/transcripts/formats/langchain.js";

@@ -87,7 +87,7 @@ function planLines(flags: Common, plan: PlanExplanation): string[] {
 /** Opens a store that must exist, with the host's operations. */
 async function running(flags: Running, use: Use<void>): Promise<void> {
   await reading(flags, async () => {});
-  const { loadOperations } = await import("../../embedded/load-operations.js");
+  const { loadOperations } = await import("../../sdk/load-operations.js");
   try {
     await withStore(flags, await loadOperations(flags.operations), use);
   } finally {

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import type { Command } from "commander";
 import { CustodyError } from "../../core/errors.js";
-import type { StoreOptions } from "../../embedded/options.js";
+import type { StoreOptions } from "../../engine/options.js";
 import { addCommand, type Common } from "../command.js";
 import { show } from "../format.js";
 import { interruption, wholeNumber } from "../options.js";

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { CustodyError } from "../../core/errors.js";
 import type { Draft, DraftModel, DraftReader } from "../../drafts/index.js";
-import { defaultExportOf } from "../../embedded/host-module.js";
+import { defaultExportOf } from "../../sdk/host-module.js";
 import { addCommand, type Common } from "../command.js";
 import { reading } from "../stores.js";
 import { inline, print, printJson, warn } from "../terminal.js";

@@ -4,10 +4,10 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import type { ConversationOptions } from "../../api/conversation.js";
 import type { Custody } from "../../api/custody.js";
 import type { Me } from "../../api/http.js";
-import type { ActionOptions } from "../../api/operations/define.js";
+import type { ActionOptions } from "../../api/operations.js";
 import { CustodyError, messageOf } from "../../core/errors.js";
 import { parseSpan } from "../../core/time.js";
-import type { Party } from "../../mcp/seat.js";
+import type { Party } from "../../mcp/conversation-binding.js";
 import { addCommand, type Common, withStore } from "../command.js";
 import { interruption, repeated } from "../options.js";
 import { installedPolicy, optionsToCreate } from "../stores.js";
@@ -44,14 +44,14 @@ function token(): string {
 }
 
 async function withServer<T>(url: string, acting: ActionOptions, use: (custody: Custody) => Promise<T>): Promise<T> {
-  const { connectCustody } = await import("../../client/index.js");
+  const { connectCustody } = await import("../../sdk/client/index.js");
   const custody = await connectCustody({ ...acting, url, token: token() });
   return use(custody).finally(() => custody.close());
 }
 
 /** The conversation that the token fixes, if it is an agent's. */
 async function boundConversation(url: string, flags: McpFlags): Promise<ConversationOptions | undefined> {
-  const { Connection } = await import("../../client/connection.js");
+  const { Connection } = await import("../../sdk/client/connection.js");
   const connection = new Connection(new URL(url), token(), 30_000, 0);
   const { conversation, calls, role } = (await connection.request("/v1/me").finally(() => connection.close())) as Me;
   if (!calls.includes("conversation.remember"))
@@ -68,11 +68,12 @@ async function mcp(flags: McpFlags): Promise<void> {
     throw invalid("A gateway's file lists a gateway, which could start itself without end. Take that entry out.");
   // Standard output carries the protocol, and an operation may well log.
   Object.assign(console, new Console(process.stderr));
-  const { url, config, operations, conversation, idle, hooked } = flags;
+  const { url, config, operations, conversation, idle } = flags;
+  const hooked = flags.hooked ? (await import("../../integrations/claude-code/calls.js")).hookedSessions : undefined;
   if (url === undefined) partyOf(flags);
   const stop = interruption();
   const upstreams = config ? await (await import("../../mcp/gateway/config.js")).readConfig(config) : undefined;
-  const acting = operations ? await (await import("../../embedded/load-operations.js")).loadOperations(operations) : {};
+  const acting = operations ? await (await import("../../sdk/load-operations.js")).loadOperations(operations) : {};
   if (hooked) process.chdir(process.env.CLAUDE_PROJECT_DIR || ".");
 
   async function serve(custody: Custody): Promise<void> {
@@ -93,8 +94,8 @@ async function mcp(flags: McpFlags): Promise<void> {
 
 async function hook(flags: Flags & { mcpName: string; workspace?: string }): Promise<void> {
   const [{ readHookInput }, { handleHook }] = await Promise.all([
-    import("../../mcp/hook/input.js"),
-    import("../../mcp/hook/hook.js"),
+    import("../../integrations/claude-code/input.js"),
+    import("../../integrations/claude-code/hook.js"),
   ]);
   if (process.stdin.isTTY) throw invalid("This is a Claude Code hook: it reads one event from standard input.");
   let kind = "PostToolUse";

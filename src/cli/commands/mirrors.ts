@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { Mirror } from "../../api/mirrors.js";
 import { CustodyError } from "../../core/errors.js";
-import { defaultExportOf } from "../../embedded/host-module.js";
+import { defaultExportOf } from "../../sdk/host-module.js";
 import { addCommand, type Common } from "../command.js";
 import { count, show } from "../format.js";
 import { changing } from "../stores.js";

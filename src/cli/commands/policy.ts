@@ -3,7 +3,7 @@ import type { PolicyDiff } from "../../api/trust.js";
 import type { Policy } from "../../core/policy.js";
 import { addCommand, type Common, withStore } from "../command.js";
 import { count, figure, nextSteps, quoted, section, show, table, warnings } from "../format.js";
-import { likelySlips } from "../policies/slips.js";
+import { likelyMistakes } from "../policies/likely-mistakes.js";
 import { installedPolicy, optionsToCreate, POLICY_FILE, reading, readPolicyFile } from "../stores.js";
 
 type Flags = Common & { strict?: boolean };
@@ -11,11 +11,11 @@ type WithPolicy = (file: string, policy: Policy, flags: Flags) => Promise<void>;
 
 const check: WithPolicy = (file, policy, flags) => {
   const { authorities, sources } = policy.document;
-  const slips = likelySlips(policy);
-  if (flags.strict && slips.length > 0) process.exitCode = 1;
-  return show(flags, { file, valid: true, digest: policy.digest, warnings: slips }, () => [
+  const mistakes = likelyMistakes(policy);
+  if (flags.strict && mistakes.length > 0) process.exitCode = 1;
+  return show(flags, { file, valid: true, digest: policy.digest, warnings: mistakes }, () => [
     `${file} is valid: ${count(Object.keys(authorities).length, "authority", "authorities")}, ${count(sources.length, "source rule")}.`,
-    ...warnings(slips),
+    ...warnings(mistakes),
   ]);
 };
 
@@ -24,7 +24,7 @@ const apply: WithPolicy = async (file, policy, flags) => {
   // Opening an existing store with the policy would refuse one that it has replaced, and going back is allowed here.
   const options = isNew ? await optionsToCreate({ ...flags, policy: file }) : { policy: undefined };
   const applied = await withStore(flags, options, (custody) => custody.policy.apply(policy.document));
-  const result = { ...applied, changed: applied.changed || isNew, warnings: likelySlips(policy) };
+  const result = { ...applied, changed: applied.changed || isNew, warnings: likelyMistakes(policy) };
   await show(flags, result, ({ changed, digest, incidents }) => [
     `${file} ${changed ? "is now" : "was already"} the policy in force (${digest.slice(0, 12)}).`,
     ...warnings(result.warnings),
@@ -80,7 +80,7 @@ const onFile =
 
 export function register(program: Command): void {
   const policy = program.command("policy").description("Check, compare, apply or show the policy");
-  addCommand(policy, "check [file]", `Check a policy file (default: ${POLICY_FILE}), and warn of likely slips`)
+  addCommand(policy, "check [file]", `Check a policy file (default: ${POLICY_FILE}), and warn of likely mistakes`)
     .option("--strict", "exit 1 if there is a warning")
     .action(onFile(check));
   addCommand(policy, "diff [file]", "Replay the recorded decisions under a policy file").action(onFile(diff));

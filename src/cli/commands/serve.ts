@@ -51,7 +51,7 @@ async function serve(flags: Flags): Promise<void> {
   ]);
   const { port, bind, rate, sweepEvery, operations, model } = flags;
   const loaded = {
-    ...(operations && (await (await import("../../embedded/load-operations.js")).loadOperations(operations))),
+    ...(operations && (await (await import("../../sdk/load-operations.js")).loadOperations(operations))),
     mirrors: await loadMirrors(flags.mirrors),
     model: model === undefined ? undefined : await loadModel(model),
   };

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { Verification } from "../../api/audit.js";
-import type { Backup } from "../../embedded/transfer/backup.js";
-import type { Migration } from "../../embedded/transfer/migrate.js";
+import type { Backup } from "../../engine/maintenance/transfer/backup.js";
+import type { Migration } from "../../engine/maintenance/transfer/migrate.js";
 import { addCommand, type Common, storeOptionsOf } from "../command.js";
 import { print, printJson } from "../terminal.js";
 
@@ -42,7 +42,7 @@ export function register(program: Command): void {
   addCommand(program, "backup <dir>", "copy a live SQLite store into a new folder, and verify the copy")
     .option("--no-key", "leave the store's own signing key out of the copy")
     .action(async (folder: string, flags: Common & { key: boolean }) => {
-      const { backup } = await import("../../embedded/transfer/backup.js");
+      const { backup } = await import("../../engine/maintenance/transfer/backup.js");
       const result = await backup(storeOptionsOf(flags), folder, flags.key);
       await report(flags, result, describeBackup(result));
     });
@@ -51,7 +51,7 @@ export function register(program: Command): void {
     .requiredOption("--to <url>", "the postgres:// URL of the target")
     .option("--schema <name>", "the target's schema (default: the URL's schema parameter, or custody)")
     .action(async (flags: Common & { to: string; schema?: string }) => {
-      const { migrate } = await import("../../embedded/transfer/migrate.js");
+      const { migrate } = await import("../../engine/maintenance/transfer/migrate.js");
       const result = await migrate(storeOptionsOf(flags), { url: flags.to, schema: flags.schema });
       await report(flags, result, describeMigration(result));
     });

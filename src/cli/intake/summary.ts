@@ -29,7 +29,7 @@ export function reportProblems(problems: Problem[], outcome = "Not imported"): v
   warn([`error: ${outcome}, for ${count(problems.length, "problem")}:`, ...lines].join("\n"));
 }
 
-/** Checked first, so that a slip is reported once and creates no store. */
+/** Checked first, so that a mistake is reported once and creates no store. */
 export async function checkFlags(flags: object): Promise<void> {
   const [{ conversationOptions }, { givenClass }, { decode }] = await Promise.all([
     import("../../api/conversation.js"),

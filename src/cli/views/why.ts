@@ -1,4 +1,5 @@
 import type { LineageNode, MemoryExplanation, RecordedDecision, Why } from "../../api/memories.js";
+import { isQuote } from "../../core/vocabulary.js";
 import { clip, facts, indent, section, table, when } from "../format.js";
 import { inline } from "../terminal.js";
 
@@ -44,7 +45,7 @@ function decisionFacts(decision: RecordedDecision): Parameters<typeof facts>[0] 
 }
 
 export function explanation({ memory, summary, decision, selfReport, lineage, history }: MemoryExplanation): string[] {
-  const quote = memory.origin === "USER" || memory.origin === "TOOL";
+  const quote = isQuote(memory.origin);
   const audience = memory.user === null ? "" : `, ${memory.shared ? "shared by" : "private to"} ${memory.user}`;
   const values =
     history.length > 1 ? history.map(({ id, status, at, content }) => [id, status, when(at), content]) : [];

@@ -1,3 +1,3 @@
-export type { AdapterOptions, ToolCall } from "../shared/options.js";
+export type { AdapterOptions, ToolCall } from "../../agent/options.js";
 export type { CustodyMemoryService } from "./memory-service.js";
 export { type AdkOptions, CustodyPlugin, type SessionConversation } from "./plugin.js";

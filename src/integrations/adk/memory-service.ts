@@ -1,32 +1,32 @@
 import type { BaseMemoryService, SearchMemoryRequest, SearchMemoryResponse, Session } from "@google/adk";
-import { renderHits } from "../../api/render.js";
+import type { ConversationAdapter } from "../../agent/conversation-adapter.js";
 import { CustodyError } from "../../core/errors.js";
 import { LIMITS } from "../../core/limits.js";
+import { renderHits } from "../../sdk/render.js";
 import { Translator } from "../../transcripts/translator.js";
-import type { Governor } from "../shared/governor.js";
 import { shownIn } from "./session.js";
 
 const SEARCH = { budget: 4_000, quotesOnlyElsewhere: true };
 
 /** ADK's memory seam. A search names no session, so the plugin gives each invocation a copy that knows its own. */
 export class CustodyMemoryService implements BaseMemoryService {
-  readonly #govern: (session: Session) => Governor;
+  readonly #govern: (session: Session) => ConversationAdapter;
   readonly #session: Session | undefined;
   readonly #served = new Set<string>();
 
-  constructor(govern: (session: Session) => Governor, session?: Session) {
+  constructor(govern: (session: Session) => ConversationAdapter, session?: Session) {
     this.#govern = govern;
     this.#session = session;
   }
 
   /** Proposes each thing that the user typed as a note. Doing it again adds only what is new. */
   async addSessionToMemory(session: Session): Promise<void> {
-    const governor = this.#govern(session);
+    const adapter = this.#govern(session);
     const shown = shownIn(session);
-    await governor.see(shown);
+    await adapter.see(shown);
     const translator = new Translator({ live: true });
     const steps = shown.views.flatMap((_, index) => translator.push(shown.decode(index)));
-    for (const { step } of steps) if (step.kind === "user") await governor.chat.remember({ content: step.text });
+    for (const { step } of steps) if (step.kind === "user") await adapter.chat.remember({ content: step.text });
   }
 
   async searchMemory({ query }: SearchMemoryRequest): Promise<SearchMemoryResponse> {

@@ -11,16 +11,16 @@ import {
   LoadMemoryTool,
   type Session,
 } from "@google/adk";
+import type { Caller } from "../../agent/callers.js";
+import { ConversationAdapter, type Marks } from "../../agent/conversation-adapter.js";
+import { type AdapterOptions, checkOptions } from "../../agent/options.js";
+import { ownTools } from "../../agent/own-tools.js";
 import type { ConversationOptions } from "../../api/conversation.js";
 import type { Custody } from "../../api/custody.js";
 import { CustodyError } from "../../core/errors.js";
+import { isObject } from "../../core/objects.js";
 import { decodeAdk } from "../../transcripts/formats/adk.js";
 import type { Message } from "../../transcripts/message.js";
-import { isFields } from "../../transcripts/values.js";
-import type { Caller } from "../shared/callers.js";
-import { Governor, type Marks } from "../shared/governor.js";
-import { type AdapterOptions, checkOptions } from "../shared/options.js";
-import { ownTools } from "../shared/own-tools.js";
 import { CustodyMemoryService } from "./memory-service.js";
 import { addMemories, instructionsIn, watchAdditions } from "./request.js";
 import { shownIn } from "./session.js";
@@ -78,8 +78,8 @@ export class CustodyPlugin extends BasePlugin {
     }
     if (memoryService instanceof CustodyMemoryService) {
       // Made now, because inside a tool call it would be taken for a sub-agent.
-      const governor = this.#govern(session);
-      const bound = new CustodyMemoryService((each) => (each === session ? governor : this.#govern(each)), session);
+      const adapter = this.#govern(session);
+      const bound = new CustodyMemoryService((each) => (each === session ? adapter : this.#govern(each)), session);
       Object.assign(invocationContext, { memoryService: bound });
     }
     await this.#see(invocationContext);
@@ -88,8 +88,8 @@ export class CustodyPlugin extends BasePlugin {
   override async beforeModelCallback(params: { callbackContext: Context; llmRequest: LlmRequest }): Promise<undefined> {
     const { callbackContext: toolContext, llmRequest } = params;
     await offer(this.#tools, { toolContext, llmRequest });
-    const governor = await this.#see(toolContext.invocationContext, llmRequest);
-    addMemories(llmRequest, await governor.memories());
+    const adapter = await this.#see(toolContext.invocationContext, llmRequest);
+    addMemories(llmRequest, await adapter.memories());
     this.#requests.set(toolContext.invocationContext, { request: llmRequest, additions: watchAdditions(llmRequest) });
   }
 
@@ -100,9 +100,9 @@ export class CustodyPlugin extends BasePlugin {
     const context = params.callbackContext.invocationContext;
     const sent = this.#requests.get(context);
     this.#requests.delete(context);
-    const governor = sent ? await this.#see(context, sent.request) : this.#governRun(context);
-    if (sent) await governor.added(sent.additions());
-    await governor.said(decodeAdk({ ...params.llmResponse, author: context.agent?.name }));
+    const adapter = sent ? await this.#see(context, sent.request) : this.#governRun(context);
+    if (sent) await adapter.added(sent.additions());
+    await adapter.said(decodeAdk({ ...params.llmResponse, author: context.agent?.name }));
   }
 
   override async beforeToolCallback(params: {
@@ -112,15 +112,15 @@ export class CustodyPlugin extends BasePlugin {
   }): Promise<Record<string, unknown> | undefined> {
     const { tool, toolArgs: args, toolContext } = params;
     const { invocationContext: context, functionCallId: id = "" } = toolContext;
-    const governor = this.#governRun(context);
-    const caller = governor.start({ id, tool: tool.name, args }, isAgentTool(tool) || undefined);
+    const adapter = this.#governRun(context);
+    const caller = adapter.start({ id, tool: tool.name, args }, isAgentTool(tool) || undefined);
     // Until the tool runs, whatever answers is another callback's text.
     const call: Call = { caller, marks: { unverified: true } };
     this.#calls.set(context.session, (this.#calls.get(context.session) ?? new Map()).set(id, call));
     if (tool instanceof OfferedTool) {
-      const { value, marks } = await tool.own.run(governor, args);
+      const { value, marks } = await tool.own.run(adapter, args);
       call.marks = marks;
-      return isFields(value) ? value : { result: value };
+      return isObject(value) ? value : { result: value };
     }
     const served = tool instanceof LoadMemoryTool && context.memoryService instanceof CustodyMemoryService;
     aroundCall(tool, toolContext, async (run, request) => {
@@ -134,9 +134,9 @@ export class CustodyPlugin extends BasePlugin {
         return run(request);
       }
       call.marks = { revision: revisionOf(tool), relay: served || RELAYS.has(tool.name) };
-      const self = isAgentTool(tool) ? attached(tool, (inner) => this.#attach(inner, governor)) : tool;
+      const self = isAgentTool(tool) ? attached(tool, (inner) => this.#attach(inner, adapter)) : tool;
       let output: unknown;
-      const answer = await governor.run(caller, {
+      const answer = await adapter.run(caller, {
         async execute() {
           output = await run(request, self);
           return output;
@@ -171,30 +171,30 @@ export class CustodyPlugin extends BasePlugin {
     await this.#see(invocationContext);
   }
 
-  #govern(session: Session, agent?: string): Governor {
+  #govern(session: Session, agent?: string): ConversationAdapter {
     const given = this.#conversation;
     const { id = session.id, user = session.userId, ...rest } = typeof given === "function" ? given(session) : given;
-    return Governor.forAgent(this.#custody, { agent, ...rest, id, user: user ?? undefined }, this.#options);
+    return ConversationAdapter.forAgent(this.#custody, { agent, ...rest, id, user: user ?? undefined }, this.#options);
   }
 
-  #governRun({ session, agent }: InvocationContext): Governor {
+  #governRun({ session, agent }: InvocationContext): ConversationAdapter {
     return this.#govern(session, agent?.name);
   }
 
-  async #see(context: InvocationContext, request?: LlmRequest): Promise<Governor> {
+  async #see(context: InvocationContext, request?: LlmRequest): Promise<ConversationAdapter> {
     const { session, agent, memoryService } = context;
-    const governor = this.#governRun(context);
+    const adapter = this.#governRun(context);
     const instructions =
       request &&
       instructionsIn(request).map((text) =>
         memoryService instanceof CustodyMemoryService ? memoryService.withoutServed(text) : text,
       );
-    await governor.see({ ...shownIn(session, agent), instructions });
-    return governor;
+    await adapter.see({ ...shownIn(session, agent), instructions });
+    return adapter;
   }
 
   /** ADK keeps one session for an agent tool across calls, so it is one conversation too. */
-  async #attach(invocationContext: InvocationContext, { chat }: Governor): Promise<void> {
+  async #attach(invocationContext: InvocationContext, { chat }: ConversationAdapter): Promise<void> {
     const { id, user = null, parent: _parent, agent: _agent, ...inherited } = chat.options;
     const conversation = { ...inherited, user, id: `${id}/${invocationContext.session.appName}` };
     const plugin = new CustodyPlugin(this.#custody, { ...this.#options, operations: [], conversation });

@@ -1,7 +1,7 @@
 import { type BaseAgent, type Event, getFunctionCalls, isLlmAgent, type Session } from "@google/adk";
+import type { Shown } from "../../agent/history.js";
 import { decodeAdk } from "../../transcripts/formats/adk.js";
 import type { Message } from "../../transcripts/message.js";
-import type { Shown } from "../shared/history.js";
 
 const textOf = ({ content }: Event): string => (content?.parts ?? []).map(({ text }) => text ?? "").join("");
 

@@ -6,8 +6,8 @@ import {
   type RunAsyncToolRequest,
   type ToolProcessLlmRequest,
 } from "@google/adk";
-import { digestOf } from "../shared/identity.js";
-import { nameTaken, type OwnTool } from "../shared/own-tools.js";
+import { digestOf } from "../../agent/identity.js";
+import { nameTaken, type OwnTool } from "../../agent/own-tools.js";
 
 type Declaration = ReturnType<BaseTool["_getDeclaration"]>;
 type Run = (request: RunAsyncToolRequest, self?: BaseTool) => Promise<unknown>;

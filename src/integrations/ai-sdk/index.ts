@@ -1,14 +1,14 @@
 import { type LanguageModel, stepCountIs, type Tool, type ToolSet } from "ai";
+import { ConversationAdapter } from "../../agent/conversation-adapter.js";
+import { type AdapterOptions, checkOptions, checkUser } from "../../agent/options.js";
+import { nameTaken, ownTools } from "../../agent/own-tools.js";
 import type { ConversationOptions } from "../../api/conversation.js";
 import type { Custody } from "../../api/custody.js";
 import { CustodyError } from "../../core/errors.js";
-import { Governor } from "../shared/governor.js";
-import { type AdapterOptions, checkOptions, checkUser } from "../shared/options.js";
-import { nameTaken, ownTools } from "../shared/own-tools.js";
 import { governModel, type Run } from "./model.js";
 import { governTool, offerTool } from "./tools.js";
 
-export type { AdapterOptions, ToolCall } from "../shared/options.js";
+export type { AdapterOptions, ToolCall } from "../../agent/options.js";
 
 export interface AiSdkOptions extends AdapterOptions {
   conversation: ConversationOptions;
@@ -42,7 +42,7 @@ export function withCustody<const Settings extends { model: LanguageModel; tools
 ): Settings {
   checkOptions(options, "withCustody");
   checkUser(conversation);
-  const govern = (): Governor => Governor.forAgent(custody, conversation, options);
+  const govern = (): ConversationAdapter => ConversationAdapter.forAgent(custody, conversation, options);
   const run: Run = { govern, governed: new Set(), rawInputs: new Map() };
 
   function governTools(given: ToolSet): ToolSet {

@@ -1,7 +1,7 @@
 import { gateway, type LanguageModel, type LanguageModelMiddleware, wrapLanguageModel } from "ai";
+import type { Answerer, ConversationAdapter } from "../../agent/conversation-adapter.js";
+import type { Shown } from "../../agent/history.js";
 import { decodeAiSdk } from "../../transcripts/formats/ai-sdk.js";
-import type { Answerer, Governor } from "../shared/governor.js";
-import type { Shown } from "../shared/history.js";
 
 type Model = ReturnType<typeof wrapLanguageModel>;
 type Params = Parameters<Model["doGenerate"]>[0];
@@ -10,7 +10,7 @@ type AnyMessage = { role: string; content: unknown };
 
 /** What the model and the tools of one set of settings share. */
 export interface Run {
-  govern(): Governor;
+  govern(): ConversationAdapter;
   /** The tools whose results we see produced. */
   governed: Set<string>;
   /** The JSON text of each call in the newest reply, by its id. */
@@ -26,12 +26,12 @@ export function shownIn(prompt: readonly AnyMessage[]): Shown {
   return { instructions, views, read: decodeAiSdk, decode: (index) => decodeAiSdk(views[index]) };
 }
 
-async function prepare(governor: Governor, params: Params): Promise<Params> {
+async function prepare(adapter: ConversationAdapter, params: Params): Promise<Params> {
   const { prompt, providerOptions = {} } = params;
   const held = Object.values(providerOptions).flatMap((set) => HISTORY_AT_PROVIDER.map((option) => set?.[option]));
   const continues = JSON.stringify(held.find(Boolean));
-  await governor.see({ ...shownIn(prompt), anonymous: true, continues });
-  const text = await governor.memories();
+  await adapter.see({ ...shownIn(prompt), anonymous: true, continues });
+  const text = await adapter.memories();
   const place = prompt.findLastIndex(({ role }) => role === "user");
   const asked = prompt[place];
   if (!text || asked?.role !== "user") return params;
@@ -60,26 +60,26 @@ function witnessing(said: (content: object[]) => Promise<void>): TransformStream
 }
 
 export function governModel(model: LanguageModel, { govern, governed, rawInputs }: Run): Model {
-  const said = (governor: Governor, { tools = [] }: Params, parts: object[]): Promise<void> => {
+  const said = (adapter: ConversationAdapter, { tools = [] }: Params, parts: object[]): Promise<void> => {
     const content = parts.filter((part) => !("preliminary" in part && part.preliminary));
     if (content.length > 0) rawInputs.clear();
     for (const part of content as StreamPart[])
       if (part.type === "tool-call") rawInputs.set(part.toolCallId, part.input);
     const answererOf = (tool: string): Answerer =>
       !governed.has(tool) && tools.some(({ name }) => name === tool) ? "client" : "tool";
-    return governor.said(decodeAiSdk({ role: "assistant", content }), answererOf);
+    return adapter.said(decodeAiSdk({ role: "assistant", content }), answererOf);
   };
   const middleware: LanguageModelMiddleware = {
     async wrapGenerate({ model, params }) {
-      const governor = govern();
-      const result = await model.doGenerate(await prepare(governor, params));
-      await said(governor, params, result.content);
+      const adapter = govern();
+      const result = await model.doGenerate(await prepare(adapter, params));
+      await said(adapter, params, result.content);
       return result;
     },
     async wrapStream({ model, params }) {
-      const governor = govern();
-      const result = await model.doStream(await prepare(governor, params));
-      return { ...result, stream: result.stream.pipeThrough(witnessing((parts) => said(governor, params, parts))) };
+      const adapter = govern();
+      const result = await model.doStream(await prepare(adapter, params));
+      return { ...result, stream: result.stream.pipeThrough(witnessing((parts) => said(adapter, params, parts))) };
     },
   };
   const provider = globalThis.AI_SDK_DEFAULT_PROVIDER ?? gateway;

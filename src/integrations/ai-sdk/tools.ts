@@ -1,11 +1,11 @@
 import { isDeepStrictEqual, types } from "node:util";
 import { fingerprintTools, jsonSchema, type Tool, type ToolExecutionOptions } from "ai";
+import type { Caller } from "../../agent/callers.js";
+import type { ConversationAdapter, Marks } from "../../agent/conversation-adapter.js";
+import type { OwnTool } from "../../agent/own-tools.js";
 import { CustodyError } from "../../core/errors.js";
 import { decodeAiSdk } from "../../transcripts/formats/ai-sdk.js";
 import { decodeJson } from "../../transcripts/values.js";
-import type { Caller } from "../shared/callers.js";
-import type { Governor, Marks } from "../shared/governor.js";
-import type { OwnTool } from "../shared/own-tools.js";
 import { type Run, shownIn } from "./model.js";
 
 type Options = ToolExecutionOptions<unknown>;
@@ -21,12 +21,12 @@ const isStream = (value: unknown): value is AsyncIterable<unknown> =>
   typeof (value as AsyncIterable<unknown> | null | undefined)?.[Symbol.asyncIterator] === "function";
 
 /** A call that was approved in an earlier request runs before the model is called. */
-const catchUp = (governor: Governor, { toolCallId, messages }: Options): Promise<void> =>
-  governor.catchUp(toolCallId, () => shownIn(messages));
+const catchUp = (adapter: ConversationAdapter, { toolCallId, messages }: Options): Promise<void> =>
+  adapter.catchUp(toolCallId, () => shownIn(messages));
 
-function witness(governor: Governor, caller: Caller, output: object, marks: Marks): Promise<void> {
+function witness(adapter: ConversationAdapter, caller: Caller, output: object, marks: Marks): Promise<void> {
   const content = [{ type: "tool-result", toolCallId: caller.call.id, toolName: caller.call.tool, output }];
-  return governor.returned(caller, decodeAiSdk({ role: "tool", content }), marks);
+  return adapter.returned(caller, decodeAiSdk({ role: "tool", content }), marks);
 }
 
 /** Through JSON, as the SDK puts it in the history. */
@@ -42,19 +42,19 @@ function errorOutput(error: unknown): object {
 }
 
 /** The SDK swallows errors from its tool callbacks, so results are witnessed inside `execute`. */
-export function governTool(name: string, tool: Tool, govern: () => Governor): Tool {
+export function governTool(name: string, tool: Tool, govern: () => ConversationAdapter): Tool {
   const { execute } = tool;
   if (!execute) return tool;
 
   async function call(input: unknown, options: Options, progress?: (part: unknown) => void): Promise<unknown> {
-    const governor = govern();
-    await catchUp(governor, options);
+    const adapter = govern();
+    await catchUp(adapter, options);
     const { toolCallId } = options;
-    const caller = governor.start({ id: toolCallId, tool: name, args: input });
+    const caller = adapter.start({ id: toolCallId, tool: name, args: input });
     const marks: Marks = { revision: await revisionOf(tool) };
     let output: unknown;
     try {
-      const answer = await governor.run(caller, {
+      const answer = await adapter.run(caller, {
         async execute() {
           const result: unknown = await execute?.call(tool, input, options);
           if (isStream(result)) for await (output of result) progress?.(output);
@@ -67,11 +67,11 @@ export function governTool(name: string, tool: Tool, govern: () => Governor): To
       if (marks.relay) throw new CustodyError("forbidden", JSON.stringify(answer?.value));
       if (answer) output = answer.value;
     } catch (error) {
-      await witness(governor, caller, errorOutput(error), marks);
+      await witness(adapter, caller, errorOutput(error), marks);
       throw error;
     }
     const shown = (await tool.toModelOutput?.({ toolCallId, input, output })) ?? plainOutput(output);
-    await witness(governor, caller, shown, marks);
+    await witness(adapter, caller, shown, marks);
     return output;
   }
 
@@ -102,13 +102,13 @@ export function offerTool({ name, description, inputSchema, run }: OwnTool, { go
     description,
     inputSchema: jsonSchema(inputSchema),
     async execute(input: unknown, options: Options): Promise<unknown> {
-      const governor = govern();
-      await catchUp(governor, options);
+      const adapter = govern();
+      await catchUp(adapter, options);
       const raw = rawInputs.get(options.toolCallId);
       // The host may have repaired the call since.
-      const { value, marks } = await run(governor, input, isDeepStrictEqual(decodeJson(raw), input) ? raw : undefined);
-      const caller = governor.start({ id: options.toolCallId, tool: name, args: input });
-      await witness(governor, caller, plainOutput(value), marks);
+      const { value, marks } = await run(adapter, input, isDeepStrictEqual(decodeJson(raw), input) ? raw : undefined);
+      const caller = adapter.start({ id: options.toolCallId, tool: name, args: input });
+      await witness(adapter, caller, plainOutput(value), marks);
       return value;
     },
   };

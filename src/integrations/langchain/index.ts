@@ -1,3 +1,3 @@
-export type { AdapterOptions, ToolCall } from "../shared/options.js";
+export type { AdapterOptions, ToolCall } from "../../agent/options.js";
 export { custodyMiddleware, type LangChainOptions, type RunInfo, type ThreadConversation } from "./middleware.js";
 export { CustodyStore } from "./store.js";

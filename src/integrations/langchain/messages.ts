@@ -4,10 +4,10 @@ import {
   coerceMessageLikeToMessage,
   HumanMessage,
 } from "@langchain/core/messages";
+import type { Shown } from "../../agent/history.js";
 import { decodeLangChain } from "../../transcripts/formats/langchain.js";
 import type { Message } from "../../transcripts/message.js";
 import { fieldsOf } from "../../transcripts/values.js";
-import type { Shown } from "../shared/history.js";
 
 type AnyMessage = BaseMessage & { tool_calls?: unknown; tool_call_id?: unknown; status?: unknown };
 

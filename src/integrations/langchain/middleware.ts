@@ -1,14 +1,14 @@
 import { AIMessage, type BaseMessage, ToolMessage } from "@langchain/core/messages";
 import { DynamicStructuredTool } from "@langchain/core/tools";
 import { type AgentMiddleware, createMiddleware } from "langchain";
+import { type Answerer, ConversationAdapter } from "../../agent/conversation-adapter.js";
+import { type AdapterOptions, checkOptions, checkUser } from "../../agent/options.js";
+import { nameTaken, type OwnTool, ownTools } from "../../agent/own-tools.js";
 import type { ConversationOptions } from "../../api/conversation.js";
 import type { Custody } from "../../api/custody.js";
 import { CustodyError } from "../../core/errors.js";
 import { decodeLangChain } from "../../transcripts/formats/langchain.js";
 import { stringOf } from "../../transcripts/values.js";
-import { type Answerer, Governor } from "../shared/governor.js";
-import { type AdapterOptions, checkOptions, checkUser } from "../shared/options.js";
-import { nameTaken, type OwnTool, ownTools } from "../shared/own-tools.js";
 import { shownIn, withMemories } from "./messages.js";
 import { checkStore } from "./store.js";
 import { answer, callIn, type Handler, runTool } from "./tools.js";
@@ -38,16 +38,16 @@ const declaration = ({ name, description, inputSchema }: OwnTool): DynamicStruct
 
 /** With a response format, LangChain answers the model's last call itself, with the model's own arguments. */
 async function witnessReply(
-  governor: Governor,
+  adapter: ConversationAdapter,
   response: AIMessage | { messages?: BaseMessage[] },
   answererOf: (tool: string) => Answerer,
 ): Promise<void> {
   const [reply, echo] = AIMessage.isInstance(response) ? [response] : (response.messages ?? []);
-  if (reply) await governor.said(decodeLangChain(reply), answererOf);
+  if (reply) await adapter.said(decodeLangChain(reply), answererOf);
   if (!ToolMessage.isInstance(echo)) return;
   const call = (reply as AIMessage).tool_calls?.find(({ id }) => id === echo.tool_call_id);
-  const caller = governor.start({ id: echo.tool_call_id, tool: echo.name ?? "", args: call?.args });
-  await governor.returned(caller, decodeLangChain(echo), { relay: true });
+  const caller = adapter.start({ id: echo.tool_call_id, tool: echo.name ?? "", args: call?.args });
+  await adapter.returned(caller, decodeLangChain(echo), { relay: true });
 }
 
 /** Middleware for `createAgent`. List it last, where it sees each request as the model gets it. */
@@ -59,7 +59,7 @@ export function custodyMiddleware<Context = Record<string, string>>(
   const own = new Map(ownTools(custody, options).map((tool) => [tool.name, tool]));
   const declarations = [...own.values()].map(declaration);
 
-  function govern(run: Partial<RunInfo<unknown>>): Governor {
+  function govern(run: Partial<RunInfo<unknown>>): ConversationAdapter {
     const named = typeof conversation === "function" ? conversation(run as RunInfo<Context>) : conversation;
     checkUser(named);
     const id = named.id ?? run.configurable?.thread_id;
@@ -67,7 +67,7 @@ export function custodyMiddleware<Context = Record<string, string>>(
       const mend = "Pass { configurable: { thread_id } } to the agent, or give the conversation an id.";
       throw new CustodyError("invalid-input", `This run names no conversation. ${mend}`);
     }
-    return Governor.forAgent(custody, { ...named, id: String(id) }, options);
+    return ConversationAdapter.forAgent(custody, { ...named, id: String(id) }, options);
   }
 
   return createMiddleware({
@@ -75,26 +75,26 @@ export function custodyMiddleware<Context = Record<string, string>>(
     async wrapModelCall(request, handler) {
       const taken = request.tools.find(({ name }) => own.has(name as string));
       if (taken) throw nameTaken(taken.name as string);
-      const governor = govern(request.runtime);
-      checkStore(request.runtime.store, governor);
+      const adapter = govern(request.runtime);
+      checkStore(request.runtime.store, adapter);
       const continues = stringOf(request.modelSettings?.previous_response_id) || undefined;
-      await governor.see({ ...shownIn(request.messages, request.systemMessage), continues });
-      const messages = withMemories(request.messages, await governor.memories());
+      await adapter.see({ ...shownIn(request.messages, request.systemMessage), continues });
+      const messages = withMemories(request.messages, await adapter.memories());
       const tools = [...request.tools, ...declarations];
       const response = await handler({ ...request, messages, tools });
       // The tools of a response format are in no list, and LangChain itself tells the model of a fault in their call.
       const isFormat = (tool: string): boolean => !!request.responseFormat && !tools.some(({ name }) => name === tool);
-      await witnessReply(governor, response, (tool) => (isFormat(tool) ? "framework" : "tool"));
+      await witnessReply(adapter, response, (tool) => (isFormat(tool) ? "framework" : "tool"));
       return response;
     },
     async wrapToolCall(request, handler) {
-      const governor = govern(request.runtime);
-      checkStore(request.runtime.store, governor);
+      const adapter = govern(request.runtime);
+      checkStore(request.runtime.store, adapter);
       const call = callIn(request);
-      await governor.catchUp(call.id, () => shownIn(request.state.messages));
+      await adapter.catchUp(call.id, () => shownIn(request.state.messages));
       const tool = own.get(call.tool);
-      if (tool) return answer(governor, governor.start(call), await tool.run(governor, call.args));
-      return runTool(governor, request, handler as Handler, throwToolErrors);
+      if (tool) return answer(adapter, adapter.start(call), await tool.run(adapter, call.args));
+      return runTool(adapter, request, handler as Handler, throwToolErrors);
     },
   });
 }

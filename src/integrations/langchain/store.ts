@@ -8,15 +8,17 @@ import {
   type PutOperation,
   type SearchOperation,
 } from "@langchain/langgraph";
+import { ConversationAdapter } from "../../agent/conversation-adapter.js";
+import { checkUser } from "../../agent/options.js";
 import { type ConversationOptions, type Proposal, proposal } from "../../api/conversation.js";
 import type { Custody } from "../../api/custody.js";
 import type { Hit } from "../../api/memories.js";
 import { jsonText } from "../../core/decode.js";
 import { CustodyError } from "../../core/errors.js";
 import { LIMITS } from "../../core/limits.js";
-import { decodeJson, type Fields, fieldsOf, isFields } from "../../transcripts/values.js";
-import { Governor } from "../shared/governor.js";
-import { checkUser } from "../shared/options.js";
+import { type Fields, isObject } from "../../core/objects.js";
+import { isQuote } from "../../core/vocabulary.js";
+import { decodeJson, fieldsOf } from "../../transcripts/values.js";
 import { shownIn } from "./messages.js";
 import { addressOf, keyOf, prefixOf } from "./store-keys.js";
 
@@ -28,8 +30,8 @@ function proposalFor(value: Fields): Proposal {
 }
 
 function itemOf({ content, origin, at }: Hit, address: Pick<Item, "namespace" | "key">): Item {
-  const own = origin === "MODEL" || origin === "DERIVED" ? decodeJson(content) : undefined;
-  return { ...address, value: isFields(own) ? own : { content }, createdAt: new Date(at), updatedAt: new Date(at) };
+  const own = isQuote(origin) ? undefined : decodeJson(content);
+  return { ...address, value: isObject(own) ? own : { content }, createdAt: new Date(at), updatedAt: new Date(at) };
 }
 
 const seats = new WeakMap<object, { custody: Custody; conversation: ConversationOptions }>();
@@ -41,7 +43,7 @@ const isSame = (a: ConversationOptions, b: ConversationOptions): boolean =>
   a.id === b.id && a.scope === b.scope && a.user === b.user;
 
 /** One store in an agent that serves many would give each of them the first one's memories and lineage. */
-export function checkStore(store: unknown, { chat: { options } }: Governor): void {
+export function checkStore(store: unknown, { chat: { options } }: ConversationAdapter): void {
   const seat = seatOf(store);
   if (!seat || options.parent || isSame(seat.conversation, options)) return;
   const mend = "Make one for each run, with the run's id, scope and user, and pass it as the run's store.";
@@ -49,7 +51,7 @@ export function checkStore(store: unknown, { chat: { options } }: Governor): voi
 }
 
 /** A sub-agent inherits its caller's store, but its writes must be judged by what it has read itself. */
-export function storeInPlaceOf(store: unknown, { chat: { options } }: Governor): CustodyStore | undefined {
+export function storeInPlaceOf(store: unknown, { chat: { options } }: ConversationAdapter): CustodyStore | undefined {
   const seat = seatOf(store);
   if (!seat || !options.parent) return undefined;
   const { user, ...rest } = options;
@@ -63,21 +65,21 @@ export function storeInPlaceOf(store: unknown, { chat: { options } }: Governor):
 export class CustodyStore extends BaseStore {
   readonly #custody: Custody;
   readonly #conversation: ConversationOptions;
-  #governor: Governor;
+  #adapter: ConversationAdapter;
 
   constructor(custody: Custody, conversation: ConversationOptions) {
     super();
     checkUser(conversation);
     this.#custody = custody;
     this.#conversation = conversation;
-    this.#governor = new Governor(custody, conversation, {});
+    this.#adapter = new ConversationAdapter(custody, conversation, {});
     seats.set(this, { custody, conversation });
   }
 
   /** For a hand-built graph, which has no middleware: hand over the messages before each write. */
   witness(messages: readonly BaseMessage[]): Promise<void> {
-    this.#governor = Governor.forAgent(this.#custody, this.#conversation, {});
-    return this.#governor.see(shownIn(messages));
+    this.#adapter = ConversationAdapter.forAgent(this.#custody, this.#conversation, {});
+    return this.#adapter.see(shownIn(messages));
   }
 
   override async batch<Operations extends Operation[]>(operations: Operations): Promise<OperationResults<Operations>> {
@@ -100,16 +102,16 @@ export class CustodyStore extends BaseStore {
     if (value === null) {
       throw new CustodyError("forbidden", "An agent cannot delete a memory. Put a new value, or use custody.erase.");
     }
-    if (!this.#governor.warm) {
+    if (!this.#adapter.warm) {
       const mend = "Add custodyMiddleware for the same conversation, or call store.witness(messages) first.";
       throw new CustodyError("forbidden", `Not saved: nothing shows what shaped this write. ${mend}`);
     }
-    const decision = await this.#governor.chat.remember({ ...proposalFor(value), key: keyOf(namespace, key) });
+    const decision = await this.#adapter.chat.remember({ ...proposalFor(value), key: keyOf(namespace, key) });
     if (decision.verdict !== "ALLOW") throw new CustodyError("forbidden", decision.reason, { cause: decision });
   }
 
   async #get({ namespace, key }: GetOperation): Promise<Item | null> {
-    const [hit] = await this.#governor.chat.recall("", { key: keyOf(namespace, key), limit: 1 });
+    const [hit] = await this.#adapter.chat.recall("", { key: keyOf(namespace, key), limit: 1 });
     return hit ? itemOf(hit, { namespace, key }) : null;
   }
 
@@ -119,7 +121,7 @@ export class CustodyStore extends BaseStore {
     }
     const everywhere = namespacePrefix.length === 0 && query.trim() !== "";
     const keyPrefix = everywhere ? undefined : prefixOf(namespacePrefix);
-    const hits = await this.#governor.chat.recall(query, { keyPrefix, limit: offset + limit });
+    const hits = await this.#adapter.chat.recall(query, { keyPrefix, limit: offset + limit });
     return hits
       .filter(({ outdated }) => !outdated)
       .slice(offset, offset + limit)

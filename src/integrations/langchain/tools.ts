@@ -4,12 +4,12 @@ import { toJsonSchema } from "@langchain/core/utils/json_schema";
 import { interopSafeParseAsync, isInteropZodSchema } from "@langchain/core/utils/types";
 import { type Command, isGraphBubbleUp, isGraphInterrupt } from "@langchain/langgraph";
 import { type ToolCallRequest, ToolInvocationError } from "langchain";
+import type { Caller } from "../../agent/callers.js";
+import type { Answer, ConversationAdapter, Marks } from "../../agent/conversation-adapter.js";
+import { digestOf } from "../../agent/identity.js";
+import type { ToolCall } from "../../agent/options.js";
 import { decodeLangChain } from "../../transcripts/formats/langchain.js";
 import { fieldsOf } from "../../transcripts/values.js";
-import type { Caller } from "../shared/callers.js";
-import type { Answer, Governor, Marks } from "../shared/governor.js";
-import { digestOf } from "../shared/identity.js";
-import type { ToolCall } from "../shared/options.js";
 import { storeInPlaceOf } from "./store.js";
 
 type Result = ToolMessage | Command;
@@ -35,9 +35,13 @@ function messageIn(result: Result, { id }: ToolCall): ToolMessage | undefined {
   return messages.filter(ToolMessage.isInstance).find((message) => message.tool_call_id === id);
 }
 
-export async function answer(governor: Governor, caller: Caller, { value, marks }: Answer): Promise<ToolMessage> {
+export async function answer(
+  adapter: ConversationAdapter,
+  caller: Caller,
+  { value, marks }: Answer,
+): Promise<ToolMessage> {
   const message = messageFor(caller.call, typeof value === "string" ? value : JSON.stringify(value ?? null), "success");
-  await governor.returned(caller, decodeLangChain(message), marks);
+  await adapter.returned(caller, decodeLangChain(message), marks);
   return message;
 }
 
@@ -52,19 +56,19 @@ async function whyNotDone(error: unknown, schema: unknown, { args }: ToolCall): 
 
 /** Runs one of the host's tools, and witnesses what the model will read. */
 export async function runTool(
-  governor: Governor,
+  adapter: ConversationAdapter,
   request: ToolCallRequest,
   handler: Handler,
   throwErrors: boolean,
 ): Promise<Result> {
   const call = callIn(request);
-  const caller = governor.start(call);
+  const caller = adapter.start(call);
   const tool = request.tool as StructuredToolInterface | undefined;
   // Middleware further in may answer in the tool's place, and that text must not get the tool's class.
   let marks: Marks = { unverified: true };
   const invoke: StructuredToolInterface["invoke"] = (input, config) => {
     marks = { revision: revisionOf(tool as StructuredToolInterface) };
-    const store = storeInPlaceOf(request.runtime.store, governor);
+    const store = storeInPlaceOf(request.runtime.store, adapter);
     return (tool as StructuredToolInterface).invoke(input, store ? Object.assign({}, config, { store }) : config);
   };
   const watched = tool && new Proxy(tool, { get: (_, key) => (key === "invoke" ? invoke : Reflect.get(tool, key)) });
@@ -72,7 +76,7 @@ export async function runTool(
   let result!: Result;
   let standIn: Answer | undefined;
   try {
-    standIn = await governor.run(caller, {
+    standIn = await adapter.run(caller, {
       async execute() {
         result = await handler({ ...request, tool: watched });
         return messageIn(result, call)?.content;
@@ -84,14 +88,14 @@ export async function runTool(
     // Once any middleware wraps tool calls, LangChain stops turning a tool's failure into a message.
     const badInput = ToolInvocationError.isInstance(error);
     result = messageFor(call, badInput ? error.message : `${error}\n Please fix your mistakes.`, "error");
-    await governor.returned(caller, decodeLangChain(result), badInput ? { relay: true } : marks);
+    await adapter.returned(caller, decodeLangChain(result), badInput ? { relay: true } : marks);
     if (throwErrors) throw error;
     return result;
   }
   if (standIn)
-    return answer(governor, caller, { ...standIn, marks: { revision: tool && revisionOf(tool), ...standIn.marks } });
+    return answer(adapter, caller, { ...standIn, marks: { revision: tool && revisionOf(tool), ...standIn.marks } });
   const message = messageIn(result, call);
   const refused = marks.unverified && message?.status === "error";
-  if (message) await governor.returned(caller, decodeLangChain(message), refused ? { relay: true } : marks);
+  if (message) await adapter.returned(caller, decodeLangChain(message), refused ? { relay: true } : marks);
   return result;
 }

@@ -2,8 +2,9 @@ import { readFile, stat } from "node:fs/promises";
 import * as z from "zod";
 import { decode } from "../../core/decode.js";
 import { CustodyError, messageOf } from "../../core/errors.js";
+import { isObject } from "../../core/objects.js";
 import { readJsonValues } from "../../transcripts/json-source.js";
-import { fieldsOf, invalid, isFields } from "../../transcripts/values.js";
+import { fieldsOf, invalid } from "../../transcripts/values.js";
 import { prefixOf } from "./names.js";
 
 const MOST_BYTES = 1_000_000;
@@ -73,7 +74,7 @@ export async function readConfig(file: string): Promise<UpstreamConfig[]> {
   }
   const { mcpServers, servers = mcpServers } = fieldsOf(documents[0]);
   const listed = mcpServers ?? servers;
-  if (documents.length !== 1 || !isFields(listed))
+  if (documents.length !== 1 || !isObject(listed))
     throw invalid(`${file} must be one JSON object: { "mcpServers": { "NAME": { "command": "..." } } }.`);
   const wanted = Object.entries(listed).filter(([, value]) => fieldsOf(value).disabled !== true);
   if (wanted.length > MOST_SERVERS)

@@ -1,4 +1,4 @@
-import { digestOf } from "../../integrations/shared/identity.js";
+import { digestOf } from "../../agent/identity.js";
 
 /** Model providers take no longer name, and no other characters. */
 const LONGEST = 64;

@@ -1,6 +1,6 @@
 import { type Client, ProtocolError, SdkError, SdkErrorCode, type Tool } from "@modelcontextprotocol/client";
+import { digestOf } from "../../agent/identity.js";
 import { CustodyError, messageOf } from "../../core/errors.js";
-import { digestOf } from "../../integrations/shared/identity.js";
 import type { UpstreamConfig } from "./config.js";
 import { connect } from "./connect.js";
 import { namesFor } from "./names.js";

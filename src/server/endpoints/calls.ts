@@ -1,20 +1,21 @@
 import { type CallName, type Input, REQUESTS } from "../../api/calls.js";
 import type { Decision } from "../../api/conversation.js";
-import type { Holders } from "../holders.js";
+import { type Fields, isObject } from "../../core/objects.js";
+import type { Authenticator } from "../authenticator.js";
 import type { Metrics } from "../metrics.js";
 import { RULES } from "../rules.js";
-import { type Endpoint, type Fields, isFields } from "./endpoint.js";
+import type { Endpoint } from "./endpoint.js";
 
 /** The store witnesses an event with an id once, so ids made from the key hold on every server and after a restart. */
 function withEventIds(body: Fields, key: string): Fields {
   if (!Array.isArray(body.events)) return body;
   const identified = (event: unknown, place: number): unknown =>
-    isFields(event) && event.id === undefined ? { ...event, id: `idempotency-key ${key} ${place}` } : event;
+    isObject(event) && event.id === undefined ? { ...event, id: `idempotency-key ${key} ${place}` } : event;
   return { ...body, events: body.events.map(identified) };
 }
 
 /** The engine's own calls. One with no rule gets no route. */
-export const callEndpoints = (holders: Holders, metrics: Metrics): Endpoint[] =>
+export const callEndpoints = (authenticator: Authenticator, metrics: Metrics): Endpoint[] =>
   (Object.keys(RULES) as CallName[]).map((name) => ({
     name,
     ...RULES[name],
@@ -22,7 +23,7 @@ export const callEndpoints = (holders: Holders, metrics: Metrics): Endpoint[] =>
     async run({ call }, body, key) {
       const input = key && name === "conversation.witness" ? withEventIds(body, key) : body;
       const result = await call(name, input as Input<CallName>);
-      if (name === "tokens.revoke" || name === "memories.erase") holders.forget();
+      if (name === "tokens.revoke" || name === "memories.erase") authenticator.forget();
       if (name === "conversation.remember") metrics.decided(result as Decision);
       return result;
     },

@@ -2,11 +2,11 @@ import * as z from "zod";
 import { decode } from "../../core/decode.js";
 import { name, reason, scope } from "../../core/fields.js";
 import { type DraftModel, type DraftReader, draftGrant, draftNotice, draftReview } from "../../drafts/index.js";
-import type { Holder } from "../holders.js";
+import type { Principal } from "../authenticator.js";
 import { RULES } from "../rules.js";
 import type { Endpoint } from "./endpoint.js";
 
-const readerFor = ({ call }: Holder): DraftReader => ({
+const readerFor = ({ call }: Principal): DraftReader => ({
   review: { show: (id) => call("review.show", { id }) },
   trust: { list: (filter = {}) => call("trust.list", filter) },
   incidents: { show: (id, options) => call("incidents.show", { ...options, id }) },
@@ -24,7 +24,7 @@ export function draftEndpoints(model: DraftModel | undefined): Endpoint[] {
     name: `drafts.${role}`,
     summary,
     schema,
-    run: (holder, body) => draft(readerFor(holder), { ...decode(schema, body, `drafts.${role}`), model }),
+    run: (principal, body) => draft(readerFor(principal), { ...decode(schema, body, `drafts.${role}`), model }),
   });
   return [
     endpoint(

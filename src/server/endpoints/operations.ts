@@ -1,16 +1,16 @@
 import * as z from "zod";
 import { type Outcome, PLAN_LIMITS } from "../../api/actions.js";
-import { permit } from "../../api/caller.js";
 import type { Call } from "../../api/calls.js";
 import { conversationOptions as conversation } from "../../api/conversation.js";
 import type { Custody } from "../../api/custody.js";
-import { custodyOver } from "../../api/facade.js";
-import { resultEvents } from "../../api/operations/chat.js";
-import type { ActionOptions } from "../../api/operations/define.js";
+import type { ActionOptions } from "../../api/operations.js";
+import { permit } from "../../core/caller.js";
 import { decode } from "../../core/decode.js";
 import { CustodyError } from "../../core/errors.js";
 import { name, reason, scope } from "../../core/fields.js";
-import type { Holder } from "../holders.js";
+import { custodyOver } from "../../sdk/handle.js";
+import { resultEvents } from "../../sdk/operations/chat.js";
+import type { Principal } from "../authenticator.js";
 import { ADMIN, AGENT, fresh, harmless, once, RUNTIME, type Rule, STAFF } from "../rules.js";
 import type { Endpoint } from "./endpoint.js";
 
@@ -20,7 +20,7 @@ const byModel = { conversation, run: name.optional(), model: name.optional(), wi
 const undoing = z.strictObject({ id: name, reason, user: name.optional() });
 
 /** The store would refuse too, but only after the host's checks had read the other scope's data. */
-function requireScope({ token }: Holder, request: { scope?: string; conversation?: { scope: string } }): void {
+function requireScope({ token }: Principal, request: { scope?: string; conversation?: { scope: string } }): void {
   const named = request.conversation?.scope ?? request.scope;
   if (named !== undefined) permit({ actor: token.name, scopes: token.scopes ?? undefined }, named);
 }
@@ -47,18 +47,18 @@ export function operationEndpoints(options: ActionOptions): Endpoint[] {
     verb: string,
     rule: Rule,
     schema: Schema,
-    run: (custody: Custody, request: z.output<Schema>, holder: Holder) => unknown,
+    run: (custody: Custody, request: z.output<Schema>, principal: Principal) => unknown,
   ): Endpoint => ({
     ...rule,
     name: `operations.${verb}`,
     schema,
-    async run(holder, body) {
+    async run(principal, body) {
       const request = decode(schema, body, `operations.${verb}`);
-      requireScope(holder, request);
+      requireScope(principal, request);
       return run(
-        custodyOver(holder.call, async () => {}, options),
+        custodyOver(principal.call, async () => {}, options),
         request,
-        holder,
+        principal,
       );
     },
   });

@@ -1,23 +1,8 @@
+import type { Queryable } from "../../api/postgres.js";
 import { conflictClause, type Table } from "../columns.js";
 import { type Changes, column, type SearchDocument, type Writer } from "../database.js";
 import { Query, sql } from "../sql.js";
 import { type Server, serverFailure } from "./errors.js";
-
-/** The part of a `pg` client or pool that we use. */
-export interface Queryable {
-  query(config: { text: string; values?: unknown[] }): Promise<unknown>;
-}
-
-export interface PostgresClient extends Queryable {
-  release(destroy?: boolean): void;
-  on(event: "error", listener: () => void): unknown;
-  off(event: "error", listener: () => void): unknown;
-}
-
-/** A `pg.Pool`. */
-export interface PostgresPool extends Queryable {
-  connect(): Promise<PostgresClient>;
-}
 
 const NUMBER_TYPES = new Set([20, 21, 23, 700, 701, 1700]);
 // Set on each query, so that a host's own type parsers neither affect us nor are affected.

@@ -1,3 +1,4 @@
+import type { PostgresPool } from "../../api/postgres.js";
 import { CustodyError, messageOf } from "../../core/errors.js";
 import { columnDefinitions, indexDefinitions } from "../columns.js";
 import {
@@ -16,7 +17,7 @@ import {
 import { Query, sql } from "../sql.js";
 import { type HeadRow, type MetaRow, TABLES } from "../tables.js";
 import { parseAddress, placeOf, schemaName } from "./address.js";
-import { PostgresConnection, type PostgresPool } from "./connection.js";
+import { PostgresConnection } from "./connection.js";
 import { type Server, serverFailure } from "./errors.js";
 import { type Connections, connectTo, type Lease } from "./pool.js";
 
@@ -33,6 +34,7 @@ const DEFINITIONS = [
 
 /** One transaction, on a connection taken from the pool. */
 class PostgresTransaction extends PostgresConnection implements Locked {
+  readonly writesInBackground = true;
   head!: HeadRow;
   private readonly lease: Lease;
 

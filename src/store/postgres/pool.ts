@@ -1,5 +1,6 @@
+import type { PostgresClient, PostgresPool, Queryable } from "../../api/postgres.js";
 import { CustodyError } from "../../core/errors.js";
-import type { PostgresClient, PostgresPool, Queryable } from "./connection.js";
+import { TIMED_OUT, withDeadline } from "../../platform/deadline.js";
 import { connectionAfter, NoAnswer } from "./errors.js";
 
 /** How long a statement may take beyond its wait for the lock, unless the URL or the pool sets `query_timeout`. */
@@ -11,11 +12,10 @@ const RECONNECTS = 10;
 /** A lost connection is reported by the query that meets it. Unheard, the event would end the process. */
 const ignore = (): void => {};
 
-function within<T>(timeout: number, work: Promise<T>, awaited: string): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const timer = setTimeout(() => reject(new NoAnswer(`no ${awaited} came within ${timeout} ms`)), timeout);
-    work.then(resolve, reject).finally(() => clearTimeout(timer));
-  });
+async function within<T>(timeout: number, work: Promise<T>, awaited: string): Promise<T> {
+  const result = await withDeadline(timeout, work);
+  if (result === TIMED_OUT) throw new NoAnswer(`no ${awaited} came within ${timeout} ms`);
+  return result;
 }
 
 /** A connection taken from the pool. One that breaks or falls silent is destroyed, which ends its transaction. */

@@ -2,9 +2,9 @@ import { join } from "node:path";
 import type { Table } from "../columns.js";
 import type { Writer } from "../database.js";
 import { writeWhole } from "../files.js";
-import { indexBacklog } from "../search.js";
+import { indexBacklog } from "../queries/search.js";
 import { Query } from "../sql.js";
-import { type HeadRow, head, shelf, TABLES } from "../tables.js";
+import { type HeadRow, head, partitionSize, TABLES } from "../tables.js";
 import { SqliteConnection } from "./connection.js";
 import { DATABASE_FILE } from "./open.js";
 
@@ -45,8 +45,8 @@ async function copyTable(source: SqliteConnection, table: Table, target: Writer)
 export async function copyRows(from: string, locked: HeadRow, target: Writer): Promise<void> {
   const source = readerOf(from);
   try {
-    // The shelves count what is indexed, so indexing writes them.
-    for (const table of TABLES.filter(({ name }) => name !== shelf.name)) {
+    // The partitions count what is indexed, so indexing writes them.
+    for (const table of TABLES.filter(({ name }) => name !== partitionSize.name)) {
       await copyTable(source, table, target);
       // Without statistics, the planner would scan these tables whole for each page that is indexed or verified.
       await target.run(new Query(`ANALYZE #${table.name}`));

@@ -49,6 +49,7 @@ const readMeta = async (from: Reader): Promise<MetaRow | undefined> =>
   (await one(from, sql`SELECT name FROM sqlite_schema WHERE name = 'meta'`)) ? one(from, SELECT_META) : undefined;
 
 class WritingConnection extends SqliteConnection implements Locked {
+  readonly writesInBackground = false;
   head!: HeadRow;
 
   async commit(): Promise<void> {

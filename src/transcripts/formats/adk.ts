@@ -1,3 +1,4 @@
+import { type Fields, isObject } from "../../core/objects.js";
 import {
   type Block,
   callBlock,
@@ -10,17 +11,7 @@ import {
 } from "../message.js";
 import { withoutPayloads } from "../payloads.js";
 import { messageTime } from "../timestamps.js";
-import {
-  expectFields,
-  expectList,
-  type Fields,
-  fieldsOf,
-  invalid,
-  isAbsent,
-  isFields,
-  optionalName,
-  stringOf,
-} from "../values.js";
+import { expectFields, expectList, fieldsOf, invalid, isAbsent, optionalName, stringOf } from "../values.js";
 
 const CODE_TOOL = "code_execution";
 const PART_METADATA = /^(?:thought|thought_?signature|video_?metadata|part_?metadata|media_?resolution)$/i;
@@ -30,7 +21,7 @@ function functionResult({ id, name, response, parts }: Fields, fromClient: boole
   // A bare yes or no to a confirmation brings no text into the conversation.
   const relay =
     name === "adk_request_confirmation" &&
-    Object.values(fields).every((field) => typeof field !== "string" && !isFields(field) && !Array.isArray(field));
+    Object.values(fields).every((field) => typeof field !== "string" && !isObject(field) && !Array.isArray(field));
   const error = Boolean(fields.error) || fields.status === "error" || fields.isError === true;
   const result = resultBlock(id, name, response, { error, relay, unverified: fromClient && !relay });
   return [result, ...contentBlocks(parts, decodeGeminiPart)];
@@ -39,16 +30,16 @@ function functionResult({ id, name, response, parts }: Fields, fromClient: boole
 /** One part of a Gemini `Content`, in camelCase or snake_case. */
 export function decodeGeminiPart(part: Fields, fromClient = false): Block[] {
   const call = part.functionCall ?? part.function_call;
-  if (isFields(call)) return [callBlock(call.id, call.name, call.args)];
+  if (isObject(call)) return [callBlock(call.id, call.name, call.args)];
   const response = part.functionResponse ?? part.function_response;
-  if (isFields(response)) return functionResult(response, fromClient);
+  if (isObject(response)) return functionResult(response, fromClient);
   const code = part.executableCode ?? part.executable_code;
-  if (isFields(code)) return [callBlock(undefined, CODE_TOOL, code)];
+  if (isObject(code)) return [callBlock(undefined, CODE_TOOL, code)];
   const ran = part.codeExecutionResult ?? part.code_execution_result;
-  if (isFields(ran)) return [resultBlock(undefined, CODE_TOOL, ran.output, { error: ran.outcome !== "OUTCOME_OK" })];
+  if (isObject(ran)) return [resultBlock(undefined, CODE_TOOL, ran.output, { error: ran.outcome !== "OUTCOME_OK" })];
   if (typeof part.text === "string") return part.thought ? [] : [{ type: "text", text: part.text }];
   const file = part.inlineData ?? part.inline_data ?? part.fileData ?? part.file_data;
-  if (isFields(file)) return [{ type: "attachment", kind: "file", value: withoutPayloads(file) }];
+  if (isObject(file)) return [{ type: "attachment", kind: "file", value: withoutPayloads(file) }];
   const kind = Object.keys(part).find((key) => !isAbsent(part[key]) && !PART_METADATA.test(key));
   return kind === undefined ? [] : [opaqueBlock(part, kind)];
 }
@@ -70,7 +61,7 @@ function markRetelling(blocks: Block[]): Block[] {
 function compactionSummary(event: Fields): string | undefined {
   const compaction = fieldsOf(fieldsOf(event.actions).compaction);
   const summary = event.compactedContent ?? compaction.compactedContent ?? compaction.compacted_content;
-  if (!isFields(summary)) return stringOf(summary);
+  if (!isObject(summary)) return stringOf(summary);
   return expectList(summary.parts, "parts")
     .map((part) => stringOf(fieldsOf(part).text) ?? "")
     .join("");

@@ -1,3 +1,4 @@
+import { type Fields, isObject } from "../../core/objects.js";
 import {
   type Block,
   callBlock,
@@ -10,7 +11,7 @@ import {
   speakerOf,
 } from "../message.js";
 import { messageTime } from "../timestamps.js";
-import { expectFields, expectList, type Fields, fieldsOf, isFields, stringOf } from "../values.js";
+import { expectFields, expectList, fieldsOf, stringOf } from "../values.js";
 
 /** Reasoning is the model's own and adds no source. The others are never shown to the model. */
 const SILENT = /^(?:reasoning(?:-file)?|redacted-reasoning|step-start|tool-approval-(?:request|response)|data-.*)$/;
@@ -48,7 +49,7 @@ function decodePart(part: Fields): Block | Block[] {
 
 /** A UIMessage keeps a call and its result in one part. */
 function uiTool(part: Fields): [call: Block, ...result: Block[]] {
-  const use = isFields(part.toolInvocation) ? part.toolInvocation : part;
+  const use = isObject(part.toolInvocation) ? part.toolInvocation : part;
   const id = use.toolCallId;
   const tool = use.toolName ?? typeOf(part).slice("tool-".length);
   const call = callBlock(id, tool, use.input ?? use.args ?? use.rawInput, use.providerExecuted === true);

@@ -1,3 +1,4 @@
+import type { Fields } from "../../core/objects.js";
 import {
   type Block,
   callBlock,
@@ -9,7 +10,7 @@ import {
   speakerOf,
 } from "../message.js";
 import { messageTime } from "../timestamps.js";
-import { expectFields, type Fields, fieldsOf, stringOf } from "../values.js";
+import { expectFields, fieldsOf, stringOf } from "../values.js";
 
 export const isAnthropicPart = ({ type }: Fields): boolean =>
   typeof type === "string" && /(?:^|_)(?:tool_use|tool_result|thinking)$/.test(type);

@@ -1,16 +1,17 @@
 import { addToGroup, groupBy } from "../../core/groups.js";
+import { type Fields, isObject } from "../../core/objects.js";
 import { type Block, type Message, opaqueBlock } from "../message.js";
 import { type Located, readingAt } from "../places.js";
 import { Family, type Reading, type Thread, type Transcript } from "../threads.js";
 import { messageTime } from "../timestamps.js";
-import { expectFields, type Fields, fieldsOf, isFields, optionalName, stringOf } from "../values.js";
+import { expectFields, fieldsOf, optionalName, stringOf } from "../values.js";
 import { decodeAnthropic } from "./anthropic.js";
 
 export const isClaudeCodeRecord = (record: Fields): boolean =>
   typeof record.type === "string" &&
   ("parentUuid" in record ||
     "leafUuid" in record ||
-    (isFields(record.message) && (record.type === "user" || record.type === "assistant")) ||
+    (isObject(record.message) && (record.type === "user" || record.type === "assistant")) ||
     record.type === "file-history-snapshot" ||
     record.type === "queue-operation");
 

@@ -1,3 +1,4 @@
+import { type Fields, isObject } from "../../core/objects.js";
 import {
   type Block,
   callBlock,
@@ -9,7 +10,7 @@ import {
   speakerOf,
 } from "../message.js";
 import { messageTime } from "../timestamps.js";
-import { expectFields, expectList, type Fields, fieldsOf, isFields, stringOf } from "../values.js";
+import { expectFields, expectList, fieldsOf, stringOf } from "../values.js";
 import { decodeGeminiPart } from "./adk.js";
 import { chatCalls, decodeChatPart } from "./openai-chat.js";
 import { decodeResponsesItem, isResponsesItem } from "./openai-responses.js";
@@ -64,7 +65,7 @@ function modelBlocks(message: Fields): Block[] {
 export function decodeLangChain(value: unknown): Message {
   const outer = expectFields(value, "The message");
   const serialized = outer.type === "constructor";
-  const message = serialized ? expectFields(outer.kwargs, '"kwargs"') : isFields(outer.data) ? outer.data : outer;
+  const message = serialized ? expectFields(outer.kwargs, '"kwargs"') : isObject(outer.data) ? outer.data : outer;
   const type = typeNamed(serialized ? expectList(outer.id, "id").at(-1) : outer.type);
   if (type === "remove") return { speaker: "system", blocks: [] };
   const speaker = speakerOf(type === "" || type === "generic" || type === "chat" ? message.role : type);

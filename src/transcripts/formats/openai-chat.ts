@@ -1,3 +1,4 @@
+import { type Fields, isObject } from "../../core/objects.js";
 import {
   type Block,
   type CallBlock,
@@ -12,7 +13,7 @@ import {
   textBlock,
 } from "../message.js";
 import { messageTime } from "../timestamps.js";
-import { expectFields, expectList, type Fields, fieldsOf, isAbsent, isFields } from "../values.js";
+import { expectFields, expectList, fieldsOf, isAbsent } from "../values.js";
 import { decodeAnthropicPart } from "./anthropic.js";
 
 export const decodeChatPart = (part: Fields): Block | Block[] =>
@@ -38,7 +39,7 @@ function modelBlocks(message: Fields): Block[] {
     ...(citations.length > 0 ? [sourcesBlock(citations)] : []),
     ...contentBlocks(saysMore ? message.content : requireContent(message), decodeChatPart),
     ...contentBlocks(message.refusal, decodeChatPart),
-    ...(isFields(message.audio) ? [opaqueBlock(message.audio, "audio")] : []),
+    ...(isObject(message.audio) ? [opaqueBlock(message.audio, "audio")] : []),
     ...calls,
   ];
 }

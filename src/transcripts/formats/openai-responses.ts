@@ -1,7 +1,8 @@
+import type { Fields } from "../../core/objects.js";
 import { type Block, callBlock, type Message, opaqueBlock, resultBlock } from "../message.js";
 import { withoutPayloads } from "../payloads.js";
 import { messageTime } from "../timestamps.js";
-import { expectFields, type Fields, isAbsent, stringOf } from "../values.js";
+import { expectFields, isAbsent, stringOf } from "../values.js";
 import { decodeOpenAiChat } from "./openai-chat.js";
 
 /** Tools that the host runs. Any other `*_call` is the provider's. */

@@ -1,3 +1,4 @@
+import type { Fields } from "../../core/objects.js";
 import {
   type Block,
   callBlock,
@@ -8,7 +9,7 @@ import {
   speakerOf,
   textBlock,
 } from "../message.js";
-import { decodeJson, expectFields, type Fields, fieldsOf, invalid, isAbsent, stringOf } from "../values.js";
+import { decodeJson, expectFields, fieldsOf, invalid, isAbsent, stringOf } from "../values.js";
 
 export const isOtelPart = (part: Fields): boolean =>
   part.type === "tool_call" || part.type === "tool_call_response" || (part.type === "text" && "content" in part);

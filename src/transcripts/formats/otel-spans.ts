@@ -1,6 +1,7 @@
+import { type Fields, isObject } from "../../core/objects.js";
 import { below, type Located, locateAll, readingAt } from "../places.js";
 import { recordedTime } from "../timestamps.js";
-import { expectFields, expectList, type Fields, fieldsOf, isFields, stringOf } from "../values.js";
+import { expectFields, expectList, fieldsOf, stringOf } from "../values.js";
 
 export interface Span {
   trace?: string;
@@ -25,8 +26,8 @@ export const isOtel = (value: Fields): boolean =>
 
 function anyValue(wrapped: unknown): unknown {
   const value = fieldsOf(wrapped);
-  if (isFields(value.arrayValue)) return expectList(value.arrayValue.values, "values").map(anyValue);
-  if (isFields(value.kvlistValue)) return attributeMap(value.kvlistValue.values);
+  if (isObject(value.arrayValue)) return expectList(value.arrayValue.values, "values").map(anyValue);
+  if (isObject(value.kvlistValue)) return attributeMap(value.kvlistValue.values);
   return Object.values(value)[0];
 }
 

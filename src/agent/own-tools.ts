@@ -1,0 +1,58 @@
+import type { ToolDefinition } from "../api/actions.js";
+import type { Custody } from "../api/custody.js";
+import { CustodyError, hasCode } from "../core/errors.js";
+import type { Answer, ConversationAdapter } from "./conversation-adapter.js";
+import { MEMORY_TOOLS } from "./memory-tools.js";
+import type { AdapterOptions } from "./options.js";
+
+/** A tool that we run ourselves. It takes the model's arguments unchecked, so that a refusal can name the fault. */
+export interface OwnTool {
+  name: string;
+  description: string;
+  inputSchema: object;
+  /** `raw` is the model's JSON text, where the framework shows it: only there can a duplicate key be seen. */
+  run(adapter: ConversationAdapter, input: unknown, raw?: string): Promise<Answer>;
+}
+
+const memoryTools = MEMORY_TOOLS.map(
+  (tool): OwnTool => ({
+    ...tool,
+    async run({ chat }: ConversationAdapter, input: unknown): Promise<Answer> {
+      try {
+        return { value: await tool.run(chat, input), marks: { relay: true } };
+      } catch (error) {
+        if (!hasCode(error, "invalid-input", "limit-exceeded")) throw error;
+        return { value: { error: error.message }, marks: { relay: true } };
+      }
+    },
+  }),
+);
+
+const operationTool = ({ name, description, inputSchema, external }: ToolDefinition): OwnTool => ({
+  name,
+  description,
+  inputSchema,
+  async run(adapter: ConversationAdapter, input: unknown, raw?: string): Promise<Answer> {
+    const value = await adapter.act({ op: name, input: raw ?? input });
+    // What an outside API answers is not the application's word, so only a rule can give it a class.
+    return { value, marks: value.ok ? { operation: !external } : { relay: true } };
+  },
+});
+
+export function ownTools(custody: Custody, { memoryTools: memory = true, operations }: AdapterOptions): OwnTool[] {
+  const defined = custody.actions.tools();
+  const missing = operations?.find((name) => !defined.some((tool) => tool.name === name));
+  if (missing) {
+    const mend = 'Mend the name, or add it to "operations" where you open the store.';
+    throw new CustodyError("invalid-input", `There is no operation named ${missing}. ${mend}`);
+  }
+  const offered = defined.filter(({ name }) => operations?.includes(name) ?? true);
+  return [...(memory ? memoryTools : []), ...offered.map(operationTool)];
+}
+
+export function nameTaken(tool: string): CustodyError {
+  return new CustodyError(
+    "invalid-input",
+    `The agent already has a tool named ${tool}, which would write past the gate. Remove it, or rename it.`,
+  );
+}

@@ -1,0 +1,92 @@
+import type { ConversationOptions } from "../api/conversation.js";
+import type { Custody } from "../api/custody.js";
+import type { Message } from "../transcripts/message.js";
+import { type Translated, Translator } from "../transcripts/translator.js";
+import { History, type Pending, type Shown } from "./history.js";
+
+const CACHE_BYTES = 64_000_000;
+const EMPTY_WEIGHT = 4_000;
+
+interface Cache {
+  recorders: Map<string, Recorder>;
+  weight: number;
+}
+
+const caches = new WeakMap<Custody, Cache>();
+
+/** Witnesses one conversation's events in order, each once. */
+export class Recorder {
+  history = new History();
+  /** Whether this process has seen the conversation's history. */
+  warm = false;
+  /** The turn whose automatic recall found nothing. */
+  searched: string | undefined;
+
+  readonly #custody: Custody;
+  /** A provider may answer its own tool's call in a later reply. */
+  readonly #replies = new Translator({ live: true });
+  #queue: Promise<unknown> = Promise.resolve();
+  #counted = 0;
+
+  private constructor(custody: Custody) {
+    this.#custody = custody;
+  }
+
+  /** Hosts attach an adapter anew for each request, so recorders are kept by conversation, the latest used last. */
+  static of(custody: Custody, { scope, user, id }: ConversationOptions): Recorder {
+    const cache = caches.get(custody) ?? { recorders: new Map<string, Recorder>(), weight: 0 };
+    caches.set(custody, cache);
+    const key = JSON.stringify([scope, user, id]);
+    const recorder = cache.recorders.get(key) ?? new Recorder(custody);
+    const weight = EMPTY_WEIGHT + recorder.history.weight;
+    cache.weight += weight - recorder.#counted;
+    recorder.#counted = weight;
+    cache.recorders.delete(key);
+    for (const [oldest, dropped] of cache.recorders) {
+      if (cache.weight <= CACHE_BYTES) break;
+      cache.recorders.delete(oldest);
+      cache.weight -= dropped.#counted;
+    }
+    cache.recorders.set(key, recorder);
+    return recorder;
+  }
+
+  see(options: ConversationOptions, shown: Shown): Promise<void> {
+    return this.#record(options, () => {
+      this.warm = true;
+      return this.history.catchUp(shown, options.parent !== undefined);
+    });
+  }
+
+  said(options: ConversationOptions, reply: Message): Promise<void> {
+    return this.#record(options, () => this.history.happened(this.#replies.push(reply)));
+  }
+
+  happened(options: ConversationOptions, steps: readonly Translated[]): Promise<void> {
+    return this.#record(options, () => this.history.happened(steps));
+  }
+
+  #record(options: ConversationOptions, read: () => Pending[]): Promise<void> {
+    const done = this.#queue.then(async () => {
+      try {
+        await this.#witness(options, read());
+      } catch (error) {
+        // What the store holds is now in doubt, so the next step sends everything, and the ids sort it out.
+        this.history = new History();
+        this.warm = false;
+        throw error;
+      }
+    });
+    this.#queue = done.catch(() => {});
+    return done;
+  }
+
+  async #witness(options: ConversationOptions, pending: Pending[]): Promise<void> {
+    if (pending.length === 0) return;
+    const chat = this.#custody.conversation({ ...options, resumed: options.resumed || this.history.resumed });
+    const { events } = await chat.witness(pending.map(({ event }) => event));
+    // An equal event was trimmed away before this process saw the history.
+    const mistaken = pending.filter(({ fresh }, i) => fresh && events[i]?.repeat);
+    if (mistaken.length > 0) await chat.witness(mistaken.map(({ event }) => ({ ...event, id: undefined })));
+  }
+}

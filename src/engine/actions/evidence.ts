@@ -1,0 +1,54 @@
+import type { CheckedStep } from "../../api/action-calls.js";
+import type { Problem } from "../../api/actions.js";
+import { classesOf } from "../../core/basis.js";
+import type { Context } from "../../core/context.js";
+import { fold } from "../../core/text/fold.js";
+import { Evidence } from "../../core/text/quote.js";
+import { isQuote } from "../../core/vocabulary.js";
+import { readMemories } from "../../store/queries/memories.js";
+import type { Transaction } from "../../store/transaction.js";
+import { holdsValue } from "./whole-value.js";
+
+interface Voice {
+  class: string | null;
+  basis: string;
+  evidence?: Evidence | undefined;
+}
+
+/** Recalled quotes speak with the class of the event that they quote. Own words speak for nobody. */
+async function recalledQuotes(tx: Transaction, context: Context): Promise<Voice[]> {
+  const memories = context.recalledIds.size > 0 ? await readMemories(tx, [...context.recalledIds]) : [];
+  return memories
+    .filter(({ origin, content }) => isQuote(origin) && content !== null)
+    .map((memory) => ({ ...memory, evidence: new Evidence(memory.content as string, null) }));
+}
+
+/** The arguments that no fitting source gave. */
+export async function unwitnessed(
+  tx: Transaction,
+  context: Context,
+  steps: readonly CheckedStep[],
+): Promise<Problem[]> {
+  const { trusted } = tx.rules.policy;
+  const problems: Problem[] = [];
+  let quotes: Voice[] | undefined;
+  for (const [step, { witnessed }] of steps.entries()) {
+    for (const { path, value, from } of witnessed) {
+      const folded = fold(value);
+      const gives = ({ class: speaker, basis, evidence }: Voice): boolean =>
+        from.includes(speaker ?? "") &&
+        // A tool that writes may only be handing back what an untrusted context put in.
+        classesOf(basis).every((each) => trusted.has(each) || from.includes(each)) &&
+        evidence !== undefined &&
+        holdsValue(evidence, folded);
+      if (context.sources.findLast(gives)) continue;
+      quotes ??= await recalledQuotes(tx, context);
+      if (quotes.some(gives)) continue;
+      const message =
+        `${path.slice(0, 200)}: no source of class ${from.join(" or ").slice(0, 1000)} gave this value in this conversation. ` +
+        "Use the exact value that such a source gave, or ask for it.";
+      problems.push({ step, rule: "not-witnessed", message });
+    }
+  }
+  return problems;
+}

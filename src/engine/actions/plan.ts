@@ -1,0 +1,151 @@
+import type { CheckedPlan, Work } from "../../api/action-calls.js";
+import { PLAN_LIMITS, type PlanStatus } from "../../api/actions.js";
+import type { Request } from "../../api/calls.js";
+import { REVIEW_WINDOW } from "../../api/trust.js";
+import type { Context } from "../../core/context.js";
+import { jsonText } from "../../core/decode.js";
+import { CustodyError } from "../../core/errors.js";
+import { untrustedIn } from "../../core/gate.js";
+import { canonicalJson } from "../../ledger/canonical.js";
+import { newSalt } from "../../ledger/digests.js";
+import type { ConversationState } from "../../store/queries/conversations.js";
+import { type FullPlan, readAttempts } from "../../store/queries/plans.js";
+import type { Session } from "../../store/session.js";
+import type { PlanRow } from "../../store/tables.js";
+import type { Transaction } from "../../store/transaction.js";
+import { type ConversationRef, conversationRef } from "../conversations/conversation-ref.js";
+import { enter } from "../conversations/events.js";
+import { addNode, type PlacedDraft, placeNode } from "../conversations/nodes.js";
+import { unwitnessed } from "./evidence.js";
+import { begin } from "./intent.js";
+import { APPLY_WINDOW, appendPlans, type Body, move, statusOf } from "./standing.js";
+import { exactView, REVOKED } from "./views.js";
+
+/** After these nothing has changed, and nobody has said no, so the same request is judged afresh. */
+const RETRIABLE: readonly PlanStatus[] = ["refused", "failed", "aborted", "expired"];
+/** The review group of requests that no model could plan. */
+const UNPLANNED = "unplanned";
+
+/** Where the plans of a person who acts through host code are filed. It has no events, so they depend on nothing. */
+export const directConversation = (session: Session, scope: string, user: string | undefined): ConversationRef =>
+  conversationRef(session, { id: "custody:direct", scope, user });
+
+export const placePlan = (
+  tx: Transaction,
+  chat: ConversationRef,
+  state: ConversationState,
+  contextual: boolean,
+): PlacedDraft =>
+  placeNode(tx, state, { kind: "plan", at: tx.now, agent: chat.agent ?? null, contextual, parents: [] });
+
+/** Adds the node. The plan still needs its first state, and an entry. */
+export function addPlan(
+  tx: Transaction,
+  state: ConversationState,
+  placed: PlacedDraft,
+  content: Body,
+  fields: Pick<PlanRow, "request" | "runs" | "receipt" | "source" | "ops" | "external" | "undoes">,
+): FullPlan {
+  const body = jsonText(content, "The plan", PLAN_LIMITS.effectsLength);
+  addNode(tx, state, placed, body);
+  const { id, conv, salt, basis, agent, seen, contextual } = placed.row;
+  const { scope, name, person } = state.row;
+  return {
+    ...{
+      id,
+      conv,
+      salt,
+      basis,
+      agent,
+      seen,
+      contextual,
+      scope,
+      name,
+      person,
+      revokedBy: placed.revokedBy.join(",") || null,
+    },
+    ...{ ...fields, body, state: "ready", expires: null, undone: null, history: "[]", ending: null },
+  };
+}
+
+/** The source that a plan waits under, or `null` if it needs no review. Observe mode has no say here. */
+function reviewGroup(tx: Transaction, { steps, request }: CheckedPlan, context: Context, basis: string): string | null {
+  if (request !== undefined) return UNPLANNED;
+  const [untrusted] = untrustedIn(basis, tx.rules.policy);
+  if (untrusted && steps.some(({ review }) => review !== "never"))
+    return context.introducers.get(untrusted) ?? untrusted;
+  return steps.find(({ review }) => review === "always")?.op ?? null;
+}
+
+function record(session: Session, chat: ConversationRef, checked: CheckedPlan, contextual: boolean): Promise<Work> {
+  const { store } = session;
+  const { steps, model, lease } = checked;
+  if ((steps.length === 0) === (checked.request === undefined))
+    throw new CustodyError("invalid-input", "steps: a plan needs at least one step.");
+  const actions = jsonText(
+    checked.request ?? steps.map(({ op, input }) => [op, input]),
+    "The plan",
+    PLAN_LIMITS.effectsLength,
+  );
+  // A person's requests are never taken up in a later run, so the run is part of what is asked.
+  const own = contextual ? "" : (checked.run ?? newSalt());
+  const request = store.digest(`plan\n${chat.digest}\n${own}\n${canonicalJson(JSON.parse(actions))}`);
+
+  const answer = (tx: Transaction, plan: FullPlan, repeat: boolean): Work => {
+    const started = lease !== undefined && begin(tx, chat.actor, plan, lease);
+    return { ...exactView(plan, tx.now), started, repeat };
+  };
+
+  return store.commit({
+    conversations: chat.involved,
+    async run(tx) {
+      const known = tx.conversation(chat.digest);
+      const turn = contextual ? (known?.context.turn ?? 0) : 0;
+      const run = store.digest(checked.run === undefined ? `turn\n${turn}` : `run\n${checked.run}`);
+      const earlier = known ? await readAttempts(tx, known.row.id, request, run) : [];
+      const attempts = earlier.filter(({ runs }) => runs.includes(run));
+      const first = attempts.find((plan) => !RETRIABLE.includes(statusOf(plan, tx.now)));
+      if (first) return answer(tx, first, true);
+
+      const state = enter(tx, chat);
+      const missing = contextual ? await unwitnessed(tx, state.context, steps) : [];
+      const placed = placePlan(tx, chat, state, contextual);
+      // A plan that an incident names stays refused, however often it is asked for again.
+      const revoked = placed.revokedBy.length > 0 || attempts.some(({ revokedBy }) => revokedBy !== null);
+      const problems = [...(revoked ? [REVOKED] : []), ...checked.problems, ...missing].slice(0, PLAN_LIMITS.problems);
+
+      // A review outlasts the turn that asked for it, so asking again takes up the same plan, and its one approval.
+      const reviewed = earlier.find((plan) => ["needs_review", "approved"].includes(statusOf(plan, tx.now)));
+      if (reviewed && problems.length === 0) {
+        reviewed.runs += `,${run}`;
+        appendPlans(tx, chat.actor, "plan", [reviewed]);
+        return answer(tx, reviewed, true);
+      }
+
+      const source = problems.length > 0 ? null : reviewGroup(tx, checked, state.context, placed.row.basis);
+      const ops = steps
+        .filter((_, i) => !checked.problems.some(({ step, rule }) => step === i && rule === "unknown-operation"))
+        .map(({ op }) => op);
+      const body = {
+        steps: steps.map(({ op, input = null, preview }) => ({ op, input, preview })),
+        ...{ problems, model, request: checked.request },
+      };
+      const plan = addPlan(tx, state, placed, body, {
+        ...{ request, runs: run, source, ops: JSON.stringify(ops), external: Number(checked.external), undoes: null },
+        receipt: store.digest(`receipt\n${request}\n${run}\n${attempts.length}`),
+      });
+      if (problems.length > 0) move(tx, plan, { status: "refused", by: chat.actor });
+      else if (source !== null) move(tx, plan, { status: "needs_review", by: chat.actor }, tx.now + REVIEW_WINDOW);
+      else move(tx, plan, { status: "ready", by: chat.actor }, tx.now + APPLY_WINDOW);
+      const rules = [...new Set(problems.map(({ rule }) => rule))];
+      appendPlans(tx, chat.actor, "plan", [plan], { operations: ops, policy: tx.rules.policy.digest, rules });
+      return answer(tx, plan, false);
+    },
+  });
+}
+
+export const planInConversation = (session: Session, request: Request<"conversation.plan">): Promise<Work> =>
+  record(session, conversationRef(session, request.conversation), request, true);
+
+export const planDirectly = (session: Session, request: Request<"actions.plan">): Promise<Work> =>
+  record(session, directConversation(session, request.scope, request.user), request, false);

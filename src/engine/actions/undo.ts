@@ -1,0 +1,54 @@
+import type { Work } from "../../api/action-calls.js";
+import type { Request } from "../../api/calls.js";
+import { CustodyError } from "../../core/errors.js";
+import { safeText } from "../../core/text/safe-text.js";
+import { type FullPlan, readPlan } from "../../store/queries/plans.js";
+import type { Session } from "../../store/session.js";
+import { enter } from "../conversations/events.js";
+import { addPlan, directConversation, placePlan } from "./plan.js";
+import { appendPlans, endingOf, move, requirePlan, statusOf } from "./standing.js";
+import { exactView } from "./views.js";
+
+function obstacle(plan: FullPlan, now: number): string | undefined {
+  if (plan.undoes !== null) return "is itself an undo. Make a new plan to redo the change";
+  if (plan.state !== "applied") return `is ${statusOf(plan, now)}, and only an applied plan can be undone`;
+  if (plan.salt === null) return "has been erased, and its before-values with it. Mend the data by hand";
+  return endingOf(plan).effects ? undefined : "was settled by hand, so it has no before-values. Mend the data by hand";
+}
+
+/** Records an undo with its intent. It is a person's request and depends on nothing, so no incident stands in its way. */
+export async function beginUndo(session: Session, request: Request<"actions.undo">): Promise<Work> {
+  const { store } = session;
+  const { id, user, lease } = request;
+  const chat = directConversation(session, (await requirePlan(session, store.reader, id)).scope, user);
+  return store.commit({
+    conversations: chat.involved,
+    async run(tx) {
+      const original = await requirePlan(session, tx, id);
+      const earlier = original.undone === null ? undefined : await readPlan(tx, original.undone);
+      if (earlier && ["applying", "applied", "unknown"].includes(earlier.state))
+        return { ...exactView(earlier, tx.now, original), repeat: true };
+      const why = obstacle(original, tx.now);
+      if (why) throw new CustodyError("conflict", `${id} ${why}.`);
+
+      const state = enter(tx, chat);
+      const placed = placePlan(tx, chat, state, false);
+      const undo = addPlan(
+        tx,
+        state,
+        placed,
+        { steps: [], problems: [] },
+        {
+          ...{ request: null, runs: "", source: null, ops: original.ops, external: original.external },
+          undoes: original.id,
+          receipt: store.digest(`undo\n${original.receipt}\n${original.undone}`),
+        },
+      );
+      original.undone = undo.id;
+      const reason = safeText(request.reason);
+      move(tx, undo, { status: "applying", by: chat.actor, reason }, tx.now + lease);
+      appendPlans(tx, chat.actor, "intent", [undo, original], { reason, undoes: original.id });
+      return { ...exactView(undo, tx.now, original), started: true };
+    },
+  });
+}

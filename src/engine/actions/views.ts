@@ -1,0 +1,65 @@
+import { forDisplay, type Work } from "../../api/action-calls.js";
+import type { PlanRecord, Problem } from "../../api/actions.js";
+import { classesOf } from "../../core/basis.js";
+import { formatId } from "../../core/ids.js";
+import { isoTime, isoTimeOrNull } from "../../core/time.js";
+import type { Reader } from "../../store/database.js";
+import { type FullPlan, readPlan } from "../../store/queries/plans.js";
+import { incidentName } from "../explain/lineage-tree.js";
+import { bodyOf, digestOf, endingOf, historyOf, statusOf } from "./standing.js";
+
+export const REVOKED: Problem = {
+  step: null,
+  rule: "revoked-source",
+  message: "It depends on a source that has been revoked or erased. Do not retry: start a new conversation.",
+};
+
+const planId = (id: number | null): string | null => (id === null ? null : formatId("plan", id));
+
+/** A plan with its exact values. An undo keeps none of its own, so it needs the plan that it undoes. */
+export function exactView(plan: FullPlan, now: number, undone?: FullPlan): Work {
+  const status = statusOf(plan, now);
+  const body = bodyOf(plan);
+  const ending = endingOf(plan);
+  const { steps } = undone ? bodyOf(undone) : body;
+  const { effects = [] } = undone ? endingOf(undone) : ending;
+  return {
+    id: formatId("plan", plan.id),
+    status,
+    digest: digestOf(plan),
+    steps: steps.map(({ op, input }, i) => {
+      const effect = effects[i];
+      if (!undone) return { op, input, ...effect };
+      return { op, input, ...(status === "applied" && { before: effect?.after, after: effect?.before }) };
+    }),
+    preview: body.request ?? steps.map(({ preview }) => (undone ? `Undo: ${preview}` : preview)).join("\n"),
+    problems: status === "refused" && plan.state !== status ? [REVOKED] : (ending.problems ?? body.problems),
+    scope: plan.scope,
+    conversation: plan.contextual === 1 ? plan.name : null,
+    user: plan.person,
+    agent: plan.agent,
+    model: body.model ?? null,
+    basis: classesOf(plan.basis),
+    group: plan.source,
+    incidents: plan.revokedBy === null ? [] : plan.revokedBy.split(",").map(Number).map(incidentName),
+    erased: plan.salt === null,
+    undoes: planId(plan.undoes),
+    undoneBy: status === "undone" ? planId(plan.undone) : null,
+    at: isoTime(plan.seen),
+    expires: status === "unknown" ? null : isoTimeOrNull(plan.expires),
+    history: historyOf(plan).map(({ digest: _, ...step }) => ({ ...step, at: isoTime(step.at) })),
+    key: plan.receipt ?? "",
+    ops: JSON.parse(plan.ops) as string[],
+    external: plan.external === 1,
+    effects,
+    remaining: status === "applying" ? Math.max(0, (plan.expires as number) - now) : 0,
+    started: false,
+    repeat: false,
+  };
+}
+
+export const readWork = async (reader: Reader, plan: FullPlan, now: number): Promise<Work> =>
+  exactView(plan, now, plan.undoes === null ? undefined : await readPlan(reader, plan.undoes));
+
+export const readRecord = async (reader: Reader, plan: FullPlan, now: number): Promise<PlanRecord> =>
+  forDisplay(await readWork(reader, plan, now));

@@ -1,0 +1,22 @@
+import { contains, type Evidence } from "../../core/text/quote.js";
+
+const JOINED_BEFORE = /[\p{L}\p{N}][._@+-]?$/u;
+const JOINED_AFTER = /^[._@+-]?[\p{L}\p{N}]/u;
+const SPACED_SCRIPT = /^[\u0020-\u052f]*$/;
+
+/** Whole words are not enough for an argument: bob@acme.co is whole words of bob@acme.co.uk, and 50 of 50.99. */
+export function holdsValue(evidence: Evidence, folded: string): boolean {
+  if (folded === "" || !contains(evidence, folded)) return false;
+  const text = evidence.haystack.folded;
+  const joined = (side: string, pattern: RegExp): boolean => SPACED_SCRIPT.test(side) && pattern.test(side);
+  let at = text.indexOf(folded);
+  if (at < 0) return true;
+  for (; at >= 0; at = text.indexOf(folded, at + 1)) {
+    const [before, after] = [
+      text.slice(Math.max(0, at - 2), at),
+      text.slice(at + folded.length, at + folded.length + 2),
+    ];
+    if (!joined(before, JOINED_BEFORE) && !joined(after, JOINED_AFTER)) return true;
+  }
+  return false;
+}

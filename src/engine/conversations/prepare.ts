@@ -1,0 +1,129 @@
+import type { EventInput } from "../../api/conversation.js";
+import { jsonText } from "../../core/decode.js";
+import { CustodyError } from "../../core/errors.js";
+import { idNumber } from "../../core/ids.js";
+import { LIMITS } from "../../core/limits.js";
+import type { Mark } from "../../core/lineage.js";
+import { maskCredentials } from "../../core/text/mask.js";
+import { safeText } from "../../core/text/safe-text.js";
+import { isoTime, parseTime } from "../../core/time.js";
+import { keptUrl } from "../../core/urls.js";
+import { canonicalJson } from "../../ledger/canonical.js";
+import type { Session } from "../../store/session.js";
+import { type ConversationRef, relativeDigest } from "./conversation-ref.js";
+import type { EventDraft } from "./events.js";
+
+/** An event that has been checked, masked and digested, so that little is left to do under the lock. */
+export interface Prepared extends EventDraft {
+  text: string;
+  marks: Mark[];
+  /** Whether `text` is our own JSON of a result that was not a string. */
+  structured?: boolean;
+  /** For a recall: the memory that each hit names, if it names one. */
+  recalled?: (number | undefined)[];
+  /** The digest of the sub-agent whose answer it is. */
+  subagent?: string;
+}
+
+const CLOCK_SKEW = 5 * 60_000;
+
+function safeUrl(url: unknown, field: string): string | null {
+  const kept = keptUrl(url);
+  if (kept === null && field === "finalUrl" && url !== undefined) {
+    throw new CustodyError("invalid-input", "finalUrl must be a whole URL, such as https://example.com/page.");
+  }
+  return kept && maskCredentials(kept);
+}
+
+function pastTime(at: EventInput["at"], now: number): number | null | undefined {
+  if (at === null || at === undefined) return at;
+  const time = parseTime(at, "at", now);
+  if (time <= now + CLOCK_SKEW) return Math.min(time, now);
+  throw new CustodyError(
+    "invalid-input",
+    `at: ${isoTime(time)} is in the future. Give a past time, or leave it out for now.`,
+  );
+}
+
+function prepareTool(session: Session, chat: ConversationRef, event: EventInput & { kind: "tool" }): Prepared {
+  const { tool, args, result = "" } = event;
+  if (typeof result === "string" && result.length > LIMITS.eventLength) {
+    throw new CustodyError(
+      "limit-exceeded",
+      `The result of ${tool} is over ${LIMITS.eventLength} characters. Witness only what the model is shown.`,
+    );
+  }
+  return {
+    kind: "tool",
+    tool,
+    text: safeText(typeof result === "string" ? result : jsonText(result, `The result of ${tool}`, LIMITS.eventLength)),
+    args: args === undefined ? null : safeText(jsonText(args, `The args of ${tool}`, LIMITS.eventLength)),
+    url: safeUrl((args as { url?: unknown } | null | undefined)?.url, "url"),
+    final_url: safeUrl(event.finalUrl, "finalUrl"),
+    structured: typeof result !== "string",
+    revision: event.revision ?? null,
+    marks: (["error", "operation", "relay", "unverified"] as const).filter((mark) => event[mark]),
+    subagent: event.subagent && relativeDigest(session, chat, event.subagent),
+  };
+}
+
+function prepareContent(session: Session, chat: ConversationRef, event: EventInput): Prepared {
+  switch (event.kind) {
+    case "tool":
+      return prepareTool(session, chat, event);
+    case "recall": {
+      const recalled = event.hits.map(({ id }) => idNumber(id, "mem"));
+      return { kind: "recall", text: recalled.map((id) => id ?? "?").join(","), marks: [], recalled };
+    }
+    case "model": {
+      const args = event.calls?.length ? safeText(jsonText(event.calls, "calls", LIMITS.eventLength)) : null;
+      return { kind: "model", text: safeText(event.text ?? ""), args, marks: [] };
+    }
+    default:
+      return { kind: event.kind, text: safeText(event.text), marks: [] };
+  }
+}
+
+/** Tools that save a transcript again often reorder the keys of its objects. */
+const inKeyOrder = (json: string): string => canonicalJson(JSON.parse(json));
+
+/** What two events must share, besides the host's id, to be the same event. */
+export const contentKey = ({ kind, tool, args, text, structured }: Prepared): string =>
+  `${kind}\n${tool ?? ""}\n${args ? inKeyOrder(args) : ""}\n${structured ? inKeyOrder(text) : text}`;
+
+const lengthOf = (...values: unknown[]): number =>
+  values.reduce((sum: number, value) => sum + (typeof value === "string" ? value.length : 0), 0);
+
+function requireRoom(length: number): void {
+  if (length <= LIMITS.callLength) return;
+  throw new CustodyError(
+    "limit-exceeded",
+    `The events hold over ${LIMITS.callLength} characters in all. Split them into several calls.`,
+  );
+}
+
+/** Maps the steps of one call, within the limit on their total length. */
+export function prepareAll<Step extends object, Ready extends object>(
+  steps: readonly Step[],
+  prepare: (step: Step) => Ready,
+): Ready[] {
+  type Texts = { text?: unknown; result?: unknown; args?: unknown; proposal?: { content?: unknown } | null };
+  const weigh = ({ text, result, args, proposal }: Texts): number => lengthOf(text, result, args, proposal?.content);
+  // Plain text is refused before any work. The length of the rest is known only once it is JSON.
+  requireRoom(steps.reduce((sum, step) => sum + weigh(step), 0));
+  let total = 0;
+  return steps.map((step) => {
+    const ready = prepare(step);
+    total += weigh(ready);
+    requireRoom(total);
+    return ready;
+  });
+}
+
+export function prepareEvent(session: Session, chat: ConversationRef, event: EventInput): Prepared {
+  const prepared = prepareContent(session, chat, event);
+  prepared.at = pastTime(event.at, session.store.clock());
+  prepared.agent = event.agent ?? chat.agent ?? null;
+  prepared.event_digest = event.id === undefined ? null : session.store.digest(`${event.id}\n${contentKey(prepared)}`);
+  return prepared;
+}

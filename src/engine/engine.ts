@@ -1,0 +1,122 @@
+import { type Call, type CallName, REQUESTS, type Request } from "../api/calls.js";
+import type { TokenView } from "../api/tokens.js";
+import type { Caller } from "../core/caller.js";
+import { decode } from "../core/decode.js";
+import { CustodyError } from "../core/errors.js";
+import { type Policy, parsePolicy } from "../core/policy.js";
+import { warn } from "../platform/warn.js";
+import { readIfPresent } from "../store/files.js";
+import type { Session } from "../store/session.js";
+import { Store } from "../store/store.js";
+import { CheckpointSigner } from "./checkpoints/checkpoint-signer.js";
+import { currentSigner, findSigners, putKeyChain, readKeyChain, rotateIfAsked } from "./checkpoints/keys.js";
+import { HANDLERS } from "./handlers.js";
+import { locate } from "./location.js";
+import { Upkeep } from "./maintenance/upkeep.js";
+import { type StoreOptions, storeOptions } from "./options.js";
+import { installPolicy, putPolicy } from "./policy/policy.js";
+import { readPolicy } from "./policy/policy-file.js";
+import { authenticate } from "./tokens/tokens.js";
+
+/** An open store. The library and the server are both layers over this. */
+export interface Engine {
+  /** The calls of one caller. Without one, those of the handle's own actor, in every scope. */
+  as(caller?: Caller): Call;
+  authenticate(secret: string): Promise<TokenView | undefined>;
+  close(): Promise<void>;
+}
+
+async function policyFrom(given: StoreOptions["policy"]): Promise<Policy | undefined> {
+  if (given === undefined) return undefined;
+  return typeof given === "string" ? readPolicy(given) : parsePolicy(given);
+}
+
+async function startWriting(
+  session: Session,
+  checkpoints: CheckpointSigner,
+  policy: Policy | undefined,
+): Promise<void> {
+  const { store, caller } = session;
+  await checkpoints.requireExtension(store.reader, await readIfPresent(checkpoints.file));
+  if ((await readKeyChain(store.reader)).length === 0) {
+    const { verifierKey } = currentSigner(checkpoints.signers, []);
+    const first = policy ?? parsePolicy({});
+    await store.commit({
+      run(tx) {
+        if (tx.head.size > 0) return;
+        putPolicy(tx, first);
+        putKeyChain(tx, [{ verifierKey, from: 0 }]);
+        const { origin, format } = store.database.meta;
+        tx.append({
+          actor: caller.actor,
+          type: "created",
+          change: { origin, format, policy: first.digest, verifierKey },
+        });
+      },
+    });
+  }
+  const chain = await readKeyChain(store.reader);
+  currentSigner(checkpoints.signers, chain);
+  await rotateIfAsked(session, checkpoints.signers, chain);
+  if (policy) await installPolicy(session, policy, false);
+}
+
+function engineOver(own: Session, checkpoints: CheckpointSigner, upkeep: Upkeep): Engine {
+  const { store } = own;
+  let inFlight = 0;
+  let onIdle = (): void => {};
+  let closing: Promise<void> | undefined;
+
+  async function tracked<T>(work: () => Promise<T>): Promise<T> {
+    if (closing) throw new CustodyError("closed", "This store has been closed. Open it again.");
+    inFlight++;
+    try {
+      return await work();
+    } finally {
+      if (--inFlight === 0) onIdle();
+    }
+  }
+
+  async function close(): Promise<void> {
+    if (inFlight > 0) await new Promise<void>((resolve) => (onIdle = resolve));
+    await upkeep.stop();
+    await store.idle();
+    await store.database.close();
+  }
+
+  return {
+    as(caller = own.caller): Call {
+      const session = { store, caller };
+      return <Name extends CallName>(name: Name, input: unknown) =>
+        tracked(() => HANDLERS[name](session, decode(REQUESTS[name], input, name) as Request<Name>, checkpoints));
+    },
+    authenticate: (secret) => tracked(() => authenticate(store, secret)),
+    close: () => (closing ??= close()),
+  };
+}
+
+export async function openEngine(options: StoreOptions = {}): Promise<Engine> {
+  decode(storeOptions, options, "openCustody");
+  const { readOnly = false, actor = "host", clock = Date.now, onError = warn } = options;
+  const policy = await policyFrom(options.policy);
+  const { database, checkpointFile, ownKeyFile } = await locate(options);
+  const store = new Store(database, () => Math.floor(clock()));
+  const session = { store, caller: { actor } };
+  let upkeep: Upkeep | undefined;
+  try {
+    const signers = await findSigners({ ...options, ownFile: ownKeyFile }, await readKeyChain(store.reader), !readOnly);
+    const checkpoints = new CheckpointSigner(store, signers, checkpointFile);
+    upkeep = new Upkeep(session, checkpoints, onError);
+    if (readOnly)
+      store.refusal = new CustodyError(
+        "store-read-only",
+        "This store was opened with readOnly. Open it without that to write.",
+      );
+    else await startWriting(session, checkpoints, policy);
+    return engineOver(session, checkpoints, upkeep);
+  } catch (error) {
+    await upkeep?.stop();
+    await database.close();
+    throw error;
+  }
+}

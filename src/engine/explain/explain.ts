@@ -1,0 +1,92 @@
+import type { MemoryExplanation, RecordedDecision } from "../../api/memories.js";
+import { classesOf } from "../../core/basis.js";
+import type { GateFacts } from "../../core/gate.js";
+import { compilePolicy, type NormalPolicy, type Policy } from "../../core/policy.js";
+import { malformedReason, reasonFor } from "../../core/reasons.js";
+import { NOTE } from "../../core/vocabulary.js";
+import type { DecisionStatement, Entry } from "../../ledger/entries.js";
+import type { Reader } from "../../store/database.js";
+import { type FullMemory, readValues } from "../../store/queries/memories.js";
+import { readRecord } from "../../store/queries/records.js";
+import { readEntries } from "../../store/queries/tree.js";
+import type { Session } from "../../store/session.js";
+import { allOf } from "../../store/sql.js";
+import { toRecord } from "../memories/views.js";
+import { lineageTree } from "./lineage-tree.js";
+
+const HISTORY_SHOWN = 50;
+
+function admissionReason({ claimedAuthority, quote, speakers, basis }: GateFacts): string {
+  if (claimedAuthority !== NOTE)
+    return `A quote of a source of class ${speakers}, which may establish ${claimedAuthority}.`;
+  return `${quote ? "A quote" : "The model's own words"}, with no untrusted class in the basis (${basis || "empty"}).`;
+}
+
+function reasonOf({ facts, rule, observed }: DecisionStatement, policy: Policy): string {
+  if (!facts) return malformedReason("the proposal did not decode");
+  if (observed)
+    return `Let through by observe mode. Enforcement would have said: ${reasonFor(observed.rule, facts, policy)}`;
+  return rule ? reasonFor(rule, facts, policy) : admissionReason(facts);
+}
+
+/** A decision as the ledger has it, in the words of the policy that applied then. */
+export async function explainDecision(reader: Reader, entry: Entry): Promise<RecordedDecision> {
+  const decision = entry.decision as DecisionStatement;
+  const policy = compilePolicy(
+    (await readRecord<NormalPolicy>(reader, "policy-version", decision.policy)) as NormalPolicy,
+  );
+  const claimedAuthority = decision.facts?.claimedAuthority ?? null;
+  return {
+    entry: entry.index,
+    at: entry.time,
+    actor: entry.actor,
+    scope: entry.scope as string,
+    verdict: decision.verdict,
+    rule: decision.rule ?? null,
+    reason: reasonOf(decision, policy),
+    claimedAuthority,
+    source: decision.source,
+    basis: classesOf(decision.facts?.basis ?? ""),
+    policy: decision.policy,
+    authorityRule: policy.authorities.get(claimedAuthority ?? "") ?? null,
+  };
+}
+
+function summarize(memory: FullMemory, decision: RecordedDecision, incidents: string[]): string {
+  switch (memory.status) {
+    case "erased":
+      return "Erased: its text has been destroyed.";
+    case "revoked":
+      return `Not recalled: withdrawn by ${incidents.join(", ")}.`;
+    case "quarantined":
+      if (memory.hold === "rejected") return "Not recalled: a reviewer rejected it.";
+      return `Not recalled: held under the rule ${memory.rule}${memory.hold === "expired" ? ", and nobody reviewed it in time" : ", until a person approves it"}.`;
+    case "superseded":
+      return `Not recalled: a newer value has the key ${memory.key}.`;
+    case "live":
+      if (memory.hold === "approved") return "Remembered: a person approved it.";
+      return decision.verdict === "DENY"
+        ? "Remembered: the incident that withheld it no longer reaches it."
+        : `Remembered. ${decision.reason}`;
+  }
+}
+
+export async function explainMemory(
+  { store: { reader }, caller }: Session,
+  memory: FullMemory,
+): Promise<MemoryExplanation> {
+  const decision = await explainDecision(
+    reader,
+    (await readEntries(reader, [memory.entry])).get(memory.entry) as Entry,
+  );
+  const lineage = (await lineageTree(reader, caller, memory.id)) as MemoryExplanation["lineage"];
+  const history = memory.key_digest === null ? [] : await readValues(reader, memory.key_digest, allOf(), HISTORY_SHOWN);
+  return {
+    memory: toRecord(memory),
+    summary: summarize(memory, decision, lineage.incidents),
+    decision,
+    ...(memory.report !== null && { selfReport: JSON.parse(memory.report) as unknown }),
+    lineage,
+    history: history.map(toRecord),
+  };
+}

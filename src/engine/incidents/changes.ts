@@ -1,0 +1,78 @@
+import { CustodyError } from "../../core/errors.js";
+import { formatId } from "../../core/ids.js";
+import { type Incident, type IncidentChange, matcherFor, type Selector } from "../../core/selector.js";
+import { safeText } from "../../core/text/safe-text.js";
+import { isoTimeOrNull } from "../../core/time.js";
+import { parseUrl } from "../../core/urls.js";
+import { lastNode } from "../../store/queries/lineage.js";
+import { clearReach, writeReach } from "../../store/queries/revocations.js";
+import type { Session } from "../../store/session.js";
+import type { Transaction } from "../../store/transaction.js";
+import { type Walk, walk } from "./reach.js";
+
+export interface Change {
+  selector: Selector;
+  reason: string;
+  /** The incident to move. Without one, a new one is opened. */
+  existing?: Incident;
+  /** Further changes that must commit with it. They append their own entry. */
+  alongside?(tx: Transaction, incident: Incident): void;
+}
+
+export function requireUnchanged(tx: Transaction, incident: Incident): void {
+  const current = tx.rules.incidents.find(({ id }) => id === incident.id);
+  const id = formatId("inc", incident.id);
+  if (current?.lifted)
+    throw new CustodyError("conflict", `${id} has been lifted. To withdraw its source again, open a new incident.`);
+  if (current?.history.length !== incident.history.length) {
+    throw new CustodyError("conflict", `Someone else changed ${id} just now. Look at it again, then repeat the call.`);
+  }
+}
+
+export function recordChange(
+  tx: Transaction,
+  actor: string,
+  change: IncidentChange["change"],
+  { selector, existing, ...given }: Change,
+): Incident {
+  const { tool, revision, agent, scope, since, until, strict, ids } = selector;
+  const reason = safeText(given.reason);
+  const history = [...(existing?.history ?? []), { change, at: tx.now, by: actor, reason, since, until }];
+  const incident = { id: existing?.id ?? tx.head.size, selector, lifted: change === "lifted", history };
+  tx.putRecord("incident", String(incident.id), incident);
+  const site = parseUrl(selector.url ?? null)?.origin;
+  const window = { since: isoTimeOrNull(since), until: isoTimeOrNull(until), strict };
+  tx.append({
+    actor,
+    scope,
+    type: `incident-${change}`,
+    change: { incident: incident.id, reason, tool, revision, agent, site, ids, ...window },
+  });
+  return incident;
+}
+
+/** Opens or moves an incident. When this resolves, nothing that it reaches can be recalled, by any process. */
+export async function putInForce({ store, caller }: Session, change: Change): Promise<Walk & { incident: Incident }> {
+  const { selector, existing } = change;
+  const walked = await walk(store.reader, selector, await lastNode(store.reader), existing?.id);
+  const selects = matcherFor(selector);
+  const byErasable = selector.url !== undefined || selector.conversation !== undefined;
+  const incident = await store.commit({
+    // The walk takes in whatever this transaction sees, so no other call's uncommitted nodes may be in it.
+    alone: true,
+    async run(tx) {
+      if (existing) requireUnchanged(tx, existing);
+      await walked.reach.catchUp(tx, (node) => selects(node, node) && !(byErasable && node.salt === null));
+      // A retried call finds its own incident.
+      const twin =
+        !existing &&
+        tx.rules.incidents.find((each) => !each.lifted && JSON.stringify(each.selector) === JSON.stringify(selector));
+      const standing = twin || recordChange(tx, caller.actor, existing ? "amended" : "opened", change);
+      if (existing) await clearReach(tx, existing.id);
+      if (!twin) await writeReach(tx, standing.id, walked.reach.nodes.keys(), walked.reach.taints);
+      change.alongside?.(tx, standing);
+      return standing;
+    },
+  });
+  return { ...walked, incident };
+}

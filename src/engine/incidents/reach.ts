@@ -1,0 +1,143 @@
+import { inWindow, matcherFor, type Selector } from "../../core/selector.js";
+import { isEvent, type NodeKind } from "../../core/vocabulary.js";
+import { type Reader, yieldToEventLoop } from "../../store/database.js";
+import {
+  type PlacedNode,
+  type Root,
+  readChildren,
+  readFollowers,
+  readNodesAfter,
+  readPossibleRoots,
+} from "../../store/queries/lineage.js";
+import { readReached } from "../../store/queries/revocations.js";
+import { parentsOf } from "../../store/statements.js";
+
+export interface Reached {
+  conv: number;
+  kind: NodeKind;
+  /** The first reached record that it was found to depend on. Absent for a root. */
+  cause: number | undefined;
+}
+
+const CONVERSATIONS_AT_ONCE = 200;
+const NODES_AT_ONCE = 5000;
+
+/**
+ * Some records and all their descendants, up to a given node. Lineage only ever grows, so most of the walk needs no
+ * lock: under the lock it is enough to catch up with the nodes that have come since.
+ */
+export class Reach {
+  readonly nodes = new Map<number, Reached>();
+  /** The first reached event of each conversation. */
+  readonly taints = new Map<number, number>();
+  /** Memories that are not reached but were chosen after a reached event, with their conversations. */
+  readonly exposed = new Map<number, number>();
+  roots = 0;
+  private readonly strict: boolean;
+  private through: number;
+  private fresh: number[] = [];
+  /** Conversations whose first reached event has moved back, each with where the part already walked begins. */
+  private reopened = new Map<number, number>();
+
+  constructor(strict: boolean, through: number) {
+    this.strict = strict;
+    this.through = through;
+  }
+
+  private add(id: number, conv: number, kind: NodeKind, cause?: number): void {
+    if (this.nodes.has(id)) return;
+    this.nodes.set(id, { conv, kind, cause });
+    this.exposed.delete(id);
+    this.fresh.push(id);
+    const first = this.taints.get(conv);
+    if (!isEvent(kind) || (first !== undefined && first < id)) return;
+    if (!this.reopened.has(conv)) this.reopened.set(conv, first ?? this.through + 1);
+    this.taints.set(conv, id);
+  }
+
+  private follow(id: number, conv: number, kind: NodeKind, contextual: number): void {
+    const first = this.taints.get(conv);
+    if (first === undefined || id <= first) return;
+    if (contextual === 1 || (this.strict && kind === "memory")) this.add(id, conv, kind, first);
+    else if (kind === "memory" && !this.nodes.has(id)) this.exposed.set(id, conv);
+  }
+
+  async extend(reader: Reader, roots: readonly { id: number; conv: number; kind: NodeKind }[]): Promise<void> {
+    this.roots += roots.length;
+    for (const { id, conv, kind } of roots) this.add(id, conv, kind);
+    while (this.fresh.length > 0) {
+      const reopened = [...this.reopened].sort((a, b) => a[0] - b[0]);
+      this.reopened = new Map();
+      for (let start = 0; start < reopened.length; start += CONVERSATIONS_AT_ONCE) {
+        const batch = reopened.slice(start, start + CONVERSATIONS_AT_ONCE);
+        const after = Math.min(...batch.map(([conv]) => this.taints.get(conv) as number));
+        const before = Math.max(...batch.map(([, walked]) => walked));
+        const conversations = batch.map(([conv]) => conv);
+        for (const row of await readFollowers(reader, conversations, after, before)) this.follow(...row);
+        await yieldToEventLoop();
+      }
+      const parents = this.fresh.sort((a, b) => a - b);
+      this.fresh = [];
+      for (const link of await readChildren(reader, parents)) if (link[0] <= this.through) this.add(...link);
+    }
+  }
+
+  /** Takes in the nodes written since, in order, as the writers would have had the incident stood. */
+  async catchUp(reader: Reader, selects: (node: PlacedNode) => boolean): Promise<void> {
+    for (let more = true; more; ) {
+      const nodes = await readNodesAfter(reader, this.through, NODES_AT_ONCE);
+      for (const node of nodes) {
+        const cause = parentsOf(node).find((parent) => this.nodes.has(parent));
+        const selected = selects(node);
+        if (selected) this.roots++;
+        if (selected || cause !== undefined) this.add(node.id, node.conv, node.kind, selected ? undefined : cause);
+        else this.follow(node.id, node.conv, node.kind, node.contextual);
+        this.through = node.id;
+      }
+      more = nodes.length === NODES_AT_ONCE;
+    }
+    [this.fresh, this.reopened] = [[], new Map()];
+  }
+
+  /** The reached records of one kind, newest first. */
+  ids(kind: NodeKind): number[] {
+    const ids: number[] = [];
+    for (const [id, node] of this.nodes) if (node.kind === kind) ids.push(id);
+    return Array.from(Float64Array.from(ids).sort().reverse());
+  }
+}
+
+/** The records that a selector matches, at any time. */
+export async function rootsAtAnyTime(
+  reader: Reader,
+  selector: Selector,
+  through: number,
+  incident?: number,
+): Promise<Root[]> {
+  const selects = matcherFor({ ...selector, since: null, until: null });
+  const possible = await readPossibleRoots(reader, selector, through);
+  if (selector.url === undefined && selector.conversation === undefined)
+    return possible.filter((node) => selects(node, node));
+  // Erasure destroys URLs and names, so an erased record is a root only if the incident had already reached it.
+  const hadReached = new Set(
+    incident !== undefined && possible.some(({ salt }) => salt === null) ? await readReached(reader, incident) : [],
+  );
+  return possible.filter((node) => (node.salt === null ? hadReached.has(node.id) : selects(node, node)));
+}
+
+export interface Walk {
+  selector: Selector;
+  reach: Reach;
+  /** What the selector matches, inside its window and outside. */
+  matches: Root[];
+}
+
+export async function walk(reader: Reader, selector: Selector, through: number, incident?: number): Promise<Walk> {
+  const matches = await rootsAtAnyTime(reader, selector, through, incident);
+  const reach = new Reach(selector.strict, through);
+  await reach.extend(
+    reader,
+    matches.filter(({ at }) => inWindow(selector, at)),
+  );
+  return { selector, reach, matches };
+}

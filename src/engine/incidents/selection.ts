@@ -1,0 +1,126 @@
+import type { AmendOptions, IncidentSummary, SourceSelector } from "../../api/incidents.js";
+import { bearsOn, scopeToChange, sees } from "../../core/caller.js";
+import { CustodyError } from "../../core/errors.js";
+import { formatId, nodeId, notFound, requireId } from "../../core/ids.js";
+import type { Incident, Selector } from "../../core/selector.js";
+import { isoTime, isoTimeOrNull, lacksZone, parseTime, type TimeInput } from "../../core/time.js";
+import { keptUrl } from "../../core/urls.js";
+import { readNodes } from "../../store/queries/lineage.js";
+import type { Session } from "../../store/session.js";
+
+type Window = Pick<Selector, "since" | "until" | "strict">;
+type WindowInput = Pick<AmendOptions, "since" | "until" | "strict">;
+
+const ALL_TIME: Window = { since: null, until: null, strict: false };
+
+const isWord = (input: unknown, word: string): boolean =>
+  typeof input === "string" && input.trim().toLowerCase() === word;
+
+/** `binding` is false for a preview, which must write nothing. */
+export async function resolveWindow(
+  { store }: Session,
+  input: WindowInput,
+  current: Window,
+  binding: boolean,
+): Promise<Window> {
+  const resolve = async (field: "since" | "until", open: string): Promise<number | null> => {
+    const given: TimeInput | null | undefined = input[field];
+    if (given === undefined) return current[field];
+    if (given === null || isWord(given, open)) return null;
+    // Within one millisecond, or between hosts, a clock cannot say what came first. The ledger's own time can.
+    if (isWord(given, "now")) return binding ? store.commit({ run: (tx) => tx.tick() }) : store.clock() + 1;
+    return parseTime(given, field, store.clock());
+  };
+  const [since, until] = [await resolve("since", "always"), await resolve("until", "never")];
+  if (since !== null && until !== null && since >= until) {
+    throw new CustodyError(
+      "invalid-input",
+      `The window is empty: since (${isoTime(since)}) must be before until (${isoTime(until)}).`,
+    );
+  }
+  return { since, until, strict: input.strict ?? current.strict };
+}
+
+export const zoneWarnings = (input: WindowInput): string[] =>
+  (["since", "until"] as const)
+    .filter((field) => lacksZone(input[field]))
+    .map((field) => `${field} ${input[field]} names no zone, so it was read as UTC.`);
+
+/** The numbers of these records, each of which must exist within the scope. */
+export async function resolveIds({ store, caller }: Session, given: string | string[]): Promise<number[]> {
+  const names = [...new Set([given].flat())];
+  const nodes = await readNodes(
+    store.reader,
+    names.map((name) => requireId(name, "mem", "evt", "plan")),
+  );
+  const known = new Set(nodes.filter(({ scope }) => sees(caller, scope)).map(({ kind, id }) => nodeId(kind, id)));
+  const missing = names.find((name) => !known.has(name));
+  if (missing !== undefined) throw notFound(missing);
+  return nodes.map(({ id }) => id).sort((a, b) => a - b);
+}
+
+export async function resolveSelector(
+  session: Session,
+  input: SourceSelector & WindowInput,
+  binding: boolean,
+): Promise<Selector> {
+  const { tool, revision, url, agent, conversation, id } = input;
+  if ([tool, revision, url, agent, conversation, id].every((given) => given === undefined)) {
+    throw new CustodyError(
+      "invalid-input",
+      "Say which source is meant: give a tool, revision, url, agent, conversation or id.",
+    );
+  }
+  if (url !== undefined && /[?#]/.test(url)) {
+    throw new CustodyError(
+      "invalid-input",
+      "url: a prefix is an origin and a path. Remove the part from ? or # on, or select the event by id.",
+    );
+  }
+  const scope = scopeToChange(session.caller, input.scope);
+  const ids = id === undefined ? undefined : await resolveIds(session, id);
+  const window = await resolveWindow(session, input, ALL_TIME, binding);
+  const named = id === undefined ? undefined : [id].flat();
+  return { tool, revision, url: keptUrl(url) ?? undefined, agent, conversation, ids, named, scope, ...window };
+}
+
+export async function findIncident({ store, caller }: Session, id: string): Promise<Incident> {
+  const number = requireId(id, "inc");
+  const incident = (await store.rules()).incidents.find((each) => each.id === number);
+  if (!incident || !bearsOn(caller.scopes, incident.selector.scope))
+    throw notFound(id, "List the incidents to see their ids.");
+  return incident;
+}
+
+export function describeSelector(selector: Selector): Pick<IncidentSummary, "selector" | "since" | "until" | "strict"> {
+  const { tool, revision, url, agent, conversation, named, scope } = selector;
+  const given = Object.entries({ tool, revision, url, agent, conversation, id: named, scope }).filter(
+    ([, value]) => value !== undefined,
+  );
+  return {
+    selector: Object.fromEntries(given),
+    since: isoTimeOrNull(selector.since),
+    until: isoTimeOrNull(selector.until),
+    strict: selector.strict,
+  };
+}
+
+export function summarize(incident: Incident): IncidentSummary {
+  const history = incident.history.map((change) => ({
+    ...change,
+    at: isoTime(change.at),
+    since: isoTimeOrNull(change.since),
+    until: isoTimeOrNull(change.until),
+  }));
+  const { reason, by, at } = history[0] as IncidentSummary["history"][number];
+  const status = incident.lifted ? "lifted" : "standing";
+  return {
+    id: formatId("inc", incident.id),
+    status,
+    ...describeSelector(incident.selector),
+    reason,
+    by,
+    openedAt: at,
+    history,
+  };
+}

@@ -1,0 +1,89 @@
+import { hasCode } from "../../core/errors.js";
+import { warn } from "../../platform/warn.js";
+import type { Session } from "../../store/session.js";
+import type { CheckpointSigner } from "../checkpoints/checkpoint-signer.js";
+import { dropOldEvidence } from "./retention.js";
+
+/** Leaves the rest of a second for the wait for the lock, and the write. */
+const SIGN_AFTER = 400;
+const RETRY_AFTER = 5000;
+const EVIDENCE_EVERY = 60_000;
+
+/** What a writer does as it goes: it signs soon after each commit, and now and then drops old evidence. */
+export class Upkeep {
+  private readonly session: Session;
+  private readonly checkpoints: CheckpointSigner;
+  private readonly onError: (error: unknown) => void;
+  private timer: NodeJS.Timeout | undefined;
+  private retry: NodeJS.Timeout | undefined;
+  private running: Promise<void> = Promise.resolve();
+  private unsigned = false;
+  private stopped = false;
+  private evidenceDue = 0;
+
+  constructor(session: Session, checkpoints: CheckpointSigner, onError: (error: unknown) => void) {
+    this.session = session;
+    this.checkpoints = checkpoints;
+    this.onError = onError;
+    // The timer keeps the process alive, so that one that never closes its store still signs.
+    session.store.onAppend = () => this.schedule();
+  }
+
+  private schedule(): void {
+    this.unsigned = true;
+    if (this.stopped) return;
+    clearTimeout(this.retry);
+    this.timer ??= setTimeout(() => {
+      this.timer = undefined;
+      // Signing comes first, so that slow or failing housekeeping never holds it up.
+      this.running = this.running.then(async () => {
+        if (await this.sign()) await this.dropEvidence();
+      });
+    }, SIGN_AFTER);
+  }
+
+  private async sign(): Promise<boolean> {
+    if (!this.unsigned) return false;
+    this.unsigned = false;
+    try {
+      await this.checkpoints.sign();
+      return true;
+    } catch (error) {
+      this.report(error);
+      if (hasCode(error, "ledger-mismatch", "signing-key")) return false;
+      this.unsigned = true;
+      if (!this.stopped) this.retry = setTimeout(() => this.schedule(), RETRY_AFTER).unref();
+      return false;
+    }
+  }
+
+  private async dropEvidence(): Promise<void> {
+    const now = this.session.store.clock();
+    if (now < this.evidenceDue) return;
+    this.evidenceDue = now + EVIDENCE_EVERY;
+    try {
+      if ((await dropOldEvidence(this.session)).more) this.evidenceDue = now;
+    } catch (error) {
+      this.report(error);
+    }
+  }
+
+  /** A listener that throws must not stop the signing for good. */
+  private report(error: unknown): void {
+    try {
+      this.onError(error);
+    } catch (thrown) {
+      warn(thrown);
+    }
+  }
+
+  async stop(): Promise<void> {
+    this.stopped = true;
+    clearTimeout(this.timer);
+    clearTimeout(this.retry);
+    await this.running;
+    if (!(await this.sign())) return;
+    await this.dropEvidence();
+    await this.sign();
+  }
+}

@@ -1,0 +1,120 @@
+import type { Decision } from "../../api/conversation.js";
+import type { Attribution } from "../../core/attribution.js";
+import { formatId } from "../../core/ids.js";
+import { malformedReason, reasonFor } from "../../core/reasons.js";
+import type { Rule, Verdict } from "../../core/vocabulary.js";
+import type { DecisionStatement } from "../../ledger/entries.js";
+import type { FullMemory } from "../../store/queries/memories.js";
+import { type MemoryRow, refusal } from "../../store/tables.js";
+import type { Malformed } from "./proposal.js";
+import { addMemory, sourceOf, type Text, textDigest, type WriteContext } from "./writes.js";
+
+interface Outcome {
+  verdict: Verdict;
+  rule: Rule | undefined;
+  observed?: DecisionStatement["observed"];
+  repeats?: number;
+}
+
+function appendDecision(
+  { tx, chat, row }: WriteContext,
+  source: string,
+  outcome: Outcome,
+  attribution?: Attribution,
+): number {
+  const { verdict, rule, observed, repeats } = outcome;
+  if (repeats === undefined)
+    tx.count(chat.scope, observed ? "observed" : verdict, source, observed?.rule ?? rule ?? "");
+  const decision: DecisionStatement = {
+    conversation: row.id,
+    facts: attribution?.facts,
+    named: attribution?.named.length ? attribution.named.map(({ id }) => id) : undefined,
+    observed,
+    policy: tx.rules.policy.digest,
+    quoted: attribution?.event?.id,
+    repeats,
+    rule,
+    source,
+    verdict,
+  };
+  return tx.append({ actor: chat.actor, decision, scope: chat.scope, type: "decision" });
+}
+
+function appendDenial(
+  writing: WriteContext,
+  rule: Rule,
+  folded: string | undefined,
+  attribution?: Attribution,
+): number {
+  const source = attribution ? sourceOf(writing, attribution) : "model";
+  const entry = appendDecision(writing, source, { verdict: "DENY", rule }, attribution);
+  // Even a digest would let an erased text be confirmed.
+  const digest =
+    folded === undefined || attribution?.facts.taint === "erased" ? null : textDigest(writing.store, folded);
+  writing.tx.insert(refusal, { entry, conv: writing.row.id, source, digest });
+  return entry;
+}
+
+export function recordMalformed(writing: WriteContext, { faults, folded }: Malformed): Decision {
+  return {
+    verdict: "DENY",
+    rule: "malformed",
+    reason: malformedReason(faults),
+    entry: appendDenial(writing, "malformed", folded),
+  };
+}
+
+export function recordDenial(
+  writing: WriteContext,
+  attribution: Attribution,
+  folded: string,
+): Decision & { verdict: "DENY" } {
+  const rule = attribution.ruling.rule as Rule;
+  const reason = reasonFor(rule, attribution.facts, writing.tx.rules.policy);
+  return { verdict: "DENY", rule, reason, entry: appendDenial(writing, rule, folded, attribution) };
+}
+
+export function recordWrite(writing: WriteContext, attribution: Attribution, row: MemoryRow, text: Text): Decision {
+  const { verdict, rule, evaluation } = attribution.ruling;
+  const explain = (which: Rule): string => reasonFor(which, attribution.facts, writing.tx.rules.policy);
+  const observed =
+    verdict === "ALLOW" && evaluation.rule ? { rule: evaluation.rule, verdict: evaluation.verdict } : undefined;
+  addMemory(writing, attribution, row, text);
+  const entry = appendDecision(writing, row.source, { verdict, rule, observed }, attribution);
+  const id = formatId("mem", row.id);
+  if (verdict === "DENY") return { verdict, rule: "revoked-source", reason: explain("revoked-source"), entry };
+  if (rule) return { verdict: "QUARANTINE", id, rule, reason: explain(rule), entry };
+  return observed
+    ? { verdict: "ALLOW", id, entry, observed: { ...observed, reason: explain(observed.rule) } }
+    : { verdict: "ALLOW", id, entry };
+}
+
+const REPEAT_REASONS = {
+  QUARANTINE: "This is already held for review, and is not recalled unless a person approves it. Do not send it again.",
+  DENY: "Not saved: this repeats a memory whose source has been revoked.",
+};
+
+/** Stores nothing, and answers with the equal record as it now stands. */
+export function recordRepeat(writing: WriteContext, attribution: Attribution, existing: FullMemory): Decision {
+  const id = formatId("mem", existing.id);
+  const append = (verdict: Verdict, rule?: Rule): number =>
+    appendDecision(writing, existing.source, { verdict, rule, repeats: existing.id }, attribution);
+  if (existing.status === "revoked" || existing.status === "erased") {
+    return {
+      verdict: "DENY",
+      rule: "revoked-source",
+      reason: REPEAT_REASONS.DENY,
+      entry: append("DENY", "revoked-source"),
+    };
+  }
+  if (existing.status !== "quarantined") return { verdict: "ALLOW", id, repeat: true, entry: append("ALLOW") };
+  const rule = existing.rule as Rule;
+  return {
+    verdict: "QUARANTINE",
+    id,
+    repeat: true,
+    rule,
+    reason: REPEAT_REASONS.QUARANTINE,
+    entry: append("QUARANTINE", rule),
+  };
+}

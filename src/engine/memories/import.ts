@@ -1,0 +1,143 @@
+import type { Request } from "../../api/calls.js";
+import type { Decision, Imported } from "../../api/conversation.js";
+import { attributeTo } from "../../core/attribution.js";
+import type { SeenEvent } from "../../core/context.js";
+import { LIMITS } from "../../core/limits.js";
+import { fold } from "../../core/text/fold.js";
+import { NOTE } from "../../core/vocabulary.js";
+import type { ConversationState } from "../../store/queries/conversations.js";
+import { readOpenings } from "../../store/queries/openings.js";
+import type { Session } from "../../store/session.js";
+import { opening } from "../../store/tables.js";
+import type { Transaction } from "../../store/transaction.js";
+import { type ConversationRef, conversationRef } from "../conversations/conversation-ref.js";
+import { enter } from "../conversations/events.js";
+import { contentKey, type Prepared, prepareAll, prepareEvent } from "../conversations/prepare.js";
+import { appendWitness, involvedIn, knownEvent, ruleFor, witnessEvent } from "../conversations/witness.js";
+import { recordDenial, recordMalformed, recordWrite } from "./decisions.js";
+import { decodeProposal } from "./proposal.js";
+import { propose } from "./remember.js";
+import { claimOf, earlierWrite, echoOf, rowFor, type WriteContext, writeContext } from "./writes.js";
+
+type Step = Prepared | { kind: "remember"; proposal: ReturnType<typeof decodeProposal> };
+
+const isEvent = (step: Step): step is Prepared => step.kind !== "remember";
+
+/**
+ * Proposes an event's whole text as a note: a quote if it can be quoted, and otherwise the model's own words.
+ * For an event seen before, it records only a write that is new.
+ */
+function keepWhole(
+  writing: WriteContext,
+  event: SeenEvent,
+  { text, args, marks }: Prepared,
+  isNew: boolean,
+): Decision | undefined {
+  const content = text.trim();
+  // A failure, a refusal or an answer of our own tools says nothing worth keeping.
+  if (marks.includes("error") || marks.includes("relay")) return undefined;
+  if (content.length > LIMITS.contentLength)
+    return isNew
+      ? recordMalformed(writing, { faults: `the text is over ${LIMITS.contentLength} characters` })
+      : undefined;
+  const folded = fold(content);
+  const echoesArguments = event.quotable && args && /[\p{L}\p{N}]/u.test(folded) && fold(args).includes(folded);
+  if (folded === "" || echoesArguments) return undefined;
+  const attribution = attributeTo(event, claimOf(writing, NOTE), writing.tx.rules.policy);
+  if (!attribution.ruling.stored) return isNew ? recordDenial(writing, attribution, folded) : undefined;
+  const words = { content, excerpt: content, folded };
+  const row = rowFor(writing, attribution, words);
+  return (echoOf(writing, attribution, row) ?? earlierWrite(writing, row))
+    ? undefined
+    : recordWrite(writing, attribution, row, words);
+}
+
+/** A digest of each run of opening events. They are the same wherever, and however often, a transcript is saved. */
+function openingsOf({ store }: Session, chat: ConversationRef, events: readonly Prepared[]): string[] {
+  let digest = store.digest(`opening\n${chat.scope}\n${chat.user ?? ""}`);
+  return events.map((event) => {
+    digest = store.digest(`${digest}\n${contentKey(event)}`);
+    return digest;
+  });
+}
+
+/** The known conversation that a transcript lies within or extends, or else a new one. */
+async function recognize(
+  tx: Transaction,
+  openings: string[],
+  named: (id: string) => ConversationRef,
+): Promise<ConversationRef> {
+  const known = await readOpenings(tx, openings);
+  const shared = openings.findLastIndex((digest) => known.has(digest)) + 1;
+  let chat = named(known.get(openings[shared - 1] ?? "") ?? `transcript-${openings.at(-1)}`);
+  await tx.load(chat.involved);
+  const branches =
+    shared > 0 && shared < openings.length && tx.conversation(chat.digest)?.context.identified.size !== shared;
+  if (branches) chat = named(`transcript-${openings.at(-1)}`);
+  await tx.load(chat.involved);
+  for (const digest of openings.slice(shared)) tx.insert(opening, { digest, name: chat.id });
+  return chat;
+}
+
+async function replay(
+  session: Session,
+  tx: Transaction,
+  chat: ConversationRef,
+  steps: Step[],
+  keep: readonly string[],
+): Promise<Imported> {
+  const counts = { events: 0, allowed: 0, quarantined: 0, denied: 0 };
+  const unknownTools = new Set<string>();
+  const tally = (decision: Decision | undefined): void => {
+    if (!decision || ("repeat" in decision && decision.repeat)) return;
+    counts[({ ALLOW: "allowed", QUARANTINE: "quarantined", DENY: "denied" } as const)[decision.verdict]]++;
+  };
+  let last: Prepared | undefined;
+  let isNew = tx.conversation(chat.digest) === undefined;
+  const writing = (): WriteContext => {
+    if (tx.unstated) appendWitness(tx, chat);
+    const state = isNew ? enter(tx, chat) : (tx.conversation(chat.digest) as ConversationState);
+    return writeContext(session.store, tx, chat, state, last ?? {});
+  };
+  for (const step of steps) {
+    if (!isEvent(step)) {
+      if (isNew) tally(await propose(writing(), step.proposal));
+      continue;
+    }
+    const known = knownEvent(tx, chat, step);
+    const event = known ?? (await witnessEvent(tx, chat, step));
+    [last, isNew] = [step, !known];
+    if (isNew) counts.events++;
+    const uncovered =
+      step.tool && !step.subagent && step.marks.every((mark) => mark === "error") && !ruleFor(tx, chat, step);
+    if (uncovered) unknownTools.add(step.tool as string);
+    if (keep.includes(event.kind)) tally(keepWhole(writing(), event, step, isNew));
+  }
+  if (tx.unstated) appendWitness(tx, chat);
+  tx.retire(chat.digest);
+  return { conversation: chat.id, ...counts, unknownTools: [...unknownTools].sort() };
+}
+
+export function importConversation(session: Session, request: Request<"conversation.import">): Promise<Imported> {
+  const { id } = request.conversation;
+  const named = (name: string): ConversationRef => conversationRef(session, { ...request.conversation, id: name });
+  const given = named(id ?? "transcript");
+  let position = 0;
+  const steps = prepareAll(request.steps, (step): Step => {
+    if (step.kind === "remember") return { kind: "remember", proposal: decodeProposal(step.proposal) };
+    position++;
+    return prepareEvent(
+      session,
+      given,
+      Object.assign(step, { id: (id && step.id) ?? `#${position}`, at: step.at ?? null }),
+    );
+  });
+  const events = steps.filter(isEvent);
+  const openings = id === undefined ? openingsOf(session, given, events) : undefined;
+  return session.store.commit({
+    conversations: involvedIn(given, events),
+    dryRun: request.dryRun,
+    run: async (tx) =>
+      replay(session, tx, openings ? await recognize(tx, openings, named) : given, steps, request.keep ?? []),
+  });
+}

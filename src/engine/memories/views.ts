@@ -1,0 +1,46 @@
+import type { Hit, MemoryRecord } from "../../api/memories.js";
+import { classesOf } from "../../core/basis.js";
+import { formatId } from "../../core/ids.js";
+import { isoTime } from "../../core/time.js";
+import { isQuote } from "../../core/vocabulary.js";
+import type { FullMemory } from "../../store/queries/memories.js";
+
+function common(memory: FullMemory): Hit {
+  return {
+    id: formatId("mem", memory.id),
+    content: memory.content ?? "",
+    excerpt: memory.excerpt ?? memory.content ?? "",
+    authority: memory.authority,
+    origin: memory.origin,
+    source: isQuote(memory.origin) ? memory.source : "model",
+    basis: classesOf(memory.basis),
+    at: isoTime(memory.at),
+    scope: memory.scope,
+  };
+}
+
+export function toHit(memory: FullMemory & { outdated?: boolean }): Hit {
+  const hit = common(memory);
+  // A key is the model's own text, even on a quote.
+  if (memory.key !== null && memory.key_is_trusted === 1) hit.key = memory.key;
+  if (memory.outdated) hit.outdated = true;
+  return hit;
+}
+
+export function toRecord(memory: FullMemory): MemoryRecord {
+  return {
+    ...common(memory),
+    ...(memory.key !== null && { key: memory.key }),
+    status: memory.status,
+    group: memory.source,
+    sourceClass: memory.class,
+    url: memory.url,
+    user: memory.person,
+    shared: memory.owner === "",
+    agent: memory.agent,
+    conversation: memory.name,
+    review: memory.hold,
+    rule: memory.rule,
+    entry: memory.entry,
+  };
+}

@@ -1,0 +1,129 @@
+import type { Attribution, Claim } from "../../core/attribution.js";
+import { repeatKey, type SeenEvent, sourceName } from "../../core/context.js";
+import { untrustedIn } from "../../core/gate.js";
+import { encodeTerms, partitionCode } from "../../core/ranking.js";
+import { fold } from "../../core/text/fold.js";
+import { indexTerms } from "../../core/text/terms.js";
+import type { Authority, Origin } from "../../core/vocabulary.js";
+import type { ConversationState } from "../../store/queries/conversations.js";
+import { backlogWeight } from "../../store/queries/search.js";
+import { memoryContent } from "../../store/statements.js";
+import type { Store } from "../../store/store.js";
+import { type MemoryRow, memory, memoryText } from "../../store/tables.js";
+import type { Transaction } from "../../store/transaction.js";
+import type { ConversationRef } from "../conversations/conversation-ref.js";
+import { addNode, type NodeDraft, placeNode } from "../conversations/nodes.js";
+
+/** One conversation, under the lock. */
+export interface WriteContext extends ConversationState {
+  store: Store;
+  tx: Transaction;
+  chat: ConversationRef;
+  agent: string | null;
+  /** When own words were written. */
+  at: number | null;
+}
+
+export function writeContext(
+  store: Store,
+  tx: Transaction,
+  chat: ConversationRef,
+  { row, context }: ConversationState,
+  after: { agent?: string | null; at?: number | null },
+): WriteContext {
+  return { row, context, store, tx, chat, agent: after.agent ?? chat.agent ?? null, at: after.at ?? null };
+}
+
+export interface Text {
+  content: string;
+  excerpt: string;
+  /** `fold(excerpt)`. */
+  folded: string;
+  key?: string;
+  report?: string;
+}
+
+export const textDigest = (store: Store, folded: string): string => store.digest(`text\n${folded}`);
+
+const draftOf = ({ agent, at }: WriteContext, event: SeenEvent | undefined): NodeDraft =>
+  event
+    ? { kind: "memory", at: event.at, agent, contextual: false, parents: [event] }
+    : { kind: "memory", at, agent, contextual: true, parents: [] };
+
+export const claimOf = (writing: WriteContext, authority: Authority): Claim => ({
+  authority,
+  agent: writing.agent,
+  revokedByFor: (event) => placeNode(writing.tx, writing, draftOf(writing, event)).revokedBy,
+});
+
+/** The source that a decision is filed under: the one quoted or named, or the one that made the basis untrusted. */
+export function sourceOf({ tx, context }: WriteContext, { event, named, facts }: Attribution): string {
+  const spoke = facts.quote ? event : named[0];
+  const [untrusted] = untrustedIn(facts.basis, tx.rules.policy);
+  return spoke ? sourceName(spoke) : ((untrusted && context.introducers.get(untrusted)) ?? "model");
+}
+
+function originOf({ context }: WriteContext, { event, facts }: Attribution): Origin {
+  if (facts.quote) return event?.kind === "user" ? "USER" : "TOOL";
+  return (event ? context.derivedSince < event.id || event.kind === "tool" : context.derivedSince < Infinity)
+    ? "DERIVED"
+    : "MODEL";
+}
+
+/** The row that a write would have. It writes nothing. */
+export function rowFor(writing: WriteContext, attribution: Attribution, text: Text): MemoryRow {
+  const { store, tx, chat, context } = writing;
+  const { event, facts, ruling } = attribution;
+  const excerpt_digest = textDigest(store, text.folded);
+  const digest = text.content === text.excerpt ? excerpt_digest : textDigest(store, fold(text.content));
+  const owner = chat.shared ? "" : chat.owner;
+  // The user is part of a key even when it is shared, so that one person's fact never overwrites another's.
+  const key_digest =
+    text.key &&
+    partitionCode(chat.scope, owner) +
+      store.digest(`key\n${chat.scope}\n${chat.owner}\n${owner}\n${facts.claimedAuthority}\n${text.key}`);
+  return {
+    id: tx.head.nodes + 1,
+    conv: writing.row.id,
+    seq: context.memoryCount,
+    scope: chat.scope,
+    owner,
+    authority: facts.claimedAuthority,
+    origin: originOf(writing, attribution),
+    source: sourceOf(writing, attribution),
+    event: event?.id ?? null,
+    quote_or_turn: event ? (facts.quote ? event.id : event.turn) : context.turn,
+    key_digest: key_digest || null,
+    at: (event ? event.at : writing.at) ?? tx.now,
+    trusted_context: untrustedIn(context.basis, tx.rules.policy).length === 0 ? 1 : 0,
+    hold: ruling.hold,
+    rule: ruling.evaluation.rule ?? null,
+    erased: 0,
+    digest,
+    excerpt_digest: digest === excerpt_digest ? null : excerpt_digest,
+  };
+}
+
+/** The memory that this conversation recalled, if these own words only say it again. */
+export const echoOf = ({ context }: WriteContext, { facts }: Attribution, row: MemoryRow): number | undefined =>
+  facts.quote ? undefined : context.recalledTexts.get(row.digest as string);
+
+export const earlierWrite = ({ context }: WriteContext, row: MemoryRow): number | undefined =>
+  context.writes.get(repeatKey(row));
+
+export function addMemory(writing: WriteContext, attribution: Attribution, row: MemoryRow, text: Text): void {
+  const { tx, context } = writing;
+  const stored = {
+    id: row.id,
+    content: text.content,
+    excerpt: text.excerpt === text.content ? null : text.excerpt,
+    key: text.key ?? null,
+    report: text.report ?? null,
+    terms: encodeTerms(indexTerms(text.key ? `${text.content}\n${text.key}` : text.content)),
+  };
+  addNode(tx, writing, placeNode(tx, writing, draftOf(writing, attribution.event)), memoryContent(row, stored), row);
+  tx.insert(memory, row);
+  tx.insert(memoryText, stored);
+  tx.head.backlog += backlogWeight(stored.terms);
+  context.addMemory(row.id, row);
+}

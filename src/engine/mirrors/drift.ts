@@ -1,0 +1,58 @@
+import { type Entry, fromRuns } from "../../ledger/entries.js";
+import { type Reader, readHead, yieldToEventLoop } from "../../store/database.js";
+import type { MirrorRow } from "../../store/mirror-tables.js";
+import * as outbox from "../../store/queries/outbox.js";
+import type { HeadRow } from "../../store/tables.js";
+
+// Writers know nothing of mirrors. What a mirror is owed is worked out afterwards, from the ledger past its cursor.
+
+/** The entries that can change the status of a stored memory. Only a review names the ones that it changed. */
+const CHANGES = ["review", "incident-%", "erasure", "policy"];
+const NODES_AT_ONCE = 5000;
+
+export interface Drift {
+  head: HeadRow;
+  /** When the first thing happened that may have changed a status. Absent if nothing has. */
+  since: number | undefined;
+  /** The memories whose rows are out of date, a page at a time. */
+  pages(scopes?: outbox.Scopes): AsyncGenerator<number[]>;
+}
+
+function* ranges(after: number, through: number): Generator<outbox.Suspects> {
+  for (let start = after; start < through; start += NODES_AT_ONCE)
+    yield { after: start, through: Math.min(start + NODES_AT_ONCE, through) };
+}
+
+function* batches(ids: readonly number[]): Generator<outbox.Suspects> {
+  for (let start = 0; start < ids.length; start += NODES_AT_ONCE) yield ids.slice(start, start + NODES_AT_ONCE);
+}
+
+async function suspectsOf(reader: Reader, from: number, to: number, changes: Entry[]): Promise<outbox.Suspects[]> {
+  if (from === 0 || changes.some(({ type }) => type !== "review")) return [...ranges(0, to)];
+  const older = new Set(changes.flatMap(({ change }) => [...fromRuns(change?.held)]));
+  for (const changed of [...ranges(from, to), ...batches([...older])])
+    for (const id of await outbox.readRivalIds(reader, changed)) older.add(id);
+  return [...batches([...older].filter((id) => id <= from)), ...ranges(from, to)];
+}
+
+/** Reads under no lock. The head is read first, so whatever changes meanwhile is looked at again next time. */
+export async function driftOf(reader: Reader, mirror: MirrorRow): Promise<Drift> {
+  const head = await readHead(reader);
+  const bodies = mirror.nodes === 0 ? [] : await outbox.readEntriesLike(reader, mirror.entries, head.size, CHANGES);
+  const changes = bodies.map((body) => JSON.parse(body) as Entry);
+  const written = await outbox.firstMemoryTime(reader, mirror.nodes);
+  const first = Math.min(written ?? Infinity, changes[0] ? Date.parse(changes[0].time) : Infinity);
+  const since = first === Infinity ? undefined : Math.max(first, mirror.attached);
+  return {
+    head,
+    since,
+    async *pages(scopes = outbox.scopesOf(mirror)) {
+      if (since === undefined) return;
+      for (const suspects of await suspectsOf(reader, mirror.nodes, head.nodes, changes)) {
+        const ids = await outbox.readDrifted(reader, mirror.name, scopes, suspects);
+        if (ids.length > 0) yield ids;
+        await yieldToEventLoop();
+      }
+    },
+  };
+}

@@ -1,0 +1,58 @@
+import type { Request } from "../../api/calls.js";
+import type { Hit, RecallOptions } from "../../api/memories.js";
+import { DEFAULT_HITS } from "../../api/mirrors.js";
+import { idNumber } from "../../core/ids.js";
+import type { Reader } from "../../store/database.js";
+import { hasKey } from "../../store/queries/keyed.js";
+import { readablePartitions, readMemories } from "../../store/queries/memories.js";
+import { readReadable } from "../../store/queries/outbox.js";
+import type { Session } from "../../store/session.js";
+import { conversationRef } from "../conversations/conversation-ref.js";
+import { type Audience, admit, audienceOf, conditionFor, searchIds, witnessFound } from "../memories/recall.js";
+import { toHit } from "../memories/views.js";
+
+type Searched = RecallOptions & Pick<Request<"mirrors.recall">, "query" | "found">;
+
+const numbered = (hits: Searched["found"][number]): number[] => hits.flatMap((id) => idNumber(id, "mem") ?? []);
+
+/** Our own search and each mirror's take turns, ours first, so a memory that has not gone out yet keeps its place. */
+async function merged(reader: Reader, audience: Audience, request: Searched): ReturnType<typeof admit> {
+  const { query, found, limit = DEFAULT_HITS } = request;
+  const lists = [await searchIds(reader, audience, query, request), ...found.map(numbered)];
+  const allowed = await readMemories(reader, [...new Set(lists.flat())], conditionFor(audience, request));
+  const byKey = hasKey(request) !== undefined;
+  const identities = new Map(allowed.map(({ id, digest }) => [id, byKey ? id : digest]));
+  const turns = lists
+    .flatMap((list) => list.filter((id) => identities.has(id)).map((id, place) => ({ id, place })))
+    .sort((a, b) => a.place - b.place);
+  // Of equal texts, our own search has picked the one with an authority.
+  const ours = new Map(lists[0]?.map((id) => [identities.get(id), id]));
+  const chosen = new Map<unknown, number>();
+  for (const { id } of turns) {
+    const identity = identities.get(id);
+    if (!chosen.has(identity)) chosen.set(identity, ours.get(identity) ?? id);
+  }
+  return admit(reader, audience, [...chosen.values()].slice(0, limit), request);
+}
+
+/** RevokedBy with no id that this audience may read. One that is merely no longer live is known, and is not among them. */
+async function countUnresolved(reader: Reader, audience: Audience, found: Searched["found"]): Promise<number> {
+  const hits = found.flat();
+  const known = new Set(
+    await readReadable(reader, numbered(hits), readablePartitions(audience.readable, audience.owner)),
+  );
+  return hits.filter((id) => !known.has(idNumber(id, "mem") ?? 0)).length;
+}
+
+export async function recallWithMirrors(session: Session, request: Request<"mirrors.recall">): Promise<Hit[]> {
+  const { store } = session;
+  const chat = conversationRef(session, request.conversation);
+  const unresolved = await countUnresolved(store.reader, chat, request.found);
+  // They are counted, but never shown, so they add nothing to the conversation's basis.
+  if (unresolved > 0) await store.commit({ run: (tx) => tx.count(chat.scope, "unresolved", "recall", "", unresolved) });
+  return witnessFound(store, chat, () => merged(store.reader, chat, request));
+}
+
+export async function peekWithMirrors(session: Session, request: Request<"mirrors.peek">): Promise<Hit[]> {
+  return (await merged(session.store.reader, audienceOf(session, request), request)).map(toHit);
+}

@@ -1,0 +1,57 @@
+import * as z from "zod";
+import type { MirrorOptions } from "../api/mirrors.js";
+import type { ActionOptions } from "../api/operations.js";
+import type { PostgresPool } from "../api/postgres.js";
+import { name } from "../core/fields.js";
+import type { PolicyDocument } from "../core/policy-schema.js";
+
+export interface StoreOptions extends ActionOptions, MirrorOptions {
+  /** A folder, a `postgres://` URL, or the host's own `pg.Pool`. Default: `.custody`. */
+  store?: string | PostgresPool;
+  /** A YAML or JSON file, or an object. It is installed if it is new. Default: whatever the store has. */
+  policy?: string | PolicyDocument;
+  /** Who the ledger names for calls made through this handle. Default: `host`. */
+  actor?: string;
+  /** Refuse every write, and create nothing. No signing key is needed. */
+  readOnly?: boolean;
+  /** The PostgreSQL schema of our tables. Default: the URL's `schema` parameter, or `custody`. */
+  schema?: string;
+  /** Default: `CUSTODY_SIGNING_KEY`, or an embedded store's own key file. To rotate, give `NEW,CURRENT`. */
+  signingKey?: string;
+  /** Default: `CUSTODY_SIGNING_KEY_FILE`. */
+  signingKeyFile?: string;
+  /** Where the newest checkpoint is kept. Default: `CUSTODY_CHECKPOINT_FILE`, the store's folder, or the user's state folder. */
+  checkpointFile?: string;
+  /** How many milliseconds a write waits for other writers before it fails as `busy`. Default: 30,000. */
+  lockTimeout?: number;
+  /** Epoch milliseconds. For tests and simulations. */
+  clock?: () => number;
+  /** Hears of failures in the background, such as a checkpoint that could not be written. Default: a process warning. */
+  onError?: (error: unknown) => void;
+}
+
+const callback = z.custom((value) => typeof value === "function", "must be a function").optional();
+const isPool = (value: unknown): boolean =>
+  typeof (value as PostgresPool | null)?.connect === "function" && "idleCount" in (value as object);
+
+export const storeOptions = z.strictObject({
+  store: z
+    .custom(
+      (value) => (typeof value === "string" ? value !== "" : isPool(value)),
+      "must be a folder, a postgres:// URL or a pg.Pool",
+    )
+    .optional(),
+  policy: z.unknown().optional(),
+  actor: name.optional(),
+  readOnly: z.boolean().optional(),
+  schema: z.string().optional(),
+  signingKey: z.string().optional(),
+  signingKeyFile: z.string().optional(),
+  checkpointFile: z.string().optional(),
+  lockTimeout: z.int().min(1).max(3_600_000).optional(),
+  operations: z.unknown().optional(),
+  host: z.unknown().optional(),
+  mirrors: z.unknown().optional(),
+  clock: callback,
+  onError: callback,
+});

@@ -1,0 +1,119 @@
+import type { Request } from "../../api/calls.js";
+import type { PolicyDiff } from "../../api/trust.js";
+import { speakersOf } from "../../core/attribution.js";
+import { type Basis, basisAfterReview, union } from "../../core/basis.js";
+import { permit } from "../../core/caller.js";
+import { decide, type GateFacts } from "../../core/gate.js";
+import { type Mark, placeEvent } from "../../core/lineage.js";
+import { compilePolicy, parsePolicy } from "../../core/policy.js";
+import { SourceBook } from "../../core/sources.js";
+import { isEvent, type SourceClass } from "../../core/vocabulary.js";
+import { type DecisionStatement, type Entry, fromRuns, type NodeStatement } from "../../ledger/entries.js";
+import { readHead } from "../../store/database.js";
+import { type PlacedNode, readNodes } from "../../store/queries/lineage.js";
+import { leafPages } from "../../store/queries/tree.js";
+import type { Session } from "../../store/session.js";
+
+const EXAMPLES = 5;
+
+/** The classes and bases that every record would have had under other source rules. */
+class Rerun {
+  private readonly sources: SourceBook;
+  private readonly bases: Basis[] = [""];
+  private readonly classes: (SourceClass | null)[] = [null];
+  private readonly contexts: Basis[] = [""];
+  private readonly scopes: string[] = [""];
+
+  constructor(sources: SourceBook) {
+    this.sources = sources;
+  }
+
+  private classOf(
+    node: NodeStatement,
+    entry: Entry,
+    row: PlacedNode | undefined,
+  ): { class: SourceClass | null; contextual: boolean } {
+    // An erased event has lost the URL that it would be classed by.
+    if (node.kind !== "tool" || row?.salt === null)
+      return { class: (node.class as SourceClass | undefined) ?? null, contextual: node.contextual };
+    const rule = this.sources.classify({
+      tool: node.tool as string,
+      scope: this.scopes[node.conversation] as string,
+      url: row?.url ?? null,
+      finalUrl: row?.final_url ?? null,
+      revision: node.revision ?? null,
+      at: node.at === null ? null : Date.parse(node.at),
+      seen: Date.parse(entry.time),
+    });
+    return placeEvent("tool", (node.marks?.split(",") ?? []) as Mark[], rule);
+  }
+
+  take(entry: Entry, rows: ReadonlyMap<number, PlacedNode>): void {
+    for (const { id, scope } of entry.conversations ?? []) [this.scopes[id], this.contexts[id]] = [scope, ""];
+    for (const node of entry.nodes ?? []) {
+      const placed = this.classOf(node, entry, rows.get(node.id));
+      const context = this.contexts[node.conversation] ?? "";
+      const inherited = (node.parents ?? []).reduce(
+        (basis, parent) => union(basis, this.bases[parent] ?? ""),
+        placed.contextual ? context : "",
+      );
+      const basis = union(inherited, placed.class ?? "");
+      [this.bases[node.id], this.classes[node.id]] = [basis, placed.class];
+      if (isEvent(node.kind)) this.contexts[node.conversation] = union(context, basis);
+    }
+    for (const id of fromRuns(entry.change?.held))
+      this.bases[id] = basisAfterReview(this.bases[id] ?? "", entry.change?.hold ?? null);
+  }
+
+  factsOf({ conversation, quoted, named }: DecisionStatement, recorded: GateFacts): GateFacts {
+    const context = this.contexts[conversation] ?? "";
+    if (quoted === undefined) {
+      return {
+        ...recorded,
+        basis: context,
+        speakers: named ? speakersOf(named.map((id) => ({ class: this.classes[id] ?? null }))) : context,
+      };
+    }
+    const speaker = this.classes[quoted] ?? null;
+    return {
+      ...recorded,
+      basis: this.bases[quoted] ?? "",
+      speakers: speaker ?? context,
+      quote: recorded.quote && speaker !== null,
+    };
+  }
+}
+
+/** Compares verdicts as they would be enforced, so that a policy can be tried out on what observe mode let through. */
+export async function diffPolicy({ store, caller }: Session, request: Request<"policy.diff">): Promise<PolicyDiff> {
+  permit(caller, undefined);
+  const policy = compilePolicy({ ...parsePolicy(request.policy).document, mode: "enforce" });
+  const { grants, withdrawals } = await store.rules();
+  const rerun = new Rerun(new SourceBook(policy, grants, withdrawals));
+  const changes = new Map<string, PolicyDiff["changes"][number]>();
+  let replayed = 0;
+  for await (const page of leafPages(store.reader, 0, (await readHead(store.reader)).size)) {
+    const entries = page.map((leaf) => JSON.parse(leaf) as Entry);
+    const withUrls = entries.flatMap(({ nodes = [] }) => nodes.filter(({ urls }) => urls).map(({ id }) => id));
+    const rows = new Map((await readNodes(store.reader, withUrls)).map((row) => [row.id, row]));
+    for (const entry of entries) {
+      rerun.take(entry, rows);
+      const { decision } = entry;
+      if (!decision?.facts || decision.repeats !== undefined) continue;
+      replayed++;
+      const [before, after] = [decision.observed ?? decision, decide(rerun.factsOf(decision, decision.facts), policy)];
+      if (before.verdict === after.verdict) continue;
+      const kind = {
+        source: decision.source,
+        claimedAuthority: decision.facts.claimedAuthority,
+        from: { verdict: before.verdict, rule: before.rule ?? null },
+        to: { verdict: after.verdict, rule: after.rule ?? null },
+      };
+      const change = changes.get(JSON.stringify(kind)) ?? { ...kind, count: 0, examples: [] };
+      if (change.count++ < EXAMPLES) change.examples.push(entry.index);
+      changes.set(JSON.stringify(kind), change);
+    }
+  }
+  const sorted = [...changes.values()].sort((a, b) => b.count - a.count);
+  return { replayed, changed: sorted.reduce((sum, { count }) => sum + count, 0), changes: sorted };
+}

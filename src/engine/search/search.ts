@@ -1,0 +1,65 @@
+import { encodeTerms, rank, rarity, roughOrder } from "../../core/ranking.js";
+import { queryTerms } from "../../core/text/terms.js";
+import { type Reader, yieldToEventLoop } from "../../store/database.js";
+import { findPostings, type Match, readCandidates } from "../../store/queries/search.js";
+import { allOf, type Query } from "../../store/sql.js";
+
+const TERMS_USED = 64;
+const RERANKED = 60;
+
+export interface Search {
+  query: string;
+  /** A condition on the scope and owner of `m`. */
+  partitions: Query;
+  /** Any other condition on `m`. */
+  condition: Query;
+  limit: number;
+  /** Count equal texts once. */
+  distinct?: boolean;
+}
+
+function take(ids: Iterator<number>, count: number): number[] {
+  const taken: number[] = [];
+  for (let next = ids.next(); !next.done; next = ids.next()) if (taken.push(next.value) === count) break;
+  return taken;
+}
+
+/** The best matches, best first. The index gives a rough order, and only its top is scored in full. */
+export async function searchMemories(
+  reader: Reader,
+  { query, partitions, condition, limit, distinct }: Search,
+): Promise<Match[]> {
+  // Of a very long query, the longer words are the likelier to be rare.
+  const terms = queryTerms(query)
+    .sort((a, b) => b.length - a.length)
+    .slice(0, TERMS_USED);
+  if (terms.length === 0) return [];
+  const codes = terms.map((term) => encodeTerms([term]));
+  const { lists, total } = await findPostings(
+    reader,
+    partitions,
+    codes.map((code) => code.trimEnd()),
+  );
+  const weights = lists.map((ids) => rarity(ids.length, total));
+
+  const order = roughOrder(lists, weights);
+  const candidates: Match[] = [];
+  const found = new Set<string | number>();
+  for (let size = Math.max(RERANKED, 2 * limit); ; size = Math.min(4 * size, 10_000)) {
+    const ids = take(order, size);
+    for (const match of ids.length > 0 ? await readCandidates(reader, ids, allOf(partitions, condition)) : []) {
+      candidates.push(match);
+      found.add(distinct ? match.digest : match.id);
+    }
+    if (ids.length < size || found.size >= limit) break;
+    await yieldToEventLoop();
+  }
+  const ranked = rank(candidates, codes, weights);
+  if (!distinct) return ranked.slice(0, limit);
+  const byText = new Map<string, Match>();
+  for (const match of ranked) {
+    const shown = byText.get(match.digest);
+    if (!shown || (shown.authority === "note" && match.authority !== "note")) byText.set(match.digest, match);
+  }
+  return [...byText.values()].slice(0, limit);
+}

@@ -1,0 +1,191 @@
+import { nodeId } from "../../core/ids.js";
+import type { Hold } from "../../core/vocabulary.js";
+import { canonicalJson } from "../../ledger/canonical.js";
+import { commitment } from "../../ledger/digests.js";
+import { type Entry, fromRuns, type NodeStatement } from "../../ledger/entries.js";
+import type { Table } from "../../store/columns.js";
+import type { Reader } from "../../store/database.js";
+import { countRows, readAllRecords, readEdgesInto, readRange } from "../../store/queries/inventory.js";
+import { eventContent, memoryContent, stateConversation, stateNode } from "../../store/statements.js";
+import * as tables from "../../store/tables.js";
+import { Fault } from "./fault.js";
+import { PlanCheck } from "./plans.js";
+
+/** How a row differs from its first statement, until a later entry accounts for that. */
+interface Difference {
+  entry: number;
+  what: string;
+}
+
+const differingField = (a: object, b: object): string | undefined =>
+  [...new Set([...Object.keys(a), ...Object.keys(b)])].find(
+    (key) => canonicalJson(a[key as keyof object] ?? null) !== canonicalJson(b[key as keyof object] ?? null),
+  );
+
+/** Compares the stored rows with what the ledger states, entry by entry. */
+export class RowCheck {
+  nodes = 0;
+  private readonly reader: Reader;
+  private readonly plans: PlanCheck;
+  private readonly stated = { memories: 0, plans: 0, edges: 0, conversations: 0 };
+  private readonly records = new Map<string, { body: string; entry: number }>();
+  private readonly holds = new Map<number, { stated: Hold | null; stored: Hold | null; entry: number }>();
+  /** Rows that have lost their salt, for which an erasure is still to come in the ledger. */
+  private readonly unsalted = { node: new Map<number, Difference>(), conversation: new Map<number, Difference>() };
+  private readonly erased = new Set<number>();
+
+  constructor(reader: Reader) {
+    this.reader = reader;
+    this.plans = new PlanCheck(reader);
+  }
+
+  async take(entries: readonly Entry[]): Promise<void> {
+    await this.takeConversations(entries);
+    await this.takeNodes(entries);
+    await this.plans.take(entries);
+    for (const { index, records = [], change } of entries) {
+      for (const { kind, id, body } of records) {
+        if (body === null) this.records.delete(`${kind} ${id}`);
+        else this.records.set(`${kind} ${id}`, { body, entry: index });
+      }
+      for (const id of fromRuns(change?.held))
+        this.holds.set(id, { stored: this.holds.get(id)?.stored ?? null, stated: change?.hold ?? null, entry: index });
+      for (const id of fromRuns(change?.erasedConversations)) this.unsalted.conversation.delete(id);
+      for (const id of fromRuns(change?.erased)) {
+        if (!this.unsalted.node.delete(id) && !this.erased.has(id))
+          throw new Fault(index, `it erased record ${id}, which is stored whole again.`);
+        this.erased.add(id);
+      }
+    }
+  }
+
+  private async takeConversations(entries: readonly Entry[]): Promise<void> {
+    const stated = entries.flatMap(({ conversations = [], index }) =>
+      conversations.map((statement) => ({ statement, index })),
+    );
+    const rows = await readRange(
+      this.reader,
+      tables.conversation,
+      this.stated.conversations + 1,
+      this.stated.conversations + stated.length,
+    );
+    this.stated.conversations += stated.length;
+    for (const { statement, index } of stated) {
+      const row = rows.get(statement.id);
+      const what = `the scope, user or name of conversation ${statement.id} is not what was recorded.`;
+      if (row?.scope !== statement.scope) throw new Fault(index, what);
+      if (row.salt === null) this.unsalted.conversation.set(row.id, { entry: index, what });
+      else if (stateConversation(row).identity !== statement.identity) throw new Fault(index, what);
+    }
+  }
+
+  private async takeNodes(entries: readonly Entry[]): Promise<void> {
+    const stated = entries.flatMap((entry) => (entry.nodes ?? []).map((statement) => ({ statement, entry })));
+    const [first, last] = [this.nodes + 1, this.nodes + stated.length];
+    const read = <Row extends { id: number }>(table: Table<Row>): Promise<Map<number, Row>> =>
+      readRange(this.reader, table, first, last);
+    const [nodes, memories, texts, evidence, plans] = [
+      await read(tables.node),
+      await read(tables.memory),
+      await read(tables.memoryText),
+      await read(tables.evidence),
+      await read(tables.plan),
+    ];
+    const edges = await readEdgesInto(
+      this.reader,
+      stated.flatMap(({ statement }) => statement.parents ?? []),
+      first,
+      last,
+    );
+    this.nodes = last;
+    for (const { statement, entry } of stated) {
+      const { id } = statement;
+      const fault = (what: string): Fault => new Fault(entry.index, `${nodeId(statement.kind, id)} ${what}`);
+      const [node, memory, text, kept] = [nodes.get(id), memories.get(id), texts.get(id), evidence.get(id)];
+      const plan = plans.get(id);
+      if (!node || (statement.memory && !memory) || (statement.kind === "plan" && !plan)) throw fault("is missing.");
+      const erased = node.salt === null;
+      if (erased)
+        this.unsalted.node.set(id, {
+          entry: entry.index,
+          what: `${nodeId(node.kind, id)} has been erased, but no entry says so.`,
+        });
+      if (erased && (text || kept || plan?.body || plan?.ending || node.url !== null))
+        throw fault("was erased, but has text.");
+      if (!erased && ((memory && !text) || plan?.body === null)) throw fault("has lost its text.");
+      const content =
+        memory && text ? memoryContent(memory, text) : (plan?.body ?? (kept && eventContent(kept.body, kept.args)));
+      const stored = stateNode(
+        node,
+        content === undefined ? statement.content : commitment(node.salt ?? "", content),
+        memory,
+      );
+      const field = this.differenceOf(
+        erased ? { ...stored, site: statement.site, urls: statement.urls } : stored,
+        statement,
+        entry.index,
+      );
+      if (field) throw fault(`has been changed: its ${field} is not what was recorded.`);
+      if (node.entry !== entry.index || node.seen !== Date.parse(entry.time))
+        throw fault("has been changed: its time is not what was recorded.");
+      if (memory && !agrees(memory, node, statement))
+        throw fault("has been changed: its time, source or status is not what was recorded.");
+      if (statement.parents?.some((parent) => parent >= id)) throw fault("depends on a record that came after it.");
+      const lost = statement.parents?.find((parent) => !edges.has(`${parent},${id}`));
+      if (lost !== undefined) throw fault(`has lost its lineage edge from record ${lost}.`);
+      this.stated.edges += statement.parents?.length ?? 0;
+      if (memory) this.stated.memories++;
+      if (statement.kind === "plan") this.stated.plans++;
+    }
+  }
+
+  private differenceOf(stored: NodeStatement, stated: NodeStatement, entry: number): string | undefined {
+    if (stored.memory && stated.memory && (stored.memory.hold ?? stated.memory.hold)) {
+      this.holds.set(stated.id, { stated: stated.memory.hold ?? null, stored: stored.memory.hold ?? null, entry });
+      stored.memory.hold = stated.memory.hold;
+    }
+    if (JSON.stringify(stored) === JSON.stringify(stated)) return undefined;
+    const field = differingField(stored, stated);
+    return field === "memory" ? (differingField(stored.memory ?? {}, stated.memory ?? {}) ?? field) : field;
+  }
+
+  /** What can be judged only once the whole ledger has been read. */
+  async finish(head: tables.HeadRow): Promise<void> {
+    for (const { entry, what } of [...this.unsalted.node.values(), ...this.unsalted.conversation.values()])
+      throw new Fault(entry, what);
+    for (const [id, { stated, stored, entry }] of this.holds) {
+      if (stated !== stored)
+        throw new Fault(
+          entry,
+          `${nodeId("memory", id)} should stand in review as ${stated ?? "allowed"}, but is stored as ${stored ?? "allowed"}.`,
+        );
+    }
+    for (const { kind, id, body, salt } of await readAllRecords(this.reader)) {
+      const stated = this.records.get(`${kind} ${id}`);
+      if (stated?.body !== commitment(salt, body))
+        throw new Fault(stated?.entry ?? null, `The stored ${kind} ${id} is not what the ledger recorded.`);
+      this.records.delete(`${kind} ${id}`);
+    }
+    for (const [name, { entry }] of this.records) throw new Fault(entry, `the ${name} that it recorded is missing.`);
+    this.plans.finish();
+    const { memories, plans, edges, conversations } = this.stated;
+    for (const [table, stated] of [
+      [tables.node, this.nodes],
+      [tables.memory, memories],
+      [tables.plan, plans],
+      [tables.edge, edges],
+      [tables.conversation, conversations],
+    ] as const) {
+      const extra = (await countRows(this.reader, table)) - stated;
+      if (extra !== 0) throw new Fault(null, `The table ${table.name} has ${extra} row(s) that no entry accounts for.`);
+    }
+    if (head.nodes !== this.nodes || head.conversations !== conversations)
+      throw new Fault(null, "The store's counters do not match the ledger.");
+  }
+}
+
+const agrees = (memory: tables.MemoryRow, node: tables.NodeRow, stated: NodeStatement): boolean =>
+  memory.conv === node.conv &&
+  memory.at === (node.at ?? node.seen) &&
+  memory.event === (stated.parents?.[0] ?? null) &&
+  memory.erased === Number(node.salt === null);

@@ -1,0 +1,134 @@
+import type { Verification } from "../../api/audit.js";
+import type { Request } from "../../api/calls.js";
+import { permit } from "../../core/caller.js";
+import { CustodyError } from "../../core/errors.js";
+import { brokenLink, type KeyLink, openCheckpoint } from "../../ledger/key-chain.js";
+import type { Hash } from "../../ledger/merkle.js";
+import { parseTreeHead } from "../../ledger/notes.js";
+import { type Reader, readHead } from "../../store/database.js";
+import { readIfPresent } from "../../store/files.js";
+import { leafPages } from "../../store/queries/tree.js";
+import type { Session } from "../../store/session.js";
+import type { HeadRow } from "../../store/tables.js";
+import { type CheckpointSigner, readStoredCheckpoint } from "../checkpoints/checkpoint-signer.js";
+import { readKeyChain } from "../checkpoints/keys.js";
+import { checkChain, parseEntry } from "./chain.js";
+import { Fault } from "./fault.js";
+import { RowCheck } from "./rows.js";
+import { checkStatuses } from "./statuses.js";
+
+/** Signed notes, each with what to call it in a message. */
+type Notes = [name: string, note: string][];
+
+/** Takes a note as people save it, or the JSON that `custody checkpoint --json` prints. */
+function givenNote(text: string): string {
+  const trimmed = text.trim();
+  const embedded = /"note"\s*:\s*("(?:[^"\\]|\\.)*")/.exec(trimmed)?.[1];
+  const note = `${(embedded ? (JSON.parse(embedded) as string) : trimmed).replace(/[ \t]*(?:\r\n?|\n)/g, "\n").trim()}\n`;
+  if (parseTreeHead(note)) return note;
+  throw new CustodyError(
+    "invalid-input",
+    "against: that is not a checkpoint. Give what `custody checkpoint` printed, unchanged.",
+  );
+}
+
+function checkKeys(origin: string, chain: KeyLink[], anchors: string[]): void {
+  const broken = brokenLink(origin, chain);
+  if (broken) throw new Fault(broken.from, "the key that it installs is not vouched for by the key before it.");
+  if (anchors.length > 0 && !chain.some(({ verifierKey }) => anchors.includes(verifierKey))) {
+    throw new Fault(null, `The store's keys do not include ${anchors[0]}: it is another store, or it was signed anew.`);
+  }
+}
+
+/** Returns the largest size that is signed. */
+function checkCheckpoints(
+  notes: Notes,
+  origin: string,
+  chain: KeyLink[],
+  head: HeadRow,
+  roots: Map<number, Hash>,
+): number {
+  let signed = 0;
+  for (const [name, note] of notes) {
+    const tree = openCheckpoint(note, origin, chain);
+    if (!tree) throw new Fault(null, `${name} is not signed by a key of this store.`);
+    if (tree.size > head.size)
+      throw new Fault(head.size, `it is missing: ${name} signs ${tree.size} entries, so the ledger has been cut.`);
+    if (roots.get(tree.size) !== tree.root)
+      throw new Fault(
+        null,
+        `${name} signs other entries than the first ${tree.size} here, so the ledger has been rewritten.`,
+      );
+    signed = Math.max(signed, tree.size);
+  }
+  return signed;
+}
+
+async function checkRecords(reader: Reader, head: HeadRow): Promise<number> {
+  const rows = new RowCheck(reader);
+  let index = 0;
+  for await (const page of leafPages(reader, 0, head.size))
+    await rows.take(page.map((leaf) => parseEntry(leaf, index++)));
+  await rows.finish(head);
+  await checkStatuses(reader, head);
+  return rows.nodes;
+}
+
+/** Reads one snapshot, through a handle that cannot write. */
+export async function verify(
+  { store, caller }: Session,
+  checkpoints: CheckpointSigner,
+  request: Request<"ledger.verify">,
+): Promise<Verification> {
+  permit(caller, undefined);
+  const { origin } = store.database.meta;
+  const notes: Notes = [request.against ?? []].flat().map((text) => ["The given checkpoint", givenNote(text)]);
+  // Read before the snapshot is taken, so that it cannot be newer than that.
+  const kept = await readIfPresent(checkpoints.file);
+  if (kept !== undefined) notes.push([`The checkpoint in ${checkpoints.file}`, kept]);
+  const anchors = request.verifierKey
+    ? [request.verifierKey.trim()]
+    : checkpoints.signers.map(({ verifierKey }) => verifierKey);
+  const warnings = [
+    ...(notes.length === 0
+      ? [`No checkpoint was given, and there is none in ${checkpoints.file}, so a cut tail would not show.`]
+      : []),
+    ...(anchors.length === 0 && notes.length === 0
+      ? ["No key was given, so the store's own word was taken for its keys."]
+      : []),
+  ];
+  return store.database.snapshot(async (reader) => {
+    const head = await readHead(reader);
+    const result: Verification = {
+      ok: true,
+      entries: head.size,
+      unsigned: head.size,
+      records: 0,
+      problem: null,
+      warnings,
+    };
+    try {
+      const stored = await readStoredCheckpoint(reader);
+      if (stored) notes.push(["The checkpoint stored in the database", stored.note]);
+      const roots = await checkChain(
+        reader,
+        head,
+        notes.map(([, note]) => parseTreeHead(note)?.size ?? 0),
+      );
+      const chain = await readKeyChain(reader);
+      checkKeys(origin, chain, anchors);
+      result.unsigned = head.size - checkCheckpoints(notes, origin, chain, head, roots);
+      if (!request.ledgerOnly) result.records = await checkRecords(reader, head);
+      return result;
+    } catch (error) {
+      if (error instanceof SyntaxError)
+        return {
+          ...result,
+          ok: false,
+          problem: { entry: null, message: `A stored document is damaged: ${error.message}` },
+        };
+      if (!(error instanceof Fault)) throw error;
+      return { ...result, ok: false, problem: { entry: error.entry, message: error.message } };
+    }
+  });
+}

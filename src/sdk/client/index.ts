@@ -1,0 +1,81 @@
+import * as z from "zod";
+import { type Call, REQUESTS } from "../../api/calls.js";
+import type { Custody } from "../../api/custody.js";
+import { bodyLimitOf, type Me, pathOf, tooLarge } from "../../api/http.js";
+import type { MirrorOptions } from "../../api/mirrors.js";
+import type { ActionOptions } from "../../api/operations.js";
+import { decode, jsonText } from "../../core/decode.js";
+import { CustodyError } from "../../core/errors.js";
+import { warn } from "../../platform/warn.js";
+import { custodyOver } from "../handle.js";
+import { type Attached, attachMirrors } from "../mirrors/attach.js";
+import { checkMirrors } from "../mirrors/check.js";
+import { Connection } from "./connection.js";
+import { type Post, withServedOperations } from "./served-operations.js";
+
+export type { Conversation, Custody } from "../../api/custody.js";
+export { CustodyError, type ErrorCode } from "../../core/errors.js";
+export { postgresHost } from "../hosts/postgres.js";
+export { sqliteHost } from "../hosts/sqlite.js";
+export { defineOperation, guardTool } from "../operations/define.js";
+export { renderHits } from "../render.js";
+
+export interface ClientOptions extends ActionOptions, MirrorOptions {
+  /** Where `custody serve` listens, such as `http://127.0.0.1:7431`. */
+  url: string;
+  token: string;
+  /** How many milliseconds one attempt waits for an answer. Default: five minutes, as `verify` can take long. */
+  timeout?: number;
+  /** For how many milliseconds after its first failure a call is retried. Default: 10,000. */
+  retryFor?: number;
+  /** Hears of a mirror's failures. Default: a process warning. */
+  onError?: (error: unknown) => void;
+}
+
+const clientOptions = z.strictObject({
+  url: z.url({ protocol: /^https?$/, error: "must be the server's URL, such as http://127.0.0.1:7431" }),
+  token: z
+    .string({ error: 'must be a token, which "custody token create" makes' })
+    .trim()
+    .regex(/^[!-~]+$/, 'must be a token, which "custody token create" makes'),
+  timeout: z.int().min(1).max(86_400_000).default(300_000),
+  retryFor: z.int().min(0).default(10_000),
+  operations: z.unknown().optional(),
+  host: z.unknown().optional(),
+  mirrors: z.unknown().optional(),
+  onError: z.custom((value) => typeof value === "function", "must be a function").optional(),
+});
+
+function postOver(connection: Connection): Post {
+  return async <Result>(call: string, input: unknown) => {
+    const body = jsonText(input, `The input of ${call}`, Infinity);
+    const limit = bodyLimitOf(call);
+    if (Buffer.byteLength(body) > limit) throw new CustodyError("limit-exceeded", tooLarge(limit));
+    return (await connection.request(pathOf(call), body)) as Result;
+  };
+}
+
+/** The library's interface, against a server. A wrong URL or token fails here, and not at the first call. */
+export async function connectCustody(options: ClientOptions): Promise<Custody> {
+  const { url, token, timeout, retryFor } = decode(clientOptions, options, "connectCustody");
+  const mirrors = checkMirrors(options.mirrors, "connectCustody");
+  const connection = new Connection(new URL(url), token, timeout, retryFor);
+  const post = postOver(connection);
+  // Decoded here too, because JSON would turn an invalid Date into null, and that means "since always".
+  const call: Call = async (name, input) => post(name, decode(REQUESTS[name], input, name));
+  let attached: Attached | undefined;
+  async function close(): Promise<void> {
+    if (mirrors.length > 0) await attached?.close();
+    await connection.close();
+  }
+  try {
+    const { calls } = (await connection.request("/v1/me")) as Me;
+    attached = await attachMirrors(call, mirrors, { onError: options.onError ?? warn });
+    const custody = custodyOver(attached.around(call), close, options);
+    const isServed = !options.operations && calls.includes("operations.tools");
+    return isServed ? await withServedOperations(custody, post) : custody;
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}

@@ -1,0 +1,97 @@
+import type { Call, Input } from "../api/calls.js";
+import type { ConversationOptions, EventInput } from "../api/conversation.js";
+import type { Conversation, Custody, Incidents } from "../api/custody.js";
+import type { AmendOptions, RevokeInput } from "../api/incidents.js";
+import type { ActionOptions } from "../api/operations.js";
+import { actionsOver, undoReached } from "./operations/actions.js";
+import { catalogOf } from "./operations/catalog.js";
+import { actionsInConversation } from "./operations/chat.js";
+import type { PlanRunner } from "./operations/plan-runner.js";
+
+const EXPORT_PAGE = 2000;
+
+function conversationOver(runner: PlanRunner, conversation: ConversationOptions): Conversation {
+  const { call } = runner;
+  return {
+    ...actionsInConversation(runner, conversation),
+    options: conversation,
+    witness: (events) => call("conversation.witness", { conversation, events: [events].flat() as EventInput[] }),
+    remember: (proposal) => call("conversation.remember", { conversation, proposal: proposal ?? null }),
+    recall: (query, options) => call("conversation.recall", { ...options, query, conversation }),
+    why: (question) => call("conversation.why", { ...question, conversation }),
+  };
+}
+
+/** The library's interface, over any way of carrying calls. */
+export function custodyOver(call: Call, close: () => Promise<void>, acting: ActionOptions = {}): Custody {
+  const runner = { call, catalog: catalogOf(acting) };
+  const revoke = ({ preview, ...input }: RevokeInput): unknown =>
+    preview ? call("incidents.preview", input) : call("incidents.open", input as Input<"incidents.open">);
+  const amend = (id: string, options: AmendOptions): unknown => call("incidents.amend", { ...options, id });
+  return {
+    conversation: (options) => conversationOver(runner, { ...options }),
+    importConversation: (input) => call("conversation.import", input),
+    recall: (query, options) => call("memories.recall", { ...options, query }),
+    list: (filter = {}) => call("memories.list", filter),
+    why: (question) => call("memories.why", typeof question === "string" ? { id: question } : question),
+    revoke: revoke as Custody["revoke"],
+    erase: (input) => call("memories.erase", input),
+    incidents: {
+      list: (page = {}) => call("incidents.list", page),
+      show: (id, options) => call("incidents.show", { ...options, id }),
+      amend: amend as Incidents["amend"],
+      lift: (id, options) => call("incidents.lift", { ...options, id }),
+      activity: (selector) => call("incidents.activity", selector),
+      graph: (input) => call("incidents.graph", input),
+      undoActions: (id, options) => undoReached(runner, id, options),
+    },
+    actions: actionsOver(runner),
+    mirrors: {
+      sync: () => call("mirrors.sync", {}),
+      forget: (name, options) => call("mirrors.forget", { ...options, name }),
+    },
+    trust: {
+      list: (filter = {}) => call("trust.list", filter),
+      grant: (input) => call("trust.grant", input),
+      withdraw: (input) => call("trust.withdraw", input),
+      pin: (input) => call("trust.pin", input),
+    },
+    policy: {
+      current: () => call("policy.current", {}),
+      apply: (policy) => call("policy.apply", { policy }),
+      diff: (policy) => call("policy.diff", { policy }),
+    },
+    review: {
+      groups: (filter = {}) => call("review.groups", filter),
+      list: (filter = {}) => call("review.list", filter),
+      show: (id) => call("review.show", { id }),
+      approve: (decision) => call("review.approve", decision),
+      reject: (decision) => call("review.reject", decision),
+    },
+    tokens: {
+      create: (input) => call("tokens.create", input),
+      mint: (input) => call("tokens.mint", input),
+      list: () => call("tokens.list", {}),
+      revoke: (id) => call("tokens.revoke", { id }),
+    },
+    ledger: {
+      entries: (page = {}) => call("ledger.entries", page),
+      prove: (input) => call("ledger.prove", input),
+    },
+    verify: (options = {}) => call("ledger.verify", options),
+    checkpoint: () => call("ledger.checkpoint", {}),
+    async *export(): AsyncGenerator<string> {
+      for (let after: string | null | undefined; after !== null; ) {
+        const page: { items: string[]; next: string | null } = await call("ledger.entries", {
+          limit: EXPORT_PAGE,
+          after,
+        });
+        yield* page.items;
+        after = page.next;
+      }
+    },
+    status: (options = {}) => call("store.status", options),
+    sweep: () => call("store.sweep", {}),
+    close,
+  };
+}

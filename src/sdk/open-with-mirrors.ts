@@ -1,0 +1,23 @@
+import { type Engine, openEngine } from "../engine/engine.js";
+import type { StoreOptions } from "../engine/options.js";
+import { warn } from "../platform/warn.js";
+import { attachMirrors } from "./mirrors/attach.js";
+import { checkMirrors } from "./mirrors/check.js";
+
+/** An engine whose every caller gets the mirrors of these options. With none, it is the engine itself. */
+export async function openWithMirrors(options: StoreOptions): Promise<Engine> {
+  const mirrors = checkMirrors(options?.mirrors, "openCustody");
+  const engine = await openEngine(options);
+  if (mirrors.length === 0) return engine;
+  const { readOnly, onError = warn } = options;
+  const attached = await attachMirrors(engine.as(), mirrors, { readOnly, onError }).catch(async (error: unknown) => {
+    await engine.close();
+    throw error;
+  });
+  let closing: Promise<void> | undefined;
+  return {
+    ...engine,
+    as: (caller) => attached.around(engine.as(caller)),
+    close: () => (closing ??= attached.close().then(engine.close)),
+  };
+}

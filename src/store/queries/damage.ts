@@ -1,0 +1,71 @@
+import { addToGroup } from "../../core/groups.js";
+import type { Status } from "../../core/vocabulary.js";
+import { column, inBatches, type Reader } from "../database.js";
+import { sql } from "../sql.js";
+import { IS_ADMITTED, isHidden, STATUS } from "./memories.js";
+import { readReached } from "./revocations.js";
+
+/** The memories that an erasure, or any incident but this one, reaches. */
+export const readOtherwiseReached = (reader: Reader, incident: number): Promise<number[]> =>
+  column(
+    reader,
+    sql`SELECT DISTINCT h.node FROM #revocation h JOIN #memory m ON m.id = h.node WHERE h.incident <> ${incident}`,
+  );
+
+export interface Particular {
+  id: number;
+  key_digest: string | null;
+  erased: number;
+}
+
+/** Of these memories, the few that are keyed or erased. */
+export const readParticulars = (reader: Reader, ids: readonly number[]): Promise<Particular[]> =>
+  inBatches(ids, (batch) =>
+    reader.all(
+      sql`SELECT id, key_digest, erased FROM #memory WHERE id IN ${batch} AND (key_digest IS NOT NULL OR erased = 1)`,
+    ),
+  );
+
+/** Older values that are hidden without this incident, and are not once `disarmed` can hide nothing. */
+export async function readRestored(
+  reader: Reader,
+  incident: number,
+  disarmed: readonly Particular[],
+): Promise<number[]> {
+  const byKey = new Map<string, number[]>();
+  for (const { id, key_digest } of disarmed) if (key_digest !== null) addToGroup(byKey, key_digest, id);
+  return inBatches(
+    [...byKey],
+    (batch) =>
+      column<number>(
+        reader,
+        sql`
+      SELECT m.id FROM #memory m
+      WHERE m.key_digest IN ${batch.map(([key_digest]) => key_digest)} AND ${IS_ADMITTED}
+        AND NOT EXISTS (SELECT 1 FROM #revocation o WHERE o.node = m.id AND o.incident <> ${incident})
+        AND ${isHidden({ without: incident, disarmed: [] })}
+        AND NOT ${isHidden({ without: incident, disarmed: batch.flatMap(([, ids]) => ids) })}`,
+      ),
+    1000,
+  );
+}
+
+export const readStatuses = async (reader: Reader, ids: readonly number[]): Promise<Map<number, Status>> =>
+  new Map(
+    await inBatches(ids, (batch) =>
+      reader.tuples<[number, Status]>(sql`SELECT m.id, ${STATUS} FROM #memory m WHERE m.id IN ${batch}`),
+    ),
+  );
+
+/** The memories that this incident reaches, in all, and those of them that something else reaches too. */
+export async function countOverlap(reader: Reader, incident: number): Promise<{ all: number; shared: number }> {
+  const counts = await inBatches(await readReached(reader, incident), (batch) =>
+    reader.tuples<[number, number]>(sql`
+      SELECT COUNT(*), COUNT((SELECT 1 FROM #revocation o WHERE o.node = m.id AND o.incident <> ${incident} LIMIT 1))
+      FROM #memory m WHERE m.id IN ${batch} AND m.erased = 0`),
+  );
+  return {
+    all: counts.reduce((sum, [all]) => sum + all, 0),
+    shared: counts.reduce((sum, [, shared]) => sum + shared, 0),
+  };
+}

@@ -1,0 +1,107 @@
+import { STATUSES, type Status } from "../../core/vocabulary.js";
+import { column, count, inBatches, type Reader, yieldToEventLoop } from "../database.js";
+import { allOf, equals, type Query, sql, underScopes } from "../sql.js";
+import { countMemories, STATUS } from "./memories.js";
+
+export interface MemoryFilter {
+  scopes?: readonly string[];
+  status?: Status;
+  /** The keyed digest of the user whose conversations wrote them, shared or not. */
+  writer?: string;
+  authority?: string;
+  source?: string;
+  incident?: number;
+  /** Any further condition on `m`. */
+  also?: Query;
+}
+
+/** Cheap tests that let an index narrow the rows whose status must be worked out. */
+const MAY_HAVE: Record<Status, Query | undefined> = {
+  live: undefined,
+  superseded: sql`m.key_digest IS NOT NULL`,
+  quarantined: sql`m.hold IS NOT NULL`,
+  revoked: undefined,
+  erased: undefined,
+};
+
+export const matching = (filter: MemoryFilter): Query =>
+  allOf(
+    underScopes(sql`m.scope`, filter.scopes),
+    equals(sql`m.authority`, filter.authority),
+    equals(sql`m.source`, filter.source),
+    filter.writer !== undefined &&
+      sql`EXISTS (SELECT 1 FROM #conversation w WHERE w.id = m.conv AND w.owner = ${filter.writer})`,
+    filter.incident !== undefined &&
+      sql`EXISTS (SELECT 1 FROM #revocation r WHERE r.node = m.id AND r.incident = ${filter.incident})`,
+    filter.status && MAY_HAVE[filter.status],
+    filter.also,
+    equals(STATUS, filter.status),
+  );
+
+const SCAN_STEP = 100_000;
+const FEW = 20_000;
+
+/** Where to look for a filter's memories, when there is a shorter way than through all of them. */
+async function shortlist(reader: Reader, filter: MemoryFilter): Promise<Query | undefined> {
+  if (filter.scopes && (await countMemories(reader, filter.scopes)) < FEW) {
+    return sql`SELECT n.id FROM #conversation c JOIN #node n ON n.conv = c.id WHERE ${underScopes(sql`c.scope`, filter.scopes)}`;
+  }
+  if (filter.status === "quarantined")
+    return sql`SELECT id FROM #memory WHERE hold IN ('pending', 'observed', 'rejected', 'expired')`;
+  return undefined;
+}
+
+/** Ids below `before`, newest first. */
+export async function listMemoryIds(
+  reader: Reader,
+  filter: MemoryFilter,
+  before: number | undefined,
+  limit: number,
+): Promise<number[]> {
+  const top = before ?? (await count(reader, sql`SELECT nodes + 1 FROM #head`));
+  const page = (range: Query, size: number): Promise<number[]> =>
+    column(
+      reader,
+      sql`SELECT m.id FROM #memory m WHERE ${range} AND ${matching(filter)} ORDER BY m.id DESC LIMIT ${size}`,
+    );
+  const few = await shortlist(reader, filter);
+  if (few) return page(sql`m.id IN (${few}) AND m.id + 0 < ${top}`, limit);
+
+  const reached = filter.incident !== undefined || filter.status === "revoked" || filter.status === "erased";
+  const ids: number[] = [];
+  for (let end = top; end > 0 && ids.length < limit; end -= SCAN_STEP) {
+    if (end < top) await yieldToEventLoop();
+    const between = (id: Query): Query => sql`${id} < ${end} AND ${id} >= ${end - SCAN_STEP}`;
+    const range = reached
+      ? sql`m.id IN (SELECT node FROM #revocation WHERE ${between(sql`node`)})`
+      : between(sql`m.id`);
+    ids.push(...(await page(range, limit - ids.length)));
+  }
+  return ids;
+}
+
+export async function countByStatus(
+  reader: Reader,
+  scopes: readonly string[] | undefined,
+): Promise<Record<Status, number>> {
+  // A memory that is not reached, held or keyed is live, so only those need a look.
+  const special = new Set<number>();
+  for (const ids of [
+    sql`SELECT node FROM #revocation`,
+    sql`SELECT id FROM #memory WHERE hold IS NOT NULL`,
+    sql`SELECT id FROM #memory WHERE key_digest IS NOT NULL`,
+  ]) {
+    for (const id of await column<number>(reader, ids)) special.add(id);
+    await yieldToEventLoop();
+  }
+  const counted = await inBatches(Array.from(Float64Array.from(special).sort()), (batch) =>
+    reader.tuples<[Status, number]>(
+      sql`SELECT ${STATUS} AS status, COUNT(*) FROM #memory m WHERE m.id IN ${batch} AND ${underScopes(sql`m.scope`, scopes)} GROUP BY 1`,
+    ),
+  );
+  const counts = Object.fromEntries(STATUSES.map((status) => [status, 0])) as Record<Status, number>;
+  for (const [status, number] of counted) counts[status] += number;
+  counts.live =
+    (await countMemories(reader, scopes)) - counts.superseded - counts.quarantined - counts.revoked - counts.erased;
+  return counts;
+}

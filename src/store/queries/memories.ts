@@ -1,0 +1,142 @@
+import { basisAfterReview } from "../../core/basis.js";
+import { patternRoot } from "../../core/scope.js";
+import { ERASURE } from "../../core/selector.js";
+import type { SourceClass, Status } from "../../core/vocabulary.js";
+import { QUOTE_ORIGINS } from "../../core/vocabulary.js";
+import { count, inBatches, type Reader } from "../database.js";
+import { allOf, anyOf, Query, sql, underScopes } from "../sql.js";
+import type { MemoryRow } from "../tables.js";
+
+// A status is never stored. It is read off the incidents, the review and the key, so it cannot go stale.
+
+const ERASED = new Query(String(ERASURE));
+
+const admitted = (row: Query): Query =>
+  sql`(${row}.hold IS NULL OR ${row}.hold = 'approved' OR (${row}.hold = 'observed' AND (SELECT observing FROM #head) = 1))`;
+
+/** A key is the model's own choice, so it counts only from a trusted context, or once a person has approved it. */
+const keyIsTrusted = (row: Query): Query => sql`(${row}.trusted_context = 1 OR ${row}.hold = 'approved')`;
+
+/** How things would stand without one incident, or with these memories unable to hide others. */
+export interface Supposing {
+  without: number;
+  disarmed: readonly number[];
+}
+
+/** Whether a newer value hides `m`: one that was admitted, from a context that is trusted and unrevoked. */
+export function isHidden(supposing?: Supposing): Query {
+  const counted = (row: Query): Query => (supposing ? sql`AND ${row}.incident <> ${supposing.without}` : sql``);
+  return sql`(m.key_digest IS NOT NULL AND COALESCE((
+    SELECT newer.at > m.at OR newer.id > m.id FROM #memory newer
+    WHERE newer.key_digest = m.key_digest AND newer.at >= m.at
+      AND ${keyIsTrusted(sql`newer`)} AND ${admitted(sql`newer`)}
+      AND NOT EXISTS (SELECT 1 FROM #revocation h WHERE h.node = newer.id AND (h.incident <> ${ERASED} OR newer.erased = 0) ${counted(sql`h`)})
+      AND NOT EXISTS (SELECT 1 FROM #taint x WHERE x.conv = newer.conv AND x.node < newer.id AND x.incident <> ${ERASED} ${counted(sql`x`)})
+      ${supposing ? sql`AND NOT (newer.id IN ${supposing.disarmed})` : sql``}
+    ORDER BY newer.at DESC, newer.id DESC LIMIT 1), FALSE))`;
+}
+
+/** Bounded on both sides, or PostgreSQL would expect a third of the table and scan it. */
+export const IN_BACKLOG = sql`m.id > (SELECT searchable FROM #head) AND m.id <= (SELECT nodes FROM #head)`;
+
+export const IS_ADMITTED = admitted(sql`m`);
+
+export const STATUS = sql`(CASE
+  WHEN m.erased = 1 THEN 'erased'
+  WHEN EXISTS (SELECT 1 FROM #revocation h WHERE h.node = m.id) THEN 'revoked'
+  WHEN NOT ${IS_ADMITTED} THEN 'quarantined'
+  WHEN ${isHidden()} THEN 'superseded'
+  ELSE 'live' END)`;
+
+/** The partitions that a conversation may read: its scopes, and in each what is shared or its own user's. */
+export function readablePartitions(patterns: readonly string[], owner: string): Query {
+  const exact = patterns.filter((pattern) => pattern === patternRoot(pattern));
+  const trees = patterns.filter((pattern) => pattern !== patternRoot(pattern)).map(patternRoot);
+  const scopes = anyOf(sql`m.scope IN ${exact}`, trees.length > 0 && underScopes(sql`m.scope`, trees));
+  return allOf(scopes, sql`m.owner IN ('', ${owner})`);
+}
+
+export const IS_LIVE = sql`${STATUS} = 'live'`;
+
+/** Live and readable. With `ownWordsFrom`, only quotes come from any other scope. */
+export const recallable = (patterns: readonly string[], owner: string, ownWordsFrom: string | undefined): Query =>
+  allOf(
+    readablePartitions(patterns, owner),
+    ownWordsFrom !== undefined && sql`m.scope = ${ownWordsFrom} OR m.origin IN ${QUOTE_ORIGINS}`,
+    IS_LIVE,
+  );
+
+/** A memory with all that is shown of it. */
+export interface FullMemory extends MemoryRow {
+  status: Status;
+  content: string | null;
+  excerpt: string | null;
+  key: string | null;
+  report: string | null;
+  key_is_trusted: number;
+  basis: string;
+  entry: number;
+  seen: number;
+  agent: string | null;
+  name: string | null;
+  person: string | null;
+  class: SourceClass | null;
+  url: string | null;
+}
+
+async function selectMemories(reader: Reader, where: Query): Promise<FullMemory[]> {
+  const rows = await reader.all<FullMemory>(sql`
+    SELECT m.*, ${STATUS} AS status, t.content, t.excerpt, t.key, t.report, n.entry, n.seen, n.agent,
+      n.basis, CASE WHEN ${keyIsTrusted(sql`m`)} THEN 1 ELSE 0 END AS key_is_trusted,
+      c.name, c.person, e.class, e.url
+    FROM #memory m JOIN #node n ON n.id = m.id JOIN #conversation c ON c.id = m.conv
+      LEFT JOIN #memory_text t ON t.id = m.id LEFT JOIN #node e ON e.id = m.event
+    WHERE ${where}`);
+  for (const row of rows) row.basis = basisAfterReview(row.basis, row.hold);
+  return rows;
+}
+
+/** In the order given, leaving out those that do not exist or fail the condition. */
+export async function readMemories(
+  reader: Reader,
+  ids: readonly number[],
+  condition: Query = allOf(),
+): Promise<FullMemory[]> {
+  const rows = await inBatches(ids, (batch) => selectMemories(reader, sql`m.id IN ${batch} AND ${condition}`), 1000);
+  const byId = new Map(rows.map((row) => [row.id, row]));
+  return ids.flatMap((id) => byId.get(id) ?? []);
+}
+
+/** The newest values under one key that meet the condition, newest first. */
+export const readValues = (
+  reader: Reader,
+  key_digest: string,
+  condition: Query,
+  limit: number,
+): Promise<FullMemory[]> =>
+  selectMemories(
+    reader,
+    sql`m.key_digest = ${key_digest} AND ${condition} ORDER BY m.at DESC, m.id DESC LIMIT ${limit}`,
+  );
+
+export const readRivals = (reader: Reader, keyDigests: readonly string[], condition: Query): Promise<FullMemory[]> =>
+  selectMemories(reader, sql`m.key_digest IN ${keyDigests} AND ${condition}`);
+
+export function countMemories(reader: Reader, scopes?: readonly string[]): Promise<number> {
+  const within = partitionsUnder(scopes);
+  return count(
+    reader,
+    sql`
+    SELECT (SELECT COALESCE(SUM(size), 0) FROM #partition_size m WHERE ${within})
+      + (SELECT COUNT(*) FROM #memory m WHERE ${IN_BACKLOG} AND ${within})`,
+  );
+}
+
+/** Every user's partitions in these scopes and below. */
+export const partitionsUnder = (scopes: readonly string[] | undefined): Query => underScopes(sql`m.scope`, scopes);
+
+/** The scopes and owners that hold memories, among these partitions. */
+export const readPartitions = (reader: Reader, partitions: Query): Promise<[scope: string, owner: string][]> =>
+  reader.tuples(sql`
+    SELECT scope, owner FROM #memory m WHERE ${IN_BACKLOG} AND ${partitions}
+    UNION SELECT scope, owner FROM #partition_size m WHERE ${partitions}`);

@@ -1,0 +1,27 @@
+import { column, type Reader } from "../database.js";
+import { allOf, equals, sql, underScopes } from "../sql.js";
+
+export interface RefusalFilter {
+  digest?: string;
+  source?: string;
+  entry?: number;
+  scopes?: readonly string[];
+  /** Only those of exactly this scope and user. */
+  own?: { scope: string; owner: string };
+}
+
+/** The ledger entries of denied proposals, newest first. */
+export function findRefusals(reader: Reader, filter: RefusalFilter, limit: number): Promise<number[]> {
+  const where = allOf(
+    equals(sql`r.digest`, filter.digest),
+    equals(sql`r.source`, filter.source),
+    equals(sql`r.entry`, filter.entry),
+    equals(sql`c.scope`, filter.own?.scope),
+    equals(sql`c.owner`, filter.own?.owner),
+    underScopes(sql`c.scope`, filter.scopes),
+  );
+  return column(
+    reader,
+    sql`SELECT r.entry FROM #refusal r JOIN #conversation c ON c.id = r.conv WHERE ${where} ORDER BY r.entry DESC LIMIT ${limit}`,
+  );
+}

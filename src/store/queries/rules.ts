@@ -1,0 +1,46 @@
+import { compilePolicy, type NormalPolicy, type Policy, parsePolicy } from "../../core/policy.js";
+import { type Incident, type Matcher, matcherFor } from "../../core/selector.js";
+import { type Grant, type Pin, SourceBook, type Withdrawal } from "../../core/sources.js";
+import type { Reader } from "../database.js";
+import { sql } from "../sql.js";
+import type { RecordRow } from "../tables.js";
+
+/** Every writer caches these, so changing one starts a new epoch. */
+export const RULE_KINDS = ["policy", "grant", "withdrawal", "pin", "incident"];
+
+export const pinId = (scope: string, tool: string): string => JSON.stringify([scope, tool]);
+
+/** Everything besides a conversation's own history that a write is judged by. */
+export interface Rules {
+  epoch: number;
+  policy: Policy;
+  sources: SourceBook;
+  grants: Grant[];
+  withdrawals: Withdrawal[];
+  pins: Map<string, Pin>;
+  /** All of them, lifted ones too, oldest first. */
+  incidents: Incident[];
+  standing: { id: number; strict: boolean; selects: Matcher }[];
+}
+
+export async function loadRules(reader: Reader, epoch: number): Promise<Rules> {
+  const rows = await reader.all<RecordRow>(sql`SELECT kind, body FROM #record WHERE kind IN ${RULE_KINDS}`);
+  const bodies = <T>(kind: string): T[] =>
+    rows.filter((row) => row.kind === kind).map((row) => JSON.parse(row.body) as T);
+  const [document] = bodies<NormalPolicy>("policy");
+  const policy = document ? compilePolicy(document) : parsePolicy({});
+  const [grants, withdrawals] = [bodies<Grant>("grant"), bodies<Withdrawal>("withdrawal")];
+  const incidents = bodies<Incident>("incident").sort((a, b) => a.id - b.id);
+  return {
+    epoch,
+    policy,
+    sources: new SourceBook(policy, grants, withdrawals),
+    grants,
+    withdrawals,
+    pins: new Map(bodies<Pin>("pin").map((pin) => [pinId(pin.scope, pin.tool), pin])),
+    incidents,
+    standing: incidents
+      .filter(({ lifted }) => !lifted)
+      .map(({ id, selector }) => ({ id, strict: selector.strict, selects: matcherFor(selector) })),
+  };
+}
