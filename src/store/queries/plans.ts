@@ -44,7 +44,7 @@ const IS_REVOKED = sql`EXISTS (SELECT 1 FROM #revocation h WHERE h.node = p.id)`
 const selectPlans = (reader: Reader, where: Query): Promise<FullPlan[]> =>
   reader.all(sql`
     SELECT p.*, n.salt, n.basis, n.agent, n.seen, n.contextual, c.scope, c.name, c.person,
-      (SELECT string_agg(CAST(h.incident AS TEXT), ',') FROM #revocation h WHERE h.node = p.id) AS revokedBy
+      (SELECT string_agg(CAST(h.incident AS TEXT), ',') FROM #revocation h WHERE h.node = p.id) AS "revokedBy"
     FROM ${PLANS} WHERE ${where}`);
 
 export const readPlan = async (reader: Reader, id: number): Promise<FullPlan | undefined> =>
