@@ -8,12 +8,15 @@ import { buildConsole } from "./build-console.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 const run = (...args) => execFileSync(process.execPath, args, { stdio: "inherit" });
-const typescript = dirname(createRequire(import.meta.url).resolve("typescript/package.json"));
+const folderOf = (name) => dirname(createRequire(import.meta.url).resolve(`${name}/package.json`));
+/** biome.json keeps I/O and clocks out of these, and writers out of drafts. */
+const RESTRICTED = ["src/core", "src/ledger", "src/api", "src/drafts"];
 
 try {
   run("scripts/check-imports.mjs");
+  run(join(folderOf("@biomejs/biome"), "bin/biome"), "lint", "--diagnostic-level=error", ...RESTRICTED);
   rmSync("dist", { recursive: true, force: true });
-  run(join(typescript, "bin/tsc"));
+  run(join(folderOf("typescript"), "bin/tsc"));
 } catch {
   // The child has already said what is wrong.
   process.exit(1);

@@ -1,80 +1,116 @@
 import { spawnSync } from "node:child_process";
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { expect, test } from "vitest";
-import { checkImports, WRITING_METHODS } from "../scripts/check-imports.mjs";
+import { cpSync, mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { expect, test, vi } from "vitest";
+import * as drafts from "../src/drafts/index.js";
 import { openNew, tempFolder } from "./support/stores.js";
 
-function tree(files) {
+// Each role hands back what it was given.
+vi.mock("../src/drafts/reviewer.js", () => ({ draftReview: async (reader) => reader }));
+vi.mock("../src/drafts/onboarding.js", () => ({ draftGrant: async (reader) => reader }));
+vi.mock("../src/drafts/escalation.js", () => ({ draftNotice: async (reader) => reader }));
+
+function project(sources: Record<string, string>) {
   const root = tempFolder();
-  const base = { "engine/grants.ts": "export const give = 1;", "store/sql.ts": "export type Sql = string;" };
-  for (const [file, text] of Object.entries<string>({ ...base, ...files })) {
-    mkdirSync(dirname(join(root, file)), { recursive: true });
-    writeFileSync(join(root, file), text);
+  for (const [file, text] of Object.entries(sources)) {
+    mkdirSync(dirname(join(root, "src", file)), { recursive: true });
+    writeFileSync(join(root, "src", file), text);
   }
   return root;
 }
 
-test("the product keeps to its layout", async () => {
-  expect(await checkImports("src")).toEqual([]);
-});
+function checkLayout(source: string) {
+  const { status, stderr } = spawnSync(process.execPath, ["scripts/check-imports.mjs", source], { encoding: "utf8" });
+  return { status, breaches: stderr.split("\n").filter(Boolean) };
+}
 
-test("types, comments and local names reach nothing", async () => {
-  const text = `import type { give } from "../engine/grants.js";
-    // reader.revoke(); import(name);
-    export const f = async (reader, grant, process) => [grant, process, reader.trust.list(), await import("ai")];`;
-  expect(await checkImports(tree({ "drafts/a.ts": text }))).toEqual([]);
-});
-
-test.each([
-  ["directly", 'import { give } from "../engine/grants.js";', "drafts/a.ts -> engine/grants.ts"],
-  ["for a side effect", 'import "../engine/grants.js";', "drafts/a.ts -> engine/grants.ts"],
-  ["transitively", 'import "../core/b.js";', "drafts/a.ts -> core/b.ts -> engine/grants.ts"],
-  ["by re-export", 'export { give } from "../engine/grants.js";', "drafts/a.ts -> engine/grants.ts"],
-  ["by a wildcard re-export", 'export * from "../engine/grants.js";', "drafts/a.ts -> engine/grants.ts"],
-  ["by dynamic import", 'export const f = () => import("../engine/grants.js");', "drafts/a.ts -> engine/grants.ts"],
-  ["by a computed import", "export const f = (name) => import(name);", "a computed import"],
-  ["by a joined import", 'export const f = (name) => import("../engine/" + name);', "a computed import"],
-  ["by the package's own name", 'import "agent-custody";', "drafts/a.ts -> agent-custody"],
-  ["through a driver", 'import "better-sqlite3";', "drafts/a.ts -> better-sqlite3"],
-  ["by require", "export const f = (name) => require(name);", "uses require"],
-  ["over HTTP", "export const f = (url) => fetch(url);", "uses fetch"],
-  ["by a method", "export const f = (r) => r.trust.grant({});", "writing method grant"],
-  ["by a quoted method", 'export const f = (r) => r.review?.["approve"]({});', "writing method approve"],
-  ["by a destructured method", "export const f = ({ revoke: go }) => go({});", "writing method revoke"],
-  ["by making a plan", "export const f = (r) => r.actions.plan([]);", "writing method plan"],
-  ["by a computed method", "export const f = (r, name) => r[name]({});", "computed name"],
-])("drafts cannot reach a writer %s", async (_how, text, breach) => {
-  const relay = text.includes("core/b") && { "core/b.ts": 'export { give } from "../engine/grants.js";' };
-  expect((await checkImports(tree({ "drafts/a.ts": text, ...relay }))).join("\n")).toContain(breach);
+test("the product keeps to its layout", () => {
+  expect(checkLayout("src")).toEqual({ status: 0, breaches: [] });
 });
 
 test.each([
-  ["store/a.ts", 'import "../engine/grants.js";', "which is above it"],
-  ["api/a.ts", 'import type { Sql } from "../store/sql.js";', "which is above it"],
-  ["server/a.ts", 'import "../store/sql.js";', "never touches the store"],
-  ["core/a.ts", 'import "node:fs";', "free of I/O"],
-  ["core/a.ts", "export const now = Date.now();", "reads a clock"],
-  ["ledger/a.ts", "export const now = new Date();", "reads a clock"],
-  ["extras/a.ts", "export {};", "in no layer"],
-])("%s may not hold %s", async (file, text, breach) => {
-  expect(await checkImports(tree({ [file]: text }))).toEqual([expect.stringContaining(breach)]);
+  ["an import from above", { "store/a.ts": 'import "../engine/b.js";' }, "which is above it"],
+  ["a type from above", { "api/a.ts": 'import type { Sql } from "../store/b.js";' }, "which is above it"],
+  ["a re-export from above", { "core/a.ts": 'export * from "../index.js";' }, "which is above it"],
+  ["a dynamic import from above", { "core/a.ts": 'await import(\n"../engine/b.js");' }, "which is above it"],
+  ["an interface that uses the store", { "server/a.ts": 'import "../store/b.js";' }, "only the engine"],
+  ["a folder in no layer", { "extras/a.ts": "export {};" }, "in no layer"],
+  [
+    "a cycle within a layer",
+    { "core/a.ts": 'import "../ledger/b.js";', "ledger/deep/c.ts": 'import "../../core/d.js";' },
+    "cycle: core/a.ts imports ledger/b.js, and ledger/deep/c.ts imports core/d.js",
+  ],
+  [
+    "a cycle of three subjects, closed by a type",
+    {
+      "engine/a/x.ts": 'import "../b/x.js";',
+      "engine/b/x.ts": 'import "../c/x.js";',
+      "engine/c/x.ts": 'type A = import("../a/y.js").A;',
+    },
+    "Folders form a cycle",
+  ],
+])("the layout check refuses %s", (_what, sources, breach) => {
+  const result = checkLayout(join(project(sources), "src"));
+  expect(result).toEqual({ status: 1, breaches: [expect.stringContaining(breach)] });
 });
 
-test("a breach fails the script", () => {
-  const root = tree({ "drafts/a.ts": 'import "../engine/grants.js";' });
-  const { status, stderr } = spawnSync(process.execPath, ["scripts/check-imports.mjs", root], { encoding: "utf8" });
-  expect([status, stderr]).toEqual([1, expect.stringContaining("may write")]);
+const IO = "I/O";
+const CLOCK = "reads a clock";
+const WRITER = "could write";
+const RESTRICTED = [
+  ["core", 'import "node:fs";', IO],
+  ["core", 'import "fs/promises";', IO],
+  ["ledger", 'export { default } from "@scope/driver";', IO],
+  ["api", 'import "../platform/manifest.js";', IO],
+  ["core", "process.exit();", IO],
+  ["core", "Date.now();", CLOCK],
+  ["ledger", "new Date();", CLOCK],
+  ["ledger", "Date();", CLOCK],
+  ["core", "performance.now();", CLOCK],
+  ["drafts", 'import { give } from "../engine/grants.js";', WRITER],
+  ["drafts", 'import "../engine/grants.js";', WRITER],
+  ["drafts", 'export { give } from "../engine/grants.js";', WRITER],
+  ["drafts", 'export * from "../index.js";', WRITER],
+  ["drafts", 'await import("../sdk/open.js");', WRITER],
+  ["drafts", 'import "agent-custody";', WRITER],
+  ["drafts", 'import "better-sqlite3";', WRITER],
+  ["drafts", "await import(name);", "literal name"],
+  ["drafts", 'await import("../engine/" + name);', "literal name"],
+  ["drafts", "import.meta.resolve(name);", "literal name"],
+  ["drafts", "require(name);", IO],
+  ["drafts", "eval(code);", IO],
+  ["drafts", "new Function(code);", IO],
+  ["drafts", "fetch(url);", IO],
+  ["drafts", "globalThis.fetch(url);", IO],
+];
+const HARMLESS = `import type { Grant } from "../api/trust.js";
+  // import(name); Date.now();
+  export const f = async (process: Grant) => [process, new Date(0), Date.parse(""), await import("ai")];`;
+
+test("Biome keeps I/O and clocks out of the pure folders, and writers out of drafts", () => {
+  const cases = RESTRICTED.map(([folder, text, breach], i) => ({ file: `${folder}/case-${i}.ts`, text, breach }));
+  const root = project({
+    ...Object.fromEntries(cases.map(({ file, text }) => [file, text])),
+    "drafts/harmless.ts": HARMLESS,
+    "engine/free.ts": 'import "node:fs";\nDate.now();',
+  });
+  for (const path of ["biome.json", ".gitignore", "scripts/lint"]) cpSync(path, join(root, path), { recursive: true });
+  const { status, stderr } = spawnSync(resolve("node_modules/.bin/biome"), ["lint", "--max-diagnostics=none", "src"], {
+    cwd: root,
+    encoding: "utf8",
+  });
+  const reportsOn = (file) => stderr.split(/^(?=src\/)/m).filter((report) => report.startsWith(`src/${file}`));
+  expect(status).toBe(1);
+  expect(cases.filter(({ file, breach }) => !reportsOn(file).join().includes(breach))).toEqual([]);
+  expect([...reportsOn("drafts/harmless.ts"), ...reportsOn("engine/free.ts")]).toEqual([]);
 });
 
-test("every method of a store is known to read or to write", async () => {
+test("a draft is given three reads, and nothing else of the handle", async () => {
   const custody = await openNew("sqlite");
-  const methodsOf = (value) =>
-    Object.entries(value).flatMap(([name, member]) =>
-      typeof member === "function" ? name : member instanceof Object ? methodsOf(member) : [],
-    );
-  const reads =
-    "conversation list why show activity graph tools current diff groups entries prove verify export status checkCitations";
-  const methods = [...methodsOf(custody), ...methodsOf(custody.conversation({ id: "c", scope: "acme" }))];
-  expect(methods.filter((name) => ![...WRITING_METHODS, ...reads.split(" ")].includes(name))).toEqual([]);
+  const read = expect.any(Function);
+  expect(Object.keys(drafts)).toHaveLength(3);
+  for (const draft of Object.values<any>(drafts)) {
+    const given = await draft(custody, {});
+    expect(given).toEqual({ review: { show: read }, trust: { list: read }, incidents: { show: read } });
+  }
 });

@@ -1,8 +1,8 @@
 import { hash } from "node:crypto";
 import type { EventInput } from "../api/conversation.js";
+import { canonicalJson } from "../core/canonical.js";
 import { jsonText } from "../core/decode.js";
 import { LIMITS } from "../core/limits.js";
-import { canonicalJson } from "../ledger/canonical.js";
 import type { Translated } from "../transcripts/translator.js";
 
 /** An event with a digest that is the same when it happens and whenever a host sends it again. */

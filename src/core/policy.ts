@@ -1,6 +1,6 @@
+import { hash } from "node:crypto";
 import type * as z from "zod";
-import { canonicalJson } from "../ledger/canonical.js";
-import { sha256 } from "../ledger/digests.js";
+import { canonicalJson } from "./canonical.js";
 import { describeIssue, formatPath } from "./decode.js";
 import { CustodyError, messageOf } from "./errors.js";
 import { nearNames } from "./near-names.js";
@@ -42,7 +42,7 @@ const DEFAULT_AUTHORITIES = {
 export function compilePolicy(document: NormalPolicy): Policy {
   return {
     document,
-    digest: sha256(canonicalJson(document)),
+    digest: hash("sha256", canonicalJson(document), "hex"),
     authorities: new Map(Object.entries(document.authorities)),
     trusted: new Set([USER, APPLICATION, RUNTIME, REVIEWED, ...document.trusted]),
   };

@@ -7,3 +7,18 @@ export interface DraftReader {
   readonly trust: { list(filter?: InScope): Promise<TrustList> };
   readonly incidents: { show(id: string, options?: { limit?: number }): Promise<IncidentReport> };
 }
+
+/** Gives a role the three reads and never the caller's handle, so that no method that writes is within its reach. */
+export function readingOnly<Request, Result>(
+  role: (reader: DraftReader, request: Request) => Promise<Result>,
+): (custody: DraftReader, request: Request) => Promise<Result> {
+  return (custody, request) =>
+    role(
+      {
+        review: { show: (id) => custody.review.show(id) },
+        trust: { list: (filter) => custody.trust.list(filter) },
+        incidents: { show: (id, options) => custody.incidents.show(id, options) },
+      },
+      request,
+    );
+}

@@ -1,7 +1,7 @@
+import { canonicalJson } from "../core/canonical.js";
 import { addToGroup } from "../core/groups.js";
 import { DAY, isoTime } from "../core/time.js";
 import { BLOCK_HEIGHT } from "../ledger/blocks.js";
-import { canonicalJson } from "../ledger/canonical.js";
 import { commitment, newSalt } from "../ledger/digests.js";
 import type { ConversationStatement, Entry, EntryFields, NodeStatement, RecordStatement } from "../ledger/entries.js";
 import { Frontier, type Hash, leafHash, type Subtree } from "../ledger/merkle.js";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { canonicalJson } from "../../src/ledger/canonical.js";
+import { canonicalJson } from "../../src/core/canonical.js";
 import { leafHash, nodeHash } from "../../src/ledger/merkle.js";
 import { formatTreeHead, generateSigningKey, openNote, parseSigner, parseTreeHead } from "../../src/ledger/notes.js";
 import { consistencyPath, inclusionPath, verifyConsistency, verifyInclusion } from "../../src/ledger/proofs.js";

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { expect, test } from "vitest";
+import { canonicalJson } from "../../src/core/canonical.js";
 import {
   generateSigningKey,
   openCustody,
@@ -8,7 +9,6 @@ import {
   verifyConsistency,
   verifyInclusion,
 } from "../../src/index.js";
-import { canonicalJson } from "../../src/ledger/canonical.js";
 import { exported, failsWith, onEachStore, page, RULES, times, user, VENDOR } from "../engine/world.js";
 import { newStore, open, openNew } from "../support/stores.js";
 

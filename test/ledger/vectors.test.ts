@@ -2,8 +2,8 @@
 // (Apache-2.0), and C2SP (CC-BY-4.0).
 import { readdirSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { canonicalJson } from "../../src/core/canonical.js";
 import { openNote, verifyConsistency, verifyInclusion } from "../../src/index.js";
-import { canonicalJson } from "../../src/ledger/canonical.js";
 import { Frontier, leafHash } from "../../src/ledger/merkle.js";
 import { formatTreeHead } from "../../src/ledger/notes.js";
 import { hasSharedData, sharedData } from "../support/needs.js";

@@ -1,4 +1,5 @@
 import type { EventInput } from "../../api/conversation.js";
+import { canonicalJson } from "../../core/canonical.js";
 import { jsonText } from "../../core/decode.js";
 import { CustodyError } from "../../core/errors.js";
 import { idNumber } from "../../core/ids.js";
@@ -8,7 +9,6 @@ import { maskCredentials } from "../../core/text/mask.js";
 import { safeText } from "../../core/text/safe-text.js";
 import { isoTime, parseTime } from "../../core/time.js";
 import { keptUrl } from "../../core/urls.js";
-import { canonicalJson } from "../../ledger/canonical.js";
 import type { Session } from "../../store/session.js";
 import { type ConversationRef, relativeDigest } from "./conversation-ref.js";
 import type { EventDraft } from "./events.js";

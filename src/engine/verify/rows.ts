@@ -1,6 +1,6 @@
+import { canonicalJson } from "../../core/canonical.js";
 import { nodeId } from "../../core/ids.js";
 import type { Hold } from "../../core/vocabulary.js";
-import { canonicalJson } from "../../ledger/canonical.js";
 import { commitment } from "../../ledger/digests.js";
 import { type Entry, fromRuns, type NodeStatement } from "../../ledger/entries.js";
 import type { Table } from "../../store/columns.js";

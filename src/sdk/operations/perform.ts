@@ -1,7 +1,7 @@
 import type { Work } from "../../api/action-calls.js";
 import type { Effect } from "../../api/actions.js";
 import type { ApplyContext, Host, UndoContext } from "../../api/operations.js";
-import { canonicalJson } from "../../ledger/canonical.js";
+import { canonicalJson } from "../../core/canonical.js";
 import type { Decoded } from "./check.js";
 import { asJson, effectOf, problemOf, problemsIn, type Routine, Stop, stopIfAny, wait } from "./routine.js";
 
