@@ -1,5 +1,4 @@
 export {
-  type Actions,
   type ActResult,
   type Citations,
   type DirectOptions,
@@ -27,7 +26,7 @@ export type {
   Proposal,
   Witnessed,
 } from "./api/conversation.js";
-export type { Conversation, Custody } from "./api/custody.js";
+export type { Actions, Conversation, Custody } from "./api/custody.js";
 export type {
   EraseInput,
   ErasureReceipt,

@@ -2,7 +2,8 @@ import * as z from "zod";
 import { name, reason, scope } from "../core/fields.js";
 import { LIMITS } from "../core/limits.js";
 import { maskCredentials } from "../core/text/mask.js";
-import { type Effect, effect, PLAN_LIMITS, type PlanRecord, problem } from "./actions.js";
+import { effect, PLAN_LIMITS, type PlanRecord, planRecord, problem } from "./actions.js";
+import { named } from "./define.js";
 
 // What passes between the store and the process that runs the operations. These calls take the caller's word for its
 // checks and outcomes, and answer with unmasked values, so they are for hosts and never for an agent's token.
@@ -52,21 +53,24 @@ export type Ending = Omit<z.output<typeof outcomeInput>, "id">;
 
 export const citationIds = z.array(z.string().max(LIMITS.urlLength)).max(PLAN_LIMITS.witnessedValues);
 
+export const work = named("Work", () =>
+  planRecord.unwrap().extend({
+    /** The key of its receipt. */
+    key: z.string(),
+    /** The names of its operations, which outlive an erasure. */
+    ops: z.array(z.string()),
+    external: z.boolean(),
+    /** Its own or, for an undo, those of the plan that it undoes. */
+    effects: z.array(effect),
+    /** While it is applying: the milliseconds left to its worker. */
+    remaining: z.int(),
+    /** This call recorded the intent, so its caller alone may run the plan. */
+    started: z.boolean(),
+    repeat: z.boolean(),
+  }),
+);
 /** A plan with its exact values. */
-export interface Work extends PlanRecord {
-  /** The key of its receipt. */
-  key: string;
-  /** The names of its operations, which outlive an erasure. */
-  ops: string[];
-  external: boolean;
-  /** Its own or, for an undo, those of the plan that it undoes. */
-  effects: Effect[];
-  /** While it is applying: the milliseconds left to its worker. */
-  remaining: number;
-  /** This call recorded the intent, so its caller alone may run the plan. */
-  started: boolean;
-  repeat: boolean;
-}
+export type Work = z.output<typeof work>;
 
 export function masked<T>(value: T): T {
   const text = JSON.stringify(value);

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { name, paging, reason, scope } from "../core/fields.js";
-import type { LineageNode, Page } from "./memories.js";
+import { named } from "./define.js";
+import { lineageNode } from "./memories.js";
 import type { Operation } from "./operations.js";
 
 /** Past any of these a plan is refused at once. Lengths count the characters of JSON text. */
@@ -23,6 +24,7 @@ export const PLAN_STATUSES = [
  * `handled` is a request that no model could plan, and that a person has dealt with.
  */
 export type PlanStatus = (typeof PLAN_STATUSES)[number];
+const planStatus = named("PlanStatus", () => z.enum(PLAN_STATUSES));
 
 export const problem = z.strictObject({
   /** The index of the step, or `null` for the plan as a whole. */
@@ -31,7 +33,7 @@ export const problem = z.strictObject({
     ...["unknown-operation", "malformed", "invalid", "check-failed", "not-witnessed"],
     ...["revoked-source", "changed-since", "error"],
   ] as const),
-  /** What is wrong and how to mend it, worded for a model. */
+  /** What is wrong and how to fix it, worded for a model. */
   message: z.string().max(PLAN_LIMITS.messageLength),
 });
 export type Problem = z.output<typeof problem>;
@@ -45,51 +47,68 @@ export interface Step {
 export const effect = z.strictObject({ before: z.unknown(), after: z.unknown(), result: z.unknown() });
 export type Effect = z.output<typeof effect>;
 
+export const planRecord = named("PlanRecord", () =>
+  z.strictObject({
+    id: z.string(),
+    status: planStatus,
+    /** The ledger's commitment to its steps. An approval holds for this digest alone. */
+    digest: z.string().nullable(),
+    steps: z.array(z.strictObject({ op: z.string(), input: z.unknown() }).extend(effect.partial().shape)),
+    /** One line for each step. */
+    preview: z.string(),
+    problems: z.array(problem),
+    scope: z.string(),
+    /** `null` for a plan that host code made, and for an undo. */
+    conversation: z.string().nullable(),
+    user: z.string().nullable(),
+    agent: z.string().nullable(),
+    model: z.string().nullable(),
+    basis: z.array(z.string()),
+    /** The source that it is grouped under in review, if it needed one. */
+    group: z.string().nullable(),
+    /** The incidents that reach it. An erasure shows as `erasure`. */
+    incidents: z.array(z.string()),
+    erased: z.boolean(),
+    undoes: z.string().nullable(),
+    undoneBy: z.string().nullable(),
+    at: z.string(),
+    /** When it can no longer be approved or applied, or while it is applying, when its worker counts as lost. */
+    expires: z.string().nullable(),
+    history: z.array(
+      z.strictObject({
+        status: planStatus,
+        at: z.string(),
+        by: z.string(),
+        entry: z.int(),
+        reason: z.string().optional(),
+      }),
+    ),
+  }),
+);
 /** A plan as an operator is shown it: plain JSON, with credential-shaped values masked. An erased one has no steps. */
-export interface PlanRecord {
-  id: string;
-  status: PlanStatus;
-  /** The ledger's commitment to its steps. An approval holds for this digest alone. */
-  digest: string | null;
-  steps: (Step & Partial<Effect>)[];
-  /** One line for each step. */
-  preview: string;
-  problems: Problem[];
-  scope: string;
-  /** `null` for a plan that host code made, and for an undo. */
-  conversation: string | null;
-  user: string | null;
-  agent: string | null;
-  model: string | null;
-  basis: string[];
-  /** The source that it is grouped under in review, if it needed one. */
-  group: string | null;
-  /** The incidents that reach it. An erasure shows as `erasure`. */
-  incidents: string[];
-  erased: boolean;
-  undoes: string | null;
-  undoneBy: string | null;
-  at: string;
-  /** When it can no longer be approved or applied, or while it is applying, when its worker counts as lost. */
-  expires: string | null;
-  history: { status: PlanStatus; at: string; by: string; entry: number; reason?: string }[];
-}
+export type PlanRecord = z.output<typeof planRecord>;
 
-export interface PlanExplanation extends PlanRecord {
-  /** One sentence on what became of it. */
-  summary: string;
-  lineage: LineageNode;
-}
+export const planExplanation = named("PlanExplanation", () =>
+  planRecord.unwrap().extend({
+    /** One sentence on what became of it. */
+    summary: z.string(),
+    lineage: lineageNode,
+  }),
+);
+export type PlanExplanation = z.output<typeof planExplanation>;
 
-export interface Outcome {
-  id: string;
-  status: PlanStatus;
-  /** What each step returned. Empty unless the plan was applied. */
-  results: unknown[];
-  problems: Problem[];
-  /** An earlier call applied the plan, and this is its result. */
-  repeat: boolean;
-}
+export const outcome = named("Outcome", () =>
+  z.strictObject({
+    id: z.string(),
+    status: planStatus,
+    /** What each step returned. Empty unless the plan was applied. */
+    results: z.array(z.unknown()),
+    problems: z.array(problem),
+    /** An earlier call applied the plan, and this is its result. */
+    repeat: z.boolean(),
+  }),
+);
+export type Outcome = z.output<typeof outcome>;
 
 /** `JSON.stringify` gives its data, without `apply`. */
 export interface Plan extends PlanRecord {
@@ -116,10 +135,30 @@ export interface DirectOptions extends Pick<PlanOptions, "run" | "operations"> {
   user?: string;
 }
 
+export const actResult = named("ActResult", () =>
+  z.union([
+    named("ActApplied", () =>
+      z.strictObject({
+        ok: z.literal(true),
+        status: z.literal("applied"),
+        plan: z.string(),
+        result: z.unknown(),
+        message: z.string().optional(),
+      }),
+    ),
+    named("ActNotApplied", () =>
+      z.strictObject({
+        ok: z.literal(false),
+        status: planStatus.unwrap().exclude(["applied"]),
+        plan: z.string(),
+        message: z.string(),
+        problems: z.array(z.string()),
+      }),
+    ),
+  ]),
+);
 /** The answer to a model's tool call. Only with `ok` did the operation run. */
-export type ActResult =
-  | { ok: true; status: "applied"; plan: string; result: unknown; message?: string }
-  | { ok: false; status: Exclude<PlanStatus, "applied">; plan: string; message: string; problems: string[] };
+export type ActResult = z.output<typeof actResult>;
 
 export interface ProposeOptions extends Omit<PlanOptions, "witness"> {
   /** Asks the model. From the second attempt on, `problems` says what was wrong with its last answer. */
@@ -142,21 +181,27 @@ export interface Proposed {
   failures: string[];
 }
 
-export interface Citations {
-  ok: boolean;
-  /** The ids that this conversation never retrieved, or whose source is revoked. */
-  refused: string[];
-  /** Worded for the model. `null` when all is well. */
-  reason: string | null;
-}
+export const citations = named("Citations", () =>
+  z.strictObject({
+    ok: z.boolean(),
+    /** The ids that this conversation never retrieved, or whose source is revoked. */
+    refused: z.array(z.string()),
+    /** Worded for the model. `null` when all is well. */
+    reason: z.string().nullable(),
+  }),
+);
+export type Citations = z.output<typeof citations>;
 
-export interface ToolDefinition {
-  name: string;
-  description: string;
-  inputSchema: Record<string, unknown>;
-  /** It calls an outside API, so its result is not the application's own word. */
-  external: boolean;
-}
+export const toolDefinition = named("ToolDefinition", () =>
+  z.strictObject({
+    name: z.string(),
+    description: z.string(),
+    inputSchema: z.record(z.string(), z.unknown()),
+    /** It calls an outside API, so its result is not the application's own word. */
+    external: z.boolean(),
+  }),
+);
+export type ToolDefinition = z.output<typeof toolDefinition>;
 
 export const actionListInput = z.strictObject({
   /** This scope and those below it. */
@@ -180,29 +225,14 @@ export interface UndoOptions {
   user?: string;
 }
 
-export interface UndoReport {
-  /** Newest first. */
-  undone: { id: string; by: string }[];
-  /** Plans that changed data, or may have, and still stand. */
-  failed: { id: string; reason: string }[];
-  /** Plans with nothing to undo. */
-  skipped: { id: string; status: PlanStatus }[];
-}
-
-export interface Actions {
-  /** One definition for each operation, to hand to a model. */
-  tools(): ToolDefinition[];
-  /** Plans for a person, with no conversation, through the same checks and audit. */
-  plan(steps: readonly Step[], options: DirectOptions): Promise<Plan>;
-  /** Newest first. */
-  list(filter?: ActionListInput): Promise<Page<PlanRecord>>;
-  show(id: string): Promise<PlanExplanation>;
-  /** Applies a ready or approved plan, from any process that has its operations. */
-  resume(id: string, options?: Pick<PlanOptions, "operations">): Promise<Outcome>;
-  /** The outcome is the undo's own: `applied` if the data was put back. */
-  undo(id: string, options: UndoOptions): Promise<Outcome>;
-  /** Settles the plans whose worker is overdue or, with `force`, every plan that is still applying. */
-  recover(options?: { force?: boolean }): Promise<Outcome[]>;
-  /** Records what a person found out about a plan that was left `unknown`. */
-  settle(id: string, options: SettleOptions): Promise<PlanRecord>;
-}
+export const undoReport = named("UndoReport", () =>
+  z.strictObject({
+    /** Newest first. */
+    undone: z.array(z.strictObject({ id: z.string(), by: z.string() })),
+    /** Plans that changed data, or may have, and still stand. */
+    failed: z.array(z.strictObject({ id: z.string(), reason: z.string() })),
+    /** Plans with nothing to undo. */
+    skipped: z.array(z.strictObject({ id: z.string(), status: planStatus })),
+  }),
+);
+export type UndoReport = z.output<typeof undoReport>;

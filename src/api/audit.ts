@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { paging, scope, time } from "../core/fields.js";
-import type { Status } from "../core/vocabulary.js";
-import type { MirrorStatus } from "./mirrors.js";
+import { status } from "./common.js";
+import { named } from "./define.js";
+import { mirrorStatus } from "./mirrors.js";
 
 export const verifyInput = z.strictObject({
   /** Checkpoints kept elsewhere, as signed notes. The ledger must extend each of them. */
@@ -13,22 +14,28 @@ export const verifyInput = z.strictObject({
 });
 export type VerifyInput = z.input<typeof verifyInput>;
 
-export interface Verification {
-  ok: boolean;
-  entries: number;
-  /** Entries after the newest checkpoint, which could be cut without a trace. */
-  unsigned: number;
-  /** How many events, memories and plans were compared with the ledger. */
-  records: number;
-  /** The first thing that is wrong. */
-  problem: { entry: number | null; message: string } | null;
-  warnings: string[];
-}
+export const verification = named("Verification", () =>
+  z.strictObject({
+    ok: z.boolean(),
+    entries: z.int(),
+    /** Entries after the newest checkpoint, which could be cut without a trace. */
+    unsigned: z.int(),
+    /** How many events, memories and plans were compared with the ledger. */
+    records: z.int(),
+    /** The first thing that is wrong. */
+    problem: z.strictObject({ entry: z.int().nullable(), message: z.string() }).nullable(),
+    warnings: z.array(z.string()),
+  }),
+);
+export type Verification = z.output<typeof verification>;
 
-export interface Checkpoint {
-  note: string;
-  verifierKey: string;
-}
+export const checkpoint = named("Checkpoint", () =>
+  z.strictObject({
+    note: z.string(),
+    verifierKey: z.string(),
+  }),
+);
+export type Checkpoint = z.output<typeof checkpoint>;
 
 export const entriesInput = z.strictObject({ order: z.enum(["oldest", "newest"]).optional(), ...paging });
 export type EntriesInput = z.input<typeof entriesInput>;
@@ -43,15 +50,18 @@ export const proofInput = z.strictObject({
 });
 export type ProofInput = z.input<typeof proofInput>;
 
+export const proof = named("Proof", () =>
+  z.strictObject({
+    size: z.int(),
+    root: z.string(),
+    proof: z.array(z.string()),
+    leaf: z.string().optional(),
+    leafHash: z.string().optional(),
+    oldRoot: z.string().optional(),
+  }),
+);
 /** Hashes are in hex. */
-export interface Proof {
-  size: number;
-  root: string;
-  proof: string[];
-  leaf?: string;
-  leafHash?: string;
-  oldRoot?: string;
-}
+export type Proof = z.output<typeof proof>;
 
 export const statusInput = z.strictObject({
   scope: scope.optional(),
@@ -60,40 +70,54 @@ export const statusInput = z.strictObject({
 });
 export type StatusInput = z.input<typeof statusInput>;
 
-export interface VerdictCounts {
-  allowed: number;
-  quarantined: number;
-  denied: number;
-  /** Of those allowed, the ones that only observe mode let through. */
-  observed: number;
-}
+export const verdictCounts = named("VerdictCounts", () =>
+  z.strictObject({
+    allowed: z.int(),
+    quarantined: z.int(),
+    denied: z.int(),
+    /** Of those allowed, the ones that only observe mode let through. */
+    observed: z.int(),
+  }),
+);
+export type VerdictCounts = z.output<typeof verdictCounts>;
 
-export interface StoreStatus {
-  store: "sqlite" | "postgres";
-  mode: "enforce" | "observe";
-  policy: string;
-  memories: Record<Status, number>;
-  /** A refusal is a denial or a quarantine, or one that observe mode held back. Repeats are not counted. */
-  decisions: VerdictCounts & {
-    refusalRate: number;
-    byRule: { rule: string; refused: number; rate: number }[];
-    bySource: { source: string; refused: number; total: number; rate: number }[];
-    byDay: (VerdictCounts & { day: string })[];
-  };
-  queue: { waiting: number; groups: number; oldest: string | null; ageSeconds: number | null };
-  /** Plans with no outcome yet, and those whose outcome a person must find out. */
-  actions: { applying: number; unknown: number };
-  mirrors: MirrorStatus[];
-  unresolved: number;
-  standingIncidents: number;
-  lastSweep: string | null;
-  ledger: { entries: number; unsigned: number; lastCheckpoint: string | null };
-}
+export const storeStatus = named("StoreStatus", () =>
+  z.strictObject({
+    store: z.enum(["sqlite", "postgres"]),
+    mode: z.enum(["enforce", "observe"]),
+    policy: z.string(),
+    memories: z.record(status.unwrap(), z.int()),
+    /** A refusal is a denial or a quarantine, or one that observe mode held back. Repeats are not counted. */
+    decisions: verdictCounts.unwrap().extend({
+      refusalRate: z.number(),
+      byRule: z.array(z.strictObject({ rule: z.string(), refused: z.int(), rate: z.number() })),
+      bySource: z.array(z.strictObject({ source: z.string(), refused: z.int(), total: z.int(), rate: z.number() })),
+      byDay: z.array(verdictCounts.unwrap().extend({ day: z.string() })),
+    }),
+    queue: z.strictObject({
+      waiting: z.int(),
+      groups: z.int(),
+      oldest: z.string().nullable(),
+      ageSeconds: z.number().nullable(),
+    }),
+    /** Plans with no outcome yet, and those whose outcome a person must find out. */
+    actions: z.strictObject({ applying: z.int(), unknown: z.int() }),
+    mirrors: z.array(mirrorStatus),
+    unresolved: z.int(),
+    standingIncidents: z.int(),
+    lastSweep: z.string().nullable(),
+    ledger: z.strictObject({ entries: z.int(), unsigned: z.int(), lastCheckpoint: z.string().nullable() }),
+  }),
+);
+export type StoreStatus = z.output<typeof storeStatus>;
 
-export interface Swept {
-  /** Incidents opened for outstanding withdrawals. */
-  incidents: string[];
-  expired: { evidence: number; quarantine: number; grants: number; tokens: number };
-  checkpoint: Checkpoint;
-  mirrors: MirrorStatus[];
-}
+export const swept = named("Swept", () =>
+  z.strictObject({
+    /** Incidents opened for outstanding withdrawals. */
+    incidents: z.array(z.string()),
+    expired: z.strictObject({ evidence: z.int(), quarantine: z.int(), grants: z.int(), tokens: z.int() }),
+    checkpoint,
+    mirrors: z.array(mirrorStatus),
+  }),
+);
+export type Swept = z.output<typeof swept>;

@@ -1,7 +1,9 @@
 import * as z from "zod";
 import { label, name, scope, scopePattern, time } from "../core/fields.js";
 import { LIMITS } from "../core/limits.js";
-import type { AuthorityName, Rule, SourceClass } from "../core/vocabulary.js";
+import type { AuthorityName } from "../core/vocabulary.js";
+import { rule, sourceClass } from "./common.js";
+import { named } from "./define.js";
 
 /** Another conversation: its id, with its scope and user where they differ from this one's. */
 const relative = z.union([name, z.strictObject({ id: name, scope: scope.optional(), user: name.nullish() })]);
@@ -102,28 +104,41 @@ export interface Proposal {
   selfReport?: unknown;
 }
 
-export interface Witnessed {
-  /** One for each event given, in order. */
-  events: { id: string; class: SourceClass | null; repeat: boolean }[];
-  /** The ledger entry, or `null` when every event was already known. */
-  entry: number | null;
-}
+export const witnessed = named("Witnessed", () =>
+  z.strictObject({
+    /** One for each event given, in order. */
+    events: z.array(z.strictObject({ id: z.string(), class: sourceClass.nullable(), repeat: z.boolean() })),
+    /** The ledger entry, or `null` when every event was already known. */
+    entry: z.int().nullable(),
+  }),
+);
+export type Witnessed = z.output<typeof witnessed>;
 
-interface Stored {
-  id: string;
-  /** Nothing new was stored: `id` names the equal record that was already there. */
-  repeat?: true;
-}
-
-export type Decision =
-  | (Stored & {
-      verdict: "ALLOW";
-      entry: number;
-      /** What enforcement would have said, for a write that observe mode let through. */
-      observed?: { verdict: "DENY" | "QUARANTINE"; rule: Rule; reason: string };
-    })
-  | (Stored & { verdict: "QUARANTINE"; rule: Rule; reason: string; entry: number })
-  | { verdict: "DENY"; rule: Rule; reason: string; entry: number; nearMatches?: string[] };
+export const decision = named("Decision", () => {
+  const stored = {
+    id: z.string(),
+    /** Nothing new was stored: `id` names the equal record that was already there. */
+    repeat: z.literal(true).optional(),
+  };
+  const refusal = { rule, reason: z.string() };
+  const entry = z.int();
+  return z.union([
+    named("Allowed", () =>
+      z.strictObject({
+        verdict: z.literal("ALLOW"),
+        ...stored,
+        entry,
+        /** What enforcement would have said, for a write that observe mode let through. */
+        observed: z.strictObject({ verdict: z.enum(["DENY", "QUARANTINE"]), ...refusal }).optional(),
+      }),
+    ),
+    named("Quarantined", () => z.strictObject({ verdict: z.literal("QUARANTINE"), ...stored, ...refusal, entry })),
+    named("Denied", () =>
+      z.strictObject({ verdict: z.literal("DENY"), ...refusal, entry, nearMatches: z.array(z.string()).optional() }),
+    ),
+  ]);
+});
+export type Decision = z.output<typeof decision>;
 
 /** A `remember` call found in a transcript, to be replayed through the gate. */
 const recordedProposal = z.strictObject({ kind: z.literal("remember"), proposal: z.unknown() });
@@ -141,14 +156,17 @@ export const importInput = z.strictObject({
 export type ImportInput = z.input<typeof importInput>;
 export type TranscriptStep = ImportInput["steps"][number];
 
+export const imported = named("Imported", () =>
+  z.strictObject({
+    /** Its id, which for a transcript without one is that of the conversation that it was recognized as. */
+    conversation: z.string(),
+    events: z.int(),
+    allowed: z.int(),
+    quarantined: z.int(),
+    denied: z.int(),
+    /** Tools in the transcript that no rule covers. */
+    unknownTools: z.array(z.string()),
+  }),
+);
 /** Counts of what was new. */
-export interface Imported {
-  /** Its id, which for a transcript without one is that of the conversation that it was recognized as. */
-  conversation: string;
-  events: number;
-  allowed: number;
-  quarantined: number;
-  denied: number;
-  /** Tools in the transcript that no rule covers. */
-  unknownTools: string[];
-}
+export type Imported = z.output<typeof imported>;

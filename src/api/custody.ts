@@ -4,12 +4,11 @@ import type * as audit from "./audit.js";
 import type * as chat from "./conversation.js";
 import type * as incidents from "./incidents.js";
 import type * as memories from "./memories.js";
-import type { Mirrors } from "./mirrors.js";
-import type * as tokens from "./tokens.js";
+import type { Methods } from "./methods.js";
 import type * as trust from "./trust.js";
 
 /** One agent's history with one context. It holds no state, so make one whenever you need it. */
-export interface Conversation {
+export interface Conversation extends Methods<"conversation", "conversation"> {
   readonly options: chat.ConversationOptions;
   /** Records what the runtime saw. An array is recorded whole or not at all. */
   witness(events: chat.EventInput | readonly chat.EventInput[]): Promise<chat.Witnessed>;
@@ -17,8 +16,6 @@ export interface Conversation {
   remember(proposal: chat.Proposal): Promise<chat.Decision>;
   /** Searches the live memories that this conversation may read, and witnesses what it returns. */
   recall(query: string, options?: memories.RecallOptions): Promise<memories.Hit[]>;
-  /** Safe to show to a model. */
-  why(question: memories.WhyQuestion): Promise<memories.WhyForModel>;
   /** Checks a model's steps, and records them. Nothing of the host's changes until the plan is applied. */
   plan(steps: readonly actions.Step[], options?: actions.PlanOptions): Promise<actions.Plan>;
   /** Runs one tool call as a plan, applies it if it may, and answers in words for the model. */
@@ -33,20 +30,31 @@ type Previewed<T> = T & { preview: true };
 type Applied<T> = T & { reason: string; preview?: false };
 type Outcome = incidents.IncidentReport | incidents.IncidentPreview;
 
-export interface Incidents {
-  list(page?: { limit?: number; after?: string }): Promise<memories.Page<incidents.IncidentSummary>>;
-  show(id: string, options?: { limit?: number }): Promise<incidents.IncidentReport>;
+export interface Incidents extends Methods<"incidents"> {
   /** Moves an incident's window. */
   amend(id: string, options: Previewed<incidents.AmendOptions>): Promise<incidents.IncidentPreview>;
   amend(id: string, options: Applied<incidents.AmendOptions>): Promise<incidents.IncidentReport>;
   amend(id: string, options: incidents.AmendOptions): Promise<Outcome>;
-  lift(id: string, options: { reason: string }): Promise<incidents.Lifted>;
-  /** When a source was used. */
-  activity(selector: incidents.SourceSelector): Promise<incidents.Activity>;
-  /** From a source to the memories and plans that derive from it. */
-  graph(input: incidents.GraphInput): Promise<incidents.LineageGraph>;
   /** Undoes the applied plans that a standing incident reaches, newest first. */
   undoActions(id: string, options?: Partial<actions.UndoOptions>): Promise<actions.UndoReport>;
+}
+
+export interface Actions extends Methods<"actions"> {
+  /** One definition for each operation, to hand to a model. */
+  tools(): actions.ToolDefinition[];
+  /** Plans for a person, with no conversation, through the same checks and audit. */
+  plan(steps: readonly actions.Step[], options: actions.DirectOptions): Promise<actions.Plan>;
+  /** Applies a ready or approved plan, from any process that has its operations. */
+  resume(id: string, options?: Pick<actions.PlanOptions, "operations">): Promise<actions.Outcome>;
+  /** The outcome is the undo's own: `applied` if the data was put back. */
+  undo(id: string, options: actions.UndoOptions): Promise<actions.Outcome>;
+  /** Settles the plans whose worker is overdue or, with `force`, every plan that is still applying. */
+  recover(options?: { force?: boolean }): Promise<actions.Outcome[]>;
+}
+
+export interface Mirrors extends Methods<"mirrors"> {
+  /** Stops tracking an outside store that is gone or empty. It deletes nothing there. */
+  forget(name: string, options: { reason: string }): Promise<{ untracked: number }>;
 }
 
 export interface Custody {
@@ -65,39 +73,17 @@ export interface Custody {
   /** Destroys text for good. */
   erase(input: incidents.EraseInput): Promise<incidents.ErasureReceipt>;
   readonly incidents: Incidents;
-  readonly actions: actions.Actions;
+  readonly actions: Actions;
   readonly mirrors: Mirrors;
-  readonly trust: {
-    list(filter?: trust.InScope): Promise<trust.TrustList>;
-    grant(input: trust.GrantInput): Promise<trust.GrantView>;
-    withdraw(input: trust.WithdrawInput): Promise<trust.Withdrawn>;
-    /** Pins each tool to the first revision seen in this scope, and returns those that have changed since. */
-    pin(input: trust.PinInput): Promise<trust.ChangedTool[]>;
-  };
-  readonly policy: {
-    current(): Promise<trust.PolicyView>;
+  readonly trust: Methods<"trust">;
+  readonly policy: Methods<"policy"> & {
     apply(policy: PolicyDocument): Promise<trust.PolicyApplied>;
     /** Replays the recorded decisions under another policy. */
     diff(policy: PolicyDocument): Promise<trust.PolicyDiff>;
   };
-  readonly review: {
-    groups(filter?: trust.InScope): Promise<trust.ReviewGroup[]>;
-    list(filter?: trust.ReviewListInput): Promise<memories.Page<trust.ReviewRecord>>;
-    show(id: string): Promise<trust.ReviewItem>;
-    approve(decision: trust.ReviewDecision): Promise<trust.Reviewed>;
-    reject(decision: trust.ReviewDecision): Promise<trust.Reviewed>;
-  };
-  readonly tokens: {
-    create(input: tokens.TokenInput): Promise<tokens.NewToken>;
-    /** A short-lived token that can only propose and recall, in one conversation. */
-    mint(input: tokens.AgentTokenInput): Promise<tokens.NewToken>;
-    list(): Promise<tokens.TokenView[]>;
-    revoke(id: string): Promise<tokens.TokenView>;
-  };
-  readonly ledger: {
-    entries(page?: audit.EntriesInput): Promise<memories.Page<string>>;
-    prove(input: audit.ProofInput): Promise<audit.Proof>;
-  };
+  readonly review: Methods<"review">;
+  readonly tokens: Methods<"tokens">;
+  readonly ledger: Methods<"ledger">;
   verify(options?: audit.VerifyInput): Promise<audit.Verification>;
   checkpoint(): Promise<audit.Checkpoint>;
   /** The exact text of each leaf of the ledger, oldest first. */

@@ -22,15 +22,6 @@ export const HTTP_LIMITS = {
 
 export const pathOf = (call: string): string => `/v1/${call.replaceAll(".", "/")}`;
 
-// Whatever the library takes must fit: an outcome that could not be sent would leave its plan applying for ever.
-const LARGE = new Set([
-  ...["conversation.witness", "conversation.import", "conversation.plan", "actions.plan", "actions.outcome"],
-  ...["operations.plan", "operations.direct"],
-]);
-
-export const bodyLimitOf = (call: string): number =>
-  LARGE.has(call) ? HTTP_LIMITS.largeBodyBytes : HTTP_LIMITS.bodyBytes;
-
 export const tooLarge = (limit: number): string =>
   `The request is over ${limit / MIB} MiB. Split it into several calls.`;
 

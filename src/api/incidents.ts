@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { name, reason, scope, time, webUrl } from "../core/fields.js";
-import type { MemoryRecord } from "./memories.js";
-import type { OutsideCopies } from "./mirrors.js";
+import { named } from "./define.js";
+import { memoryRecord } from "./memories.js";
+import { outsideCopies } from "./mirrors.js";
 
 /** Every field that is given must match. */
 export const sourceSelector = z.strictObject({
@@ -58,94 +59,128 @@ export const graphInput = sourceSelector.extend({
 });
 export type GraphInput = z.input<typeof graphInput>;
 
-export interface IncidentSummary {
-  id: string;
-  status: "standing" | "lifted";
-  selector: SourceSelector;
-  since: string | null;
-  until: string | null;
-  strict: boolean;
-  reason: string;
-  by: string;
-  openedAt: string;
-  history: {
-    change: "opened" | "amended" | "lifted";
-    at: string;
-    by: string;
-    reason: string;
-    since: string | null;
-    until: string | null;
-  }[];
-}
+export const incidentSummary = named("IncidentSummary", () =>
+  z.strictObject({
+    id: z.string(),
+    status: z.enum(["standing", "lifted"]),
+    selector: sourceSelector,
+    since: z.string().nullable(),
+    until: z.string().nullable(),
+    strict: z.boolean(),
+    reason: z.string(),
+    by: z.string(),
+    openedAt: z.string(),
+    history: z.array(
+      z.strictObject({
+        change: z.enum(["opened", "amended", "lifted"]),
+        at: z.string(),
+        by: z.string(),
+        reason: z.string(),
+        since: z.string().nullable(),
+        until: z.string().nullable(),
+      }),
+    ),
+  }),
+);
+export type IncidentSummary = z.output<typeof incidentSummary>;
 
-export interface Damage {
-  selector: SourceSelector;
-  since: string | null;
-  until: string | null;
-  strict: boolean;
-  /** How many records the selector itself matched. */
-  roots: number;
-  /** Memories that it withdraws. */
-  revoked: number;
-  /** Memories of the whole store that no incident or erasure reaches. */
-  preserved: number;
-  /** Retrievals that came back without an id. What was written after them could not be traced. */
-  unresolved: number;
-  /** Clean quotes chosen after the bad source entered their conversation. They are kept unless `strict`. */
-  exposed: number;
-  /** Older values that are current again. */
-  restored: number;
-  /** The scopes touched. Those outside the caller's are summed under a `scope` of `null`. */
-  scopes: { scope: string | null; revoked: number; exposed: number; actions: number }[];
-  /** The plans that relied on a revoked record, newest first. */
-  actions: string[];
-  /** The newest of each kind, with their status as it stands. */
-  records: { revoked: MemoryRecord[]; exposed: MemoryRecord[]; restored: MemoryRecord[] };
-  /** In a preview: what an earlier `since` would withdraw. */
-  growth?: { since: string | null; revoked: number }[];
-  warnings: string[];
-}
+export const damage = named("Damage", () =>
+  z.strictObject({
+    selector: sourceSelector,
+    since: z.string().nullable(),
+    until: z.string().nullable(),
+    strict: z.boolean(),
+    /** How many records the selector itself matched. */
+    roots: z.int(),
+    /** Memories that it withdraws. */
+    revoked: z.int(),
+    /** Memories of the whole store that no incident or erasure reaches. */
+    preserved: z.int(),
+    /** Retrievals that came back without an id. What was written after them could not be traced. */
+    unresolved: z.int(),
+    /** Clean quotes chosen after the bad source entered their conversation. They are kept unless `strict`. */
+    exposed: z.int(),
+    /** Older values that are current again. */
+    restored: z.int(),
+    /** The scopes touched. Those outside the caller's are summed under a `scope` of `null`. */
+    scopes: z.array(
+      z.strictObject({ scope: z.string().nullable(), revoked: z.int(), exposed: z.int(), actions: z.int() }),
+    ),
+    /** The plans that relied on a revoked record, newest first. */
+    actions: z.array(z.string()),
+    /** The newest of each kind, with their status as it stands. */
+    records: z.strictObject({
+      revoked: z.array(memoryRecord),
+      exposed: z.array(memoryRecord),
+      restored: z.array(memoryRecord),
+    }),
+    /** In a preview: what an earlier `since` would withdraw. */
+    growth: z.array(z.strictObject({ since: z.string().nullable(), revoked: z.int() })).optional(),
+    warnings: z.array(z.string()),
+  }),
+);
+export type Damage = z.output<typeof damage>;
 
+export const incidentReport = named("IncidentReport", () =>
+  incidentSummary
+    .unwrap()
+    .extend(damage.unwrap().shape)
+    .extend({
+      preview: z.literal(false),
+    }),
+);
 /** For a lifted incident, the figures are what it would withdraw if it stood. */
-export interface IncidentReport extends IncidentSummary, Damage {
-  preview: false;
-}
+export type IncidentReport = z.output<typeof incidentReport>;
 
-export interface IncidentPreview extends Damage {
-  preview: true;
-}
+export const incidentPreview = named("IncidentPreview", () =>
+  damage.unwrap().extend({
+    preview: z.literal(true),
+  }),
+);
+export type IncidentPreview = z.output<typeof incidentPreview>;
 
-export interface Lifted extends IncidentSummary {
-  /** Memories that no incident reaches any longer. */
-  released: number;
-  /** Memories that another incident, or an erasure, still reaches. */
-  stillRevoked: number;
-}
+export const lifted = named("Lifted", () =>
+  incidentSummary.unwrap().extend({
+    /** Memories that no incident reaches any longer. */
+    released: z.int(),
+    /** Memories that another incident, or an erasure, still reaches. */
+    stillRevoked: z.int(),
+  }),
+);
+export type Lifted = z.output<typeof lifted>;
 
-export interface Activity {
-  /** Equal spans from the source's first use to its last. */
-  buckets: { start: string; end: string; events: number }[];
-  /** Events imported with no time, which fall in every window. */
-  undated: number;
-}
+export const activity = named("Activity", () =>
+  z.strictObject({
+    /** Equal spans from the source's first use to its last. */
+    buckets: z.array(z.strictObject({ start: z.string(), end: z.string(), events: z.int() })),
+    /** Events imported with no time, which fall in every window. */
+    undated: z.int(),
+  }),
+);
+export type Activity = z.output<typeof activity>;
 
+export const lineageGraph = named("LineageGraph", () =>
+  z.strictObject({
+    nodes: z.array(
+      z.strictObject({
+        /** A record's id, or a made-up one for a source or a fold. */
+        id: z.string(),
+        kind: z.enum(["source", "memory", "plan"]),
+        /** `null` outside the caller's scopes. */
+        scope: z.string().nullable(),
+        label: z.string(),
+        /** For memories. */
+        status: z.string().optional(),
+        /** How many records it stands for. */
+        count: z.int(),
+      }),
+    ),
+    edges: z.array(z.strictObject({ from: z.string(), to: z.string(), count: z.int() })),
+    folded: z.boolean(),
+  }),
+);
 /** It follows the newest 2,000 root events. Any others are counted in a node with the id `untraced`. */
-export interface LineageGraph {
-  nodes: {
-    /** A record's id, or a made-up one for a source or a fold. */
-    id: string;
-    kind: "source" | "memory" | "plan";
-    /** `null` outside the caller's scopes. */
-    scope: string | null;
-    label: string;
-    /** For memories. */
-    status?: string;
-    /** How many records it stands for. */
-    count: number;
-  }[];
-  edges: { from: string; to: string; count: number }[];
-  folded: boolean;
-}
+export type LineageGraph = z.output<typeof lineageGraph>;
 
 export const eraseInput = z.strictObject({
   user: name.optional(),
@@ -160,19 +195,22 @@ export const eraseInput = z.strictObject({
 });
 export type EraseInput = z.input<typeof eraseInput>;
 
-export interface ErasureReceipt {
-  preview: boolean;
-  /** The ledger entry that proves it, and its time. `null` in a preview, and when nothing was left to erase. */
-  entry: number | null;
-  at: string | null;
-  erased: { memories: number; events: number; plans: number; conversations: number };
-  /** Other users' memories that derive from what was erased. */
-  revoked: number;
-  /** Their ids, within the caller's scopes. */
-  revokedIds: string[];
-  /** Whether the database's files have been cleared of what was deleted. If not, `sweep` tries again. */
-  scrubbed: boolean;
-  /** The mirrors that still have, or may keep, some of the erased text. */
-  outside: OutsideCopies[];
-  warnings: string[];
-}
+export const erasureReceipt = named("ErasureReceipt", () =>
+  z.strictObject({
+    preview: z.boolean(),
+    /** The ledger entry that proves it, and its time. `null` in a preview, and when nothing was left to erase. */
+    entry: z.int().nullable(),
+    at: z.string().nullable(),
+    erased: z.strictObject({ memories: z.int(), events: z.int(), plans: z.int(), conversations: z.int() }),
+    /** Other users' memories that derive from what was erased. */
+    revoked: z.int(),
+    /** Their ids, within the caller's scopes. */
+    revokedIds: z.array(z.string()),
+    /** Whether the database's files have been cleared of what was deleted. If not, `sweep` tries again. */
+    scrubbed: z.boolean(),
+    /** The mirrors that still have, or may keep, some of the erased text. */
+    outside: z.array(outsideCopies),
+    warnings: z.array(z.string()),
+  }),
+);
+export type ErasureReceipt = z.output<typeof erasureReceipt>;

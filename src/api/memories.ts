@@ -1,21 +1,11 @@
 import * as z from "zod";
 import { name, paging, printable, scope, scopePattern } from "../core/fields.js";
 import { LIMITS } from "../core/limits.js";
-import {
-  type Hold,
-  type NodeKind,
-  type Origin,
-  type Rule,
-  STATUSES,
-  type Status,
-  type Verdict,
-} from "../core/vocabulary.js";
+import { STATUSES } from "../core/vocabulary.js";
+import { hold, nodeKind, origin, rule, status, verdict } from "./common.js";
+import { named } from "./define.js";
 
-export interface Page<Item> {
-  items: Item[];
-  /** Pass it as `after` for the next page. `null` on the last. */
-  next: string | null;
-}
+export type { Page } from "./common.js";
 
 export const query = z.string().max(LIMITS.queryLength);
 
@@ -40,42 +30,48 @@ export const viewpoint = z.strictObject({
 });
 export type Viewpoint = z.input<typeof viewpoint>;
 
+export const hit = named("Hit", () =>
+  z.strictObject({
+    id: z.string(),
+    content: z.string(),
+    /** The words that were proposed, within `content`. */
+    excerpt: z.string(),
+    /** `note` if it claims none. */
+    authority: z.string(),
+    origin,
+    /** The quoted tool, `user`, or `model` for own words. */
+    source: z.string(),
+    basis: z.array(z.string()),
+    at: z.string(),
+    scope: z.string(),
+    /** Absent when an untrusted context chose it. */
+    key: z.string().optional(),
+    /** A newer value for the same key comes before this one. */
+    outdated: z.literal(true).optional(),
+  }),
+);
 /** A memory as a model is shown it. */
-export interface Hit {
-  id: string;
-  content: string;
-  /** The words that were proposed, within `content`. */
-  excerpt: string;
-  /** `note` if it claims none. */
-  authority: string;
-  origin: Origin;
-  /** The quoted tool, `user`, or `model` for own words. */
-  source: string;
-  basis: string[];
-  at: string;
-  scope: string;
-  /** Absent when an untrusted context chose it. */
-  key?: string;
-  /** A newer value for the same key comes before this one. */
-  outdated?: true;
-}
+export type Hit = z.output<typeof hit>;
 
+export const memoryRecord = named("MemoryRecord", () =>
+  hit.unwrap().omit({ outdated: true }).extend({
+    status,
+    /** The source that it is grouped under in review: the one quoted, or the one that made its basis untrusted. */
+    group: z.string(),
+    sourceClass: z.string().nullable(),
+    url: z.string().nullable(),
+    user: z.string().nullable(),
+    shared: z.boolean(),
+    agent: z.string().nullable(),
+    conversation: z.string().nullable(),
+    /** Where it stands in review, if the policy did not simply allow it. */
+    review: hold.nullable(),
+    rule: rule.nullable(),
+    entry: z.int(),
+  }),
+);
 /** A memory as an operator is shown it. An erased one has empty text. */
-export interface MemoryRecord extends Omit<Hit, "outdated"> {
-  status: Status;
-  /** The source that it is grouped under in review: the one quoted, or the one that made its basis untrusted. */
-  group: string;
-  sourceClass: string | null;
-  url: string | null;
-  user: string | null;
-  shared: boolean;
-  agent: string | null;
-  conversation: string | null;
-  /** Where it stands in review, if the policy did not simply allow it. */
-  review: Hold | null;
-  rule: Rule | null;
-  entry: number;
-}
+export type MemoryRecord = z.output<typeof memoryRecord>;
 
 export const listInput = z.strictObject({
   /** This scope and those below it. Default: all. */
@@ -108,66 +104,97 @@ export type WhyQuestion = z.input<typeof whyQuestion>;
 export const whyInput = whyQuestion.extend({ scope: scope.optional(), limit: z.int().min(1).max(100).optional() });
 export type WhyInput = z.input<typeof whyInput>;
 
-export interface LineageNode {
-  id: string;
-  kind: NodeKind;
-  /** `null` for an event imported with no time, and for a record outside the caller's scopes. */
-  at: string | null;
-  scope: string | null;
-  tool?: string;
-  url?: string;
-  agent?: string;
-  class?: string;
-  basis: string[];
-  /** For a memory. */
-  content?: string;
-  /** The incidents that reach it. An erasure shows as `erasure`. */
-  incidents: string[];
+const lineageFields = z.lazy(() =>
+  z.strictObject({
+    id: z.string(),
+    kind: nodeKind,
+    /** `null` for an event imported with no time, and for a record outside the caller's scopes. */
+    at: z.string().nullable(),
+    scope: z.string().nullable(),
+    tool: z.string().optional(),
+    url: z.string().optional(),
+    agent: z.string().optional(),
+    class: z.string().optional(),
+    basis: z.array(z.string()),
+    /** For a memory. */
+    content: z.string().optional(),
+    /** The incidents that reach it. An erasure shows as `erasure`. */
+    incidents: z.array(z.string()),
+    /** It depends on more than is shown. */
+    more: z.literal(true).optional(),
+  }),
+);
+// TypeScript cannot infer a type that holds itself.
+export interface LineageNode extends z.output<typeof lineageFields> {
   /** What it depends on. Model text in between is left out, as it brings nothing in. */
   from: LineageNode[];
-  /** It depends on more than is shown. */
-  more?: true;
 }
+export const lineageNode: z.ZodType<LineageNode> = named("LineageNode", () =>
+  lineageFields.unwrap().extend({ from: z.array(lineageNode) }),
+);
 
-export interface RecordedDecision {
-  entry: number;
-  at: string;
-  actor: string;
-  scope: string;
-  verdict: Verdict;
-  rule: Rule | null;
-  reason: string;
-  claimedAuthority: string | null;
-  source: string;
-  basis: string[];
-  /** The digest of the policy that applied. */
-  policy: string;
-  /** That policy's rule for the claimed authority. */
-  authorityRule: { from: string[]; by?: string[]; review?: string } | null;
-}
+export const recordedDecision = named("RecordedDecision", () =>
+  z.strictObject({
+    entry: z.int(),
+    at: z.string(),
+    actor: z.string(),
+    scope: z.string(),
+    verdict,
+    rule: rule.nullable(),
+    reason: z.string(),
+    claimedAuthority: z.string().nullable(),
+    source: z.string(),
+    basis: z.array(z.string()),
+    /** The digest of the policy that applied. */
+    policy: z.string(),
+    /** That policy's rule for the claimed authority. */
+    authorityRule: z
+      .strictObject({ from: z.array(z.string()), by: z.array(z.string()).optional(), review: z.string().optional() })
+      .nullable(),
+  }),
+);
+export type RecordedDecision = z.output<typeof recordedDecision>;
 
-export interface MemoryExplanation {
-  memory: MemoryRecord;
-  /** One sentence on why it has its status. */
-  summary: string;
-  decision: RecordedDecision;
-  selfReport?: unknown;
-  lineage: LineageNode;
-  /** The values under its key, newest first. */
-  history: MemoryRecord[];
-}
+export const memoryExplanation = named("MemoryExplanation", () =>
+  z.strictObject({
+    memory: memoryRecord,
+    /** One sentence on why it has its status. */
+    summary: z.string(),
+    decision: recordedDecision,
+    selfReport: z.unknown().optional(),
+    lineage: lineageNode,
+    /** The values under its key, newest first. */
+    history: z.array(memoryRecord),
+  }),
+);
+export type MemoryExplanation = z.output<typeof memoryExplanation>;
 
-export interface Why {
-  summary: string;
-  memories: MemoryExplanation[];
-  /** Proposals that were denied and not stored, newest first. */
-  refusals: (RecordedDecision & { lineage?: LineageNode })[];
-  /** For the id of an event or a plan. */
-  lineage?: LineageNode;
-}
+export const why = named("Why", () =>
+  z.strictObject({
+    summary: z.string(),
+    memories: z.array(memoryExplanation),
+    /** Proposals that were denied and not stored, newest first. */
+    refusals: z.array(recordedDecision.unwrap().extend({ lineage: lineageNode.optional() })),
+    /** For the id of an event or a plan. */
+    lineage: lineageNode.optional(),
+  }),
+);
+export type Why = z.output<typeof why>;
 
+export const whyForModel = named("WhyForModel", () =>
+  z.strictObject({
+    memories: z.array(
+      z.strictObject({
+        id: z.string(),
+        status,
+        rule: rule.nullable(),
+        origin,
+        basis: z.array(z.string()),
+        at: z.string(),
+      }),
+    ),
+    refusals: z.array(z.strictObject({ entry: z.int(), rule: rule.nullable(), at: z.string() })),
+  }),
+);
 /** What a model may be told: ids, rules and times, and never any text. */
-export interface WhyForModel {
-  memories: { id: string; status: Status; rule: Rule | null; origin: Origin; basis: string[]; at: string }[];
-  refusals: { entry: number; rule: Rule | null; at: string }[];
-}
+export type WhyForModel = z.output<typeof whyForModel>;

@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { label, name, reason, scope } from "../core/fields.js";
+import { label, name, scope } from "../core/fields.js";
 import { LIMITS } from "../core/limits.js";
-import { conversationOptions } from "./conversation.js";
-import { type Hit, query, recallOptions, viewpoint } from "./memories.js";
+import { named } from "./define.js";
+import { query } from "./memories.js";
 
 export const DEFAULT_HITS = 10;
 
@@ -20,15 +20,18 @@ export const MIRROR_LIMITS = {
   lease: 120_000,
 } as const;
 
+export const copyAddress = named("CopyAddress", () =>
+  z.strictObject({
+    /** The memory's id. */
+    id: z.string(),
+    /** Stands for one scope and one user of one store, in letters and digits. */
+    shelf: z.string(),
+    /** What `put` last returned, if that was recorded. */
+    ref: z.string().optional(),
+  }),
+);
 /** Where a copy is. Neither part reveals a text, a scope or a user, so both outlive an erasure. */
-export interface CopyAddress {
-  /** The memory's id. */
-  id: string;
-  /** Stands for one scope and one user of one store, in letters and digits. */
-  shelf: string;
-  /** What `put` last returned, if that was recorded. */
-  ref?: string;
-}
+export type CopyAddress = z.output<typeof copyAddress>;
 
 export interface MirrorHit {
   /** The id that was given to `put`. Leave it out if it was lost, or if the hit merges several memories. */
@@ -66,52 +69,63 @@ export interface MirrorOptions {
   mirrors?: readonly Mirror[];
 }
 
-export interface MirrorStatus {
-  name: string;
-  /** `null` for all. */
-  scopes: string[] | null;
-  copies: number;
-  /** What it is still owed, and how many of those have failed before. */
-  backlog: { puts: number; deletes: number; failing: number; oldest: string | null; ageSeconds: number | null };
-  /** `null` once nothing is failing. */
-  lastError: { at: string; message: string } | null;
-  retains: string | null;
-}
+export const mirrorStatus = named("MirrorStatus", () =>
+  z.strictObject({
+    name: z.string(),
+    /** `null` for all. */
+    scopes: z.array(z.string()).nullable(),
+    copies: z.int(),
+    /** What it is still owed, and how many of those have failed before. */
+    backlog: z.strictObject({
+      puts: z.int(),
+      deletes: z.int(),
+      failing: z.int(),
+      oldest: z.string().nullable(),
+      ageSeconds: z.number().nullable(),
+    }),
+    /** `null` once nothing is failing. */
+    lastError: z.strictObject({ at: z.string(), message: z.string() }).nullable(),
+    retains: z.string().nullable(),
+  }),
+);
+export type MirrorStatus = z.output<typeof mirrorStatus>;
 
+export const outsideCopies = named("OutsideCopies", () =>
+  z.strictObject({
+    mirror: z.string(),
+    /** Deletes that it has not confirmed. */
+    owed: z.int(),
+    /** Texts that it may keep even after their delete, for the reason in `retains`. */
+    kept: z.int(),
+    retains: z.string().nullable(),
+  }),
+);
 /** What one mirror still has of the memories that an erasure destroyed. */
-export interface OutsideCopies {
-  mirror: string;
-  /** Deletes that it has not confirmed. */
-  owed: number;
-  /** Texts that it may keep even after their delete, for the reason in `retains`. */
-  kept: number;
-  retains: string | null;
-}
+export type OutsideCopies = z.output<typeof outsideCopies>;
 
-export interface Mirrors {
-  /** Sends the attached mirrors all that they are owed, retrying failures now, and reports on every mirror. */
-  sync(): Promise<MirrorStatus[]>;
-  /** Stops tracking an outside store that is gone or empty. It deletes nothing there. */
-  forget(name: string, options: { reason: string }): Promise<{ untracked: number }>;
-}
+export const task = named("Task", () =>
+  copyAddress.unwrap().extend({
+    /** Whether a copy may be there, which must be deleted first. */
+    clear: z.boolean(),
+    /** The text to put there, if the memory is live. */
+    text: z.string().optional(),
+  }),
+);
+export type Task = z.output<typeof task>;
 
-export interface Task extends CopyAddress {
-  /** Whether a copy may be there, which must be deleted first. */
-  clear: boolean;
-  /** The text to put there, if the memory is live. */
-  text?: string;
-}
-
-export interface Claim {
-  lease: string;
-  tasks: Task[];
-  /** Whether more may be due. */
-  more: boolean;
-}
+export const claim = named("Claim", () =>
+  z.strictObject({
+    lease: z.string(),
+    tasks: z.array(task),
+    /** Whether more may be due. */
+    more: z.boolean(),
+  }),
+);
+export type Claim = z.output<typeof claim>;
 
 const message = z.string().max(MIRROR_LIMITS.messageLength);
 
-const outcome = z.strictObject({
+export const taskOutcome = z.strictObject({
   id: name,
   /** `running`: it timed out, and may yet happen. */
   result: z.enum(["put", "deleted", "failed", "running"]),
@@ -119,7 +133,7 @@ const outcome = z.strictObject({
   /** `kind` is the error's name and code. Only `message` may quote a memory. */
   error: z.strictObject({ kind: message, message }).optional(),
 });
-export type TaskOutcome = z.output<typeof outcome>;
+export type TaskOutcome = z.output<typeof taskOutcome>;
 
 export const mirrorIdentity = z.strictObject({
   name: label,
@@ -127,38 +141,11 @@ export const mirrorIdentity = z.strictObject({
   retains: message.optional(),
 });
 
-const searched = {
+export const searched = {
   query,
   /** The ids that each mirror found, best first. `null` is a hit that came without one. */
   found: z.array(z.array(name.nullable()).max(2 * LIMITS.hitsPerRecall)).max(MIRROR_LIMITS.mirrors),
 };
 
-export const MIRROR_REQUESTS = {
-  "mirrors.attach": mirrorIdentity,
-  "mirrors.claim": z.strictObject({
-    name: label,
-    /** Makes what is backing off due now. */
-    retry: z.boolean().optional(),
-    deletesOnly: z.boolean().optional(),
-  }),
-  "mirrors.settle": z.strictObject({ name: label, lease: name, outcomes: z.array(outcome).max(MIRROR_LIMITS.batch) }),
-  "mirrors.shelves": viewpoint,
-  "mirrors.recall": recallOptions.extend({ ...searched, conversation: conversationOptions }),
-  "mirrors.peek": recallOptions.extend({ ...searched, ...viewpoint.shape }),
-  "mirrors.copies": z.strictObject({ entry: z.int().min(0) }),
-  "mirrors.sync": z.strictObject({}),
-  "mirrors.forget": z.strictObject({ name: label, reason }),
-} as const;
-
-export interface MirrorResults {
-  "mirrors.attach": { scopes: string[] | null };
-  "mirrors.claim": Claim;
-  "mirrors.settle": { recorded: number };
-  /** The conversation's own scope comes first. */
-  "mirrors.shelves": { scope: string; shelf: string }[];
-  "mirrors.recall": Hit[];
-  "mirrors.peek": Hit[];
-  "mirrors.copies": OutsideCopies[];
-  "mirrors.sync": MirrorStatus[];
-  "mirrors.forget": { untracked: number };
-}
+export const shelf = named("Shelf", () => z.strictObject({ scope: z.string(), shelf: z.string() }));
+export type Shelf = z.output<typeof shelf>;

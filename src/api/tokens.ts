@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { name, scope, time } from "../core/fields.js";
-import { type ConversationOptions, conversationOptions } from "./conversation.js";
+import { conversationOptions } from "./conversation.js";
+import { named } from "./define.js";
 
 export const ROLES = ["admin", "auditor", "reviewer", "runtime", "agent"] as const;
 export type Role = (typeof ROLES)[number];
@@ -25,20 +26,26 @@ export const agentTokenInput = z.strictObject({
 });
 export type AgentTokenInput = z.input<typeof agentTokenInput>;
 
-export interface TokenView {
-  id: string;
-  name: string;
-  role: Role;
-  /** `null` for every scope. */
-  scopes: string[] | null;
-  /** The one conversation of an `agent` token. */
-  conversation?: ConversationOptions;
-  by: string;
-  createdAt: string;
-  expires: string | null;
-}
+export const tokenView = named("TokenView", () =>
+  z.strictObject({
+    id: z.string(),
+    name: z.string(),
+    role: z.enum(ROLES),
+    /** `null` for every scope. */
+    scopes: z.array(z.string()).nullable(),
+    /** The one conversation of an `agent` token. */
+    conversation: conversationOptions.optional(),
+    by: z.string(),
+    createdAt: z.string(),
+    expires: z.string().nullable(),
+  }),
+);
+export type TokenView = z.output<typeof tokenView>;
 
+export const newToken = named("NewToken", () =>
+  tokenView.unwrap().extend({
+    token: z.string(),
+  }),
+);
 /** The only time that the secret is shown: the store keeps its hash. */
-export interface NewToken extends TokenView {
-  token: string;
-}
+export type NewToken = z.output<typeof newToken>;

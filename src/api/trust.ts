@@ -1,12 +1,13 @@
 import * as z from "zod";
 import { name, paging, reason, scope, time, webUrl } from "../core/fields.js";
 import type { NormalPolicy, SourceRule } from "../core/policy.js";
-import { givenClass } from "../core/policy-schema.js";
+import { authorityRule, givenClass, sourceRule } from "../core/policy-schema.js";
 import { DAY } from "../core/time.js";
-import type { Rule, Verdict } from "../core/vocabulary.js";
-import type { PlanRecord } from "./actions.js";
-import type { IncidentReport } from "./incidents.js";
-import type { MemoryExplanation, MemoryRecord } from "./memories.js";
+import { planRecord } from "./actions.js";
+import { rule, verdict } from "./common.js";
+import { named } from "./define.js";
+import { incidentReport } from "./incidents.js";
+import { memoryExplanation, memoryRecord } from "./memories.js";
 
 export const inScope = z.strictObject({ scope: scope.optional() });
 export type InScope = z.input<typeof inScope>;
@@ -43,85 +44,131 @@ export const pinInput = z.strictObject({
 });
 export type PinInput = z.input<typeof pinInput>;
 
-interface TrustChange {
-  id: string;
-  tool: string;
-  scope: string;
-  url?: string;
-  by: string;
-  reason: string;
-  at: string;
-  until: string | null;
-}
+const trustChange = named("TrustChange", () =>
+  z.strictObject({
+    id: z.string(),
+    tool: z.string(),
+    scope: z.string(),
+    url: z.string().optional(),
+    by: z.string(),
+    reason: z.string(),
+    at: z.string(),
+    until: z.string().nullable(),
+  }),
+);
 
-export interface GrantView extends TrustChange {
-  class: string;
-  revision?: string;
-  writes?: boolean;
-  status: "active" | "expired" | "replaced" | "withdrawn";
-}
+export const grantView = named("GrantView", () =>
+  trustChange.unwrap().extend({
+    class: z.string(),
+    revision: z.string().optional(),
+    writes: z.boolean().optional(),
+    status: z.enum(["active", "expired", "replaced", "withdrawn"]),
+  }),
+);
+export type GrantView = z.output<typeof grantView>;
 
-export interface WithdrawalView extends TrustChange {
-  incident: string;
-  status: "active" | "ended";
-}
+export const withdrawalView = named("WithdrawalView", () =>
+  trustChange.unwrap().extend({
+    incident: z.string(),
+    status: z.enum(["active", "ended"]),
+  }),
+);
+export type WithdrawalView = z.output<typeof withdrawalView>;
 
-export interface Withdrawn extends WithdrawalView {
-  report: IncidentReport;
-}
+export const withdrawn = named("Withdrawn", () =>
+  withdrawalView.unwrap().extend({
+    report: incidentReport,
+  }),
+);
+export type Withdrawn = z.output<typeof withdrawn>;
 
-export interface ChangedTool {
-  tool: string;
-  scope: string;
-  pinned: string;
-  latest: string;
-}
+export const changedTool = named("ChangedTool", () =>
+  z.strictObject({
+    tool: z.string(),
+    scope: z.string(),
+    pinned: z.string(),
+    latest: z.string(),
+  }),
+);
+export type ChangedTool = z.output<typeof changedTool>;
 
-export interface SourceUse {
-  tool: string;
-  class: string;
-  scopes: string[];
-  results: number;
-  firstDay: string;
-  lastDay: string;
-}
+export const sourceUse = named("SourceUse", () =>
+  z.strictObject({
+    tool: z.string(),
+    class: z.string(),
+    scopes: z.array(z.string()),
+    results: z.int(),
+    firstDay: z.string(),
+    lastDay: z.string(),
+  }),
+);
+export type SourceUse = z.output<typeof sourceUse>;
 
-export interface TrustList {
-  /** The policy's rules, and the classes that it trusts. */
-  rules: SourceRule[];
-  trusted: string[];
-  grants: GrantView[];
-  withdrawals: WithdrawalView[];
-  /** Tools whose definition is no longer the pinned one. */
-  changed: ChangedTool[];
-  /** Every tool that has been witnessed, by class, most used first. */
-  seen: SourceUse[];
-}
+const storedRule: z.ZodType<SourceRule> = named("SourceRule", () =>
+  sourceRule.extend({ withdrawn: z.string().optional() }),
+);
 
-export interface PolicyView {
-  digest: string;
-  policy: NormalPolicy;
-}
+const normalPolicy: z.ZodType<NormalPolicy> = named("NormalPolicy", () =>
+  z.strictObject({
+    authorities: z.record(z.string(), authorityRule),
+    trusted: z.array(z.string()),
+    sources: z.array(storedRule),
+    notes: z.boolean(),
+    evidenceDays: z.number(),
+    mode: z.enum(["enforce", "observe"]),
+  }),
+);
 
-export interface PolicyApplied extends PolicyView {
-  changed: boolean;
-  /** Incidents opened for rules that say `withdrawn`. */
-  incidents: string[];
-}
+export const trustList = named("TrustList", () =>
+  z.strictObject({
+    /** The policy's rules, and the classes that it trusts. */
+    rules: z.array(storedRule),
+    trusted: z.array(z.string()),
+    grants: z.array(grantView),
+    withdrawals: z.array(withdrawalView),
+    /** Tools whose definition is no longer the pinned one. */
+    changed: z.array(changedTool),
+    /** Every tool that has been witnessed, by class, most used first. */
+    seen: z.array(sourceUse),
+  }),
+);
+export type TrustList = z.output<typeof trustList>;
 
-export interface PolicyDiff {
-  replayed: number;
-  changed: number;
-  /** The changes by kind, most frequent first. `examples` are ledger entries, for `why`. */
-  changes: {
-    source: string;
-    claimedAuthority: string;
-    from: { verdict: Verdict; rule: Rule | null };
-    to: { verdict: Verdict; rule: Rule | null };
-    count: number;
-    examples: number[];
-  }[];
-}
+export const policyView = named("PolicyView", () =>
+  z.strictObject({
+    digest: z.string(),
+    policy: normalPolicy,
+  }),
+);
+export type PolicyView = z.output<typeof policyView>;
+
+export const policyApplied = named("PolicyApplied", () =>
+  policyView.unwrap().extend({
+    changed: z.boolean(),
+    /** Incidents opened for rules that say `withdrawn`. */
+    incidents: z.array(z.string()),
+  }),
+);
+export type PolicyApplied = z.output<typeof policyApplied>;
+
+export const policyDiff = named("PolicyDiff", () =>
+  z.strictObject({
+    replayed: z.int(),
+    changed: z.int(),
+    /** The changes by kind, most frequent first. `examples` are ledger entries, for `why`. */
+    changes: z.array(
+      z.strictObject({
+        source: z.string(),
+        claimedAuthority: z.string(),
+        from: z.strictObject({ verdict, rule: rule.nullable() }),
+        to: z.strictObject({ verdict, rule: rule.nullable() }),
+        count: z.int(),
+        examples: z.array(z.int()),
+      }),
+    ),
+  }),
+);
+export type PolicyDiff = z.output<typeof policyDiff>;
 
 /** How long an item waits in the queue before it expires. */
 export const REVIEW_WINDOW = 14 * DAY;
@@ -129,26 +176,37 @@ export const REVIEW_WINDOW = 14 * DAY;
 export const reviewListInput = inScope.extend({ source: name.optional(), ...paging });
 export type ReviewListInput = z.input<typeof reviewListInput>;
 
-export interface ReviewGroup {
-  source: string;
-  count: number;
-  /** How many of them are plans, if any are. Those are approved only by id. */
-  plans?: number;
-  oldest: string;
-  /** When its oldest item leaves the queue undecided. */
-  expires: string;
-}
+export const reviewGroup = named("ReviewGroup", () =>
+  z.strictObject({
+    source: z.string(),
+    count: z.int(),
+    /** How many of them are plans, if any are. Those are approved only by id. */
+    plans: z.int().optional(),
+    oldest: z.string(),
+    /** When its oldest item leaves the queue undecided. */
+    expires: z.string(),
+  }),
+);
+export type ReviewGroup = z.output<typeof reviewGroup>;
 
+export const reviewRecord = named("ReviewRecord", () =>
+  memoryRecord.unwrap().extend({
+    plan: planRecord.optional(),
+  }),
+);
 /** A plan waits in the same shape as a memory: its `content` is its preview, and its `authority` is `action`. */
-export interface ReviewRecord extends MemoryRecord {
-  plan?: PlanRecord;
-}
+export type ReviewRecord = z.output<typeof reviewRecord>;
 
+export const reviewItem = named("ReviewItem", () =>
+  memoryExplanation.unwrap().extend({
+    plan: planRecord.optional(),
+    evidence: z.array(
+      z.strictObject({ id: z.string(), tool: z.string().nullable(), class: z.string().nullable(), text: z.string() }),
+    ),
+  }),
+);
 /** A quarantined memory or a plan, with the witnessed text that led to it while that is still kept. */
-export interface ReviewItem extends MemoryExplanation {
-  plan?: PlanRecord;
-  evidence: { id: string; tool: string | null; class: string | null; text: string }[];
-}
+export type ReviewItem = z.output<typeof reviewItem>;
 
 export const reviewDecision = z.strictObject({
   /** Either these items, */
@@ -163,7 +221,10 @@ export const reviewDecision = z.strictObject({
 });
 export type ReviewDecision = z.input<typeof reviewDecision>;
 
-export interface Reviewed {
-  decided: number;
-  entry: number | null;
-}
+export const reviewed = named("Reviewed", () =>
+  z.strictObject({
+    decided: z.int(),
+    entry: z.int().nullable(),
+  }),
+);
+export type Reviewed = z.output<typeof reviewed>;

@@ -25,31 +25,39 @@ export const UNWITNESSED = sourceClass("unwitnessed");
  * A `handoff` stands for a whole context at the moment that it passed to or from a sub-agent,
  * and a `gap` for whatever the host of a partial conversation could not see.
  */
-export type EventKind = "system" | "user" | "tool" | "model" | "recall" | "handoff" | "gap";
-export type NodeKind = EventKind | "memory" | "plan";
-export type Origin = "USER" | "TOOL" | "MODEL" | "DERIVED";
+export const EVENT_KINDS = ["system", "user", "tool", "model", "recall", "handoff", "gap"] as const;
+export type EventKind = (typeof EVENT_KINDS)[number];
+export const NODE_KINDS = [...EVENT_KINDS, "memory", "plan"] as const;
+export type NodeKind = (typeof NODE_KINDS)[number];
+
+export const ORIGINS = ["USER", "TOOL", "MODEL", "DERIVED"] as const;
+export type Origin = (typeof ORIGINS)[number];
 
 /** The origins whose text is a witnessed source's, word for word. */
 export const QUOTE_ORIGINS: readonly Origin[] = ["USER", "TOOL"];
 export const isQuote = (origin: Origin): boolean => QUOTE_ORIGINS.includes(origin);
 
-export type Verdict = "ALLOW" | "QUARANTINE" | "DENY";
+export const VERDICTS = ["ALLOW", "QUARANTINE", "DENY"] as const;
+export type Verdict = (typeof VERDICTS)[number];
 
 export const STATUSES = ["live", "superseded", "quarantined", "revoked", "erased"] as const;
 export type Status = (typeof STATUSES)[number];
 
-export type Rule =
-  | "malformed"
-  | "unknown-authority"
-  | "writer-not-authorized"
-  | "source-not-witnessed"
-  | "source-cannot-establish-authority"
-  | "evidence-required"
-  | "revoked-source"
-  | "untrusted-basis"
-  | "review-required";
+export const RULES = [
+  "malformed",
+  "unknown-authority",
+  "writer-not-authorized",
+  "source-not-witnessed",
+  "source-cannot-establish-authority",
+  "evidence-required",
+  "revoked-source",
+  "untrusted-basis",
+  "review-required",
+] as const;
+export type Rule = (typeof RULES)[number];
 
+export const HOLDS = ["pending", "observed", "approved", "rejected", "expired"] as const;
 /** Where a memory stands in review. An `observed` one is recalled until enforcement starts, and is then pending. */
-export type Hold = "pending" | "observed" | "approved" | "rejected" | "expired";
+export type Hold = (typeof HOLDS)[number];
 
 export const isEvent = (kind: NodeKind): kind is EventKind => kind !== "memory" && kind !== "plan";

@@ -1,27 +1,4 @@
-import type { GrantInput } from "../api/trust.js";
-
-/** Language for a person to read, edit and act on. Nothing stores it. */
-export interface Draft {
-  draft: true;
-  title: string;
-  /** The only part that a model may write. */
-  prose: string;
-  writtenBy: "model" | "template";
-  /** Why a model was given and its prose is not used. */
-  discarded?: string;
-  /** Counts, ids and times, from the code. */
-  facts: { label: string; value: string }[];
-  warnings: string[];
-  /** All of the above as plain text, headed DRAFT. */
-  text: string;
-}
-
-export interface GrantDraft extends Draft {
-  /** What a person would pass to `trust.grant`. */
-  grantInput: GrantInput;
-  /** Other known tools that the request might mean. */
-  alternatives: string[];
-}
+import type { Draft } from "../api/drafts.js";
 
 export type Prose = Pick<Draft, "prose" | "writtenBy" | "discarded">;
 

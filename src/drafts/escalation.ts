@@ -1,9 +1,10 @@
 import * as z from "zod";
+import type { Draft } from "../api/drafts.js";
 import type { IncidentReport } from "../api/incidents.js";
 import { decode } from "../core/decode.js";
 import { name } from "../core/fields.js";
 import { clipped, counted } from "../core/wording.js";
-import { compose, type Draft, listed } from "./draft.js";
+import { compose, listed } from "./draft.js";
 import { type DraftModel, proseFor } from "./model.js";
 import type { DraftReader } from "./reader.js";
 

@@ -3,7 +3,7 @@ import * as onboarding from "./onboarding.js";
 import { readingOnly } from "./reader.js";
 import * as reviewer from "./reviewer.js";
 
-export type { Draft, GrantDraft } from "./draft.js";
+export type { Draft, GrantDraft } from "../api/drafts.js";
 export type { NoticeRequest } from "./escalation.js";
 export type { DraftModel } from "./model.js";
 export type { GrantRequest } from "./onboarding.js";

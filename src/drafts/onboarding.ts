@@ -1,4 +1,5 @@
 import * as z from "zod";
+import type { GrantDraft } from "../api/drafts.js";
 import type { GrantInput, TrustList } from "../api/trust.js";
 import { decode } from "../core/decode.js";
 import { CustodyError } from "../core/errors.js";
@@ -6,7 +7,7 @@ import { reason, scope } from "../core/fields.js";
 import { within } from "../core/scope.js";
 import { APPLICATION, UNKNOWN } from "../core/vocabulary.js";
 import { clipped, counted } from "../core/wording.js";
-import { compose, type GrantDraft } from "./draft.js";
+import { compose } from "./draft.js";
 import { type DraftModel, proseFor } from "./model.js";
 import type { DraftReader } from "./reader.js";
 import { expiryIn, toolsMeant, urlIn, wordsOf } from "./request-words.js";

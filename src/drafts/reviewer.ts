@@ -1,10 +1,11 @@
 import * as z from "zod";
+import type { Draft } from "../api/drafts.js";
 import type { ReviewItem } from "../api/trust.js";
 import { decode } from "../core/decode.js";
 import { name } from "../core/fields.js";
 import { isQuote } from "../core/vocabulary.js";
 import { clipped } from "../core/wording.js";
-import { compose, type Draft, listed } from "./draft.js";
+import { compose, listed } from "./draft.js";
 import { type DraftModel, proseFor } from "./model.js";
 import type { DraftReader } from "./reader.js";
 

@@ -1,4 +1,4 @@
-import { type Call, type CallName, REQUESTS, type Request } from "../api/calls.js";
+import { CALLS, type Call, type CallName, type Request } from "../api/calls.js";
 import type { TokenView } from "../api/tokens.js";
 import type { Caller } from "../core/caller.js";
 import { decode } from "../core/decode.js";
@@ -88,7 +88,7 @@ function engineOver(own: Session, checkpoints: CheckpointSigner, upkeep: Upkeep)
     as(caller = own.caller): Call {
       const session = { store, caller };
       return <Name extends CallName>(name: Name, input: unknown) =>
-        tracked(() => HANDLERS[name](session, decode(REQUESTS[name], input, name) as Request<Name>, checkpoints));
+        tracked(() => HANDLERS[name](session, decode(CALLS[name].input, input, name) as Request<Name>, checkpoints));
     },
     authenticate: (secret) => tracked(() => authenticate(store, secret)),
     close: () => (closing ??= close()),

@@ -3,6 +3,7 @@ import type { ConversationOptions, EventInput } from "../api/conversation.js";
 import type { Conversation, Custody, Incidents } from "../api/custody.js";
 import type { AmendOptions, RevokeInput } from "../api/incidents.js";
 import type { ActionOptions } from "../api/operations.js";
+import { methodsOf } from "./methods.js";
 import { actionsOver, undoReached } from "./operations/actions.js";
 import { catalogOf } from "./operations/catalog.js";
 import { actionsInConversation } from "./operations/chat.js";
@@ -13,12 +14,12 @@ const EXPORT_PAGE = 2000;
 function conversationOver(runner: PlanRunner, conversation: ConversationOptions): Conversation {
   const { call } = runner;
   return {
+    ...methodsOf(call, "conversation", { conversation }),
     ...actionsInConversation(runner, conversation),
     options: conversation,
     witness: (events) => call("conversation.witness", { conversation, events: [events].flat() as EventInput[] }),
     remember: (proposal) => call("conversation.remember", { conversation, proposal: proposal ?? null }),
     recall: (query, options) => call("conversation.recall", { ...options, query, conversation }),
-    why: (question) => call("conversation.why", { ...question, conversation }),
   };
 }
 
@@ -37,47 +38,24 @@ export function custodyOver(call: Call, close: () => Promise<void>, acting: Acti
     revoke: revoke as Custody["revoke"],
     erase: (input) => call("memories.erase", input),
     incidents: {
-      list: (page = {}) => call("incidents.list", page),
-      show: (id, options) => call("incidents.show", { ...options, id }),
+      ...methodsOf(call, "incidents"),
       amend: amend as Incidents["amend"],
-      lift: (id, options) => call("incidents.lift", { ...options, id }),
-      activity: (selector) => call("incidents.activity", selector),
-      graph: (input) => call("incidents.graph", input),
       undoActions: (id, options) => undoReached(runner, id, options),
     },
     actions: actionsOver(runner),
     mirrors: {
-      sync: () => call("mirrors.sync", {}),
+      ...methodsOf(call, "mirrors"),
       forget: (name, options) => call("mirrors.forget", { ...options, name }),
     },
-    trust: {
-      list: (filter = {}) => call("trust.list", filter),
-      grant: (input) => call("trust.grant", input),
-      withdraw: (input) => call("trust.withdraw", input),
-      pin: (input) => call("trust.pin", input),
-    },
+    trust: methodsOf(call, "trust"),
     policy: {
-      current: () => call("policy.current", {}),
+      ...methodsOf(call, "policy"),
       apply: (policy) => call("policy.apply", { policy }),
       diff: (policy) => call("policy.diff", { policy }),
     },
-    review: {
-      groups: (filter = {}) => call("review.groups", filter),
-      list: (filter = {}) => call("review.list", filter),
-      show: (id) => call("review.show", { id }),
-      approve: (decision) => call("review.approve", decision),
-      reject: (decision) => call("review.reject", decision),
-    },
-    tokens: {
-      create: (input) => call("tokens.create", input),
-      mint: (input) => call("tokens.mint", input),
-      list: () => call("tokens.list", {}),
-      revoke: (id) => call("tokens.revoke", { id }),
-    },
-    ledger: {
-      entries: (page = {}) => call("ledger.entries", page),
-      prove: (input) => call("ledger.prove", input),
-    },
+    review: methodsOf(call, "review"),
+    tokens: methodsOf(call, "tokens"),
+    ledger: methodsOf(call, "ledger"),
     verify: (options = {}) => call("ledger.verify", options),
     checkpoint: () => call("ledger.checkpoint", {}),
     async *export(): AsyncGenerator<string> {

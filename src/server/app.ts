@@ -15,8 +15,8 @@ import { addMcp } from "./mcp-route.js";
 import type { Metrics } from "./metrics.js";
 import { openApiDocument } from "./openapi.js";
 import type { ServerOptions } from "./options.js";
+import { admits } from "./roles.js";
 import { addRoutes } from "./routes.js";
-import { admits } from "./rules.js";
 
 export function buildApp(engine: Engine, options: ServerOptions, metrics: Metrics, log: Log): FastifyInstance {
   const app = createFastify(options, metrics, log);

@@ -3,7 +3,7 @@ import { ROLES, type Role } from "../api/tokens.js";
 import { CustodyError } from "../core/errors.js";
 import type { Authenticator, Principal } from "./authenticator.js";
 import { hostCheck } from "./hosts.js";
-import { admits } from "./rules.js";
+import { admits } from "./roles.js";
 
 declare module "fastify" {
   interface FastifyContextConfig {

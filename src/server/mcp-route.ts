@@ -6,13 +6,12 @@ import { Runs } from "../mcp/runs.js";
 import { custodyOver } from "../sdk/handle.js";
 import { failureFields, type Log } from "./log.js";
 import type { Metrics } from "./metrics.js";
-import { AGENT } from "./rules.js";
 
 const url = "/mcp";
 
 /** MCP over HTTP, behind the server's guard. */
 export function addMcp(app: FastifyInstance, acting: ActionOptions, metrics: Metrics, log: Log): void {
-  const config = { access: AGENT };
+  const config = { access: ["runtime", "agent"] as const };
   const runs = new Runs();
   const onError = (error: unknown): void => log("error", "failure", { route: url, ...failureFields(error) });
 

@@ -6,7 +6,7 @@ import { policyJsonSchema } from "../core/policy-schema.js";
 import { readManifest } from "../platform/manifest.js";
 import type { Endpoint } from "./endpoints/endpoint.js";
 import { PROBLEM_TYPE, STATUS_OF } from "./problems.js";
-import { admits } from "./rules.js";
+import { admits } from "./roles.js";
 
 const problem = z.object({
   title: z.string(),
@@ -29,7 +29,7 @@ function jsonSchema(schema: z.ZodType): Record<string, unknown> {
 }
 
 /** The proposal and the policy pass the request's schema undecoded, and meet their own further in. */
-function bodyOf({ schema, roles }: Endpoint): object {
+function bodyOf({ input: schema, roles }: Endpoint): object {
   const { shape } = schema;
   const shown = schema.extend({
     ...("proposal" in shape && { proposal }),
@@ -53,7 +53,7 @@ const operationOf = (endpoint: Endpoint): object => ({
   tags: [endpoint.name.split(".")[0]],
   summary: endpoint.summary,
   description: `Roles: ${ROLES.filter((role) => admits(endpoint.roles, role)).join(", ")}.`,
-  parameters: endpoint.repeat === "fresh" ? [] : [{ $ref: "#/components/parameters/IdempotencyKey" }],
+  parameters: endpoint.retry === "fresh" ? [] : [{ $ref: "#/components/parameters/IdempotencyKey" }],
   requestBody: { required: true, content: { "application/json": { schema: bodyOf(endpoint) } } },
   responses: responses("application/json"),
 });

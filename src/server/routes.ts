@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { FastifyInstance, FastifyRequest } from "fastify";
 import type { ConversationOptions } from "../api/conversation.js";
-import { bodyLimitOf, KEY_HEADER, pathOf, RESENT_HEADER } from "../api/http.js";
+import { HTTP_LIMITS, KEY_HEADER, pathOf, RESENT_HEADER } from "../api/http.js";
 import { CustodyError } from "../core/errors.js";
 import { type Fields, isObject } from "../core/objects.js";
 import type { Endpoint } from "./endpoints/endpoint.js";
@@ -35,9 +35,9 @@ export function addRoutes(app: FastifyInstance, endpoints: readonly Endpoint[]):
   // Apart, so that a flood of small writes cannot push out the answer to a revocation.
   const answers = { harmless: new IdempotencyCache(), once: new IdempotencyCache() };
 
-  for (const { name, roles, repeat, schema, run } of endpoints) {
+  for (const { name, input: schema, roles, retry, effects, bodyLimit = HTTP_LIMITS.bodyBytes, run } of endpoints) {
     const takesConversation = "conversation" in schema.shape;
-    app.post(pathOf(name), { bodyLimit: bodyLimitOf(name), config: { access: roles } }, (request, reply) => {
+    app.post(pathOf(name), { bodyLimit, config: { access: roles } }, (request, reply) => {
       const { principal, body = {} } = request;
       if (!isObject(body)) throw new CustodyError("invalid-input", `${name}: the body must be a JSON object.`);
       const bound = takesConversation && principal.token.conversation;
@@ -46,14 +46,15 @@ export function addRoutes(app: FastifyInstance, endpoints: readonly Endpoint[]):
       const ownKey = `${principal.token.id} ${key}`;
       async function answer(): Promise<string> {
         const result = await run(principal, input, key);
-        if (name === "memories.erase" && !input.preview) for (const each of Object.values(answers)) each.blank(ownKey);
+        if (effects.includes("erases-text") && !input.preview)
+          for (const each of Object.values(answers)) each.blank(ownKey);
         return JSON.stringify(result);
       }
       reply.type("application/json; charset=utf-8");
-      if (key === undefined || repeat === "fresh") return answer();
-      const again = repeat === "once" ? answerLost : answer;
+      if (key === undefined || retry === "fresh") return answer();
+      const again = retry === "once" ? answerLost : answer;
       const first = request.headers[RESENT_HEADER] === undefined ? answer : again;
-      return answers[repeat].answer(ownKey, name + JSON.stringify(body), first, again);
+      return answers[retry].answer(ownKey, name + JSON.stringify(body), first, again);
     });
   }
 }

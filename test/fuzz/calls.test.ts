@@ -1,7 +1,7 @@
 import { inspect } from "node:util";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
-import { REQUESTS } from "../../src/api/calls.js";
+import { CALLS } from "../../src/api/calls.js";
 import { openEngine } from "../../src/engine/engine.js";
 import { fakeClock, newStore, POLICY, STORES } from "../support/stores.js";
 import { membersOf, mutated, ODD_NUMBERS, outcomeOf, runs, withMember } from "./mutations.js";
@@ -53,9 +53,9 @@ const fieldByField = (example) =>
     ),
   );
 
-test.each(Object.keys(REQUESTS))("%s answers or refuses odd input alike on every store", async (name) => {
+test.each(Object.keys(CALLS))("%s answers or refuses odd input alike on every store", async (name) => {
   const valid = examples[name];
-  for (const example of valid) expect(REQUESTS[name].safeParse(example).error).toBeUndefined();
+  for (const example of valid) expect(CALLS[name].input.safeParse(example).error).toBeUndefined();
   const random = fc.sample(fc.oneof(...valid.map(mutated)), runs(10));
   expect(await faultsOf(name, [...valid.flatMap(fieldByField), ...random, ...valid])).toEqual([]);
 });
@@ -75,6 +75,6 @@ test.each([
   ["review.reject", { ids, reason: "many" }],
   ["trust.pin", { scope: "acme", tools: many(10_000, (i) => ({ tool: `tool-${i}`, revision: "1" })) }],
 ])("%s stays within SQL's own limits at the longest list that it takes", async (name, input) => {
-  expect(REQUESTS[name].safeParse(input).error).toBeUndefined();
+  expect(CALLS[name].input.safeParse(input).error).toBeUndefined();
   expect(await faultsOf(name, [input])).toEqual([]);
 });

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { REQUESTS } from "../../src/api/calls.js";
+import { CALLS } from "../../src/api/calls.js";
 import * as client from "../../src/sdk/client/index.js";
 import { fakeClock, POLICY, STORES } from "../support/stores.js";
 import { taskHost } from "./operations.mjs";
@@ -126,7 +126,7 @@ test("every route has an expectation here, and every call a route", async () => 
   const { paths } = (await (await get(url, "/openapi.json")).json()) as any;
   const routed = Object.values<any>(paths).flatMap((path) => path.post?.operationId ?? []);
   expect(routed.sort()).toEqual(Object.keys(expectations()).sort());
-  expect(routed).toEqual(expect.arrayContaining(Object.keys(REQUESTS)));
+  expect(routed).toEqual(expect.arrayContaining(Object.keys(CALLS)));
 });
 
 test("every route admits its roles alone, and nobody without a good token", async () => {

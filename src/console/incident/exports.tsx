@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import type { Draft } from "../../api/drafts.js";
 import { LIMITS } from "../../core/limits.js";
-import type { Draft } from "../../drafts/draft.js";
 import { call, request } from "../api.js";
 import { download } from "../download.js";
 import { useLoad, useTask } from "../load.js";

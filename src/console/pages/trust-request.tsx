@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { GrantDraft } from "../../drafts/draft.js";
+import type { GrantDraft } from "../../api/drafts.js";
 import { request } from "../api.js";
 import { useTask } from "../load.js";
 import { useSession } from "../session.js";

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { Draft } from "../../drafts/draft.js";
+import type { Draft } from "../../api/drafts.js";
 import { Badge, Facts } from "./parts.js";
 import { Warnings } from "./states.js";
 

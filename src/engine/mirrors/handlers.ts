@@ -1,4 +1,4 @@
-import type { Session } from "../../store/session.js";
+import type { Handlers } from "../handler.js";
 import { claim, settle } from "./outbox.js";
 import { listShelves } from "./partitions.js";
 import { peekWithMirrors, recallWithMirrors } from "./recall.js";
@@ -14,7 +14,6 @@ export const MIRROR_HANDLERS = {
   "mirrors.peek": peekWithMirrors,
   "mirrors.copies": copiesOfErasure,
   // Whoever has mirrors attached has drained them before this call gets here.
-  "mirrors.sync": (session: Session): ReturnType<typeof mirrorStatuses> =>
-    mirrorStatuses(session, session.caller.scopes),
+  "mirrors.sync": (session) => mirrorStatuses(session, session.caller.scopes),
   "mirrors.forget": forget,
-};
+} satisfies Partial<Handlers>;

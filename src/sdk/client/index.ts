@@ -1,9 +1,10 @@
 import * as z from "zod";
-import { type Call, REQUESTS } from "../../api/calls.js";
+import { CALLS, type Call, type CallName } from "../../api/calls.js";
 import type { Custody } from "../../api/custody.js";
-import { bodyLimitOf, type Me, pathOf, tooLarge } from "../../api/http.js";
+import { HTTP_LIMITS, type Me, pathOf, tooLarge } from "../../api/http.js";
 import type { MirrorOptions } from "../../api/mirrors.js";
 import type { ActionOptions } from "../../api/operations.js";
+import { SERVED_CALLS, type ServedName } from "../../api/served-calls.js";
 import { decode, jsonText } from "../../core/decode.js";
 import { CustodyError } from "../../core/errors.js";
 import { warn } from "../../platform/warn.js";
@@ -46,10 +47,12 @@ const clientOptions = z.strictObject({
   onError: z.custom((value) => typeof value === "function", "must be a function").optional(),
 });
 
+const DECLARATIONS = { ...CALLS, ...SERVED_CALLS };
+
 function postOver(connection: Connection): Post {
-  return async <Result>(call: string, input: unknown) => {
+  return async <Result>(call: CallName | ServedName, input: unknown) => {
     const body = jsonText(input, `The input of ${call}`, Infinity);
-    const limit = bodyLimitOf(call);
+    const limit = DECLARATIONS[call].bodyLimit ?? HTTP_LIMITS.bodyBytes;
     if (Buffer.byteLength(body) > limit) throw new CustodyError("limit-exceeded", tooLarge(limit));
     return (await connection.request(pathOf(call), body)) as Result;
   };
@@ -62,7 +65,7 @@ export async function connectCustody(options: ClientOptions): Promise<Custody> {
   const connection = new Connection(new URL(url), token, timeout, retryFor);
   const post = postOver(connection);
   // Decoded here too, because JSON would turn an invalid Date into null, and that means "since always".
-  const call: Call = async (name, input) => post(name, decode(REQUESTS[name], input, name));
+  const call: Call = async (name, input) => post(name, decode(CALLS[name].input, input, name));
   let attached: Attached | undefined;
   async function close(): Promise<void> {
     if (mirrors.length > 0) await attached?.close();

@@ -1,15 +1,17 @@
 import type { ActResult, Outcome, Plan, ToolDefinition, UndoReport } from "../../api/actions.js";
+import type { CallName } from "../../api/calls.js";
 import type { Conversation, Custody } from "../../api/custody.js";
+import type { ServedName } from "../../api/served-calls.js";
 import { CustodyError } from "../../core/errors.js";
 
-export type Post = <Result>(call: string, input: unknown) => Promise<Result>;
+export type Post = <Result>(call: CallName | ServedName, input: unknown) => Promise<Result>;
 
 /** Sends plans to the operations that the server has loaded. A call that brings operations of its own still runs here. */
 export async function withServedOperations(local: Custody, post: Post): Promise<Custody> {
   const tools = await post<ToolDefinition[]>("operations.tools", {});
   const resume = (id: string, witness?: boolean): Promise<Outcome> => post("operations.resume", { id, witness });
 
-  async function plan(call: string, input: object, witness?: boolean): Promise<Plan> {
+  async function plan(call: ServedName, input: object, witness?: boolean): Promise<Plan> {
     const record = await post<Plan>(call, input);
     return { ...record, apply: () => resume(record.id, witness) };
   }

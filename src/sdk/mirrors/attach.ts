@@ -1,4 +1,4 @@
-import { type Call, type CallName, type Input, REQUESTS, type Results } from "../../api/calls.js";
+import { CALLS, type Call, type CallName, type Input, type Results } from "../../api/calls.js";
 import type { RecallOptions, Viewpoint } from "../../api/memories.js";
 import { DEFAULT_HITS, type Mirror } from "../../api/mirrors.js";
 import { decode } from "../../core/decode.js";
@@ -15,12 +15,6 @@ export interface Attached {
 }
 
 type Overrides = { [Name in CallName]?: (call: Call, input: Input<Name>) => Promise<Results[Name]> };
-
-/** The calls after which a memory's status may be different. */
-const CHANGING: ReadonlySet<CallName> = new Set<CallName>([
-  ...(["conversation.remember", "conversation.import", "memories.erase", "policy.apply", "trust.withdraw"] as const),
-  ...(["incidents.open", "incidents.amend", "incidents.lift", "review.approve", "review.reject"] as const),
-]);
 
 const NO_DELETE = "It has no way to delete.";
 
@@ -56,14 +50,14 @@ function overridesFor(searchers: Searcher[], syncs: MirrorSync[]): Overrides {
 
   return {
     async "conversation.recall"(call, input) {
-      const request = decode(REQUESTS["conversation.recall"], input, "conversation.recall");
+      const request = decode(CALLS["conversation.recall"].input, input, "conversation.recall");
       const found = await search(call, request.conversation, request);
       return found.flat().length > 0
         ? call("mirrors.recall", { ...request, found })
         : call("conversation.recall", input);
     },
     async "memories.recall"(call, input) {
-      const request = decode(REQUESTS["memories.recall"], input, "memories.recall");
+      const request = decode(CALLS["memories.recall"].input, input, "memories.recall");
       const found = await search(call, request, request);
       return found.flat().length > 0 ? call("mirrors.peek", { ...request, found }) : call("memories.recall", input);
     },
@@ -107,11 +101,12 @@ export async function attachMirrors(
   return {
     around: (call) => (name, input) => {
       const override = overrides[name];
-      if (!override && !CHANGING.has(name)) return call(name, input);
+      const changesMemories = CALLS[name].effects.includes("changes-memories");
+      if (!override && !changesMemories) return call(name, input);
       const work = override ? override(call, input) : call(name, input);
       const done = (): void => {
         inFlight.delete(work);
-        if (CHANGING.has(name)) nudge();
+        if (changesMemories) nudge();
       };
       inFlight.add(work);
       work.then(done, done);

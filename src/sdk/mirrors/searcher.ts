@@ -1,4 +1,4 @@
-import { MIRROR_LIMITS, type Mirror, type MirrorHit, type MirrorResults } from "../../api/mirrors.js";
+import { MIRROR_LIMITS, type Mirror, type MirrorHit, type Shelf } from "../../api/mirrors.js";
 import { LIMITS } from "../../core/limits.js";
 import { within } from "../../core/scope.js";
 import { TIMED_OUT, withDeadline } from "../../platform/deadline.js";
@@ -8,11 +8,7 @@ const SEARCH_TIMEOUT = 2000;
 /** A mirror that hangs is left alone for this long, so that it does not slow every recall. */
 const REST = 10_000;
 
-export type Searcher = (
-  query: string,
-  shelves: MirrorResults["mirrors.shelves"],
-  limit: number,
-) => Promise<(string | null)[]>;
+export type Searcher = (query: string, shelves: Shelf[], limit: number) => Promise<(string | null)[]>;
 
 const idOf = ({ id }: MirrorHit): string | null => (typeof id === "string" && /^mem_\d{1,15}$/.test(id) ? id : null);
 

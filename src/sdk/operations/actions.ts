@@ -1,6 +1,8 @@
-import type { ActionListInput, Actions, Outcome, PlanRecord, UndoOptions, UndoReport } from "../../api/actions.js";
+import type { ActionListInput, Outcome, PlanRecord, UndoOptions, UndoReport } from "../../api/actions.js";
+import type { Actions } from "../../api/custody.js";
 import { describePlan } from "../../api/describe-plan.js";
 import { CustodyError, hasCode } from "../../core/errors.js";
+import { methodsOf } from "../methods.js";
 import { leaseFor, toolsOf, withOperations } from "./catalog.js";
 import { planOver } from "./chat.js";
 import { checkSteps } from "./check.js";
@@ -80,6 +82,7 @@ export async function undoReached(
 export function actionsOver(base: PlanRunner): Actions {
   const { call } = base;
   return {
+    ...methodsOf(call, "actions"),
     tools: () => toolsOf(base.catalog),
     async plan(steps, options) {
       const { operations, ...asker } = options ?? {};
@@ -87,8 +90,6 @@ export function actionsOver(base: PlanRunner): Actions {
       const checked = await checkSteps(catalog, steps, { user: asker.user, scope: asker.scope });
       return planOver({ call, catalog }, await call("actions.plan", { ...asker, ...checked }));
     },
-    list: (filter = {}) => call("actions.list", filter),
-    show: (id) => call("actions.show", { id }),
     async resume(id, options) {
       const runner = { call, catalog: withOperations(base.catalog, options?.operations) };
       const work = await call("actions.load", { id });
@@ -106,6 +107,5 @@ export function actionsOver(base: PlanRunner): Actions {
       }
       return outcomes;
     },
-    settle: (id, options) => call("actions.settle", { ...options, id }),
   };
 }

@@ -1,30 +1,30 @@
-import { type CallName, type Input, REQUESTS } from "../../api/calls.js";
+import { CALLS, type CallName, type Input } from "../../api/calls.js";
 import type { Decision } from "../../api/conversation.js";
 import { type Fields, isObject } from "../../core/objects.js";
 import type { Authenticator } from "../authenticator.js";
 import type { Metrics } from "../metrics.js";
-import { RULES } from "../rules.js";
 import type { Endpoint } from "./endpoint.js";
 
-/** The store witnesses an event with an id once, so ids made from the key hold on every server and after a restart. */
-function withEventIds(body: Fields, key: string): Fields {
-  if (!Array.isArray(body.events)) return body;
-  const identified = (event: unknown, place: number): unknown =>
-    isObject(event) && event.id === undefined ? { ...event, id: `idempotency-key ${key} ${place}` } : event;
-  return { ...body, events: body.events.map(identified) };
+/** The store takes an item with an id once, so ids made from the key hold on every server and after a restart. */
+function withIds(body: Fields, list: string, key: string): Fields {
+  const items = body[list];
+  if (!Array.isArray(items)) return body;
+  const identified = (item: unknown, place: number): unknown =>
+    isObject(item) && item.id === undefined ? { ...item, id: `idempotency-key ${key} ${place}` } : item;
+  return { ...body, [list]: items.map(identified) };
 }
 
-/** The engine's own calls. One with no rule gets no route. */
+/** The engine's own calls. */
 export const callEndpoints = (authenticator: Authenticator, metrics: Metrics): Endpoint[] =>
-  (Object.keys(RULES) as CallName[]).map((name) => ({
+  (Object.keys(CALLS) as CallName[]).map((name) => ({
+    ...CALLS[name],
     name,
-    ...RULES[name],
-    schema: REQUESTS[name],
     async run({ call }, body, key) {
-      const input = key && name === "conversation.witness" ? withEventIds(body, key) : body;
+      const { idsFromKey, effects } = CALLS[name];
+      const input = key && idsFromKey ? withIds(body, idsFromKey, key) : body;
       const result = await call(name, input as Input<CallName>);
-      if (name === "tokens.revoke" || name === "memories.erase") authenticator.forget();
-      if (name === "conversation.remember") metrics.decided(result as Decision);
+      if (effects.includes("ends-tokens")) authenticator.forget();
+      if (effects.includes("decides")) metrics.decided(result as Decision);
       return result;
     },
   }));

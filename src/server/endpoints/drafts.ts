@@ -1,10 +1,6 @@
-import * as z from "zod";
-import { decode } from "../../core/decode.js";
-import { name, reason, scope } from "../../core/fields.js";
 import { type DraftModel, type DraftReader, draftGrant, draftNotice, draftReview } from "../../drafts/index.js";
 import type { Principal } from "../authenticator.js";
-import { RULES } from "../rules.js";
-import type { Endpoint } from "./endpoint.js";
+import { type Endpoint, type ServedHandlers, servedEndpoints } from "./endpoint.js";
 
 const readerFor = ({ call }: Principal): DraftReader => ({
   review: { show: (id) => call("review.show", { id }) },
@@ -12,38 +8,9 @@ const readerFor = ({ call }: Principal): DraftReader => ({
   incidents: { show: (id, options) => call("incidents.show", { ...options, id }) },
 });
 
-/** A draft is open to whoever may make the read that it rests on. */
-export function draftEndpoints(model: DraftModel | undefined): Endpoint[] {
-  const endpoint = <Schema extends z.ZodObject>(
-    [role, rests]: [string, keyof typeof RULES],
-    summary: string,
-    schema: Schema,
-    draft: (reader: DraftReader, request: z.output<Schema> & { model?: DraftModel }) => Promise<unknown>,
-  ): Endpoint => ({
-    ...RULES[rests],
-    name: `drafts.${role}`,
-    summary,
-    schema,
-    run: (principal, body) => draft(readerFor(principal), { ...decode(schema, body, `drafts.${role}`), model }),
-  });
-  return [
-    endpoint(
-      ["review", "review.show"],
-      "Explain what a waiting item attempted",
-      z.strictObject({ id: name }),
-      draftReview,
-    ),
-    endpoint(
-      ["grant", "trust.list"],
-      "Turn a request in words into a grant for an admin to submit",
-      z.strictObject({ request: reason, scope }),
-      draftGrant,
-    ),
-    endpoint(
-      ["notice", "incidents.show"],
-      "Draft the notice of an incident",
-      z.strictObject({ incident: name }),
-      draftNotice,
-    ),
-  ];
-}
+export const draftEndpoints = (model: DraftModel | undefined): Endpoint[] =>
+  servedEndpoints({
+    "drafts.review": (principal, request) => draftReview(readerFor(principal), { ...request, model }),
+    "drafts.grant": (principal, request) => draftGrant(readerFor(principal), { ...request, model }),
+    "drafts.notice": (principal, request) => draftNotice(readerFor(principal), { ...request, model }),
+  } satisfies ServedHandlers<"drafts">);

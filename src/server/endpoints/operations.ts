@@ -1,28 +1,17 @@
-import * as z from "zod";
-import { type Outcome, PLAN_LIMITS } from "../../api/actions.js";
+import type { Outcome } from "../../api/actions.js";
 import type { Call } from "../../api/calls.js";
-import { conversationOptions as conversation } from "../../api/conversation.js";
 import type { Custody } from "../../api/custody.js";
 import type { ActionOptions } from "../../api/operations.js";
 import { permit } from "../../core/caller.js";
-import { decode } from "../../core/decode.js";
 import { CustodyError } from "../../core/errors.js";
-import { name, reason, scope } from "../../core/fields.js";
 import { custodyOver } from "../../sdk/handle.js";
 import { resultEvents } from "../../sdk/operations/chat.js";
 import type { Principal } from "../authenticator.js";
-import { ADMIN, AGENT, fresh, harmless, once, RUNTIME, type Rule, STAFF } from "../rules.js";
-import type { Endpoint } from "./endpoint.js";
-
-const step = z.strictObject({ op: z.string(), input: z.unknown().default({}) });
-const steps = z.array(step).max(PLAN_LIMITS.steps);
-const byModel = { conversation, run: name.optional(), model: name.optional(), witness: z.boolean().optional() };
-const undoing = z.strictObject({ id: name, reason, user: name.optional() });
+import { type Endpoint, type ServedHandlers, servedEndpoints } from "./endpoint.js";
 
 /** The store would refuse too, but only after the host's checks had read the other scope's data. */
-function requireScope({ token }: Principal, request: { scope?: string; conversation?: { scope: string } }): void {
-  const named = request.conversation?.scope ?? request.scope;
-  if (named !== undefined) permit({ actor: token.name, scopes: token.scopes ?? undefined }, named);
+function requireScope({ token }: Principal, scope: string): void {
+  permit({ actor: token.name, scopes: token.scopes ?? undefined }, scope);
 }
 
 async function requireApproved(custody: Custody, id: string, witness: boolean | undefined): Promise<void> {
@@ -43,89 +32,36 @@ async function witnessResults(call: Call, outcome: Outcome): Promise<void> {
 
 /** The host's typed operations, run in this process for callers that do not have their code. */
 export function operationEndpoints(options: ActionOptions): Endpoint[] {
-  const endpoint = <Schema extends z.ZodObject>(
-    verb: string,
-    rule: Rule,
-    schema: Schema,
-    run: (custody: Custody, request: z.output<Schema>, principal: Principal) => unknown,
-  ): Endpoint => ({
-    ...rule,
-    name: `operations.${verb}`,
-    schema,
-    async run(principal, body) {
-      const request = decode(schema, body, `operations.${verb}`);
-      requireScope(principal, request);
-      return run(
-        custodyOver(principal.call, async () => {}, options),
-        request,
-        principal,
-      );
+  const custodyFor = ({ call }: Principal): Custody => custodyOver(call, async () => {}, options);
+  return servedEndpoints({
+    "operations.tools": async (principal) => custodyFor(principal).actions.tools(),
+    async "operations.plan"(principal, { conversation, steps, ...rest }) {
+      requireScope(principal, conversation.scope);
+      const isAgent = principal.token.role === "agent";
+      if (isAgent && Object.keys(rest).length > 0)
+        throw new CustodyError("forbidden", 'Only the runtime sets "run", "model" and "witness". Leave them out.');
+      const plan = await custodyFor(principal).conversation(conversation).plan(steps, rest);
+      // The rest is an operator's view: the host's values, and reviewers' names and reasons.
+      const { id, status, problems, repeat } = plan;
+      return isAgent ? { id, status, problems, repeat } : plan;
     },
-  });
-  return [
-    endpoint(
-      "tools",
-      fresh([...AGENT, ...STAFF], "List the operations, as tool definitions for a model"),
-      z.strictObject({}),
-      (custody) => custody.actions.tools(),
-    ),
-    endpoint(
-      "plan",
-      harmless(AGENT, "Check a model's steps and record them as a plan; nothing is applied"),
-      z.strictObject({ ...byModel, steps }),
-      async (custody, { conversation, steps, ...rest }, { token: { role } }) => {
-        if (role === "agent" && Object.keys(rest).length > 0)
-          throw new CustodyError("forbidden", 'Only the runtime sets "run", "model" and "witness". Leave them out.');
-        const plan = await custody.conversation(conversation).plan(steps, rest);
-        // The rest is an operator's view: the host's values, and reviewers' names and reasons.
-        const { id, status, problems, repeat } = plan;
-        return role === "agent" ? { id, status, problems, repeat } : plan;
-      },
-    ),
-    endpoint(
-      "act",
-      // If the user has spoken in between, a second delivery is a new request.
-      once(RUNTIME, "Run a model's tool call as a plan, and apply it if it may be"),
-      z.strictObject({ ...byModel, step }),
-      (custody, { conversation, step, ...rest }) => custody.conversation(conversation).act(step, rest),
-    ),
-    endpoint(
-      "direct",
-      once(RUNTIME, "Check a person's steps and record them as a plan, with no conversation"),
-      z.strictObject({ steps, scope, user: name.optional(), run: name.optional() }),
-      (custody, { steps, ...rest }) => custody.actions.plan(steps, rest),
-    ),
-    endpoint(
-      "resume",
-      harmless(["runtime", "reviewer"], "Apply a ready or approved plan, at most once"),
-      z.strictObject({
-        id: name,
-        witness: z
-          .boolean()
-          .optional()
-          .describe("Witness the results in the plan's conversation, for its model to read."),
-      }),
-      async (custody, { id, witness }, { token, call }) => {
-        if (token.role === "reviewer") await requireApproved(custody, id, witness);
-        const outcome = await custody.actions.resume(id);
-        if (witness && outcome.status === "applied") await witnessResults(call, outcome);
-        return outcome;
-      },
-    ),
-    endpoint("undo", once(RUNTIME, "Put back what a plan changed"), undoing, (custody, { id, ...rest }) =>
-      custody.actions.undo(id, rest),
-    ),
-    endpoint(
-      "undoIncident",
-      once(ADMIN, "Undo the applied plans that an incident reaches"),
-      undoing.partial({ reason: true }),
-      (custody, { id, ...rest }) => custody.incidents.undoActions(id, rest),
-    ),
-    endpoint(
-      "recover",
-      fresh(ADMIN, "Settle the plans whose worker was lost"),
-      z.strictObject({ force: z.boolean().optional() }),
-      (custody, request) => custody.actions.recover(request),
-    ),
-  ];
+    "operations.act"(principal, { conversation, step, ...rest }) {
+      requireScope(principal, conversation.scope);
+      return custodyFor(principal).conversation(conversation).act(step, rest);
+    },
+    "operations.direct"(principal, { steps, ...rest }) {
+      requireScope(principal, rest.scope);
+      return custodyFor(principal).actions.plan(steps, rest);
+    },
+    async "operations.resume"(principal, { id, witness }) {
+      const custody = custodyFor(principal);
+      if (principal.token.role === "reviewer") await requireApproved(custody, id, witness);
+      const outcome = await custody.actions.resume(id);
+      if (witness && outcome.status === "applied") await witnessResults(principal.call, outcome);
+      return outcome;
+    },
+    "operations.undo": (principal, { id, ...rest }) => custodyFor(principal).actions.undo(id, rest),
+    "operations.undoIncident": (principal, { id, ...rest }) => custodyFor(principal).incidents.undoActions(id, rest),
+    "operations.recover": (principal, request) => custodyFor(principal).actions.recover(request),
+  } satisfies ServedHandlers<"operations">);
 }

@@ -1,0 +1,81 @@
+import * as z from "zod";
+import { LIMITS } from "../../core/limits.js";
+import { checkedPlan, citationIds, work } from "../action-calls.js";
+import { citations } from "../actions.js";
+import {
+  conversationOptions as conversation,
+  decision,
+  eventInput,
+  imported,
+  importInput,
+  witnessed,
+} from "../conversation.js";
+import { defineCall } from "../define.js";
+import { HTTP_LIMITS } from "../http.js";
+import { hit, query, recallOptions, whyForModel, whyQuestion } from "../memories.js";
+
+export const conversationCalls = {
+  witness: defineCall({
+    summary: "Record what the runtime saw, whole or not at all",
+    input: z.strictObject({ conversation, events: z.array(eventInput).max(LIMITS.eventsPerCall) }),
+    result: witnessed,
+    roles: ["runtime"],
+    retry: "harmless",
+    effects: [],
+    bodyLimit: HTTP_LIMITS.largeBodyBytes,
+    idsFromKey: "events",
+  }),
+  // The gate decodes the proposal itself, so that a malformed one is a recorded denial and not an error.
+  remember: defineCall({
+    summary: "Put a model's proposal through the gate; a refusal is a result",
+    input: z.strictObject({ conversation, proposal: z.unknown() }),
+    result: decision,
+    roles: ["runtime", "agent"],
+    retry: "harmless",
+    effects: ["changes-memories", "decides"],
+  }),
+  recall: defineCall({
+    summary: "Search the live memories, and witness what is returned",
+    input: recallOptions.extend({ conversation, query }),
+    result: z.array(hit),
+    roles: ["runtime", "agent"],
+    retry: "fresh",
+    effects: [],
+  }),
+  /** Safe to show to a model. */
+  why: defineCall({
+    summary: "Explain a decision to a model: ids, rules and times, never text",
+    input: whyQuestion.extend({ conversation }),
+    result: whyForModel,
+    roles: ["runtime", "agent"],
+    retry: "fresh",
+    effects: [],
+    method: "input",
+  }),
+  import: defineCall({
+    summary: "Witness a past conversation; a second import adds only what is new",
+    input: importInput,
+    result: imported,
+    roles: ["runtime"],
+    retry: "harmless",
+    effects: ["changes-memories"],
+    bodyLimit: HTTP_LIMITS.largeBodyBytes,
+  }),
+  citations: defineCall({
+    summary: "Check that the memories which an answer cites were recalled, and still stand",
+    input: z.strictObject({ conversation, ids: citationIds }),
+    result: citations,
+    roles: ["runtime", "agent"],
+    retry: "fresh",
+    effects: [],
+  }),
+  plan: defineCall({
+    summary: "Record a model's plan, as checked by the caller's own operations",
+    input: checkedPlan.extend({ conversation }),
+    result: work,
+    roles: ["runtime"],
+    retry: "harmless",
+    effects: [],
+    bodyLimit: HTTP_LIMITS.largeBodyBytes,
+  }),
+};

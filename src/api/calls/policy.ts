@@ -1,0 +1,34 @@
+import * as z from "zod";
+import { nothing } from "../common.js";
+import { defineCall } from "../define.js";
+import { policyApplied, policyDiff, policyView } from "../trust.js";
+
+const withPolicy = z.strictObject({ policy: z.record(z.string(), z.unknown()) });
+
+export const policyCalls = {
+  current: defineCall({
+    summary: "Read the policy in force",
+    input: nothing,
+    result: policyView,
+    roles: ["runtime", "reviewer", "auditor"],
+    retry: "fresh",
+    effects: [],
+    method: "input",
+  }),
+  apply: defineCall({
+    summary: "Install a policy",
+    input: withPolicy,
+    result: policyApplied,
+    roles: [],
+    retry: "once",
+    effects: ["changes-memories"],
+  }),
+  diff: defineCall({
+    summary: "Replay the recorded decisions under another policy",
+    input: withPolicy,
+    result: policyDiff,
+    roles: ["auditor"],
+    retry: "fresh",
+    effects: [],
+  }),
+};

@@ -1,0 +1,16 @@
+import type { Handlers } from "../handler.js";
+import { grant, withdraw } from "./grants.js";
+import { listTrust } from "./list.js";
+import { pinTools } from "./pins.js";
+import { applyPolicy, currentPolicy } from "./policy.js";
+import { diffPolicy } from "./policy-diff.js";
+
+export const POLICY_HANDLERS = {
+  "trust.list": listTrust,
+  "trust.grant": grant,
+  "trust.withdraw": withdraw,
+  "trust.pin": pinTools,
+  "policy.current": currentPolicy,
+  "policy.apply": applyPolicy,
+  "policy.diff": diffPolicy,
+} satisfies Partial<Handlers>;
