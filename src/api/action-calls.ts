@@ -1,8 +1,7 @@
 import * as z from "zod";
 import { name, reason, scope } from "../core/fields.js";
 import { LIMITS } from "../core/limits.js";
-import { maskCredentials } from "../core/text/mask.js";
-import { effect, PLAN_LIMITS, type PlanRecord, planRecord, problem } from "./actions.js";
+import { effect, PLAN_LIMITS, planRecord, problem } from "./actions.js";
 import { named } from "./define.js";
 
 // What passes between the store and the process that runs the operations. These calls take the caller's word for its
@@ -71,14 +70,3 @@ export const work = named("Work", () =>
 );
 /** A plan with its exact values. */
 export type Work = z.output<typeof work>;
-
-export function masked<T>(value: T): T {
-  const text = JSON.stringify(value);
-  const safe = maskCredentials(text);
-  return safe === text ? value : (JSON.parse(safe) as T);
-}
-
-export function forDisplay(work: Work): PlanRecord {
-  const { key, ops, external, effects, remaining, started, repeat, ...record } = work;
-  return { ...record, steps: masked(work.steps), preview: masked(work.preview), problems: masked(work.problems) };
-}

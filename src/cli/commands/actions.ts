@@ -102,7 +102,7 @@ const outcomeLines = ({ id, status, problems, repeat }: Outcome): string[] => [
 ];
 
 async function report(flags: Common, outcome: Outcome): Promise<void> {
-  const { masked } = await import("../../api/action-calls.js");
+  const { masked } = await import("../../core/text/mask-json.js");
   if (outcome.status !== "applied") process.exitCode = 1;
   await show(flags, masked(outcome), outcomeLines);
 }
@@ -163,7 +163,7 @@ export function register(program: Command): void {
     .option("--force", "also those whose worker is not yet overdue")
     .action((flags: Running & { force?: boolean }) =>
       running(flags, async (custody) => {
-        const { masked } = await import("../../api/action-calls.js");
+        const { masked } = await import("../../core/text/mask-json.js");
         await showAll(flags, masked(await custody.actions.recover({ force: flags.force })), (outcomes) =>
           outcomes.length > 0 ? outcomes.flatMap(outcomeLines) : ["No plan needs recovery."],
         );

@@ -1,7 +1,6 @@
 import type { Work } from "../../api/action-calls.js";
 import type { PlanExplanation, PlanRecord } from "../../api/actions.js";
 import type { Request } from "../../api/calls.js";
-import { describePlan } from "../../api/describe-plan.js";
 import type { LineageNode, Page } from "../../api/memories.js";
 import { scopesFor } from "../../core/caller.js";
 import { listPlanIds, readPlans } from "../../store/queries/plans.js";
@@ -10,6 +9,7 @@ import { ownerOf } from "../conversations/conversation-ref.js";
 import { lineageTree } from "../explain/lineage-tree.js";
 import { findIncident } from "../incidents/selection.js";
 import { cursorOf, DEFAULT_PAGE, pageOf } from "../pages.js";
+import { describePlan } from "./display.js";
 import { requirePlan } from "./standing.js";
 import { readRecord, readWork } from "./views.js";
 

@@ -1,4 +1,4 @@
-import { forDisplay, type Work } from "../../api/action-calls.js";
+import type { Work } from "../../api/action-calls.js";
 import type { PlanRecord, Problem } from "../../api/actions.js";
 import { classesOf } from "../../core/basis.js";
 import { formatId } from "../../core/ids.js";
@@ -6,6 +6,7 @@ import { isoTime, isoTimeOrNull } from "../../core/time.js";
 import type { Reader } from "../../store/database.js";
 import { type FullPlan, readPlan } from "../../store/queries/plans.js";
 import { incidentName } from "../explain/lineage-tree.js";
+import { forDisplay } from "./display.js";
 import { bodyOf, digestOf, endingOf, historyOf, statusOf } from "./standing.js";
 
 export const REVOKED: Problem = {

@@ -1,7 +1,7 @@
 import type { ActionListInput, Outcome, PlanRecord, UndoOptions, UndoReport } from "../../api/actions.js";
 import type { Actions } from "../../api/custody.js";
-import { describePlan } from "../../api/describe-plan.js";
 import { CustodyError, hasCode } from "../../core/errors.js";
+import { describePlan } from "../../engine/actions/display.js";
 import { methodsOf } from "../methods.js";
 import { leaseFor, toolsOf, withOperations } from "./catalog.js";
 import { planOver } from "./chat.js";

@@ -1,7 +1,8 @@
-import { type CheckedPlan, forDisplay, type Work } from "../../api/action-calls.js";
+import type { CheckedPlan, Work } from "../../api/action-calls.js";
 import type { ActResult, Outcome, Plan, PlanOptions, PlanStatus, Step } from "../../api/actions.js";
 import type { ConversationOptions, EventInput } from "../../api/conversation.js";
 import type { Conversation } from "../../api/custody.js";
+import { forDisplay } from "../../engine/actions/display.js";
 import { leaseFor, withOperations } from "./catalog.js";
 import { checkSteps } from "./check.js";
 import { conclude, type Listener, type PlanRunner, start } from "./plan-runner.js";

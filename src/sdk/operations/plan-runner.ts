@@ -1,8 +1,9 @@
-import { type Ending, masked, type Work } from "../../api/action-calls.js";
+import type { Ending, Work } from "../../api/action-calls.js";
 import type { Outcome, PlanStatus } from "../../api/actions.js";
 import type { Call } from "../../api/calls.js";
 import type { Host } from "../../api/operations.js";
 import { CustodyError, messageOf } from "../../core/errors.js";
+import { masked } from "../../core/text/mask-json.js";
 import { type Catalog, leaseFor } from "./catalog.js";
 import { execute, fence, lostTouch } from "./execute.js";
 

@@ -1,4 +1,6 @@
-import type { PlanRecord, PlanStatus } from "./actions.js";
+import type { Work } from "../../api/action-calls.js";
+import type { PlanRecord, PlanStatus } from "../../api/actions.js";
+import { masked } from "../../core/text/mask-json.js";
 
 const FATES: Record<PlanStatus, string> = {
   ready: "Not applied yet: it passed its checks, and waits for the host to apply it.",
@@ -18,3 +20,8 @@ const FATES: Record<PlanStatus, string> = {
 
 export const describePlan = ({ status, problems }: PlanRecord): string =>
   [FATES[status], ...problems.slice(0, 1).map(({ message }) => message)].join(" ");
+
+export function forDisplay(work: Work): PlanRecord {
+  const { key, ops, external, effects, remaining, started, repeat, ...record } = work;
+  return { ...record, steps: masked(work.steps), preview: masked(work.preview), problems: masked(work.problems) };
+}
