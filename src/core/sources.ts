@@ -93,6 +93,19 @@ export class SourceBook {
     this.trusted = policy.trusted;
   }
 
+  /** For a `finalUrl` that the result itself states. A page can state any, so it may only lower the class. */
+  classifySelfReported(call: ToolCall): Classification | undefined {
+    const asked = this.classify({ ...call, finalUrl: null });
+    const ended = this.classify(call);
+    if (!asked || !ended) return (asked ?? ended) && UNCLASSIFIED;
+    const isLower = this.isTrusted(asked.class) && !this.isTrusted(ended.class);
+    return isLower || ended.class === asked.class ? { ...ended, writes: ended.writes || asked.writes } : UNCLASSIFIED;
+  }
+
+  private isTrusted(name: string | null | undefined): boolean {
+    return !name || this.trusted.has(name);
+  }
+
   /** `undefined` when nothing speaks of this call. */
   classify(call: ToolCall): Classification | undefined {
     const urls = [call.url ?? call.finalUrl, call.finalUrl ?? call.url].map(parseUrl);
@@ -106,7 +119,7 @@ export class SourceBook {
     if (!rule) return undefined;
 
     // A redirect to or from an untrusted site must not fall through to a broader, trusted rule.
-    const isTrusted = (each: Candidate): boolean => each.class === undefined || this.trusted.has(each.class);
+    const isTrusted = (each: Candidate): boolean => this.isTrusted(each.class);
     if (isTrusted(rule) && !rules.slice(0, index).every(isTrusted)) return UNCLASSIFIED;
     if (rule.revision !== undefined && rule.revision !== call.revision) return UNCLASSIFIED;
     if (rule.withdrawn && (rule.withdrawn === "always" || (call.at ?? Infinity) >= Date.parse(rule.withdrawn))) {

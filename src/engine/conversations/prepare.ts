@@ -5,6 +5,7 @@ import { CustodyError } from "../../core/errors.js";
 import { idNumber } from "../../core/ids.js";
 import { LIMITS } from "../../core/limits.js";
 import type { Mark } from "../../core/lineage.js";
+import { resultUrl } from "../../core/result-url.js";
 import { maskCredentials } from "../../core/text/mask.js";
 import { safeText } from "../../core/text/safe-text.js";
 import { isoTime, parseTime } from "../../core/time.js";
@@ -19,6 +20,8 @@ export interface Prepared extends EventDraft {
   marks: Mark[];
   /** Whether `text` is our own JSON of a result that was not a string. */
   structured?: boolean;
+  /** Whether `final_url` was read from the result, which the page may have written itself. */
+  selfReportedUrl?: boolean;
   /** For a recall: the memory that each hit names, if it names one. */
   recalled?: (number | undefined)[];
   /** The digest of the sub-agent whose answer it is. */
@@ -53,13 +56,16 @@ function prepareTool(session: Session, chat: ConversationRef, event: EventInput 
       `The result of ${tool} is over ${LIMITS.eventLength} characters. Witness only what the model is shown.`,
     );
   }
+  const asked = (args as { url?: unknown } | null | undefined)?.url;
+  const reported = event.finalUrl !== undefined || event.relay ? undefined : resultUrl(result, keptUrl(asked));
   return {
     kind: "tool",
     tool,
     text: safeText(typeof result === "string" ? result : jsonText(result, `The result of ${tool}`, LIMITS.eventLength)),
     args: args === undefined ? null : safeText(jsonText(args, `The args of ${tool}`, LIMITS.eventLength)),
-    url: safeUrl((args as { url?: unknown } | null | undefined)?.url, "url"),
-    final_url: safeUrl(event.finalUrl, "finalUrl"),
+    url: safeUrl(asked, "url"),
+    final_url: safeUrl(event.finalUrl ?? reported, "finalUrl"),
+    selfReportedUrl: reported !== undefined,
     structured: typeof result !== "string",
     revision: event.revision ?? null,
     marks: (["error", "operation", "relay", "unverified"] as const).filter((mark) => event[mark]),

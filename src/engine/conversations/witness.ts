@@ -18,9 +18,9 @@ export const mayRead = (chat: ConversationRef, memory: { scope: string; owner: s
 
 export function ruleFor(tx: Transaction, chat: ConversationRef, event: Prepared): Classification | undefined {
   const { tool, url = null, final_url = null, revision = null, at = tx.now } = event;
-  return tool
-    ? tx.rules.sources.classify({ tool, scope: chat.scope, url, finalUrl: final_url, revision, at, seen: tx.now })
-    : undefined;
+  if (!tool) return undefined;
+  const call = { tool, scope: chat.scope, url, finalUrl: final_url, revision, at, seen: tx.now };
+  return event.selfReportedUrl ? tx.rules.sources.classifySelfReported(call) : tx.rules.sources.classify(call);
 }
 
 /** Whether the tool's definition differs from the pinned one, with no rule that vouches for the new revision. */
