@@ -65,6 +65,7 @@ export const examples = {
     { conversation, events: [] },
     ...events.map((each) => ({ conversation: brief, events: [each] })),
   ],
+  "conversation.known": [{ conversation: brief, event: events[0] }],
   "conversation.remember": [
     { conversation, proposal },
     { conversation: brief, proposal: { content: "Own words" } },

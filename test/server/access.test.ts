@@ -35,6 +35,7 @@ async function seed(custody) {
 /** For each route: the roles besides admin, written apart from the server's table, and a request about `acme`. */
 const expectations = ({ memory, plan, held, incident, token }: any = {}): Record<string, [string, object]> => ({
   "conversation.witness": ["runtime", { conversation, events: [{ kind: "user", text: "Hello." }] }],
+  "conversation.known": ["runtime", { conversation, event: { kind: "user", text: "Hello.", id: "m-1" } }],
   "conversation.remember": ["runtime agent", { conversation, proposal: { content: "Hello." } }],
   "conversation.recall": ["runtime agent", { conversation, query: "ships" }],
   "conversation.why": ["runtime agent", { conversation, id: memory }],

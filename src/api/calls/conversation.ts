@@ -25,6 +25,15 @@ export const conversationCalls = {
     bodyLimit: HTTP_LIMITS.largeBodyBytes,
     idsFromKey: "events",
   }),
+  known: defineCall({
+    summary: "Say whether an event with this id and content was witnessed, and record nothing",
+    input: z.strictObject({ conversation, event: eventInput }),
+    result: z.object({ known: z.boolean() }),
+    roles: ["runtime"],
+    retry: "fresh",
+    effects: [],
+    method: "input",
+  }),
   // The gate decodes the proposal itself, so that a malformed one is a recorded denial and not an error.
   remember: defineCall({
     summary: "Put a model's proposal through the gate; a refusal is a result",

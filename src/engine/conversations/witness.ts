@@ -118,3 +118,12 @@ export function witness(session: Session, request: Request<"conversation.witness
     },
   });
 }
+
+export function isKnown(session: Session, request: Request<"conversation.known">): Promise<{ known: boolean }> {
+  const chat = conversationRef(session, request.conversation);
+  const event = prepareEvent(session, chat, request.event);
+  return session.store.commit({
+    conversations: [chat.digest],
+    run: (tx) => ({ known: knownEvent(tx, chat, event) !== undefined }),
+  });
+}
