@@ -1,13 +1,19 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { build } from "esbuild";
+import { writeLicenses } from "./licenses.mjs";
 
-/** Loading these as a hundred small files would take longer than all the rest of a short command. */
-const INLINED = ["zod", "stemmer"];
+/** The library depends on these too, but loading them file by file would take most of a short command's time. */
+const INLINED = ["zod", "stemmer", "lru-cache"];
+/** Bundled CommonJS packages load Node's modules with `require`, which an ES module lacks. */
+const REQUIRE = 'import { createRequire as requireFor } from "node:module"; const require = requireFor(import.meta.url);';
 
-/** Bundles the command. Its chunks stay in dist/cli, so that paths relative to a module still hold. */
+/**
+ * Bundles the command with the packages that only it uses, which are therefore devDependencies.
+ * Its chunks stay in dist/cli, so that paths relative to a module still hold.
+ */
 export async function buildCommand(outdir = "dist/cli") {
   const { dependencies, peerDependencies } = JSON.parse(readFileSync("package.json", "utf8"));
-  await build({
+  const { metafile } = await build({
     entryPoints: ["src/cli/main.ts"],
     outdir,
     chunkNames: "chunk-[hash]",
@@ -17,9 +23,11 @@ export async function buildCommand(outdir = "dist/cli") {
     platform: "node",
     target: "node20",
     external: Object.keys({ ...dependencies, ...peerDependencies }).filter((name) => !INLINED.includes(name)),
+    // Its default entry hides its own files from a bundler.
+    alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
+    banner: { js: REQUIRE },
+    metafile: true,
     logLevel: "warning",
   });
-  const notice = (name) =>
-    `${name}\n\n${readFileSync(`node_modules/${name}/${name === "zod" ? "LICENSE" : "license"}`, "utf8")}`;
-  writeFileSync(`${outdir}/licenses.txt`, INLINED.map(notice).join("\n\n"));
+  writeLicenses(outdir, metafile);
 }

@@ -1,15 +1,14 @@
-import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { writeLicenses } from "./licenses.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
-/** dagre's own bundle holds graphlib. */
-const BUNDLED = ["preact", "@dagrejs/dagre", "@dagrejs/graphlib"];
 
 export async function buildConsole(outdir = join(root, "dist/console")) {
-  await build({
-    absWorkingDir: join(root, "src/console"),
+  const source = join(root, "src/console");
+  const { metafile } = await build({
+    absWorkingDir: source,
     entryPoints: [
       "index.html",
       "icon.svg",
@@ -24,12 +23,11 @@ export async function buildConsole(outdir = join(root, "dist/console")) {
     target: ["chrome123", "firefox120", "safari17.5"],
     banner: { js: "/*! The licences of the bundled libraries are in licenses.txt. */" },
     legalComments: "eof",
+    metafile: true,
     logLevel: "warning",
   });
-  const notices = BUNDLED.map(
-    (name) => `${name}\n\n${readFileSync(join(root, "node_modules", name, "LICENSE"), "utf8")}`,
-  );
-  writeFileSync(join(outdir, "licenses.txt"), notices.join("\n\n"));
+  // dagre's own bundle holds graphlib.
+  writeLicenses(outdir, metafile, source, [join(root, "node_modules/@dagrejs/graphlib")]);
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) await buildConsole();

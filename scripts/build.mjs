@@ -16,7 +16,8 @@ try {
   run("scripts/check-imports.mjs");
   run(join(folderOf("@biomejs/biome"), "bin/biome"), "lint", "--diagnostic-level=error", ...RESTRICTED);
   rmSync("dist", { recursive: true, force: true });
-  run(join(folderOf("typescript"), "bin/tsc"));
+  // The library only. What only the command uses needs packages that exist only in its bundle.
+  run(join(folderOf("typescript"), "bin/tsc"), "--project", "tsconfig.build.json");
 } catch {
   // The child has already said what is wrong.
   process.exit(1);

@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import type { ConversationOptions } from "../api/conversation.js";
 import type { Custody } from "../api/custody.js";
 import type { Message } from "../transcripts/message.js";
@@ -7,12 +8,7 @@ import { History, type Pending, type Shown } from "./history.js";
 const CACHE_BYTES = 64_000_000;
 const EMPTY_WEIGHT = 4_000;
 
-interface Cache {
-  recorders: Map<string, Recorder>;
-  weight: number;
-}
-
-const caches = new WeakMap<Custody, Cache>();
+const caches = new WeakMap<Custody, LRUCache<string, Recorder>>();
 
 /** Witnesses one conversation's events in order, each once. */
 export class Recorder {
@@ -26,28 +22,20 @@ export class Recorder {
   /** A provider may answer its own tool's call in a later reply. */
   readonly #replies = new Translator({ live: true });
   #queue: Promise<unknown> = Promise.resolve();
-  #counted = 0;
 
   private constructor(custody: Custody) {
     this.#custody = custody;
   }
 
-  /** Hosts attach an adapter anew for each request, so recorders are kept by conversation, the latest used last. */
+  /** Hosts attach an adapter anew for each request, so recorders are kept by conversation. */
   static of(custody: Custody, { scope, user, id }: ConversationOptions): Recorder {
-    const cache = caches.get(custody) ?? { recorders: new Map<string, Recorder>(), weight: 0 };
+    const cache = caches.get(custody) ?? new LRUCache<string, Recorder>({ maxSize: CACHE_BYTES });
     caches.set(custody, cache);
     const key = JSON.stringify([scope, user, id]);
-    const recorder = cache.recorders.get(key) ?? new Recorder(custody);
-    const weight = EMPTY_WEIGHT + recorder.history.weight;
-    cache.weight += weight - recorder.#counted;
-    recorder.#counted = weight;
-    cache.recorders.delete(key);
-    for (const [oldest, dropped] of cache.recorders) {
-      if (cache.weight <= CACHE_BYTES) break;
-      cache.recorders.delete(oldest);
-      cache.weight -= dropped.#counted;
-    }
-    cache.recorders.set(key, recorder);
+    const recorder = cache.get(key) ?? new Recorder(custody);
+    // The cache weighs a value only when it is new to it, and drops at once one that is over its budget.
+    cache.delete(key);
+    cache.set(key, recorder, { size: Math.min(EMPTY_WEIGHT + recorder.history.weight, CACHE_BYTES / 2) });
     return recorder;
   }
 

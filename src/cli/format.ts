@@ -1,4 +1,5 @@
 import { counted, figure } from "../core/wording.js";
+import { isAscii } from "../core/text/fold.js";
 import type { Common } from "./command.js";
 import { inline, print, printJson } from "./terminal.js";
 
@@ -14,10 +15,30 @@ export const percent = (rate: number): string => `${(rate * 100).toFixed(1)}%`;
 export const when = (time: string | null, otherwise = "never"): string =>
   time === null ? otherwise : `${time.slice(0, 16)}Z`;
 
-/** Someone else's text, on one line of at most this length. */
-export function clip(text: string, length: number): string {
-  const line = inline(text.slice(0, length * 4));
-  return line.length > length || text.length > length * 4 ? `${line.slice(0, length - 1).toWellFormed()}…` : line;
+/** Terminal columns. Loading string-width takes 18 ms, so the bundle does it only when a text needs it. */
+function widthOf(text: string): number {
+  return isAscii(text) ? text.length : (require("string-width") as typeof import("string-width")).default(text);
+}
+
+const padding = (text: string, width: number): string => " ".repeat(Math.max(0, width - widthOf(text)));
+
+const padEnd = (text: string, width: number): string => text + padding(text, width);
+
+/** The longest start of a line that fits these columns, and does not end inside a character. */
+function fitted(line: string, width: number): string {
+  if (isAscii(line)) return line.slice(0, width);
+  let used = 0;
+  for (const { segment, index } of new Intl.Segmenter().segment(line)) {
+    used += widthOf(segment);
+    if (used > width) return line.slice(0, index);
+  }
+  return line;
+}
+
+/** Someone else's text, on one line of at most this many columns. */
+export function clip(text: string, width: number): string {
+  const line = inline(text.slice(0, width * 4)).toWellFormed();
+  return text.length > width * 4 || widthOf(line) > width ? `${fitted(line, width - 1)}…` : line;
 }
 
 /** What is left of a line after this many columns. */
@@ -31,7 +52,7 @@ export function table(head: string[], rows: Cell[][]): string[] {
   const text = (cell: Cell): string => (typeof cell === "number" ? figure(cell) : clip(cell ?? "-", 1000));
   const cells = (head.length > 0 ? [head, ...rows] : rows).map((row) => row.map(text));
   const columns = (cells[0] as string[]).map((_, column) => ({
-    width: cells.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0),
+    width: cells.reduce((widest, row) => Math.max(widest, widthOf(row[column] ?? "")), 0),
     numeric: rows.every((row) => typeof row[column] === "number" || /^(\+[\d,]+|[\d.]+%)$/.test(row[column] ?? "")),
   }));
   const room = roomAfter(columns.slice(0, -1).reduce((used, { width }) => used + width + 2, 2));
@@ -39,8 +60,8 @@ export function table(head: string[], rows: Cell[][]): string[] {
     columns
       .map(({ width, numeric }, column) => {
         const cell = row[column] ?? "";
-        if (numeric) return cell.padStart(width);
-        return column < columns.length - 1 ? cell.padEnd(width) : clip(cell, room);
+        if (numeric) return padding(cell, width) + cell;
+        return column < columns.length - 1 ? padEnd(cell, width) : clip(cell, room);
       })
       .join("  ")
       .trimEnd(),
@@ -49,8 +70,19 @@ export function table(head: string[], rows: Cell[][]): string[] {
 
 /** Only for a terminal, so that piped output can be searched by line. */
 function wrapped(text: string, width: number): string[] {
-  const lines = process.stdout.isTTY ? text.match(new RegExp(`\\S.{0,${width - 1}}(?= |$)|\\S+`, "g")) : null;
-  return lines ?? [text];
+  if (!process.stdout.isTTY) return [text];
+  const lines: string[][] = [];
+  let used = Infinity;
+  for (const word of text.split(" ")) {
+    const columns = widthOf(word);
+    if (used + columns > width) {
+      lines.push([]);
+      used = 0;
+    }
+    lines.at(-1)?.push(word);
+    used += columns + 1;
+  }
+  return lines.map((words) => words.join(" "));
 }
 
 /** Labelled values, uncut. One with no value is left out. */
@@ -81,10 +113,10 @@ export function nextSteps({ store }: Common, ...steps: ([command: string, purpos
   const lines = steps
     .filter((step) => step !== false)
     .map(([words, why]) => [`custody ${words}${place}`, why] as const);
-  const width = Math.max(...lines.map(([command]) => command.length));
+  const width = Math.max(...lines.map(([command]) => widthOf(command)));
   return section(
     "Next:",
-    lines.map(([command, purpose]) => `${command.padEnd(width)}  # ${purpose}`),
+    lines.map(([command, purpose]) => `${padEnd(command, width)}  # ${purpose}`),
   );
 }
 

@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import { randomUUID } from "node:crypto";
 import { digestOf } from "../agent/identity.js";
 import type { ActResult, Step } from "../api/actions.js";
@@ -12,18 +13,17 @@ const REMEMBERED = 10_000;
  * was not applied or was applied within a minute.
  */
 export class Runs {
-  readonly #last = new Map<string, { step: string; run: string; until: number }>();
+  readonly #last = new LRUCache<string, { step: string; run: string; until: number }>({ max: REMEMBERED });
 
   async act(chat: Conversation, step: Step): Promise<ActResult> {
     const { id, scope, user, partial } = chat.options;
     if (!partial) return chat.act(step);
     const key = JSON.stringify([scope, user, id]);
-    const [last, digest] = [this.#last.get(key), digestOf(step)];
+    const last = this.#last.get(key);
+    const digest = digestOf(step);
     const isRetry = last?.step === digest && Date.now() < last.until;
     const current = isRetry ? last : { step: digest, run: randomUUID(), until: Infinity };
-    this.#last.delete(key);
     this.#last.set(key, current);
-    if (this.#last.size > REMEMBERED) this.#last.delete(this.#last.keys().next().value as string);
     const result = await chat.act(step, { run: current.run });
     if (result.ok) current.until = Math.min(current.until, Date.now() + RETRY_WINDOW);
     return result;

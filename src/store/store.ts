@@ -3,7 +3,7 @@ import { LIMITS } from "../core/limits.js";
 import { keyedDigest } from "../ledger/digests.js";
 import { leafHash } from "../ledger/merkle.js";
 import { count, type Database, type Locked, type Reader, yieldToEventLoop } from "./database.js";
-import { ConversationCache } from "./queries/conversations.js";
+import { ConversationCache } from "./conversation-cache.js";
 import { loadRules, type Rules } from "./queries/rules.js";
 import { indexBacklog, isBacklogFull } from "./queries/search.js";
 import { readLeaves } from "./queries/tree.js";
@@ -205,7 +205,7 @@ export class Store {
       this.seen = { hash: tx.head.hash, epoch: head.epoch };
       if (tx.head.size > head.size) this.onAppend();
     }
-    this.cache.trim();
+    this.cache.release();
     return settle;
   }
 }

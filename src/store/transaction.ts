@@ -7,7 +7,8 @@ import type { ConversationStatement, Entry, EntryFields, NodeStatement, RecordSt
 import { Frontier, type Hash, leafHash, type Subtree } from "../ledger/merkle.js";
 import type { Table } from "./columns.js";
 import type { Changes, Locked, Reader, Writer } from "./database.js";
-import type { ConversationCache, ConversationState } from "./queries/conversations.js";
+import type { ConversationCache } from "./conversation-cache.js";
+import type { ConversationState } from "./queries/conversations.js";
 import { RULE_KINDS, type Rules } from "./queries/rules.js";
 import { type Query, sql } from "./sql.js";
 import { stateConversation } from "./statements.js";

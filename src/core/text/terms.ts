@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import { stemmer } from "stemmer";
 import { isAscii, normalizeVisible } from "./fold.js";
 import { HAN_FUNCTION_WORDS, STOP_WORDS } from "./stop-words.js";
@@ -77,13 +78,12 @@ function termsOfToken(token: string): string[] {
 
 const CACHE_SIZE = 50_000;
 const LONGEST_CACHED = 40;
-const cache = new Map<string, readonly string[]>();
+const cache = new LRUCache<string, readonly string[]>({ max: CACHE_SIZE });
 
 function cachedTerms(token: string): readonly string[] {
   let terms = cache.get(token);
   if (terms !== undefined) return terms;
   if (token.length > LONGEST_CACHED) return termsOfToken(token);
-  if (cache.size >= CACHE_SIZE) cache.clear();
   // A copy, because V8's substrings keep the whole text alive.
   const copy = token.split("").join("");
   terms = termsOfToken(copy);

@@ -1,4 +1,4 @@
-import { Context, type RecalledMemory, type WriteIdentity } from "../../core/context.js";
+import type { Context, RecalledMemory, WriteIdentity } from "../../core/context.js";
 import { isQuotable, NOT_REVOKED } from "../../core/lineage.js";
 import { Evidence } from "../../core/text/quote.js";
 import { isEvent } from "../../core/vocabulary.js";
@@ -37,7 +37,7 @@ async function readLarge(reader: Reader, id: number): Promise<Evidence | undefin
 }
 
 /** Adds to each context whatever has been committed since its last node. */
-async function readHistory(reader: Reader, conversations: ConversationState[]): Promise<void> {
+export async function readHistory(reader: Reader, conversations: ConversationState[]): Promise<void> {
   if (conversations.length === 0) return;
   const contexts = new Map(conversations.map(({ row, context }) => [row.id, context]));
   const after = conversations.reduce((least, { context }) => Math.min(least, context.lastNode), Infinity);
@@ -88,102 +88,4 @@ async function readHistory(reader: Reader, conversations: ConversationState[]): 
   );
   const byId = new Map(recalled.map((memory) => [memory.id, memory]));
   for (const [context, id] of recalls) context.addRecalled(byId.get(id) ?? { id, digest: null, excerpt_digest: null });
-}
-
-const BUDGET = 48_000_000;
-
-interface Slot {
-  /** Absent when the store has no such conversation. */
-  state: ConversationState | undefined;
-  generation: number;
-  weight: number;
-}
-
-/** The conversations that this process has used lately, so that a write to one needs no read. */
-export class ConversationCache {
-  private readonly keyDigests = new Map<string, Slot>();
-  private readonly touched = new Set<string>();
-  private readonly retired = new Set<string>();
-  private generation = 0;
-  private weight = 0;
-
-  /** Another process has written, so each conversation must catch up before its next use. */
-  markStale(): void {
-    this.generation++;
-  }
-
-  clear(): void {
-    this.keyDigests.clear();
-    this.touched.clear();
-    this.retired.clear();
-    this.weight = 0;
-  }
-
-  get(digest: string): ConversationState | undefined {
-    const key_digest = this.keyDigests.get(digest);
-    if (key_digest?.generation !== this.generation) throw new Error("A conversation was used before it was state.");
-    return key_digest.state;
-  }
-
-  set(digest: string, state: ConversationState | undefined): void {
-    this.keyDigests.set(digest, {
-      state,
-      generation: this.generation,
-      weight: this.keyDigests.get(digest)?.weight ?? 0,
-    });
-    this.touched.add(digest);
-  }
-
-  async load(reader: Reader, digests: readonly string[]): Promise<void> {
-    for (const digest of digests) this.touched.add(digest);
-    const wanted = [
-      ...new Set(digests.filter((digest) => this.keyDigests.get(digest)?.generation !== this.generation)),
-    ];
-    if (wanted.length === 0) return;
-    const rows = await reader.all<ConversationRow>(sql`SELECT * FROM #conversation WHERE digest IN ${wanted}`);
-    const found = new Map<string, ConversationState>();
-    for (const row of rows) {
-      const held = this.keyDigests.get(row.digest)?.state;
-      found.set(row.digest, { row, context: held?.row.dropped === row.dropped ? held.context : new Context() });
-    }
-    const all = [...found.values()];
-    const [warm, cold] = [
-      all.filter(({ context }) => context.lastNode > 0),
-      all.filter(({ context }) => context.lastNode === 0),
-    ];
-    await readHistory(reader, warm);
-    await readHistory(reader, cold);
-    for (const digest of wanted) this.set(digest, found.get(digest));
-  }
-
-  /** It is dropped once the commit is over. */
-  retire(digest: string): void {
-    this.retired.add(digest);
-  }
-
-  /** Drops the least recently used down to the budget, but never one that the last commit used. */
-  trim(): void {
-    for (const digest of this.retired) {
-      this.weight -= this.keyDigests.get(digest)?.weight ?? 0;
-      this.keyDigests.delete(digest);
-    }
-    this.retired.clear();
-    for (const digest of this.touched) {
-      const key_digest = this.keyDigests.get(digest);
-      if (!key_digest) continue;
-      const weight = key_digest.state?.context.weight ?? 100;
-      this.weight += weight - key_digest.weight;
-      key_digest.weight = weight;
-      this.keyDigests.delete(digest);
-      this.keyDigests.set(digest, key_digest);
-    }
-    if (this.weight > BUDGET) {
-      for (const [digest, key_digest] of this.keyDigests) {
-        if (this.weight <= 0.75 * BUDGET || this.touched.has(digest)) break;
-        this.keyDigests.delete(digest);
-        this.weight -= key_digest.weight;
-      }
-    }
-    this.touched.clear();
-  }
 }

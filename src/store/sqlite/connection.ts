@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import Sqlite from "better-sqlite3";
 import { conflictClause, type Table } from "../columns.js";
 import type { Changes, SearchDocument, Writer } from "../database.js";
@@ -20,7 +21,7 @@ export class SqliteConnection implements Writer {
   readonly native: Sqlite.Database;
   readonly file: string;
   private readonly folder: string;
-  private readonly statements = new Map<string, Sqlite.Statement>();
+  private readonly statements = new LRUCache<string, Sqlite.Statement>({ max: STATEMENTS_KEPT });
   private readonly columnNames = new WeakMap<Sqlite.Statement, string[]>();
   private readonly inserts = new Map<Table, { statement: Sqlite.Statement; columns: string[] }>();
 
@@ -41,7 +42,6 @@ export class SqliteConnection implements Writer {
   prepare(text: string): Sqlite.Statement {
     let statement = this.statements.get(text);
     if (!statement) {
-      if (this.statements.size >= STATEMENTS_KEPT) this.statements.clear();
       statement = this.native.prepare(translate(text));
       this.statements.set(text, statement);
     }
