@@ -5,7 +5,8 @@ import { writeLicenses } from "./licenses.mjs";
 /** The library depends on these too, but loading them file by file would take most of a short command's time. */
 const INLINED = ["zod", "stemmer", "lru-cache"];
 /** Bundled CommonJS packages load Node's modules with `require`, which an ES module lacks. */
-const REQUIRE = 'import { createRequire as requireFor } from "node:module"; const require = requireFor(import.meta.url);';
+const REQUIRE =
+  'import { createRequire as requireFor } from "node:module"; const require = requireFor(import.meta.url);';
 
 /**
  * Bundles the command with the packages that only it uses, which are therefore devDependencies.
@@ -29,5 +30,6 @@ export async function buildCommand(outdir = "dist/cli") {
     metafile: true,
     logLevel: "warning",
   });
-  writeLicenses(outdir, metafile);
+  // The MCP SDK inlines this, and ajv, which Fastify brings too.
+  writeLicenses(outdir, metafile, ".", ["node_modules/content-type"]);
 }

@@ -1,18 +1,26 @@
 // Packs the package, installs it outside the checkout, and uses it as a newcomer would.
-import { execFileSync } from "node:child_process";
+import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
 import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
+import { Client } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const project = mkdtempSync(join(tmpdir(), "custody-package-"));
 const manifestOf = (folder) => JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
 const ours = (path) => join(root, "node_modules", path);
-const run = (cwd, command, ...args) =>
-  execFileSync(command, args, { cwd, stdio: ["ignore", "pipe", "inherit"], encoding: "utf8" });
+const run = (cwd, program, ...args) =>
+  execFileSync(program, args, { cwd, stdio: ["ignore", "pipe", "inherit"], encoding: "utf8" });
 
-const { exports, peerDependencies } = manifestOf(root);
+const command = join(project, "node_modules/.bin/custody");
+const custody = (...args) => run(project, command, ...args);
+
+const { exports, dependencies, peerDependencies } = manifestOf(root);
 const entries = Object.keys(exports)
   .filter((path) => !path.endsWith(".json"))
   .map((path) => `agent-custody${path.slice(1)}`);
@@ -34,6 +42,50 @@ function importAndCompile(names) {
   run(project, ours(".bin/tsc"), "--noEmit", "--module", "nodenext", "--types", "node", ...strictness, "imports.mts");
 }
 
+/** Fails on a shipped module whose import is missing, even one that no check above has loaded. */
+function resolveEveryImport() {
+  const dist = join(project, "node_modules/agent-custody/dist");
+  const modules = readdirSync(dist, { recursive: true }).filter((file) => file.endsWith(".js"));
+  const options = ["--bundle", "--splitting", "--format=esm", "--platform=node", "--log-level=error"];
+  const external = Object.keys({ ...dependencies, ...peerDependencies }).map((name) => `--external:${name}`);
+  run(dist, ours(".bin/esbuild"), ...modules, ...options, ...external, `--outdir=${join(project, "resolved")}`);
+}
+
+async function checkServe() {
+  const server = spawn(command, ["serve", "--port", "0", "--quiet", "--json"], {
+    cwd: project,
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+  const exited = once(server, "exit");
+  try {
+    const { value: greeting } = await createInterface(server.stdout)[Symbol.asyncIterator]().next();
+    const { url, adminToken } = JSON.parse(greeting);
+    for (const path of ["/", "/metrics", "/openapi.json"]) {
+      const { status } = await fetch(url + path, { headers: { authorization: `Bearer ${adminToken}` } });
+      assert.equal(status, 200, path);
+    }
+  } finally {
+    server.kill();
+    await exited;
+  }
+}
+
+/** A gateway runs both of the bundled MCP SDKs. */
+async function checkGateway() {
+  const graph = { command: process.execPath, args: [ours("@modelcontextprotocol/server-memory/dist/index.js")] };
+  writeFileSync(join(project, "servers.json"), JSON.stringify({ mcpServers: { graph } }));
+  const args = ["mcp", "--scope", "acme", "--config", "servers.json"];
+  const client = new Client({ name: "check", version: "1" });
+  await client.connect(new StdioClientTransport({ command, args, cwd: project }));
+  try {
+    const call = async (name, input) => (await client.callTool({ name, arguments: input })).content[0].text;
+    assert.match(await call("graph__read_graph", {}), /entities/);
+    assert.match(await call("remember", { content: "The graph is empty." }), /QUARANTINE/);
+  } finally {
+    await client.close();
+  }
+}
+
 function link(name) {
   mkdirSync(dirname(join(project, "node_modules", name)), { recursive: true });
   symlinkSync(ours(name), join(project, "node_modules", name));
@@ -51,21 +103,25 @@ try {
   const addon = "better-sqlite3/build/Release/better_sqlite3.node";
   cpSync(ours(addon), join(project, "node_modules", addon));
 
-  const custody = (...args) => run(project, join(project, "node_modules/.bin/custody"), ...args);
+  const installed = run(project, "npm", "ls", "--all", "--parseable").trim().split("\n").length - 1;
+
   custody("demo");
   custody("ingest", "node_modules/agent-custody/samples/transcripts.jsonl", "--scope", "acme");
   if (!JSON.parse(custody("erase", "--scope", "acme", "--reason", "check", "--yes", "--json")).scrubbed)
     throw new Error("The erasure was not scrubbed.");
   custody("verify");
-  for (const file of ["policy.schema.json", "console/index.html"])
+  await checkServe();
+  await checkGateway();
+  for (const file of ["policy.schema.json", "console/index.html", "console/licenses.txt", "cli/licenses.txt"])
     readFileSync(join(project, "node_modules/agent-custody/dist", file));
 
   link("@types/node");
   importAndCompile(entries.filter((entry) => !needsFramework(entry)));
   Object.keys(peerDependencies).forEach(link);
   importAndCompile(entries);
+  resolveEveryImport();
   console.log(
-    `The packed package installs, runs, and has working exports and types for ${entries.length} entry points.`,
+    `The packed package installs (${installed} packages in all), runs, and has working exports and types for ${entries.length} entry points.`,
   );
 } catch (error) {
   console.error(error.stdout || "", error.message);

@@ -1,5 +1,5 @@
-import { counted, figure } from "../core/wording.js";
 import { isAscii } from "../core/text/fold.js";
+import { counted, figure } from "../core/wording.js";
 import type { Common } from "./command.js";
 import { inline, print, printJson } from "./terminal.js";
 

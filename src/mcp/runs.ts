@@ -1,5 +1,5 @@
-import { LRUCache } from "lru-cache";
 import { randomUUID } from "node:crypto";
+import { LRUCache } from "lru-cache";
 import { digestOf } from "../agent/identity.js";
 import type { ActResult, Step } from "../api/actions.js";
 import type { Conversation } from "../api/custody.js";

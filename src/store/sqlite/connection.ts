@@ -1,5 +1,5 @@
-import { LRUCache } from "lru-cache";
 import Sqlite from "better-sqlite3";
+import { LRUCache } from "lru-cache";
 import { conflictClause, type Table } from "../columns.js";
 import type { Changes, SearchDocument, Writer } from "../database.js";
 import { Query } from "../sql.js";
