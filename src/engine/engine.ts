@@ -5,6 +5,7 @@ import { decode } from "../core/decode.js";
 import { CustodyError } from "../core/errors.js";
 import { type Policy, parsePolicy } from "../core/policy.js";
 import { warn } from "../platform/warn.js";
+import { requireCurrentFormat } from "../store/database.js";
 import { readIfPresent } from "../store/files.js";
 import type { Session } from "../store/session.js";
 import { Store } from "../store/store.js";
@@ -12,6 +13,7 @@ import { CheckpointSigner } from "./checkpoints/checkpoint-signer.js";
 import { currentSigner, findSigners, putKeyChain, readKeyChain, rotateIfAsked } from "./checkpoints/keys.js";
 import { HANDLERS } from "./handlers.js";
 import { locate } from "./location.js";
+import { upgradeIfOld } from "./maintenance/upgrade.js";
 import { Upkeep } from "./maintenance/upkeep.js";
 import { type StoreOptions, storeOptions } from "./options.js";
 import { installPolicy, putPolicy } from "./policy/policy.js";
@@ -104,8 +106,10 @@ export async function openEngine(options: StoreOptions = {}): Promise<Engine> {
   const session = { store, caller: { actor } };
   let upkeep: Upkeep | undefined;
   try {
+    if (readOnly) requireCurrentFormat(database);
     const signers = await findSigners({ ...options, ownFile: ownKeyFile }, await readKeyChain(store.reader), !readOnly);
     const checkpoints = new CheckpointSigner(store, signers, checkpointFile);
+    await upgradeIfOld(session, checkpoints, options.onUpgrade);
     upkeep = new Upkeep(session, checkpoints, onError);
     if (readOnly)
       store.refusal = new CustodyError(

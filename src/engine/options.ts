@@ -4,6 +4,7 @@ import type { ActionOptions } from "../api/operations.js";
 import type { PostgresPool } from "../api/postgres.js";
 import { name } from "../core/fields.js";
 import type { PolicyDocument } from "../core/policy-schema.js";
+import type { UpgradeProgress } from "../store/migrations/upgrade.js";
 
 export interface StoreOptions extends ActionOptions, MirrorOptions {
   /** A folder, a `postgres://` URL, or the host's own `pg.Pool`. Default: `.custody`. */
@@ -24,6 +25,8 @@ export interface StoreOptions extends ActionOptions, MirrorOptions {
   checkpointFile?: string;
   /** How many milliseconds a write waits for other writers before it fails as `busy`. Default: 30,000. */
   lockTimeout?: number;
+  /** Hears how far the upgrade of a store that an older release wrote has come. */
+  onUpgrade?: (progress: UpgradeProgress) => void;
   /** Epoch milliseconds. For tests and simulations. */
   clock?: () => number;
   /** Hears of failures in the background, such as a checkpoint that could not be written. Default: a process warning. */
@@ -54,4 +57,5 @@ export const storeOptions = z.strictObject({
   mirrors: z.unknown().optional(),
   clock: callback,
   onError: callback,
+  onUpgrade: callback,
 });

@@ -91,6 +91,8 @@ export interface EntryFields {
 
 export interface Entry extends EntryFields {
   conversations?: ConversationStatement[];
+  /** Absent in format 1. Read it with `formatOf`. */
+  format?: number;
   index: number;
   nodes?: NodeStatement[];
   /** The leaf hash of the entry before. */
@@ -98,6 +100,9 @@ export interface Entry extends EntryFields {
   records?: RecordStatement[];
   time: string;
 }
+
+/** The format whose rules an entry was written by, and is to be judged by. */
+export const formatOf = (entry: Entry): number => entry.format ?? 1;
 
 export function toRuns(ids: Iterable<number>): IdRuns {
   const runs: IdRuns = [];

@@ -23,15 +23,23 @@ export type RowOf<T> = T extends Table<infer Row> ? Row : never;
 
 export const table = <Row>(definition: Table<Row>): Table<Row> => definition;
 
-export function columnDefinitions(of: Table, types: { int: string; text: string }): string {
-  const columns = Object.entries(of.columns).map(
-    ([name, column]) => `${name} ${types[column.type]}${column.nullable ? "" : " NOT NULL"}`,
-  );
+/** A database's names for our types. */
+export type ColumnTypes = Record<Column<unknown>["type"], string>;
+
+export const columnDefinition = (name: string, column: Column<unknown>, types: ColumnTypes): string =>
+  `${name} ${types[column.type]}${column.nullable ? "" : " NOT NULL"}`;
+
+export function columnDefinitions(of: Table, types: ColumnTypes): string {
+  const columns = Object.entries(of.columns).map(([name, column]) => columnDefinition(name, column, types));
   return `(${columns.join(", ")}, PRIMARY KEY (${of.key.join(", ")}))`;
 }
 
+/** An index is named by its place in its table's list, from 1. */
+export const indexDefinition = (table: string, place: number, index: string): string =>
+  `CREATE INDEX ${table}_${place} ON #${table} ${index}`;
+
 export const indexDefinitions = (of: Table): string[] =>
-  (of.indexes ?? []).map((index, i) => `CREATE INDEX ${of.name}_${i + 1} ON #${of.name} ${index}`);
+  (of.indexes ?? []).map((index, i) => indexDefinition(of.name, i + 1, index));
 
 export const conflictClause = (of: Table): string =>
   of.merge ? ` ON CONFLICT (${of.key.join(", ")}) DO UPDATE SET ${of.merge}` : "";

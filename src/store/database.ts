@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { CustodyError } from "../core/errors.js";
-import type { Table } from "./columns.js";
+import type { ColumnTypes, Table } from "./columns.js";
 import { type Query, sql } from "./sql.js";
 import { FORMAT_VERSION, type HeadRow, head, type MetaRow, meta } from "./tables.js";
 
@@ -33,8 +33,7 @@ export interface Writer extends Reader {
 }
 
 /** A transaction that holds the store's one write lock. */
-export interface Locked extends Writer {
-  readonly head: HeadRow;
+export interface WriteTransaction extends Writer {
   /** Whether a write goes on while this thread does other work, so that it pays to send rows early. */
   readonly writesInBackground: boolean;
   /** When this resolves, the transaction is on disk. */
@@ -43,15 +42,33 @@ export interface Locked extends Writer {
   rollback(): Promise<void>;
 }
 
+export interface Locked extends WriteTransaction {
+  readonly head: HeadRow;
+}
+
+/** The changes of schema that databases spell differently. */
+export interface Dialect {
+  readonly types: ColumnTypes;
+  /** With its indexes. */
+  createTable(table: Table): string[];
+  renameTable(from: string, to: string): string[];
+}
+
 /** All that differs between databases. Failures that a caller can act on are `CustodyError`s. */
 export interface Database {
   /** For display. Shared code asks for a capability, and never for this. */
   readonly kind: "sqlite" | "postgres";
-  readonly meta: MetaRow;
+  /** The folder, or the server's address with no password. */
+  readonly place: string;
+  readonly dialect: Dialect;
+  /** Its format may be an older one, which must be upgraded before anything else is read. */
+  meta: MetaRow;
   /** Sees only what is committed. */
   readonly reader: Reader;
   /** Waits for the write lock, for a bounded time. */
   lock(): Promise<Locked>;
+  /** The lock for changing the tables of a store of any format. */
+  lockSchema(): Promise<WriteTransaction>;
   /** Reads that all see the store as it was at one moment, and block no writer. */
   snapshot<T>(read: (reader: Reader) => Promise<T>): Promise<T>;
   /** Removes what deleted rows left behind in the database's files. False if a reader is still in the way. */
@@ -65,7 +82,9 @@ export interface DatabaseOptions {
   lockTimeout: number;
 }
 
-export const SELECT_HEAD = sql`SELECT * FROM #head`;
+const SELECT_HEAD = sql`SELECT * FROM #ledger_head`;
+/** Read under the lock, since a newer release may have upgraded the store while this process had it open. */
+export const SELECT_HEAD_AND_FORMAT = sql`SELECT h.*, m.format FROM #ledger_head h, #meta m`;
 export const SELECT_META = sql`SELECT * FROM #meta`;
 
 /** The rows of a store that holds nothing yet. */
@@ -84,12 +103,24 @@ export function firstRows(): Changes {
   ]);
 }
 
-export function requireKnownFormat(found: MetaRow, place: string): MetaRow {
-  if (found.format === FORMAT_VERSION) return found;
+export type HeadAndFormat = HeadRow & Pick<MetaRow, "format">;
+
+export function requireKnownFormat<Row extends Pick<MetaRow, "format">>(found: Row, place: string): Row {
+  if (found.format >= 1 && found.format <= FORMAT_VERSION) return found;
   throw new CustodyError(
     "store-version",
     `The store at ${place} has format version ${found.format}, and this release reads version ${FORMAT_VERSION}. ` +
       "Upgrade agent-custody. The store was not touched.",
+  );
+}
+
+/** For a handle that cannot write, and so cannot upgrade the store. */
+export function requireCurrentFormat({ meta: { format }, place }: Database): void {
+  if (format === FORMAT_VERSION) return;
+  throw new CustodyError(
+    "store-version",
+    `The store at ${place} has format version ${format}, and this release reads version ${FORMAT_VERSION}. ` +
+      "Run `custody upgrade` on it, or open it once without readOnly. The store was not touched.",
   );
 }
 

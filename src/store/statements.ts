@@ -50,7 +50,7 @@ export const memoryContent = (row: MemoryRow, text: MemoryTextRow): string =>
     text.excerpt,
     text.key,
     text.report,
-    text.terms,
+    text.committed_terms,
     row.digest,
     row.excerpt_digest,
     row.key_digest,

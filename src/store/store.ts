@@ -67,7 +67,7 @@ export class Store {
 
   /** The rules as they stand in the database now. */
   async rules(): Promise<Rules> {
-    return this.rulesAt(this.reader, await count(this.reader, sql`SELECT epoch FROM #head`));
+    return this.rulesAt(this.reader, await count(this.reader, sql`SELECT epoch FROM #ledger_head`));
   }
 
   private async rulesAt(reader: Reader, epoch: number): Promise<Rules> {

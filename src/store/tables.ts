@@ -3,6 +3,7 @@ import type { Hold, NodeKind, Origin, Rule, SourceClass } from "../core/vocabula
 import { int, maybe, type RowOf, replacing, type Table, table, text } from "./columns.js";
 import { copy, mirror } from "./mirror-tables.js";
 
+/** A change to a table needs a step in the newest `migrations/format-N.ts`. */
 export const FORMAT_VERSION = 2;
 
 /** Written once. Every format version keeps this table and its `format` column. */
@@ -14,7 +15,7 @@ export const meta = table({
 
 /** The one row that every writer locks first. */
 export const head = table({
-  name: "head",
+  name: "ledger_head",
   columns: {
     id: int(),
     size: int(),
@@ -172,7 +173,10 @@ export const memoryText = table({
     excerpt: maybe(text()),
     key: maybe(text()),
     report: maybe(text()),
+    /** Derived from the content and key, and outside the ledger, so that they can be made anew. */
     terms: text(),
+    /** The terms that a format-1 entry commits to. Only `verify` reads them. */
+    committed_terms: maybe(text()),
   },
   key: ["id"],
 });

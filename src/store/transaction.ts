@@ -146,6 +146,7 @@ export class Transaction implements Reader {
       change,
       conversations: orAbsent(this.conversations),
       decision,
+      format: tables.FORMAT_VERSION,
       index: this.head.size,
       nodes: orAbsent(this.nodes),
       previous: this.head.hash,

@@ -40,12 +40,14 @@ onEachStore("recall", (world) => {
 
   /** Writes enough elsewhere that all before it leaves the backlog for the index. */
   async function index() {
-    const [{ nodes }] = await world.sql("SELECT nodes FROM head");
+    const [{ nodes }] = await world.sql("SELECT nodes FROM ledger_head");
     await say(
       times(256, (i) => `Filler ${i}.`),
       { scope: world.unique("filler") },
     );
-    expect(Number((await world.sql("SELECT searchable FROM head"))[0].searchable)).toBeGreaterThan(Number(nodes));
+    expect(Number((await world.sql("SELECT searchable FROM ledger_head"))[0].searchable)).toBeGreaterThan(
+      Number(nodes),
+    );
   }
 
   test("finds the same words, in any script, before and after they are indexed", async () => {

@@ -72,7 +72,7 @@ test("a reader that holds an old snapshot postpones the scrub, and the next swee
   const custody = await open(options);
   await custody.conversation({ id: "c", scope: "acme", user: "u" }).witness({ kind: "user", text: "<<1>>" });
   const reader = new Sqlite(join(options.store, "custody.db"));
-  reader.exec("BEGIN; SELECT * FROM head");
+  reader.exec("BEGIN; SELECT * FROM ledger_head");
   const receipt = await custody.erase({ user: "u", reason: "asked" });
   expect(receipt).toMatchObject({ scrubbed: false, warnings: [expect.stringContaining("sweep")] });
   reader.close();

@@ -91,7 +91,7 @@ export async function holdLock(options) {
   }
   const client = new pg.Client(options.store);
   await client.connect();
-  await client.query(`BEGIN; SELECT 1 FROM ${schemaOf(options)}.head FOR UPDATE`);
+  await client.query(`BEGIN; SELECT 1 FROM ${schemaOf(options)}.ledger_head FOR UPDATE`);
   return () => client.end();
 }
 

@@ -112,13 +112,13 @@ describe.each(STORES)("many writers on %s", (kind) => {
     const custody = await open({ ...options, onError() {} });
     const chat = custody.conversation({ id: "c", scope: "acme" });
     await chat.witness({ kind: "user", text: "One." });
-    const [{ size, hash, frontier, nodes }] = await tamper(options, "SELECT * FROM head");
+    const [{ size, hash, frontier, nodes }] = await tamper(options, "SELECT * FROM ledger_head");
     await chat.witness({ kind: "user", text: "Two." });
     for (const statement of [
       `DELETE FROM ledger WHERE id >= ${size}`,
       `DELETE FROM node WHERE id > ${nodes}`,
       `DELETE FROM evidence WHERE id > ${nodes}`,
-      `UPDATE head SET size = ${size}, hash = '${hash}', frontier = '${frontier}', nodes = ${nodes}`,
+      `UPDATE ledger_head SET size = ${size}, hash = '${hash}', frontier = '${frontier}', nodes = ${nodes}`,
     ])
       await tamper(options, statement);
     const error = await failure(chat.remember({ content: "Two.", claimedAuthority: "user-preference" }));

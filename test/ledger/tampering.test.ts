@@ -48,7 +48,7 @@ const TAMPERINGS: [what: string, entry: number | null, ...statements: string[]][
   ["a forged grant", null, "INSERT INTO record SELECT kind, 'grant_99', body, salt FROM record WHERE kind = 'grant'"],
   ["a deleted incident", 10, "DELETE FROM record WHERE kind = 'incident'"],
   ["a changed policy", 0, "UPDATE record SET body = replace(body, 'vendor-marketing', 'application') WHERE kind = 'policy'"],
-  ["observe mode switched on", null, "UPDATE head SET observing = 1"],
+  ["observe mode switched on", null, "UPDATE ledger_head SET observing = 1"],
   ["text put back after an erasure", 13, "INSERT INTO memory_text (id, content, terms) VALUES (10, 'Back.', '')"],
   ["an erased memory made live", 13, "UPDATE memory SET erased = 0 WHERE id = 10"],
 ];
@@ -101,7 +101,7 @@ onEachStore("verify", (world) => {
   });
 
   test("finds a tail that was cut along with the head, and no writer opens the store", async () => {
-    await whileTampered(["UPDATE head SET size = 13"], async () => {
+    await whileTampered(["UPDATE ledger_head SET size = 13"], async () => {
       expect((await world.custody.verify()).problem.entry).toBe(13);
       await failsWith(openCustody(world.options), "ledger-mismatch");
     });

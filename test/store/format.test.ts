@@ -1,34 +1,21 @@
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { readFileSync } from "node:fs";
 import { gunzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { FORMAT_VERSION } from "../../src/store/tables.js";
-import { newStore, open, STORES, tamper } from "../support/stores.js";
+import { open, STORES } from "../support/stores.js";
+import { readSample, restore, SAMPLES } from "./samples.js";
 
-const fixtures = fileURLToPath(new URL("../fixtures", import.meta.url));
-const samples = readdirSync(fixtures).filter((name) => name.startsWith("format-"));
-
-async function restore(kind, read) {
-  const options: any = { ...newStore(kind), signingKey: String(read("signing.key")) };
-  if (kind === "sqlite") {
-    mkdirSync(options.store);
-    writeFileSync(join(options.store, "custody.db"), gunzipSync(read("custody.db.gz")));
-  } else {
-    const schema = new URL(options.store).searchParams.get("schema")!;
-    await tamper(options, String(gunzipSync(read("postgres.sql.gz"))).replaceAll("custody_sample", schema));
-  }
-  return options;
-}
-
-test("the current format version has a stored sample", () => {
-  expect(samples).toContain(`format-${FORMAT_VERSION}`);
+test("every released format has a stored sample", () => {
+  const changelog = readFileSync(new URL("../../CHANGELOG.md", import.meta.url), "utf8");
+  const unreleased = /^## Unreleased\n(.*?)^## /ms.exec(changelog)?.[1] ?? "";
+  const released = FORMAT_VERSION - Number(unreleased.includes(`format ${FORMAT_VERSION}`));
+  expect(SAMPLES).toEqual(Array.from({ length: released }, (_, i) => `format-${i + 1}`));
 });
 
-describe.each(samples)("the sample of %s", (sample) => {
+describe.each(SAMPLES)("the sample of %s", (sample) => {
   test.each(STORES)("opens whole on %s, and goes on from where it was", async (kind) => {
-    const read = (file) => readFileSync(join(fixtures, sample, file));
-    const custody = await open(await restore(kind, read));
+    const read = (file) => readSample(sample, file);
+    const custody = await open(await restore(kind, sample));
     const verified = async () =>
       expect((await custody.verify({ against: String(read("checkpoint")) })).problem).toBe(null);
     const found = async (query, view) =>
@@ -39,7 +26,7 @@ describe.each(samples)("the sample of %s", (sample) => {
     );
     expect((await custody.actions.list()).items).toMatchObject([{ status: "applied" }]);
 
-    // The search terms and keyed digests are part of the format.
+    // Old memories are found by their words, and old events by their keyed digests.
     for (const query of ["乌龙茶", "CAFE"]) expect(await found(query, {})).toEqual(["我喜欢喝乌龙茶, at the café."]);
     expect((await found("shipping order 17", { scope: "acme/orders" }))[0]).toBe("Order 17 has shipped.");
     const steps = [{ kind: "user", text: "An imported line." }] as const;

@@ -120,6 +120,7 @@ export function addMemory(writing: WriteContext, attribution: Attribution, row: 
     key: text.key ?? null,
     report: text.report ?? null,
     terms: encodeTerms(indexTerms(text.key ? `${text.content}\n${text.key}` : text.content)),
+    committed_terms: null,
   };
   addNode(tx, writing, placeNode(tx, writing, draftOf(writing, attribution.event)), memoryContent(row, stored), row);
   tx.insert(memory, row);

@@ -66,9 +66,8 @@ export class PostgresConnection implements Writer {
   }
 
   writePairs(table: Table, numbers: readonly number[], value: number): Promise<void> {
-    return this.run(
-      new Query(`INSERT INTO #${table.name} SELECT unnest(?::bigint[]), ?::bigint`, [`{${numbers}}`, value]),
-    );
+    const text = `INSERT INTO #${table.name} (${table.key.join(", ")}) SELECT unnest(?::bigint[]), ?::bigint`;
+    return this.run(new Query(text, [`{${numbers}}`, value]));
   }
 
   async postings(groups: readonly string[][], match: "whole" | "prefix"): Promise<number[][]> {

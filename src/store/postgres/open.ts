@@ -4,15 +4,18 @@ import { columnDefinitions, indexDefinitions } from "../columns.js";
 import {
   type Database,
   type DatabaseOptions,
+  type Dialect,
   firstRows,
+  type HeadAndFormat,
   type Locked,
   noStore,
   one,
   type Reader,
   requireKnownFormat,
-  SELECT_HEAD,
+  SELECT_HEAD_AND_FORMAT,
   SELECT_META,
   type Writer,
+  type WriteTransaction,
 } from "../database.js";
 import { Query, sql } from "../sql.js";
 import { type HeadRow, type MetaRow, TABLES } from "../tables.js";
@@ -21,12 +24,18 @@ import { PostgresConnection } from "./connection.js";
 import { type Server, serverFailure } from "./errors.js";
 import { type Connections, connectTo, type Lease } from "./pool.js";
 
-const DEFINITIONS = [
+const DIALECT: Dialect = {
   // Byte order, as on SQLite, so that a range of scopes means the same on both.
-  ...TABLES.flatMap((table) => [
-    `CREATE TABLE #${table.name} ${columnDefinitions(table, { int: "bigint", text: 'text COLLATE "C"' })}`,
+  types: { int: "bigint", text: 'text COLLATE "C"' },
+  createTable: (table) => [
+    `CREATE TABLE #${table.name} ${columnDefinitions(table, DIALECT.types)}`,
     ...indexDefinitions(table),
-  ]),
+  ],
+  renameTable: (from, to) => [`ALTER TABLE #${from} RENAME TO ${to}`, `ALTER INDEX #${from}_pkey RENAME TO ${to}_pkey`],
+};
+
+const DEFINITIONS = [
+  ...TABLES.flatMap(DIALECT.createTable),
   "CREATE TABLE #search (id bigint NOT NULL, tokens tsvector NOT NULL)",
   "CREATE INDEX search_1 ON #search USING gin (tokens) WITH (gin_pending_list_limit = 512)",
   "CREATE INDEX search_2 ON #search (id)",
@@ -66,6 +75,8 @@ class PostgresTransaction extends PostgresConnection implements Locked {
 
 class PostgresDatabase implements Database {
   readonly kind = "postgres";
+  readonly dialect = DIALECT;
+  readonly place: string;
   meta!: MetaRow;
   readonly reader: PostgresConnection;
   readonly close: () => Promise<void>;
@@ -77,6 +88,7 @@ class PostgresDatabase implements Database {
     this.connections = connections;
     this.schema = schema;
     this.server = server;
+    this.place = server.place;
     this.close = connections.close;
     this.reader = new PostgresConnection(connections, schema, server);
   }
@@ -98,7 +110,7 @@ class PostgresDatabase implements Database {
     });
   }
 
-  private beginWriting<Row>(lock: string): Promise<[PostgresTransaction, Row[]]> {
+  private beginWriting<Row>(...locking: string[]): Promise<[PostgresTransaction, Row[]]> {
     return this.begin<Row>([
       "BEGIN ISOLATION LEVEL READ COMMITTED",
       // A stricter setting, such as remote_apply, is the host's choice and stays.
@@ -107,7 +119,7 @@ class PostgresDatabase implements Database {
       // A writer that vanishes without closing its socket must not hold the lock for good.
       "SET LOCAL idle_in_transaction_session_timeout = '60s'",
       "SET LOCAL jit = off",
-      lock,
+      ...locking,
     ]);
   }
 
@@ -118,9 +130,7 @@ class PostgresDatabase implements Database {
 
   /** Makes the tables and fills them in one transaction. False if another process has made them first. */
   private async create(fill: Fill): Promise<boolean> {
-    const [transaction] = await this.beginWriting(
-      `SELECT pg_advisory_xact_lock(hashtext('agent-custody ${this.schema}'))`,
-    );
+    const transaction = await this.lockSchema();
     try {
       if (await this.exists(transaction)) return false;
       // CREATE SCHEMA IF NOT EXISTS needs a right that a role with a ready-made schema may lack.
@@ -147,8 +157,25 @@ class PostgresDatabase implements Database {
   }
 
   async lock(): Promise<Locked> {
-    const [transaction, rows] = await this.beginWriting<HeadRow>(`${SELECT_HEAD.text} FOR UPDATE`);
-    transaction.head = rows[0] as HeadRow;
+    // Two statements, because one that has waited for a row still sees every other row as it was before the wait.
+    const [transaction, [found]] = await this.beginWriting<HeadAndFormat>(
+      "SELECT 1 FROM #ledger_head FOR UPDATE",
+      SELECT_HEAD_AND_FORMAT.text,
+    );
+    try {
+      transaction.head = requireKnownFormat(found as HeadAndFormat, this.place);
+    } catch (error) {
+      await transaction.rollback();
+      throw error;
+    }
+    return transaction;
+  }
+
+  /** It needs no table, so it also serves before there are any, and while they are renamed. */
+  async lockSchema(): Promise<WriteTransaction> {
+    const [transaction] = await this.beginWriting(
+      `SELECT pg_advisory_xact_lock(hashtext('agent-custody ${this.schema}'))`,
+    );
     return transaction;
   }
 

@@ -98,4 +98,4 @@ export async function readRecalled(reader: Reader, ids: readonly number[]): Prom
   }));
 }
 
-export const lastNode = (reader: Reader): Promise<number> => count(reader, sql`SELECT nodes FROM #head`);
+export const lastNode = (reader: Reader): Promise<number> => count(reader, sql`SELECT nodes FROM #ledger_head`);

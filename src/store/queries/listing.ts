@@ -58,7 +58,7 @@ export async function listMemoryIds(
   before: number | undefined,
   limit: number,
 ): Promise<number[]> {
-  const top = before ?? (await count(reader, sql`SELECT nodes + 1 FROM #head`));
+  const top = before ?? (await count(reader, sql`SELECT nodes + 1 FROM #ledger_head`));
   const page = (range: Query, size: number): Promise<number[]> =>
     column(
       reader,

@@ -12,7 +12,7 @@ import type { MemoryRow } from "../tables.js";
 const ERASED = new Query(String(ERASURE));
 
 const admitted = (row: Query): Query =>
-  sql`(${row}.hold IS NULL OR ${row}.hold = 'approved' OR (${row}.hold = 'observed' AND (SELECT observing FROM #head) = 1))`;
+  sql`(${row}.hold IS NULL OR ${row}.hold = 'approved' OR (${row}.hold = 'observed' AND (SELECT observing FROM #ledger_head) = 1))`;
 
 /** A key is the model's own choice, so it counts only from a trusted context, or once a person has approved it. */
 const keyIsTrusted = (row: Query): Query => sql`(${row}.trusted_context = 1 OR ${row}.hold = 'approved')`;
@@ -37,7 +37,7 @@ export function isHidden(supposing?: Supposing): Query {
 }
 
 /** Bounded on both sides, or PostgreSQL would expect a third of the table and scan it. */
-export const IN_BACKLOG = sql`m.id > (SELECT searchable FROM #head) AND m.id <= (SELECT nodes FROM #head)`;
+export const IN_BACKLOG = sql`m.id > (SELECT searchable FROM #ledger_head) AND m.id <= (SELECT nodes FROM #ledger_head)`;
 
 export const IS_ADMITTED = admitted(sql`m`);
 

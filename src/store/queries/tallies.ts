@@ -52,6 +52,6 @@ export function readNames(
     reader,
     sql`
     SELECT DISTINCT ${value} FROM #node n JOIN #conversation c ON c.id = n.conv
-    WHERE n.id > (SELECT nodes - 200000 FROM #head) AND ${value} IS NOT NULL AND ${underScopes(sql`c.scope`, scopes)} LIMIT ${NAMES_OFFERED}`,
+    WHERE n.id > (SELECT nodes - 200000 FROM #ledger_head) AND ${value} IS NOT NULL AND ${underScopes(sql`c.scope`, scopes)} LIMIT ${NAMES_OFFERED}`,
   );
 }

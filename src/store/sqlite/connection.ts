@@ -74,7 +74,7 @@ export class SqliteConnection implements Writer {
     let insert = this.inserts.get(table);
     if (!insert) {
       const columns = Object.keys(table.columns);
-      const text = `INSERT INTO ${table.name} AS old VALUES (${columns.map(() => "?").join(", ")})${conflictClause(table)}`;
+      const text = `INSERT INTO ${table.name} AS old (${columns.join(", ")}) VALUES (${columns.map(() => "?").join(", ")})${conflictClause(table)}`;
       insert = { statement: this.native.prepare(text), columns };
       this.inserts.set(table, insert);
     }
@@ -91,7 +91,8 @@ export class SqliteConnection implements Writer {
   }
 
   writePairs(table: Table, numbers: readonly number[], value: number): Promise<void> {
-    return this.run(new Query(`INSERT INTO ${table.name} SELECT value, ? FROM json_each(?)`, [value, numbers]));
+    const text = `INSERT INTO ${table.name} (${table.key.join(", ")}) SELECT value, ? FROM json_each(?)`;
+    return this.run(new Query(text, [value, numbers]));
   }
 
   async postings(groups: readonly string[][], match: "whole" | "prefix"): Promise<number[][]> {

@@ -2,19 +2,22 @@ import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { hasCode } from "../../core/errors.js";
-import { columnDefinitions, indexDefinitions, type Table } from "../columns.js";
+import { columnDefinitions, indexDefinitions } from "../columns.js";
 import {
   type Database,
   type DatabaseOptions,
+  type Dialect,
   firstRows,
+  type HeadAndFormat,
   type Locked,
   lockTimedOut,
   noStore,
   one,
   type Reader,
   requireKnownFormat,
-  SELECT_HEAD,
+  SELECT_HEAD_AND_FORMAT,
   SELECT_META,
+  type WriteTransaction,
 } from "../database.js";
 import { writeWhole } from "../files.js";
 import { Query, sql } from "../sql.js";
@@ -26,14 +29,18 @@ import { scrubFile } from "./scrub.js";
 
 export const DATABASE_FILE = "custody.db";
 
-function definitions(table: Table): string[] {
-  const byRowid = table.key.length === 1 && table.columns[table.key[0] as string]?.type === "int";
-  const columns = columnDefinitions(table, { int: "INTEGER", text: "TEXT" });
-  return [
-    `CREATE TABLE ${table.name} ${columns} STRICT${byRowid ? "" : ", WITHOUT ROWID"}`,
-    ...indexDefinitions(table),
-  ];
-}
+const DIALECT: Dialect = {
+  types: { int: "INTEGER", text: "TEXT" },
+  createTable(table) {
+    const byRowid = table.key.length === 1 && table.columns[table.key[0] as string]?.type === "int";
+    const columns = columnDefinitions(table, DIALECT.types);
+    return [
+      `CREATE TABLE ${table.name} ${columns} STRICT${byRowid ? "" : ", WITHOUT ROWID"}`,
+      ...indexDefinitions(table),
+    ];
+  },
+  renameTable: (from, to) => [`ALTER TABLE ${from} RENAME TO ${to}`],
+};
 
 const WRITER_SETTINGS = `
   PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON;
@@ -68,15 +75,16 @@ class WritingConnection extends SqliteConnection implements Locked {
 
 class SqliteDatabase implements Database {
   readonly kind = "sqlite";
+  readonly dialect = DIALECT;
+  readonly place: string;
   meta!: MetaRow;
   readonly reader: Reader;
   private readonly bystander: SqliteConnection;
-  private readonly folder: string;
   private readonly options: DatabaseOptions;
   private writer: WritingConnection | undefined;
 
   constructor(folder: string, options: DatabaseOptions) {
-    this.folder = folder;
+    this.place = folder;
     this.options = options;
     this.bystander = this.connectReader();
     this.reader = {
@@ -98,7 +106,7 @@ class SqliteDatabase implements Database {
 
   private connectReader(): SqliteConnection {
     const options = { timeout: this.options.lockTimeout, fileMustExist: true };
-    const reader = new SqliteConnection(join(this.folder, DATABASE_FILE), this.folder, options);
+    const reader = new SqliteConnection(join(this.place, DATABASE_FILE), this.place, options);
     reader.guard(() => reader.native.exec("PRAGMA query_only = ON"));
     return reader;
   }
@@ -110,7 +118,7 @@ class SqliteDatabase implements Database {
       try {
         if (attempt() !== false) return;
       } catch (error) {
-        if (!isBusy(error)) throw fileFailure(error, this.folder);
+        if (!isBusy(error)) throw fileFailure(error, this.place);
       }
       if (performance.now() > deadline) throw lockTimedOut(this.options.lockTimeout);
       await sleep(1 + Math.random() * 3);
@@ -118,7 +126,7 @@ class SqliteDatabase implements Database {
   }
 
   private async connectWriter(): Promise<WritingConnection> {
-    const writer = new WritingConnection(join(this.folder, DATABASE_FILE), this.folder, {
+    const writer = new WritingConnection(join(this.place, DATABASE_FILE), this.place, {
       timeout: 0,
       fileMustExist: true,
     });
@@ -139,25 +147,35 @@ class SqliteDatabase implements Database {
 
   async load(): Promise<void> {
     let found = await readMeta(this.reader);
-    if (!found && this.options.readOnly) throw noStore(this.folder);
+    if (!found && this.options.readOnly) throw noStore(this.place);
     if (!found) {
       const writer = await this.begin();
       // Another process may have created it while this one waited.
       if (!(await readMeta(writer))) {
-        for (const text of [...TABLES.flatMap(definitions), ...SEARCH]) await writer.run(new Query(text));
+        for (const text of [...TABLES.flatMap(DIALECT.createTable), ...SEARCH]) await writer.run(new Query(text));
         await writer.write(firstRows());
       }
       found = (await readMeta(writer)) as MetaRow;
       await writer.commit();
     }
-    this.meta = requireKnownFormat(found, this.folder);
+    this.meta = requireKnownFormat(found, this.place);
   }
 
-  async lock(): Promise<Locked> {
+  lockSchema(): Promise<WriteTransaction> {
+    return this.lockAnd(async () => {});
+  }
+
+  lock(): Promise<Locked> {
+    return this.lockAnd(async (writer) => {
+      writer.head = requireKnownFormat((await one(writer, SELECT_HEAD_AND_FORMAT)) as HeadAndFormat, this.place);
+    });
+  }
+
+  private async lockAnd(read: (writer: WritingConnection) => Promise<void>): Promise<WritingConnection> {
     const writer = await this.begin();
     try {
-      requireNotMoved(this.folder);
-      writer.head = writer.guard(() => writer.prepare(SELECT_HEAD.text).raw(false).get() as HeadRow);
+      requireNotMoved(this.place);
+      await read(writer);
     } catch (error) {
       await writer.rollback();
       throw error;
@@ -169,7 +187,7 @@ class SqliteDatabase implements Database {
     const reader = this.connectReader();
     try {
       // A deferred transaction takes its snapshot at its first read.
-      reader.guard(() => reader.native.exec("BEGIN; SELECT 1 FROM head"));
+      reader.guard(() => reader.native.exec("BEGIN; SELECT 1 FROM ledger_head"));
       return await read(reader);
     } finally {
       reader.native.close();
@@ -177,7 +195,7 @@ class SqliteDatabase implements Database {
   }
 
   scrub(): Promise<boolean> {
-    return scrubFile(join(this.folder, DATABASE_FILE), this.options.lockTimeout);
+    return scrubFile(join(this.place, DATABASE_FILE), this.options.lockTimeout);
   }
 
   async close(): Promise<void> {

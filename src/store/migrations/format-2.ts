@@ -1,0 +1,27 @@
+import { maybe, text } from "../columns.js";
+import { sql } from "../sql.js";
+import { addColumn, backfill, type Migration, renameColumn, renameTable } from "./steps.js";
+
+export const toFormat2: Migration = {
+  format: 2,
+  steps: [
+    // A writer of format 1 checks the format only when it opens the store, but reads this table first under every
+    // lock. So this stops the ones that are running. It comes first, to wait for a commit that is under way.
+    renameTable("head", "ledger_head"),
+
+    renameTable("hit", "revocation"),
+    renameTable("shelf", "partition_size"),
+    renameColumn("node", "landed", "final_url"),
+    renameColumn("node", "ident", "event_digest"),
+    renameColumn("memory", "anchor", "quote_or_turn"),
+    renameColumn("memory", "slot", "key_digest"),
+    renameColumn("memory", "hides", "trusted_context"),
+    renameColumn("memory", "gist", "excerpt_digest"),
+
+    // Before any step that changes `terms`.
+    addColumn("memory_text", "committed_terms", maybe(text())),
+    backfill("Keeping the search terms that old entries commit to", "memory_text", (writer, first, last) =>
+      writer.run(sql`UPDATE #memory_text SET committed_terms = terms WHERE id BETWEEN ${first} AND ${last}`),
+    ),
+  ],
+};
