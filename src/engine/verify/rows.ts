@@ -1,14 +1,14 @@
-import { canonicalJson } from "../../core/canonical.js";
 import { nodeId } from "../../core/ids.js";
 import type { Hold } from "../../core/vocabulary.js";
 import { commitment } from "../../ledger/digests.js";
-import { type Entry, fromRuns, type NodeStatement } from "../../ledger/entries.js";
+import { type Entry, fromRuns } from "../../ledger/entries.js";
 import type { Table } from "../../store/columns.js";
 import type { Reader } from "../../store/database.js";
 import { countRows, readAllRecords, readEdgesInto, readRange } from "../../store/queries/inventory.js";
-import { eventContent, memoryContent, stateConversation, stateNode } from "../../store/statements.js";
+import { stateConversation } from "../../store/statements.js";
 import * as tables from "../../store/tables.js";
 import { Fault } from "./fault.js";
+import { faultInNode } from "./node.js";
 import { PlanCheck } from "./plans.js";
 
 /** How a row differs from its first statement, until a later entry accounts for that. */
@@ -16,11 +16,6 @@ interface Difference {
   entry: number;
   what: string;
 }
-
-const differingField = (a: object, b: object): string | undefined =>
-  [...new Set([...Object.keys(a), ...Object.keys(b)])].find(
-    (key) => canonicalJson(a[key as keyof object] ?? null) !== canonicalJson(b[key as keyof object] ?? null),
-  );
 
 /** Compares the stored rows with what the ledger states, entry by entry. */
 export class RowCheck {
@@ -101,35 +96,19 @@ export class RowCheck {
     for (const { statement, entry } of stated) {
       const { id } = statement;
       const fault = (what: string): Fault => new Fault(entry.index, `${nodeId(statement.kind, id)} ${what}`);
-      const [node, memory, text, kept] = [nodes.get(id), memories.get(id), texts.get(id), evidence.get(id)];
-      const plan = plans.get(id);
-      if (!node || (statement.memory && !memory) || (statement.kind === "plan" && !plan)) throw fault("is missing.");
-      const erased = node.salt === null;
-      if (erased)
+      const node = nodes.get(id);
+      if (!node) throw fault("is missing.");
+      const memory = memories.get(id);
+      const rows = { node, memory, text: texts.get(id), evidence: evidence.get(id), plan: plans.get(id) };
+      const wrong = faultInNode(rows, statement, entry);
+      if (wrong) throw fault(wrong);
+      if (node.salt === null)
         this.unsalted.node.set(id, {
           entry: entry.index,
           what: `${nodeId(node.kind, id)} has been erased, but no entry says so.`,
         });
-      if (erased && (text || kept || plan?.body || plan?.ending || node.url !== null))
-        throw fault("was erased, but has text.");
-      if (!erased && ((memory && !text) || plan?.body === null)) throw fault("has lost its text.");
-      const content =
-        memory && text ? memoryContent(memory, text) : (plan?.body ?? (kept && eventContent(kept.body, kept.args)));
-      const stored = stateNode(
-        node,
-        content === undefined ? statement.content : commitment(node.salt ?? "", content),
-        memory,
-      );
-      const field = this.differenceOf(
-        erased ? { ...stored, site: statement.site, urls: statement.urls } : stored,
-        statement,
-        entry.index,
-      );
-      if (field) throw fault(`has been changed: its ${field} is not what was recorded.`);
-      if (node.entry !== entry.index || node.seen !== Date.parse(entry.time))
-        throw fault("has been changed: its time is not what was recorded.");
-      if (memory && !agrees(memory, node, statement))
-        throw fault("has been changed: its time, source or status is not what was recorded.");
+      if (memory && (memory.hold ?? statement.memory?.hold))
+        this.holds.set(id, { stated: statement.memory?.hold ?? null, stored: memory.hold, entry: entry.index });
       if (statement.parents?.some((parent) => parent >= id)) throw fault("depends on a record that came after it.");
       const lost = statement.parents?.find((parent) => !edges.has(`${parent},${id}`));
       if (lost !== undefined) throw fault(`has lost its lineage edge from record ${lost}.`);
@@ -137,16 +116,6 @@ export class RowCheck {
       if (memory) this.stated.memories++;
       if (statement.kind === "plan") this.stated.plans++;
     }
-  }
-
-  private differenceOf(stored: NodeStatement, stated: NodeStatement, entry: number): string | undefined {
-    if (stored.memory && stated.memory && (stored.memory.hold ?? stated.memory.hold)) {
-      this.holds.set(stated.id, { stated: stated.memory.hold ?? null, stored: stored.memory.hold ?? null, entry });
-      stored.memory.hold = stated.memory.hold;
-    }
-    if (JSON.stringify(stored) === JSON.stringify(stated)) return undefined;
-    const field = differingField(stored, stated);
-    return field === "memory" ? (differingField(stored.memory ?? {}, stated.memory ?? {}) ?? field) : field;
   }
 
   /** What can be judged only once the whole ledger has been read. */
@@ -183,9 +152,3 @@ export class RowCheck {
       throw new Fault(null, "The store's counters do not match the ledger.");
   }
 }
-
-const agrees = (memory: tables.MemoryRow, node: tables.NodeRow, stated: NodeStatement): boolean =>
-  memory.conv === node.conv &&
-  memory.at === (node.at ?? node.seen) &&
-  memory.event === (stated.parents?.[0] ?? null) &&
-  memory.erased === Number(node.salt === null);

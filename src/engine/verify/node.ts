@@ -1,0 +1,60 @@
+import { canonicalJson } from "../../core/canonical.js";
+import { commitment } from "../../ledger/digests.js";
+import type { Entry, NodeStatement } from "../../ledger/entries.js";
+import { eventContent, memoryContent, stateNode } from "../../store/statements.js";
+import type { MemoryRow, MemoryTextRow, NodeRow, PlanRow } from "../../store/tables.js";
+
+/** The rows that hold one event, memory or plan. */
+export interface NodeRows {
+  node: NodeRow;
+  memory?: MemoryRow;
+  text?: MemoryTextRow;
+  evidence?: { body: string; args: string | null };
+  plan?: PlanRow;
+}
+
+const differingField = (a: object, b: object): string | undefined =>
+  [...new Set([...Object.keys(a), ...Object.keys(b)])].find(
+    (key) => canonicalJson(a[key as keyof object] ?? null) !== canonicalJson(b[key as keyof object] ?? null),
+  );
+
+function differenceOf(stored: NodeStatement, stated: NodeStatement): string | undefined {
+  if (JSON.stringify(stored) === JSON.stringify(stated)) return undefined;
+  const field = differingField(stored, stated);
+  return field === "memory" ? (differingField(stored.memory ?? {}, stated.memory ?? {}) ?? field) : field;
+}
+
+const agrees = (memory: MemoryRow, node: NodeRow, stated: NodeStatement): boolean =>
+  memory.conv === node.conv &&
+  memory.at === (node.at ?? node.seen) &&
+  memory.event === (stated.parents?.[0] ?? null) &&
+  memory.erased === Number(node.salt === null);
+
+/**
+ * How the rows differ from the entry that first stated them, as the rest of a sentence about the record. `verify` and
+ * recall both judge by this. What later entries may change, which is the hold and an erasure, is left to the caller.
+ */
+export function faultInNode(rows: NodeRows, statement: NodeStatement, entry: Entry): string | undefined {
+  const { node, memory, text, evidence, plan } = rows;
+  if ((statement.memory && !memory) || (statement.kind === "plan" && !plan)) return "is missing.";
+  const erased = node.salt === null;
+  if (erased && (text || evidence || plan?.body || plan?.ending || node.url !== null))
+    return "was erased, but has text.";
+  if (!erased && ((memory && !text) || plan?.body === null)) return "has lost its text.";
+  const content =
+    memory && text
+      ? memoryContent(memory, text)
+      : (plan?.body ?? (evidence && eventContent(evidence.body, evidence.args)));
+  const stored = stateNode(
+    node,
+    content === undefined ? statement.content : commitment(node.salt ?? "", content),
+    memory && { ...memory, hold: statement.memory?.hold ?? null },
+  );
+  const field = differenceOf(erased ? { ...stored, site: statement.site, urls: statement.urls } : stored, statement);
+  if (field) return `has been changed: its ${field} is not what was recorded.`;
+  if (node.entry !== entry.index || node.seen !== Date.parse(entry.time))
+    return "has been changed: its time is not what was recorded.";
+  if (memory && !agrees(memory, node, statement))
+    return "has been changed: its time, source or status is not what was recorded.";
+  return undefined;
+}
