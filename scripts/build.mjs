@@ -5,6 +5,7 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { buildCommand } from "./build-command.mjs";
 import { buildConsole } from "./build-console.mjs";
+import { buildFieldDocs } from "./field-docs.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 const run = (...args) => execFileSync(process.execPath, args, { stdio: "inherit" });
@@ -22,6 +23,7 @@ try {
   // The child has already said what is wrong.
   process.exit(1);
 }
+buildFieldDocs();
 await Promise.all([buildCommand(), buildConsole()]);
 chmodSync("dist/cli/main.js", 0o755);
 const { policyJsonSchema } = await import("../dist/core/policy-schema.js");

@@ -4,13 +4,12 @@ import { ROLES } from "../api/tokens.js";
 import type { Engine } from "../engine/engine.js";
 import { Authenticator } from "./authenticator.js";
 import { addConsole } from "./console.js";
-import { createFastify } from "./create-fastify.js";
-import { callEndpoints } from "./endpoints/calls.js";
+import { withEffects } from "./effects.js";
+import { CALL_ENDPOINTS } from "./endpoints/calls.js";
 import { draftEndpoints } from "./endpoints/drafts.js";
 import { operationEndpoints } from "./endpoints/operations.js";
 import { guard } from "./guard.js";
 import { healthCheck } from "./health.js";
-import type { Log } from "./log.js";
 import { addMcp } from "./mcp-route.js";
 import type { Metrics } from "./metrics.js";
 import { openApiDocument } from "./openapi.js";
@@ -18,11 +17,14 @@ import type { ServerOptions } from "./options.js";
 import { admits } from "./roles.js";
 import { addRoutes } from "./routes.js";
 
-export function buildApp(engine: Engine, options: ServerOptions, metrics: Metrics, log: Log): FastifyInstance {
-  const app = createFastify(options, metrics, log);
-  const authenticator = new Authenticator(engine, options.rate ?? HTTP_LIMITS.rate);
+/** Adds the guard and every route. */
+export function setUpApp(app: FastifyInstance, engine: Engine, options: ServerOptions, metrics: Metrics): void {
+  const authenticator: Authenticator = new Authenticator(
+    { ...engine, as: (caller) => withEffects(engine.as(caller), authenticator, metrics) },
+    options.rate ?? HTTP_LIMITS.rate,
+  );
   const endpoints = [
-    ...callEndpoints(authenticator, metrics),
+    ...CALL_ENDPOINTS,
     ...draftEndpoints(options.model),
     ...(options.operations ? operationEndpoints(options) : []),
   ];
@@ -32,7 +34,7 @@ export function buildApp(engine: Engine, options: ServerOptions, metrics: Metric
   // Each route from here on is behind the guard. It names its roles in `config.access`, and acts as `request.principal`.
   addRoutes(app, endpoints);
   addConsole(app);
-  addMcp(app, options, metrics, log);
+  addMcp(app, options);
   app.get("/v1/me", { config: { access: ROLES } }, ({ principal: { token } }, reply): Me => {
     reply.header("cache-control", "no-store");
     return { ...token, calls: endpoints.filter(({ roles }) => admits(roles, token.role)).map(({ name }) => name) };
@@ -43,5 +45,4 @@ export function buildApp(engine: Engine, options: ServerOptions, metrics: Metric
   });
   app.get("/openapi.json", { config: { access: "public" } }, () => (document ??= openApiDocument(endpoints)));
   app.get("/healthz", { config: { access: "public" } }, healthCheck(engine));
-  return app;
 }

@@ -1,7 +1,7 @@
 import Fastify, { type FastifyInstance, type FastifyReply, type FastifyRequest } from "fastify";
 import { HTTP_LIMITS } from "../api/http.js";
 import { parseBody } from "./body.js";
-import { failureFields, type Log } from "./log.js";
+import { failureFields, loggerOptions } from "./logger-options.js";
 import type { Metrics } from "./metrics.js";
 import type { ServerOptions } from "./options.js";
 import { problemOf, refuseConnection, sendProblem } from "./problems.js";
@@ -10,21 +10,21 @@ const NO_ROUTE = "none";
 
 /** Fastify, with our limits, errors, logs and metrics, and no route yet. */
 export function createFastify(
-  { requestTimeout = HTTP_LIMITS.requestTime }: ServerOptions,
+  { requestTimeout = HTTP_LIMITS.requestTime, log }: ServerOptions,
   metrics: Metrics,
-  log: Log,
 ): FastifyInstance {
   const codes = new WeakMap<FastifyRequest, string>();
 
   function refuse(error: unknown, request: FastifyRequest, reply: FastifyReply): void {
     const problem = problemOf(error, request.routeOptions.bodyLimit);
     if (problem.code === "internal")
-      log("error", "failure", { route: request.routeOptions.url, ...failureFields(error) });
+      request.log.error({ event: "failure", route: request.routeOptions.url, ...failureFields(error) });
     codes.set(request, problem.code);
     sendProblem(reply, problem);
   }
 
-  const app = Fastify({
+  const app: FastifyInstance = Fastify({
+    ...loggerOptions(log),
     bodyLimit: HTTP_LIMITS.bodyBytes,
     requestTimeout,
     http: {
@@ -38,7 +38,7 @@ export function createFastify(
       const status = refuseConnection(error, socket);
       if (!status) return;
       metrics.answered(NO_ROUTE, status, 0);
-      log("warn", "request", { route: NO_ROUTE, status });
+      app.log.warn({ event: "request", route: NO_ROUTE, status });
     },
   });
   app.server.maxConnections = HTTP_LIMITS.connections;
@@ -54,14 +54,15 @@ export function createFastify(
     // The route's pattern, since the path that was asked for is the sender's text.
     const route = request.routeOptions.url ?? NO_ROUTE;
     metrics.answered(route, status, elapsedTime / 1000);
-    const fields = {
+    const level = status >= 500 ? "error" : status >= 400 ? "warn" : "info";
+    request.log[level]({
+      event: "request",
       route,
       status,
       code: codes.get(request),
       role: request.principal?.token.role,
       ms: Math.round(elapsedTime),
-    };
-    log(status >= 500 ? "error" : status >= 400 ? "warn" : "info", "request", fields);
+    });
     done();
   });
   return app;

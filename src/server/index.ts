@@ -1,13 +1,14 @@
 import { type AddressInfo, isIP, isIPv6 } from "node:net";
-import type { FastifyInstance } from "fastify";
+import type { FastifyBaseLogger, FastifyInstance } from "fastify";
 import type { Custody } from "../api/custody.js";
 import { decode } from "../core/decode.js";
 import { CustodyError, hasCode, messageOf } from "../core/errors.js";
 import type { Engine } from "../engine/engine.js";
 import { custodyOver } from "../sdk/handle.js";
 import { openWithMirrors } from "../sdk/open-with-mirrors.js";
-import { buildApp } from "./app.js";
-import { failureFields, type Log } from "./log.js";
+import { setUpApp } from "./app.js";
+import { createFastify } from "./create-fastify.js";
+import { failureFields } from "./logger-options.js";
 import { Metrics } from "./metrics.js";
 import { DEFAULT_PORT, type ServerOptions, serverOptions } from "./options.js";
 import { startSweeping } from "./sweeper.js";
@@ -44,10 +45,10 @@ async function firstAdminToken(engine: Engine): Promise<string | undefined> {
   }
 }
 
-async function sweep(custody: Custody, log: Log): Promise<void> {
+async function sweep(custody: Custody, log: FastifyBaseLogger): Promise<void> {
   const { expired, incidents } = await custody.sweep();
   const recovered = custody.actions.tools().length > 0 ? await custody.actions.recover() : [];
-  log("info", "sweep", { ...expired, incidents, recovered: recovered.length });
+  log.info({ event: "sweep", ...expired, incidents, recovered: recovered.length });
 }
 
 async function drain(app: FastifyInstance): Promise<void> {
@@ -61,33 +62,33 @@ async function drain(app: FastifyInstance): Promise<void> {
 
 export async function startServer(options: ServerOptions = {}): Promise<Server> {
   decode(serverOptions, options, "serve");
-  const { bind = "127.0.0.1", port = DEFAULT_PORT, sweepEvery = SWEEP_EVERY, log = () => {}, ...rest } = options;
+  const { bind = "127.0.0.1", port = DEFAULT_PORT, sweepEvery = SWEEP_EVERY, log, ...rest } = options;
   const { allowHosts = [], rate, requestTimeout, model, operations, host, ...store } = rest;
   const metrics = new Metrics();
+  const app = createFastify(options, metrics);
   const failureOf = (task: "sweep" | "upkeep") => (error: unknown) => {
     metrics.failed(task);
     // No request is behind these, so the message of one of our own errors quotes none.
     const detail = error instanceof CustodyError ? error.message : undefined;
-    log("error", `${task}-failed`, { ...failureFields(error), detail });
+    app.log.error({ event: `${task}-failed`, ...failureFields(error), detail });
   };
   const engine = await openWithMirrors({ actor: "server", onError: failureOf("upkeep"), ...store });
-  let app: FastifyInstance | undefined;
   let stopSweeping: (() => Promise<void>) | undefined;
   let closing: Promise<void> | undefined;
 
   async function close(): Promise<void> {
-    await Promise.all([app && drain(app), stopSweeping?.()]);
+    await Promise.all([drain(app), stopSweeping?.()]);
     await engine.close();
   }
 
   try {
     const own = custodyOver(engine.as(), engine.close, { operations, host });
     const names = isIP(bind) ? allowHosts : [...allowHosts, bind];
-    app = buildApp(engine, { ...options, allowHosts: names }, metrics, log);
+    setUpApp(app, engine, { ...options, allowHosts: names }, metrics);
     const url = await listen(app, bind, port);
     // Last, so that a start that fails does not use up the one showing.
     const adminToken = await firstAdminToken(engine);
-    stopSweeping = startSweeping(store.readOnly ? 0 : sweepEvery, () => sweep(own, log).catch(failureOf("sweep")));
+    stopSweeping = startSweeping(store.readOnly ? 0 : sweepEvery, () => sweep(own, app.log).catch(failureOf("sweep")));
     return { url, adminToken, close: () => (closing ??= close()) };
   } catch (error) {
     await close();

@@ -1,35 +1,28 @@
 import * as z from "zod";
 import { proposal } from "../api/conversation.js";
-import { pathOf } from "../api/http.js";
-import { ROLES } from "../api/tokens.js";
+import { named } from "../api/define.js";
+import { type Me, pathOf } from "../api/http.js";
+import { ROLES, tokenView } from "../api/tokens.js";
 import { policyJsonSchema } from "../core/policy-schema.js";
 import { readManifest } from "../platform/manifest.js";
 import type { Endpoint } from "./endpoints/endpoint.js";
+import { OpenApiSchemas } from "./openapi-schemas.js";
 import { PROBLEM_TYPE, STATUS_OF } from "./problems.js";
 import { admits } from "./roles.js";
 
-const problem = z.object({
-  title: z.string(),
-  status: z.int(),
-  code: z.enum([...Object.keys(STATUS_OF), "internal"]).describe("Branch on this, never on the text."),
-  detail: z.string().describe("The cause, and how to mend it."),
-});
+const problem = named("HttpProblem", () =>
+  z.object({
+    title: z.string(),
+    status: z.int(),
+    code: z.enum([...Object.keys(STATUS_OF), "internal"]).describe("Branch on this, never on the text."),
+    detail: z.string().describe("The cause, and how to fix it."),
+  }),
+);
 
-function jsonSchema(schema: z.ZodType): Record<string, unknown> {
-  const { $schema: _dialect, ...rest } = z.toJSONSchema(schema, {
-    io: "input",
-    unrepresentable: "any",
-    override({ zodSchema, jsonSchema }) {
-      if (zodSchema._zod.def.type === "date") Object.assign(jsonSchema, { type: "string", format: "date-time" });
-      // Unicode property escapes break the code that generators write for most other languages.
-      if (jsonSchema.pattern?.includes("\\p{")) delete jsonSchema.pattern;
-    },
-  });
-  return rest;
-}
+const me: z.ZodType<Me> = named("Me", () => tokenView.unwrap().extend({ calls: z.array(z.string()) }));
 
 /** The proposal and the policy pass the request's schema undecoded, and meet their own further in. */
-function bodyOf({ input: schema, roles }: Endpoint): object {
+function bodyOf({ input: schema, roles }: Endpoint, schemas: OpenApiSchemas): object {
   const { shape } = schema;
   const shown = schema.extend({
     ...("proposal" in shape && { proposal }),
@@ -38,46 +31,63 @@ function bodyOf({ input: schema, roles }: Endpoint): object {
         conversation: shape.conversation.optional().describe("Required, unless the token is an agent's."),
       }),
   });
-  const body = jsonSchema(shown);
+  const body = schemas.request(shown);
   if ("policy" in shape) Object.assign(body.properties as object, { policy: { $ref: "#/components/schemas/Policy" } });
   return body;
 }
 
-const responses = (type: string): object => ({
-  200: { description: "Done.", content: { [type]: { schema: {} } } },
+const responses = (type: string, schema: object): object => ({
+  200: { description: "Done.", content: { [type]: { schema } } },
   default: { $ref: "#/components/responses/Problem" },
 });
 
-const operationOf = (endpoint: Endpoint): object => ({
+const operationOf = (endpoint: Endpoint, schemas: OpenApiSchemas): object => ({
   operationId: endpoint.name,
   tags: [endpoint.name.split(".")[0]],
   summary: endpoint.summary,
   description: `Roles: ${ROLES.filter((role) => admits(endpoint.roles, role)).join(", ")}.`,
   parameters: endpoint.retry === "fresh" ? [] : [{ $ref: "#/components/parameters/IdempotencyKey" }],
-  requestBody: { required: true, content: { "application/json": { schema: bodyOf(endpoint) } } },
-  responses: responses("application/json"),
+  requestBody: { required: true, content: { "application/json": { schema: bodyOf(endpoint, schemas) } } },
+  responses: responses("application/json", schemas.result(endpoint.result)),
 });
 
-const read = (operationId: string, summary: string, type: string, more?: object): object => ({
-  get: { operationId, tags: ["server"], summary, responses: responses(type), ...more },
+const read = (operationId: string, summary: string, answers: object, more?: object): object => ({
+  get: { operationId, tags: ["server"], summary, responses: answers, ...more },
 });
 
 export function openApiDocument(endpoints: readonly Endpoint[]): object {
   const { version, description } = readManifest();
   const { $schema: _dialect, ...policy } = policyJsonSchema() as Record<string, unknown>;
+  const schemas = new OpenApiSchemas();
+  const problemSchema = schemas.result(problem);
   return {
     openapi: "3.1.0",
     info: { title: "agent-custody", version, description, license: { name: "MIT", identifier: "MIT" } },
     security: [{ token: [] }],
     paths: {
-      ...Object.fromEntries(endpoints.map((endpoint) => [pathOf(endpoint.name), { post: operationOf(endpoint) }])),
-      "/v1/me": read("me", "Read the token's name, role, scopes and calls", "application/json"),
-      "/metrics": read("metrics", "Read the Prometheus metrics, as an auditor or admin", "text/plain"),
-      "/healthz": read("health", "Check that the server and its store answer", "application/json", { security: [] }),
+      ...Object.fromEntries(
+        endpoints.map((endpoint) => [pathOf(endpoint.name), { post: operationOf(endpoint, schemas) }]),
+      ),
+      "/v1/me": read(
+        "me",
+        "Read the token's name, role, scopes and calls",
+        responses("application/json", schemas.result(me)),
+      ),
+      "/metrics": read(
+        "metrics",
+        "Read the Prometheus metrics, as an auditor or admin",
+        responses("text/plain", { type: "string" }),
+      ),
+      "/healthz": read(
+        "health",
+        "Check that the server and its store answer",
+        responses("application/json", { type: "object" }),
+        { security: [] },
+      ),
     },
     components: {
       securitySchemes: { token: { type: "http", scheme: "bearer" } },
-      schemas: { Policy: policy },
+      schemas: { ...schemas.components, Policy: policy },
       parameters: {
         IdempotencyKey: {
           name: "Idempotency-Key",
@@ -87,7 +97,7 @@ export function openApiDocument(endpoints: readonly Endpoint[]): object {
         },
       },
       responses: {
-        Problem: { description: "Refused or failed.", content: { [PROBLEM_TYPE]: { schema: jsonSchema(problem) } } },
+        Problem: { description: "Refused or failed.", content: { [PROBLEM_TYPE]: { schema: problemSchema } } },
       },
     },
   };

@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { ActionOptions } from "../api/operations.js";
 import type { DraftModel } from "../drafts/index.js";
 import type { StoreOptions } from "../engine/options.js";
-import type { Log } from "./log.js";
+import type { LogOptions } from "./logger-options.js";
 
 export const DEFAULT_PORT = 7431;
 
@@ -22,7 +22,7 @@ export interface ServerOptions extends StoreOptions, ActionOptions {
   /** Writes the prose of drafts. Default: templates. */
   model?: DraftModel;
   /** Default: nothing is logged. */
-  log?: Log;
+  log?: LogOptions;
 }
 
 /** The longest delay that a timer takes. */

@@ -26,7 +26,7 @@ const plan = { steps: [{ ...step, witnessed }], problems: [], external: true, mo
 const unplanned = { steps: [], problems, external: false, request: "Refund me", run: "run" };
 const direct = { scope, steps: [step], problems: [], external: true };
 
-/** Leaves mem_2 live, mem_5 in review, plan_6 ready, plan_7 applying, plan_8 applied and inc_1 standing. */
+/** Leaves mem_2 live, mem_5 in review, plan_6 ready, plan_7 applying, plan_8 applied and inc_12 standing. */
 export const SETUP: [any, any][] = [
   ["mirrors.attach", { name: "copy" }],
   ["conversation.witness", { conversation: brief, events: [events[0]] }],
@@ -85,11 +85,11 @@ export const examples = {
   ],
   "actions.undo": [{ reason, user, lease: 1000, id: "plan_8" }],
   "actions.settle": [{ reason, id: "plan_7", status: "failed" }],
-  "actions.list": [{ scope, status: "ready", user, conversation: "chat", op: "refund", incident: "inc_1", ...page }],
+  "actions.list": [{ scope, status: "ready", user, conversation: "chat", op: "refund", incident: "inc_12", ...page }],
   "actions.show": [{ id: "plan_8" }],
   "memories.recall": [search, keyed].map((each) => ({ ...each, scope, user, reads: ["acme/*"] })),
   "memories.list": [
-    { scope, status: "any", user, authority: "note", source: "user", incident: "inc_1", ...page },
+    { scope, status: "any", user, authority: "note", source: "user", incident: "inc_12", ...page },
     { query: "Lisbon" },
   ],
   "memories.why": questions.map((each) => ({ ...each, scope, limit: 5 })),
@@ -100,12 +100,12 @@ export const examples = {
   ],
   "incidents.preview": revocations,
   "incidents.open": revocations,
-  "incidents.list": [page],
-  "incidents.show": [{ id: "inc_1", limit: 5 }],
-  "incidents.amend": [{ id: "inc_1", since: at, until: "now", reason }],
-  "incidents.lift": [{ reason, id: "inc_1" }],
+  "incidents.list": [page, {}],
+  "incidents.show": [{ id: "inc_12", limit: 5 }],
+  "incidents.amend": [{ id: "inc_12", since: at, until: "now", reason }],
+  "incidents.lift": [{ reason, id: "inc_12" }],
   "incidents.activity": selectors,
-  "incidents.graph": [...windows, { incident: "inc_1", foldAbove: 1 }],
+  "incidents.graph": [...windows, { incident: "inc_12", foldAbove: 1 }],
   "trust.list": [{ scope }],
   "trust.grant": [{ tool: "fetch_page", scope, class: "application", url, revision: "1", expires: "3d", reason }],
   "trust.withdraw": [{ tool: "fetch_page", scope, url, since: at, reason }],
@@ -116,7 +116,7 @@ export const examples = {
   ],
   "policy.diff": [{ policy: POLICY }],
   "review.groups": [{ scope }],
-  "review.list": [{ scope, source: "fetch_page", ...page }],
+  "review.list": [{ scope, source: "fetch_page", ...page }, {}],
   "review.show": [{ id: "mem_5" }],
   "review.approve": decisions,
   "review.reject": decisions,
@@ -133,7 +133,7 @@ export const examples = {
   ],
   "store.status": [{ scope, since: "3d" }, { since: 1 }],
   "store.sweep": [{}],
-  "mirrors.attach": [{ name: "copy", scopes: [scope], retains: "backups" }],
+  "mirrors.attach": [{ name: "copy", scopes: [scope], retains: "backups" }, { name: "copy" }],
   "mirrors.claim": [{ name: "copy", retry: true }],
   "mirrors.settle": [
     {

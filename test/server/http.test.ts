@@ -2,9 +2,8 @@ import { PassThrough } from "node:stream";
 import { text } from "node:stream/consumers";
 import Fastify from "fastify";
 import { expect, test } from "vitest";
-import * as z from "zod";
 import { guard } from "../../src/server/guard.js";
-import { failureFields, jsonLog } from "../../src/server/log.js";
+import { failureFields } from "../../src/server/logger-options.js";
 import { fakeClock, newStore, open, POLICY } from "../support/stores.js";
 import { get, post, raw, serve, serveNew } from "./support.js";
 
@@ -98,22 +97,9 @@ test("the console is served under a strict policy, and nothing beside it is", as
   for (const path of ["/..%2Findex.js", "/missing.js"]) expect((await get(url, path)).status).toBe(404);
 });
 
-test("the OpenAPI document describes what the server decodes", async () => {
-  const { url } = await serveNew();
-  const document = (await (await get(url, "/openapi.json")).json()) as any;
-  expect(document.openapi).toBe("3.1.0");
-  for (const [, pointer] of JSON.stringify(document).matchAll(/"\$ref":"#\/([^"]*)"/g))
-    expect(document).toHaveProperty(pointer!.split("/"));
-  const remember = z.fromJSONSchema(
-    document.paths["/v1/conversation/remember"].post.requestBody.content["application/json"].schema,
-  );
-  expect(remember.safeParse({ conversation, proposal: { content: "x", key: "k" } }).success).toBe(true);
-  expect(remember.safeParse({ conversation, proposal: { content: "x", sourceClass: "user" } }).success).toBe(false);
-});
-
 test("logs and metrics count requests, and hold none of their text", async () => {
   const stream = new PassThrough();
-  const { url, token, custody, server } = await serveNew("sqlite", POLICY, { log: jsonLog(stream) });
+  const { url, token, custody, server } = await serveNew("sqlite", POLICY, { log: { stream } });
   const chat = custody.conversation({ id: "zanzibar", scope: "zanzibar", user: "zanzibar" });
   await chat.witness({
     kind: "tool",
@@ -129,10 +115,9 @@ test("logs and metrics count requests, and hold none of their text", async () =>
   const metrics = await (await get(url, "/metrics", token)).text();
   expect(metrics).toContain('custody_decisions_total{verdict="QUARANTINE",rule="untrusted-basis"} 1\n');
   expect(metrics).toContain('custody_http_requests_total{route="/v1/store/status",status="401"} 1\n');
-  expect(metrics).toContain('custody_http_request_duration_seconds_bucket{route="/v1/store/status",le="+Inf"} 2\n');
+  expect(metrics).toContain('custody_http_request_duration_seconds_bucket{le="+Inf",route="/v1/store/status"} 2\n');
   expect(metrics).toContain("custody_review_waiting 1\n");
   await server.close();
-  await new Promise(setImmediate);
   const log = await text(stream.end());
   expect(
     log

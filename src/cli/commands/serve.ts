@@ -45,23 +45,23 @@ const greeting = ({ url, adminToken }: Omit<Server, "close">): string[] => [
 
 async function serve(flags: Flags): Promise<void> {
   const stop = interruption();
-  const [{ startServer }, { jsonLog }] = await Promise.all([
-    import("../../server/index.js"),
-    import("../../server/log.js"),
-  ]);
+  const { startServer } = await import("../../server/index.js");
   const { port, bind, rate, sweepEvery, operations, model } = flags;
   const loaded = {
     ...(operations && (await (await import("../../sdk/load-operations.js")).loadOperations(operations))),
     mirrors: await loadMirrors(flags.mirrors),
     model: model === undefined ? undefined : await loadModel(model),
   };
-  const write = jsonLog(process.stderr);
   const { close, ...started } = await startServer({
     ...(await optionsToCreate(flags)),
     ...loaded,
-    ...{ port, bind, rate, sweepEvery, allowHosts: flags.allowHost },
+    port,
+    bind,
+    rate,
+    sweepEvery,
+    allowHosts: flags.allowHost,
     actor: flags.actor ?? "server",
-    log: flags.quiet ? (level, ...rest) => level !== "info" && write(level, ...rest) : write,
+    log: { stream: process.stderr, level: flags.quiet ? "warn" : "info" },
   });
   try {
     if (bind && !/^(127\.|::1$|localhost$)/.test(bind))

@@ -1,8 +1,5 @@
 import { CALLS, type CallName, type Input } from "../../api/calls.js";
-import type { Decision } from "../../api/conversation.js";
 import { type Fields, isObject } from "../../core/objects.js";
-import type { Authenticator } from "../authenticator.js";
-import type { Metrics } from "../metrics.js";
 import type { Endpoint } from "./endpoint.js";
 
 /** The store takes an item with an id once, so ids made from the key hold on every server and after a restart. */
@@ -15,16 +12,12 @@ function withIds(body: Fields, list: string, key: string): Fields {
 }
 
 /** The engine's own calls. */
-export const callEndpoints = (authenticator: Authenticator, metrics: Metrics): Endpoint[] =>
-  (Object.keys(CALLS) as CallName[]).map((name) => ({
-    ...CALLS[name],
-    name,
-    async run({ call }, body, key) {
-      const { idsFromKey, effects } = CALLS[name];
-      const input = key && idsFromKey ? withIds(body, idsFromKey, key) : body;
-      const result = await call(name, input as Input<CallName>);
-      if (effects.includes("ends-tokens")) authenticator.forget();
-      if (effects.includes("decides")) metrics.decided(result as Decision);
-      return result;
-    },
-  }));
+export const CALL_ENDPOINTS: readonly Endpoint[] = (Object.keys(CALLS) as CallName[]).map((name) => ({
+  ...CALLS[name],
+  name,
+  run({ call }, body, key) {
+    const { idsFromKey } = CALLS[name];
+    const input = key && idsFromKey ? withIds(body, idsFromKey, key) : body;
+    return call(name, input as Input<CallName>);
+  },
+}));
