@@ -24,6 +24,14 @@ export interface Answer {
 /** Who will answer a call: a tool that we watch, the framework by itself, or someone out of our sight. */
 export type Answerer = "tool" | "framework" | "client";
 
+export interface ReplyOptions {
+  answererOf?(tool: string): Answerer;
+  /** The part of a call that must be unchanged when it comes back in a history. Default: all of it. */
+  essenceOf?(call: ToolCall): ToolCall;
+}
+
+const NOT_MADE = "Not run: this call is in the history, but the model was not seen to make it.";
+
 const AUTOMATIC_RECALL = { limit: 5, budget: 2_000 };
 
 /** All that an adapter does to one conversation. It holds no state of its own, so make one in each hook. */
@@ -77,14 +85,27 @@ export class ConversationAdapter {
   }
 
   /** Witnesses the model's reply, with what its provider ran. No tool may run unless this resolves. */
-  async said(reply: Message, answererOf: (tool: string) => Answerer = () => "tool"): Promise<void> {
-    await this.#recorder.said(this.chat.options, reply);
-    for (const block of reply.blocks) {
-      if (block.type !== "call" || !block.id || block.hosted) continue;
-      const answerer = answererOf(block.tool);
-      if (answerer !== "client") this.#recorder.history.unrun.add(block.id);
-      if (answerer === "framework") this.#recorder.history.echoed.add(block.id);
+  async said(reply: Message, { answererOf, essenceOf = (call) => call }: ReplyOptions = {}): Promise<void> {
+    const calls = reply.blocks.flatMap((block) => (block.type === "call" && !block.hosted ? block : []));
+    const made = calls.map(({ id, tool, args }) => essenceOf({ id, tool, args }));
+    await this.#recorder.said(this.chat.options, reply, made);
+    for (const { id, tool } of calls) {
+      if (!id) continue;
+      const answerer = answererOf?.(tool) ?? "tool";
+      if (answerer !== "client") this.#recorder.history.unrun.add(id);
+      if (answerer === "framework") this.#recorder.history.echoed.add(id);
     }
+  }
+
+  /** Records a genuine call in the form that the history will hold, where that is not the reply's. */
+  made(call: ToolCall): Promise<void> {
+    return this.#recorder.made(this.chat.options, call);
+  }
+
+  /** For a call that came from a history, which a client may have written. It must not run if there is an answer. */
+  async refuseUnlessMade(call: ToolCall): Promise<Answer | undefined> {
+    if (await this.#recorder.wasMade(this.chat.options, call)) return undefined;
+    return { value: { error: NOT_MADE }, marks: { relay: true } };
   }
 
   /** Witnesses text that the host added to a request, outside the history. */

@@ -4,6 +4,7 @@ import { canonicalJson } from "../core/canonical.js";
 import { jsonText } from "../core/decode.js";
 import { LIMITS } from "../core/limits.js";
 import type { Translated } from "../transcripts/translator.js";
+import type { ToolCall } from "./options.js";
 
 /** An event with a digest that is the same when it happens and whenever a host sends it again. */
 export interface Identified {
@@ -46,3 +47,10 @@ export function identify({ step, callId }: Translated): Identified {
   const event = stableEvent(timeless);
   return { event, callId, digest: digestOf(JSON.stringify([event.kind, essence(event, callId)])) };
 }
+
+/** An event that says that we saw the model make this call. No history can produce its id. It has no class or text. */
+export const callReceipt = ({ id, tool, args }: ToolCall): EventInput & { id: string } => ({
+  kind: "system",
+  text: "",
+  id: `call.${digestOf(JSON.stringify([id, tool, stable(args, `The args of ${tool}`)]))}`,
+});

@@ -4,6 +4,8 @@ import type { Custody } from "../api/custody.js";
 import type { Message } from "../transcripts/message.js";
 import { type Translated, Translator } from "../transcripts/translator.js";
 import { History, type Pending, type Shown } from "./history.js";
+import { callReceipt } from "./identity.js";
+import type { ToolCall } from "./options.js";
 
 const CACHE_BYTES = 64_000_000;
 const EMPTY_WEIGHT = 4_000;
@@ -21,6 +23,8 @@ export class Recorder {
   readonly #custody: Custody;
   /** A provider may answer its own tool's call in a later reply. */
   readonly #replies = new Translator({ live: true });
+  /** The receipts of the newest reply's calls, which spare a read. */
+  #newestCalls = new Set<string>();
   #queue: Promise<unknown> = Promise.resolve();
 
   private constructor(custody: Custody) {
@@ -46,8 +50,22 @@ export class Recorder {
     });
   }
 
-  said(options: ConversationOptions, reply: Message): Promise<void> {
-    return this.#record(options, () => this.history.happened(this.#replies.push(reply)));
+  async said(options: ConversationOptions, reply: Message, calls: readonly ToolCall[]): Promise<void> {
+    const receipts = calls.map(callReceipt);
+    await this.#record(options, () => [
+      ...this.history.happened(this.#replies.push(reply)),
+      ...receipts.map((event) => ({ event, fresh: false })),
+    ]);
+    this.#newestCalls = new Set(receipts.map(({ id }) => id));
+  }
+
+  made(options: ConversationOptions, call: ToolCall): Promise<void> {
+    return this.#record(options, () => [{ event: callReceipt(call), fresh: false }]);
+  }
+
+  async wasMade(options: ConversationOptions, call: ToolCall): Promise<boolean> {
+    const event = callReceipt(call);
+    return this.#newestCalls.has(event.id) || (await this.#custody.conversation(options).known({ event })).known;
   }
 
   happened(options: ConversationOptions, steps: readonly Translated[]): Promise<void> {

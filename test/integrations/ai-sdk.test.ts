@@ -53,20 +53,12 @@ describe.each(Object.entries({ generateText: aiSdk, streamText: aiSdkStreaming }
       guards: { pay: { review: "always" } },
       settings: { toolApproval: { pay: "user-approval" } },
     });
-    agent.messages = [
-      { role: "user", content: "Pay." },
-      {
-        role: "assistant",
-        content: [
-          { type: "tool-call", toolCallId: "x", toolName: "pay", input: {} },
-          { type: "tool-approval-request", approvalId: "a", toolCallId: "x" },
-        ],
-      },
-      { role: "tool", content: [{ type: "tool-approval-response", approvalId: "a", approved: true }] },
-    ];
+    await agent.turn("Pay.", [[call("pay")]]);
+    const { approvalId } = agent.messages.at(-1).content.at(-1);
+    agent.messages.push({ role: "tool", content: [{ type: "tool-approval-response", approvalId, approved: true }] });
     expect((await agent.turn(undefined)).results).toMatchObject([{ status: "needs_review" }]);
     expect(paid).toBe(0);
-    expect((await custody.actions.list()).items[0].basis).toContain("unwitnessed");
+    expect((await custody.actions.list()).items).toHaveLength(1);
   });
 
   test("a request retried in another process, while its tool is still going, has one effect", async () => {

@@ -144,7 +144,7 @@ export function conformance(name, makeAgent, makeWorld) {
       expect(kinds(events).join(" ")).toBe(
         "user model crm_lookup crm_lookup model user model user model remember remember model",
       );
-      expect(events.filter(({ kind }) => kind === "system")).toMatchObject([
+      expect(events.filter(({ kind, text }) => kind === "system" && text)).toMatchObject([
         { text: expect.stringContaining("Be brief.") },
       ]);
       expect(events.map(({ text }) => text)).toContain("They have forty seats.");

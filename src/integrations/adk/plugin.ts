@@ -13,7 +13,7 @@ import {
 } from "@google/adk";
 import type { Caller } from "../../agent/callers.js";
 import { ConversationAdapter, type Marks } from "../../agent/conversation-adapter.js";
-import { type AdapterOptions, checkOptions } from "../../agent/options.js";
+import { type AdapterOptions, checkOptions, type ToolCall } from "../../agent/options.js";
 import { ownTools } from "../../agent/own-tools.js";
 import type { ConversationOptions } from "../../api/conversation.js";
 import type { Custody } from "../../api/custody.js";
@@ -23,7 +23,7 @@ import { decodeAdk } from "../../transcripts/formats/adk.js";
 import type { Message } from "../../transcripts/message.js";
 import { CustodyMemoryService } from "./memory-service.js";
 import { addMemories, instructionsIn, watchAdditions } from "./request.js";
-import { shownIn } from "./session.js";
+import { callIdsIn, shownIn } from "./session.js";
 import { aroundCall, attached, OfferedTool, offer, revisionOf, waitingFor } from "./tools.js";
 
 /** The id defaults to the session's, and the user to the session's. `user: null` is for an agent that serves nobody. */
@@ -41,6 +41,9 @@ interface Call {
 /** ADK's own tools that hand back nothing but the model's words. */
 const RELAYS = new Set(["transfer_to_agent", "exit_loop", "finish_task", "consolidate_context"]);
 
+/** ADK gives a call its id only after the reply has been witnessed. */
+const essenceOf = ({ tool, args }: ToolCall): ToolCall => ({ tool, args: args ?? {} });
+
 /** Puts every agent of a `Runner` under custody, and the agents that they use as tools. List it first. */
 export class CustodyPlugin extends BasePlugin {
   /** For the `Runner`'s `memoryService`, if agents use ADK's own memory tools. */
@@ -51,6 +54,8 @@ export class CustodyPlugin extends BasePlugin {
   readonly #options: AdapterOptions;
   readonly #tools: OfferedTool[];
   readonly #calls = new WeakMap<Session, Map<string, Call>>();
+  /** The calls that a session held when its run began. A confirmation or a credential resumes one. */
+  readonly #earlierCalls = new WeakMap<Session, Set<string | undefined>>();
   readonly #requests = new WeakMap<InvocationContext, { request: LlmRequest; additions(): Message }>();
 
   constructor(custody: Custody, { conversation, ...options }: AdkOptions) {
@@ -82,6 +87,7 @@ export class CustodyPlugin extends BasePlugin {
       const bound = new CustodyMemoryService((each) => (each === session ? adapter : this.#govern(each)), session);
       Object.assign(invocationContext, { memoryService: bound });
     }
+    this.#earlierCalls.set(session, callIdsIn(session));
     await this.#see(invocationContext);
   }
 
@@ -102,7 +108,7 @@ export class CustodyPlugin extends BasePlugin {
     this.#requests.delete(context);
     const adapter = sent ? await this.#see(context, sent.request) : this.#governRun(context);
     if (sent) await adapter.added(sent.additions());
-    await adapter.said(decodeAdk({ ...params.llmResponse, author: context.agent?.name }));
+    await adapter.said(decodeAdk({ ...params.llmResponse, author: context.agent?.name }), { essenceOf });
   }
 
   override async beforeToolCallback(params: {
@@ -117,10 +123,13 @@ export class CustodyPlugin extends BasePlugin {
     // Until the tool runs, whatever answers is another callback's text.
     const call: Call = { caller, marks: { unverified: true } };
     this.#calls.set(context.session, (this.#calls.get(context.session) ?? new Map()).set(id, call));
-    if (tool instanceof OfferedTool) {
-      const { value, marks } = await tool.own.run(adapter, args);
-      call.marks = marks;
-      return isObject(value) ? value : { result: value };
+    const essence = essenceOf(caller.call);
+    const resumed = this.#earlierCalls.get(context.session)?.has(id);
+    const refusal = resumed ? await adapter.refuseUnlessMade(essence) : undefined;
+    const ours = refusal ?? (tool instanceof OfferedTool ? await tool.own.run(adapter, args) : undefined);
+    if (ours) {
+      call.marks = ours.marks;
+      return isObject(ours.value) ? ours.value : { result: ours.value };
     }
     const served = tool instanceof LoadMemoryTool && context.memoryService instanceof CustodyMemoryService;
     aroundCall(tool, toolContext, async (run, request) => {
@@ -131,6 +140,7 @@ export class CustodyPlugin extends BasePlugin {
       ) {
         // ADK answers by itself, to ask for the confirmation or to report that it was refused.
         call.marks = { relay: true };
+        await adapter.made(essence);
         return run(request);
       }
       call.marks = { revision: revisionOf(tool), relay: served || RELAYS.has(tool.name) };
@@ -143,6 +153,8 @@ export class CustodyPlugin extends BasePlugin {
         },
         whyNotDone: () => waitingFor(toolContext),
       });
+      // A call that waits may be a workflow's, or have been changed by a callback since the reply.
+      if (waitingFor(toolContext)) await adapter.made(essence);
       Object.assign(call.marks, answer?.marks);
       return answer ? answer.value : output;
     });

@@ -56,3 +56,7 @@ export function shownIn({ events }: Session, agent?: BaseAgent): Shown {
     decode: (index) => decodeEvent(settled, index, agent?.rootAgent),
   };
 }
+
+/** The ids of the calls that a session holds. */
+export const callIdsIn = ({ events }: Session): Set<string | undefined> =>
+  new Set(events.flatMap(getFunctionCalls).map(({ id }) => id));

@@ -47,7 +47,7 @@ export function withCustody<const Settings extends { model: LanguageModel; tools
 
   function governTools(given: ToolSet): ToolSet {
     const theirs = Object.entries(given).filter(([, tool]) => !offered.has(tool));
-    const tools = new Map(theirs.map(([name, tool]) => [name, wrapped(tool, (own) => governTool(name, own, govern))]));
+    const tools = new Map(theirs.map(([name, tool]) => [name, wrapped(tool, (own) => governTool(name, own, run))]));
     for (const own of ownTools(custody, options)) {
       if (tools.has(own.name)) throw nameTaken(own.name);
       const tool = offerTool(own, run);

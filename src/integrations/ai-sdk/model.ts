@@ -39,7 +39,10 @@ async function prepare(adapter: ConversationAdapter, params: Params): Promise<Pa
 }
 
 /** The SDK starts a step's tools at its `finish` part, so that is held back until the reply is witnessed. */
-function witnessing(said: (content: object[]) => Promise<void>): TransformStream<StreamPart, StreamPart> {
+function witnessing(
+  said: (content: object[]) => Promise<void>,
+  rawInputs: Run["rawInputs"],
+): TransformStream<StreamPart, StreamPart> {
   const texts = new Map<string, { type: "text"; text: string }>();
   const content: object[] = [];
   return new TransformStream({
@@ -51,6 +54,7 @@ function witnessing(said: (content: object[]) => Promise<void>): TransformStream
         text.text += part.delta;
       }
       if (part.type === "text-end") texts.delete(part.id);
+      if (part.type === "tool-call") rawInputs.set(part.toolCallId, part.input);
       if (CONTENT.has(part.type)) content.push(part);
       if (part.type === "finish") await said(content.splice(0));
       controller.enqueue(part);
@@ -67,7 +71,7 @@ export function governModel(model: LanguageModel, { govern, governed, rawInputs 
       if (part.type === "tool-call") rawInputs.set(part.toolCallId, part.input);
     const answererOf = (tool: string): Answerer =>
       !governed.has(tool) && tools.some(({ name }) => name === tool) ? "client" : "tool";
-    return adapter.said(decodeAiSdk({ role: "assistant", content }), answererOf);
+    return adapter.said(decodeAiSdk({ role: "assistant", content }), { answererOf });
   };
   const middleware: LanguageModelMiddleware = {
     async wrapGenerate({ model, params }) {
@@ -79,7 +83,8 @@ export function governModel(model: LanguageModel, { govern, governed, rawInputs 
     async wrapStream({ model, params }) {
       const adapter = govern();
       const result = await model.doStream(await prepare(adapter, params));
-      return { ...result, stream: result.stream.pipeThrough(witnessing((parts) => said(adapter, params, parts))) };
+      const witness = witnessing((parts) => said(adapter, params, parts), rawInputs);
+      return { ...result, stream: result.stream.pipeThrough(witness) };
     },
   };
   const provider = globalThis.AI_SDK_DEFAULT_PROVIDER ?? gateway;

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual, types } from "node:util";
 import { fingerprintTools, jsonSchema, type Tool, type ToolExecutionOptions } from "ai";
 import type { Caller } from "../../agent/callers.js";
-import type { ConversationAdapter, Marks } from "../../agent/conversation-adapter.js";
+import type { Answer, ConversationAdapter, Marks } from "../../agent/conversation-adapter.js";
+import type { ToolCall } from "../../agent/options.js";
 import type { OwnTool } from "../../agent/own-tools.js";
 import { CustodyError } from "../../core/errors.js";
 import { decodeAiSdk } from "../../transcripts/formats/ai-sdk.js";
@@ -20,9 +21,31 @@ async function revisionOf(tool: Tool): Promise<string | undefined> {
 const isStream = (value: unknown): value is AsyncIterable<unknown> =>
   typeof (value as AsyncIterable<unknown> | null | undefined)?.[Symbol.asyncIterator] === "function";
 
-/** A call that was approved in an earlier request runs before the model is called. */
-const catchUp = (adapter: ConversationAdapter, { toolCallId, messages }: Options): Promise<void> =>
-  adapter.catchUp(toolCallId, () => shownIn(messages));
+/** The SDK runs the calls of a history whose last message approves them, before the model is called. */
+function comesFromHistory({ toolCallId, messages }: Options): boolean {
+  const last = messages?.at(-1);
+  if (last?.role !== "tool" || !last.content.some(({ type }) => type === "tool-approval-response")) return false;
+  return messages.some(
+    ({ content }) =>
+      Array.isArray(content) &&
+      content.some((part) => part.type === "tool-approval-request" && part.toolCallId === toolCallId),
+  );
+}
+
+/** Witnesses the history that led to a call, and answers in its place if the model never made it. */
+async function admit(adapter: ConversationAdapter, call: ToolCall, options: Options): Promise<Answer | undefined> {
+  await adapter.catchUp(call.id, () => shownIn(options.messages));
+  return comesFromHistory(options) ? adapter.refuseUnlessMade(call) : undefined;
+}
+
+/** The history holds a call's input after the schema's defaults and the host's repairs. */
+function recordingInput(name: string, { govern, rawInputs }: Run, tool?: Tool): Tool["onInputAvailable"] {
+  return async (options) => {
+    const { toolCallId: id, input: args } = options;
+    if (!isDeepStrictEqual(decodeJson(rawInputs.get(id)), args)) await govern().made({ id, tool: name, args });
+    await tool?.onInputAvailable?.(options);
+  };
+}
 
 function witness(adapter: ConversationAdapter, caller: Caller, output: object, marks: Marks): Promise<void> {
   const content = [{ type: "tool-result", toolCallId: caller.call.id, toolName: caller.call.tool, output }];
@@ -42,26 +65,26 @@ function errorOutput(error: unknown): object {
 }
 
 /** The SDK swallows errors from its tool callbacks, so results are witnessed inside `execute`. */
-export function governTool(name: string, tool: Tool, govern: () => ConversationAdapter): Tool {
+export function governTool(name: string, tool: Tool, run: Run): Tool {
   const { execute } = tool;
   if (!execute) return tool;
 
   async function call(input: unknown, options: Options, progress?: (part: unknown) => void): Promise<unknown> {
-    const adapter = govern();
-    await catchUp(adapter, options);
+    const adapter = run.govern();
     const { toolCallId } = options;
-    const caller = adapter.start({ id: toolCallId, tool: name, args: input });
+    const toolCall = { id: toolCallId, tool: name, args: input };
+    const refusal = await admit(adapter, toolCall, options);
+    const caller = adapter.start(toolCall);
     const marks: Marks = { revision: await revisionOf(tool) };
     let output: unknown;
+    async function runToEnd(): Promise<unknown> {
+      const result: unknown = await execute?.call(tool, input, options);
+      if (isStream(result)) for await (output of result) progress?.(output);
+      else output = result;
+      return output;
+    }
     try {
-      const answer = await adapter.run(caller, {
-        async execute() {
-          const result: unknown = await execute?.call(tool, input, options);
-          if (isStream(result)) for await (output of result) progress?.(output);
-          else output = result;
-          return output;
-        },
-      });
+      const answer = refusal ?? (await adapter.run(caller, { execute: runToEnd }));
       Object.assign(marks, answer?.marks);
       // As an error, because the tool's `toModelOutput` and the host's UI expect a result of the tool's own type.
       if (marks.relay) throw new CustodyError("forbidden", JSON.stringify(answer?.value));
@@ -94,21 +117,24 @@ export function governTool(name: string, tool: Tool, govern: () => ConversationA
   }
 
   // The SDK wants a stream at once, before we may start the tool and learn whether it returns one.
-  return { ...tool, execute: types.isGeneratorFunction(execute) ? stream : call } as Tool;
+  const governed = types.isGeneratorFunction(execute) ? stream : call;
+  return { ...tool, execute: governed, onInputAvailable: recordingInput(name, run, tool) } as Tool;
 }
 
-export function offerTool({ name, description, inputSchema, run }: OwnTool, { govern, rawInputs }: Run): Tool {
+export function offerTool(own: OwnTool, run: Run): Tool {
   return {
-    description,
-    inputSchema: jsonSchema(inputSchema),
+    description: own.description,
+    inputSchema: jsonSchema(own.inputSchema),
+    onInputAvailable: recordingInput(own.name, run),
     async execute(input: unknown, options: Options): Promise<unknown> {
-      const adapter = govern();
-      await catchUp(adapter, options);
-      const raw = rawInputs.get(options.toolCallId);
+      const adapter = run.govern();
+      const call = { id: options.toolCallId, tool: own.name, args: input };
+      const refusal = await admit(adapter, call, options);
+      const sent = run.rawInputs.get(call.id);
       // The host may have repaired the call since.
-      const { value, marks } = await run(adapter, input, isDeepStrictEqual(decodeJson(raw), input) ? raw : undefined);
-      const caller = adapter.start({ id: options.toolCallId, tool: name, args: input });
-      await witness(adapter, caller, plainOutput(value), marks);
+      const raw = isDeepStrictEqual(decodeJson(sent), input) ? sent : undefined;
+      const { value, marks } = refusal ?? (await own.run(adapter, input, raw));
+      await witness(adapter, adapter.start(call), plainOutput(value), marks);
       return value;
     },
   };

@@ -2,7 +2,7 @@ import { AIMessage, type BaseMessage, ToolMessage } from "@langchain/core/messag
 import { DynamicStructuredTool } from "@langchain/core/tools";
 import { type AgentMiddleware, createMiddleware } from "langchain";
 import { type Answerer, ConversationAdapter } from "../../agent/conversation-adapter.js";
-import { type AdapterOptions, checkOptions, checkUser } from "../../agent/options.js";
+import { type AdapterOptions, checkOptions, checkUser, type ToolCall } from "../../agent/options.js";
 import { nameTaken, type OwnTool, ownTools } from "../../agent/own-tools.js";
 import type { ConversationOptions } from "../../api/conversation.js";
 import type { Custody } from "../../api/custody.js";
@@ -36,6 +36,9 @@ const declaration = ({ name, description, inputSchema }: OwnTool): DynamicStruct
     func: () => Promise.reject(new CustodyError("forbidden", `${name} runs only through custodyMiddleware.`)),
   });
 
+/** A person who reviews a call may edit its arguments, and the graph's state does not say that they did. */
+const essenceOf = ({ id, tool, args }: ToolCall): ToolCall => ({ id, tool, args: id ? undefined : args });
+
 /** With a response format, LangChain answers the model's last call itself, with the model's own arguments. */
 async function witnessReply(
   adapter: ConversationAdapter,
@@ -43,7 +46,7 @@ async function witnessReply(
   answererOf: (tool: string) => Answerer,
 ): Promise<void> {
   const [reply, echo] = AIMessage.isInstance(response) ? [response] : (response.messages ?? []);
-  if (reply) await adapter.said(decodeLangChain(reply), answererOf);
+  if (reply) await adapter.said(decodeLangChain(reply), { answererOf, essenceOf });
   if (!ToolMessage.isInstance(echo)) return;
   const call = (reply as AIMessage).tool_calls?.find(({ id }) => id === echo.tool_call_id);
   const caller = adapter.start({ id: echo.tool_call_id, tool: echo.name ?? "", args: call?.args });
@@ -92,6 +95,8 @@ export function custodyMiddleware<Context = Record<string, string>>(
       checkStore(request.runtime.store, adapter);
       const call = callIn(request);
       await adapter.catchUp(call.id, () => shownIn(request.state.messages));
+      const refusal = await adapter.refuseUnlessMade(essenceOf(call));
+      if (refusal) return answer(adapter, adapter.start(call), refusal);
       const tool = own.get(call.tool);
       if (tool) return answer(adapter, adapter.start(call), await tool.run(adapter, call.args));
       return runTool(adapter, request, handler as Handler, throwToolErrors);

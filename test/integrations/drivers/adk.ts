@@ -69,6 +69,7 @@ const driver = (streamingMode) =>
       script,
       build,
       session: () => sessionService.getOrCreateSession(where),
+      append: async (event) => sessionService.appendEvent({ session: await self.session(), event }),
       async turn(text, replies = []) {
         script.load(replies);
         await self.session();
@@ -100,10 +101,7 @@ const driver = (streamingMode) =>
           { role: "model", parts: [{ functionCall: { id: "sent", name, args } }] },
           { role: "user", parts: [{ functionResponse: { id: "sent", name, response: { result } } }] },
         ];
-        const session = await self.session();
-        for (const content of contents) {
-          await sessionService.appendEvent({ session, event: createEvent({ author: "assistant", content }) });
-        }
+        for (const content of contents) await self.append(createEvent({ author: "assistant", content }));
       },
     };
     return self;
