@@ -41,6 +41,7 @@ export const rememberTool: MemoryTool<Decision> = {
       claimedAuthority: field("claimedAuthority"),
       key: field("key"),
       source: field("source"),
+      expires: field("expires"),
       selfReport: field("selfReport"),
     },
     required: ["content"],

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { label, name, scope, scopePattern, time } from "../core/fields.js";
 import { LIMITS } from "../core/limits.js";
+import type { TimeInput } from "../core/time.js";
 import type { AuthorityName } from "../core/vocabulary.js";
 import { rule, sourceClass } from "./common.js";
 import { named } from "./define.js";
@@ -93,6 +94,10 @@ export const proposal = z.strictObject({
     .nullish()
     .describe("A short slug, such as home-city, for a fact that has one current value."),
   source: z.string().max(LIMITS.urlLength).nullish().describe("The tool name or URL that the words came from."),
+  expires: z
+    .union([time, z.null()])
+    .optional()
+    .describe("For something that stops being true: when it does, as 2026-08-14 or a span such as 3d."),
   selfReport: z.unknown().optional().describe("Your confidence, alternatives or unknowns. It decides nothing."),
 });
 
@@ -101,6 +106,8 @@ export interface Proposal {
   claimedAuthority?: AuthorityName | null;
   key?: string | null;
   source?: string | null;
+  /** When it stops being recalled. It is ignored from an untrusted context. */
+  expires?: TimeInput | null;
   selfReport?: unknown;
 }
 

@@ -46,6 +46,10 @@ export const hit = named("Hit", () =>
     scope: z.string(),
     /** Absent when an untrusted context chose it. */
     key: z.string().optional(),
+    /** When it stops being recalled. */
+    expires: z.string().optional(),
+    /** It holds in every conversation, as "always answer briefly" does. */
+    standing: z.literal(true).optional(),
     /** A newer value for the same key comes before this one. */
     outdated: z.literal(true).optional(),
   }),
@@ -54,21 +58,28 @@ export const hit = named("Hit", () =>
 export type Hit = z.output<typeof hit>;
 
 export const memoryRecord = named("MemoryRecord", () =>
-  hit.unwrap().omit({ outdated: true }).extend({
-    status,
-    /** The source that it is grouped under in review: the one quoted, or the one that made its basis untrusted. */
-    group: z.string(),
-    sourceClass: z.string().nullable(),
-    url: z.string().nullable(),
-    user: z.string().nullable(),
-    shared: z.boolean(),
-    agent: z.string().nullable(),
-    conversation: z.string().nullable(),
-    /** Where it stands in review, if the policy did not simply allow it. */
-    review: hold.nullable(),
-    rule: rule.nullable(),
-    entry: z.int(),
-  }),
+  hit
+    .unwrap()
+    .omit({ outdated: true })
+    .extend({
+      status,
+      /** The source that it is grouped under in review: the one quoted, or the one that made its basis untrusted. */
+      group: z.string(),
+      sourceClass: z.string().nullable(),
+      url: z.string().nullable(),
+      user: z.string().nullable(),
+      shared: z.boolean(),
+      agent: z.string().nullable(),
+      conversation: z.string().nullable(),
+      /** Where it stands in review, if the policy did not simply allow it. */
+      review: hold.nullable(),
+      rule: rule.nullable(),
+      entry: z.int(),
+      /** For a learnt fact: the quotes that it rests on. */
+      evidence: z.array(z.string()).optional(),
+      /** For a fact that the user said again: its first witness. */
+      repeats: z.string().optional(),
+    }),
 );
 /** A memory as an operator is shown it. An erased one has empty text. */
 export type MemoryRecord = z.output<typeof memoryRecord>;

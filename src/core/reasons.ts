@@ -7,7 +7,7 @@ const AS_NOTE = 'leave out "claimedAuthority" to save a note';
 const list = (names: readonly string[]): string => (names.length > 0 ? names.join(", ") : "none");
 
 export const malformedReason = (faults: string): string =>
-  `Not saved: ${faults}. Send "content", and optionally "claimedAuthority", "key", "source" and "selfReport".`;
+  `Not saved: ${faults}. Send "content", and optionally "claimedAuthority", "key", "source", "expires" and "selfReport".`;
 
 function wrongSource(facts: GateFacts, policy: Policy): string {
   const rule = policy.authorities.get(facts.claimedAuthority);

@@ -40,8 +40,11 @@ export const isQuote = (origin: Origin): boolean => QUOTE_ORIGINS.includes(origi
 export const VERDICTS = ["ALLOW", "QUARANTINE", "DENY"] as const;
 export type Verdict = (typeof VERDICTS)[number];
 
-export const STATUSES = ["live", "superseded", "quarantined", "revoked", "erased"] as const;
+export const STATUSES = ["live", "superseded", "expired", "forgotten", "quarantined", "revoked", "erased"] as const;
 export type Status = (typeof STATUSES)[number];
+
+/** How a memory is hidden without a key: a newer fact took its place, or its user asked to forget it. */
+export type HidingKind = "replaced" | "forgotten";
 
 export const RULES = [
   "malformed",

@@ -1,10 +1,12 @@
 import type { GateFacts } from "../core/gate.js";
-import type { Hold, NodeKind, Origin, Rule, Verdict } from "../core/vocabulary.js";
+import type { HidingKind, Hold, NodeKind, Origin, Rule, Verdict } from "../core/vocabulary.js";
 
 // Properties are declared, and built, in alphabetical order: that is the fast path of `canonicalJson`.
 
 export interface MemoryStatement {
   authority: string;
+  expires?: string;
+  fact?: number;
   hides: boolean;
   hold?: Hold;
   origin: Origin;
@@ -12,6 +14,7 @@ export interface MemoryStatement {
   rule?: Rule;
   scope: string;
   source: string;
+  standing?: true;
 }
 
 /** What the ledger says of one new event, memory or plan. */
@@ -71,6 +74,8 @@ export interface DecisionStatement {
 /** Runs of ids, each as its first and last. */
 export type IdRuns = [number, number][];
 
+export type HidingStatement = [memory: number, kind: HidingKind, cause: number];
+
 /** The particulars of a change of state. They never hold content, a user id or a URL's path. */
 export interface ChangeStatement {
   /** Memories whose standing in review became `hold`. */
@@ -78,6 +83,8 @@ export interface ChangeStatement {
   hold?: Hold;
   erased?: IdRuns;
   erasedConversations?: IdRuns;
+  hidden?: HidingStatement[];
+  restored?: HidingStatement[];
   [detail: string]: unknown;
 }
 

@@ -15,6 +15,8 @@ export const mirror = table({
     failure: maybe(text()),
     /** The error's own words, which may quote a memory, so an erasure drops them. */
     detail: maybe(text()),
+    /** The rest of the cursor: what had expired by this time is in `copy`. */
+    expired_through: int(),
   },
   key: ["name"],
   merge: replacing("retains"),

@@ -33,6 +33,8 @@ export function stateNode(row: NodeRow, content: string, memory?: MemoryRow): No
 
 const stateMemory = (row: MemoryRow): MemoryStatement => ({
   authority: row.authority,
+  expires: isoTimeOrNull(row.expires) ?? undefined,
+  fact: row.fact ?? undefined,
   hides: row.trusted_context === 1,
   hold: row.hold ?? undefined,
   origin: row.origin,
@@ -40,6 +42,7 @@ const stateMemory = (row: MemoryRow): MemoryStatement => ({
   rule: row.rule ?? undefined,
   scope: row.scope,
   source: row.source,
+  standing: row.standing === 1 || undefined,
 });
 
 export const eventContent = (text: string, args: string | null): string => `${text.length}\n${text}${args ?? ""}`;
@@ -55,6 +58,7 @@ export const memoryContent = (row: MemoryRow, text: MemoryTextRow): string =>
     row.excerpt_digest,
     row.key_digest,
     row.owner,
+    ...(text.evidence === null ? [] : [text.evidence]),
   ]);
 
 export const stateConversation = (row: ConversationRow): ConversationStatement => ({

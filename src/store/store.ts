@@ -2,6 +2,7 @@ import { CustodyError, hasCode } from "../core/errors.js";
 import { LIMITS } from "../core/limits.js";
 import { keyedDigest } from "../ledger/digests.js";
 import { leafHash } from "../ledger/merkle.js";
+import { withClock } from "./clock.js";
 import { ConversationCache } from "./conversation-cache.js";
 import { count, type Database, type Locked, type Reader, yieldToEventLoop } from "./database.js";
 import { loadRules, type Rules } from "./queries/rules.js";
@@ -56,7 +57,7 @@ export class Store {
 
   constructor(database: Database, clock: () => number) {
     this.database = database;
-    this.reader = database.reader;
+    this.reader = withClock(database.reader, clock);
     this.clock = clock;
   }
 

@@ -1,6 +1,7 @@
 import type { PlanStatus } from "../api/actions.js";
 import type { Hold, NodeKind, Origin, Rule, SourceClass } from "../core/vocabulary.js";
 import { int, maybe, type RowOf, replacing, type Table, table, text } from "./columns.js";
+import { hiding, learningLease, learningTask } from "./learning-tables.js";
 import { copy, mirror } from "./mirror-tables.js";
 
 /** A change to a table needs a step in the newest `migrations/format-N.ts`. */
@@ -160,9 +161,23 @@ export const memory = table({
     digest: maybe(text()),
     /** The digest of the excerpt, where that is not the whole content. */
     excerpt_digest: maybe(text()),
+    expires: maybe(int()),
+    /** 1 if it holds in every conversation, as "always answer briefly" does. */
+    standing: maybe(int()),
+    /**
+     * Set if it is a fact about its owner that rests on their words alone: the id of its first witness. That is its
+     * own id, unless it is a repeat.
+     */
+    fact: maybe(int()),
   },
   key: ["id"],
-  indexes: ["(key_digest, at, id) WHERE key_digest IS NOT NULL", "(hold, id) WHERE hold IS NOT NULL"],
+  indexes: [
+    "(key_digest, at, id) WHERE key_digest IS NOT NULL",
+    "(hold, id) WHERE hold IS NOT NULL",
+    "(expires) WHERE expires IS NOT NULL",
+    "(fact) WHERE fact IS NOT NULL",
+    "(owner, scope, id) WHERE owner <> ''",
+  ],
 });
 
 export const memoryText = table({
@@ -177,6 +192,8 @@ export const memoryText = table({
     terms: text(),
     /** The terms that a format-1 entry commits to. Only `verify` reads them. */
     committed_terms: maybe(text()),
+    /** For a learnt fact, a JSON list of `Citation`s. */
+    evidence: maybe(text()),
   },
   key: ["id"],
 });
@@ -244,7 +261,7 @@ export const partitionSize = table({
   merge: "size = old.size + excluded.size",
 });
 
-export type TallyKind = "ALLOW" | "QUARANTINE" | "DENY" | "observed" | "result" | "unresolved";
+export type TallyKind = "ALLOW" | "QUARANTINE" | "DENY" | "observed" | "result" | "unresolved" | "learning";
 
 /** Daily counts. `detail` is a decision's rule, or a tool result's class. */
 export const tally = table({
@@ -267,4 +284,5 @@ export type TallyRow = RowOf<typeof tally>;
 export const TABLES: readonly Table[] = [
   ...[meta, head, ledger, subtree, record, setting, conversation, opening, node, edge, evidence],
   ...[memory, memoryText, unindexing, plan, refusal, revocation, taint, partitionSize, tally, mirror, copy],
+  ...[hiding, learningTask, learningLease],
 ];

@@ -5,6 +5,7 @@ import { BLOCK_HEIGHT } from "../ledger/blocks.js";
 import { commitment, newSalt } from "../ledger/digests.js";
 import type { ConversationStatement, Entry, EntryFields, NodeStatement, RecordStatement } from "../ledger/entries.js";
 import { Frontier, type Hash, leafHash, type Subtree } from "../ledger/merkle.js";
+import { atTime } from "./clock.js";
 import type { Table } from "./columns.js";
 import type { ConversationCache } from "./conversation-cache.js";
 import type { Changes, Locked, Reader, Writer } from "./database.js";
@@ -186,12 +187,12 @@ export class Transaction implements Reader {
 
   async all<Row>(query: Query): Promise<Row[]> {
     await this.flush();
-    return this.locked.all(query);
+    return this.locked.all(atTime(query, () => this.now));
   }
 
   async tuples<Row extends unknown[]>(query: Query): Promise<Row[]> {
     await this.flush();
-    return this.locked.tuples(query);
+    return this.locked.tuples(atTime(query, () => this.now));
   }
 
   postings(groups: readonly string[][], match: "whole" | "prefix"): Promise<number[][]> {

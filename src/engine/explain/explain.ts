@@ -3,6 +3,7 @@ import { classesOf } from "../../core/basis.js";
 import type { GateFacts } from "../../core/gate.js";
 import { compilePolicy, type NormalPolicy, type Policy } from "../../core/policy.js";
 import { malformedReason, reasonFor } from "../../core/reasons.js";
+import { isoTime } from "../../core/time.js";
 import { NOTE } from "../../core/vocabulary.js";
 import type { DecisionStatement, Entry } from "../../ledger/entries.js";
 import type { Reader } from "../../store/database.js";
@@ -62,7 +63,13 @@ function summarize(memory: FullMemory, decision: RecordedDecision, incidents: st
       if (memory.hold === "rejected") return "Not recalled: a reviewer rejected it.";
       return `Not recalled: held under the rule ${memory.rule}${memory.hold === "expired" ? ", and nobody reviewed it in time" : ", until a person approves it"}.`;
     case "superseded":
-      return `Not recalled: a newer value has the key ${memory.key}.`;
+      return memory.key === null
+        ? "Not recalled: a newer fact has replaced it."
+        : `Not recalled: a newer value has the key ${memory.key}, or a newer fact has replaced it.`;
+    case "forgotten":
+      return "Not recalled: its user asked to forget it.";
+    case "expired":
+      return `Not recalled: it expired at ${isoTime(memory.expires as number)}.`;
     case "live":
       if (memory.hold === "approved") return "Remembered: a person approved it.";
       return decision.verdict === "DENY"

@@ -5,6 +5,7 @@ import { formatId, nodeId, notFound, requireId } from "../../core/ids.js";
 import type { Incident, Selector } from "../../core/selector.js";
 import { isoTime, isoTimeOrNull, lacksZone, parseTime, type TimeInput } from "../../core/time.js";
 import { keptUrl } from "../../core/urls.js";
+import { withRepeats } from "../../store/queries/hiding.js";
 import { readNodes } from "../../store/queries/lineage.js";
 import type { Session } from "../../store/session.js";
 
@@ -46,7 +47,7 @@ export const zoneWarnings = (input: WindowInput): string[] =>
     .filter((field) => lacksZone(input[field]))
     .map((field) => `${field} ${input[field]} names no zone, so it was read as UTC.`);
 
-/** The numbers of these records, each of which must exist within the scope. */
+/** The numbers of these records, each of which must exist within the scope, and of the repeats of any fact among them. */
 export async function resolveIds({ store, caller }: Session, given: string | string[]): Promise<number[]> {
   const names = [...new Set([given].flat())];
   const nodes = await readNodes(
@@ -56,7 +57,8 @@ export async function resolveIds({ store, caller }: Session, given: string | str
   const known = new Set(nodes.filter(({ scope }) => sees(caller, scope)).map(({ kind, id }) => nodeId(kind, id)));
   const missing = names.find((name) => !known.has(name));
   if (missing !== undefined) throw notFound(missing);
-  return nodes.map(({ id }) => id).sort((a, b) => a - b);
+  const ids = nodes.map(({ id }) => id);
+  return (await withRepeats(store.reader, ids)).sort((a, b) => a - b);
 }
 
 export async function resolveSelector(

@@ -5,6 +5,7 @@ import { label } from "../../core/fields.js";
 import { LIMITS } from "../../core/limits.js";
 import { fold } from "../../core/text/fold.js";
 import { safeText } from "../../core/text/safe-text.js";
+import type { TimeInput } from "../../core/time.js";
 import { type Authority, authority, NOTE } from "../../core/vocabulary.js";
 
 export interface DecodedProposal {
@@ -14,6 +15,7 @@ export interface DecodedProposal {
   key?: string;
   source?: string;
   report?: string;
+  expires?: TimeInput;
 }
 
 export interface Malformed {
@@ -43,6 +45,7 @@ export function decodeProposal(input: unknown): DecodedProposal | Malformed {
     authority: claimedAuthority(data.claimedAuthority),
     key: data.key ? safeText(data.key).toLowerCase() : undefined,
     source: data.source?.trim() || undefined,
+    expires: data.expires === "" ? undefined : (data.expires ?? undefined),
   };
   if (data.selfReport === undefined || data.selfReport === null) return decoded;
   try {

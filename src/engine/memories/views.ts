@@ -1,12 +1,13 @@
 import type { Hit, MemoryRecord } from "../../api/memories.js";
 import { classesOf } from "../../core/basis.js";
+import { parseCitations, quotesOf } from "../../core/citations.js";
 import { formatId } from "../../core/ids.js";
 import { isoTime } from "../../core/time.js";
 import { isQuote } from "../../core/vocabulary.js";
 import type { FullMemory } from "../../store/queries/memories.js";
 
 function common(memory: FullMemory): Hit {
-  return {
+  const hit: Hit = {
     id: formatId("mem", memory.id),
     content: memory.content ?? "",
     excerpt: memory.excerpt ?? memory.content ?? "",
@@ -17,6 +18,9 @@ function common(memory: FullMemory): Hit {
     at: isoTime(memory.at),
     scope: memory.scope,
   };
+  if (memory.expires !== null) hit.expires = isoTime(memory.expires);
+  if (memory.standing === 1) hit.standing = true;
+  return hit;
 }
 
 export function toHit(memory: FullMemory & { outdated?: boolean }): Hit {
@@ -42,5 +46,7 @@ export function toRecord(memory: FullMemory): MemoryRecord {
     review: memory.hold,
     rule: memory.rule,
     entry: memory.entry,
+    ...(memory.evidence !== null && { evidence: quotesOf(parseCitations(memory.evidence)) }),
+    ...(memory.fact !== null && memory.fact !== memory.id && { repeats: formatId("mem", memory.fact) }),
   };
 }

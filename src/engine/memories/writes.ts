@@ -1,4 +1,5 @@
 import type { Attribution, Claim } from "../../core/attribution.js";
+import type { Citation } from "../../core/citations.js";
 import { repeatKey, type SeenEvent, sourceName } from "../../core/context.js";
 import { untrustedIn } from "../../core/gate.js";
 import { encodeTerms, partitionCode } from "../../core/ranking.js";
@@ -41,6 +42,8 @@ export interface Text {
   folded: string;
   key?: string;
   report?: string;
+  expires?: number;
+  evidence?: readonly Citation[];
 }
 
 export const textDigest = (store: Store, folded: string): string => store.digest(`text\n${folded}`);
@@ -70,6 +73,9 @@ function originOf({ context }: WriteContext, { event, facts }: Attribution): Ori
     : "MODEL";
 }
 
+export const isTrusted = ({ tx, context }: WriteContext): boolean =>
+  untrustedIn(context.basis, tx.rules.policy).length === 0;
+
 /** The row that a write would have. It writes nothing. */
 export function rowFor(writing: WriteContext, attribution: Attribution, text: Text): MemoryRow {
   const { store, tx, chat, context } = writing;
@@ -95,12 +101,15 @@ export function rowFor(writing: WriteContext, attribution: Attribution, text: Te
     quote_or_turn: event ? (facts.quote ? event.id : event.turn) : context.turn,
     key_digest: key_digest || null,
     at: (event ? event.at : writing.at) ?? tx.now,
-    trusted_context: untrustedIn(context.basis, tx.rules.policy).length === 0 ? 1 : 0,
+    trusted_context: isTrusted(writing) ? 1 : 0,
     hold: ruling.hold,
     rule: ruling.evaluation.rule ?? null,
     erased: 0,
     digest,
     excerpt_digest: digest === excerpt_digest ? null : excerpt_digest,
+    expires: text.expires ?? null,
+    standing: null,
+    fact: null,
   };
 }
 
@@ -121,6 +130,7 @@ export function addMemory(writing: WriteContext, attribution: Attribution, row: 
     report: text.report ?? null,
     terms: encodeTerms(indexTerms(text.key ? `${text.content}\n${text.key}` : text.content)),
     committed_terms: null,
+    evidence: text.evidence ? JSON.stringify(text.evidence) : null,
   };
   addNode(tx, writing, placeNode(tx, writing, draftOf(writing, attribution.event)), memoryContent(row, stored), row);
   tx.insert(memory, row);

@@ -6,8 +6,10 @@ import type { HeadRow } from "../../store/tables.js";
 
 // Writers know nothing of mirrors. What a mirror is owed is worked out afterwards, from the ledger past its cursor.
 
-/** The entries that can change the status of a stored memory. Only a review names the ones that it changed. */
-const CHANGES = ["review", "incident-%", "erasure", "policy"];
+/** The entries that name the stored memories whose status they change. */
+const NAMED_CHANGES = ["review", "hiding"];
+/** All the entries that can change one. */
+const CHANGES = [...NAMED_CHANGES, "incident-%", "erasure", "policy"];
 const NODES_AT_ONCE = 5000;
 
 export interface Drift {
@@ -27,28 +29,42 @@ function* batches(ids: readonly number[]): Generator<outbox.Suspects> {
   for (let start = 0; start < ids.length; start += NODES_AT_ONCE) yield ids.slice(start, start + NODES_AT_ONCE);
 }
 
-async function suspectsOf(reader: Reader, from: number, to: number, changes: Entry[]): Promise<outbox.Suspects[]> {
-  if (from === 0 || changes.some(({ type }) => type !== "review")) return [...ranges(0, to)];
-  const older = new Set(changes.flatMap(({ change }) => [...fromRuns(change?.held)]));
+const namedIn = ({ change = {} }: Entry): number[] => [
+  ...fromRuns(change.held),
+  ...[...(change.hidden ?? []), ...(change.restored ?? [])].map(([memory]) => memory),
+];
+
+async function suspectsOf(
+  reader: Reader,
+  from: number,
+  to: number,
+  changes: Entry[],
+  expired: number[],
+): Promise<outbox.Suspects[]> {
+  if (from === 0 || changes.some(({ type }) => !NAMED_CHANGES.includes(type))) return [...ranges(0, to)];
+  const older = new Set([...changes.flatMap(namedIn), ...expired]);
   for (const changed of [...ranges(from, to), ...batches([...older])])
     for (const id of await outbox.readRivalIds(reader, changed)) older.add(id);
   return [...batches([...older].filter((id) => id <= from)), ...ranges(from, to)];
 }
 
 /** Reads under no lock. The head is read first, so whatever changes meanwhile is looked at again next time. */
-export async function driftOf(reader: Reader, mirror: MirrorRow): Promise<Drift> {
+export async function driftOf(reader: Reader, mirror: MirrorRow, now: number): Promise<Drift> {
   const head = await readHead(reader);
   const bodies = mirror.nodes === 0 ? [] : await outbox.readEntriesLike(reader, mirror.entries, head.size, CHANGES);
   const changes = bodies.map((body) => JSON.parse(body) as Entry);
   const written = await outbox.firstMemoryTime(reader, mirror.nodes);
-  const first = Math.min(written ?? Infinity, changes[0] ? Date.parse(changes[0].time) : Infinity);
+  const expired = await outbox.readExpired(reader, mirror.expired_through, now);
+  const changed = changes[0] ? Date.parse(changes[0].time) : Infinity;
+  const first = Math.min(written ?? Infinity, changed, expired[0]?.[1] ?? Infinity);
   const since = first === Infinity ? undefined : Math.max(first, mirror.attached);
   return {
     head,
     since,
     async *pages(scopes = outbox.scopesOf(mirror)) {
       if (since === undefined) return;
-      for (const suspects of await suspectsOf(reader, mirror.nodes, head.nodes, changes)) {
+      const expiredIds = expired.map(([id]) => id);
+      for (const suspects of await suspectsOf(reader, mirror.nodes, head.nodes, changes, expiredIds)) {
         const ids = await outbox.readDrifted(reader, mirror.name, scopes, suspects);
         if (ids.length > 0) yield ids;
         await yieldToEventLoop();

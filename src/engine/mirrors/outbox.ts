@@ -17,7 +17,8 @@ import { requireMirror } from "./registry.js";
 const IDLE_ENTRIES = 1000;
 
 async function catchUp({ store, caller }: Session, mirror: MirrorRow): Promise<void> {
-  const { head, since, pages } = await driftOf(store.reader, mirror);
+  const now = store.clock();
+  const { head, since, pages } = await driftOf(store.reader, mirror, now);
   if (since === undefined && head.size - mirror.entries < IDLE_ENTRIES) return;
   for await (const ids of pages()) {
     await store.commit({
@@ -28,7 +29,7 @@ async function catchUp({ store, caller }: Session, mirror: MirrorRow): Promise<v
       },
     });
   }
-  await store.commit({ run: (tx) => outbox.moveCursor(tx, mirror, head.size, head.nodes) });
+  await store.commit({ run: (tx) => outbox.moveCursor(tx, mirror, head.size, head.nodes, now) });
 }
 
 /** Deletes go first, so that a backfill never holds up a revocation, but failing ones cannot crowd out every write. */

@@ -10,6 +10,7 @@ import type { Session } from "../../store/session.js";
 import { conversationRef } from "../conversations/conversation-ref.js";
 import { type Audience, admit, audienceOf, conditionFor, searchIds, witnessFound } from "../memories/recall.js";
 import { toHit } from "../memories/views.js";
+import { identityOf } from "../search/search.js";
 
 type Searched = RecallOptions & Pick<Request<"mirrors.recall">, "query" | "found">;
 
@@ -21,7 +22,7 @@ async function merged(reader: Reader, audience: Audience, request: Searched): Re
   const lists = [await searchIds(reader, audience, query, request), ...found.map(numbered)];
   const allowed = await readMemories(reader, [...new Set(lists.flat())], conditionFor(audience, request));
   const byKey = hasKey(request) !== undefined;
-  const identities = new Map(allowed.map(({ id, digest }) => [id, byKey ? id : digest]));
+  const identities = new Map(allowed.map((memory) => [memory.id, byKey ? memory.id : identityOf(memory)]));
   const turns = lists
     .flatMap((list) => list.filter((id) => identities.has(id)).map((id, place) => ({ id, place })))
     .sort((a, b) => a.place - b.place);

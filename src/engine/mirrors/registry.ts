@@ -35,7 +35,15 @@ export async function attach(
         const mend = "Give this one another name, or the same scopes.";
         throw new CustodyError("conflict", `A mirror named ${name} already covers ${covering(known)}. ${mend}`);
       }
-      const cursor = { attached: tx.now, entries: 0, nodes: 0, failed: null, failure: null, detail: null };
+      const cursor = {
+        attached: tx.now,
+        entries: 0,
+        nodes: 0,
+        expired_through: 0,
+        failed: null,
+        failure: null,
+        detail: null,
+      };
       const next = { name, scopes, ...cursor, ...known, retains: retains ?? null };
       if (known?.retains !== next.retains) tx.put(mirror, name, next);
       if (!known) tx.append({ actor: caller.actor, type: "mirror-attached", change: { name, scopes: scopesOf(next) } });

@@ -5,6 +5,7 @@ import { notFound } from "../../core/ids.js";
 import { within } from "../../core/scope.js";
 import { isoTime, isoTimeOrNull } from "../../core/time.js";
 import { type Entry, fromRuns } from "../../ledger/entries.js";
+import { withClock } from "../../store/clock.js";
 import type { Reader } from "../../store/database.js";
 import type { MirrorRow } from "../../store/mirror-tables.js";
 import * as outbox from "../../store/queries/outbox.js";
@@ -36,7 +37,7 @@ async function backlogOf(
     add(wanted, total, failing);
     first = Math.min(first, since);
   }
-  const { since = now, pages } = await driftOf(reader, mirror);
+  const { since = now, pages } = await driftOf(reader, mirror, now);
   for await (const ids of pages(scopes)) {
     for (const memory of await outbox.readTracked(reader, mirror, ids)) {
       const [before, after] = [memory.row, reconsidered(mirror.name, memory, since, now)];
@@ -59,7 +60,8 @@ function lastErrorOf(caller: Caller, mirror: MirrorRow): MirrorStatus["lastError
 
 export async function mirrorStatuses({ store, caller }: Session, asked: outbox.Scopes): Promise<MirrorStatus[]> {
   if ((await outbox.readMirrors(store.reader)).length === 0) return [];
-  return store.database.snapshot(async (reader) => {
+  return store.database.snapshot(async (snapshot) => {
+    const reader = withClock(snapshot, store.clock);
     const statuses: MirrorStatus[] = [];
     for (const mirror of await outbox.readMirrors(reader)) {
       const own = outbox.scopesOf(mirror);

@@ -14,14 +14,28 @@ export interface Search {
   /** Any other condition on `m`. */
   condition: Query;
   limit: number;
-  /** Count equal texts once. */
+  /** Count equal texts, and the witnesses of one fact, once. */
   distinct?: boolean;
 }
+
+/** What two memories share if they are shown as one. */
+export const identityOf = ({ fact, digest }: { fact: number | null; digest: string | null }): string | number | null =>
+  fact ?? digest;
 
 function take(ids: Iterator<number>, count: number): number[] {
   const taken: number[] = [];
   for (let next = ids.next(); !next.done; next = ids.next()) if (taken.push(next.value) === count) break;
   return taken;
+}
+
+/** Of the matches with one identity, the best, or else the best that has an authority. */
+function onceEach(ranked: readonly Match[], identify: (match: Match) => unknown): Match[] {
+  const chosen = new Map<unknown, Match>();
+  for (const match of ranked) {
+    const shown = chosen.get(identify(match));
+    if (!shown || (shown.authority === "note" && match.authority !== "note")) chosen.set(identify(match), match);
+  }
+  return [...chosen.values()];
 }
 
 /** The best matches, best first. The index gives a rough order, and only its top is scored in full. */
@@ -44,22 +58,18 @@ export async function searchMemories(
 
   const order = roughOrder(lists, weights);
   const candidates: Match[] = [];
-  const found = new Set<string | number>();
+  const found = new Set<unknown>();
   for (let size = Math.max(RERANKED, 2 * limit); ; size = Math.min(4 * size, 10_000)) {
     const ids = take(order, size);
     for (const match of ids.length > 0 ? await readCandidates(reader, ids, allOf(partitions, condition)) : []) {
       candidates.push(match);
-      found.add(distinct ? match.digest : match.id);
+      found.add(distinct ? identityOf(match) : match.id);
     }
     if (ids.length < size || found.size >= limit) break;
     await yieldToEventLoop();
   }
   const ranked = rank(candidates, codes, weights);
   if (!distinct) return ranked.slice(0, limit);
-  const byText = new Map<string, Match>();
-  for (const match of ranked) {
-    const shown = byText.get(match.digest);
-    if (!shown || (shown.authority === "note" && match.authority !== "note")) byText.set(match.digest, match);
-  }
-  return [...byText.values()].slice(0, limit);
+  const facts = onceEach(ranked, identityOf);
+  return onceEach(facts, ({ digest }) => digest).slice(0, limit);
 }

@@ -8,6 +8,7 @@ import { countRows, readAllRecords, readEdgesInto, readRange } from "../../store
 import { stateConversation } from "../../store/statements.js";
 import * as tables from "../../store/tables.js";
 import { Fault } from "./fault.js";
+import { HidingCheck } from "./hiding.js";
 import { faultInNode } from "./node.js";
 import { PlanCheck } from "./plans.js";
 
@@ -22,6 +23,7 @@ export class RowCheck {
   nodes = 0;
   private readonly reader: Reader;
   private readonly plans: PlanCheck;
+  private readonly hidings = new HidingCheck();
   private readonly stated = { memories: 0, plans: 0, edges: 0, conversations: 0 };
   private readonly records = new Map<string, { body: string; entry: number }>();
   private readonly holds = new Map<number, { stated: Hold | null; stored: Hold | null; entry: number }>();
@@ -38,6 +40,7 @@ export class RowCheck {
     await this.takeConversations(entries);
     await this.takeNodes(entries);
     await this.plans.take(entries);
+    this.hidings.take(entries);
     for (const { index, records = [], change } of entries) {
       for (const { kind, id, body } of records) {
         if (body === null) this.records.delete(`${kind} ${id}`);
@@ -137,6 +140,7 @@ export class RowCheck {
     }
     for (const [name, { entry }] of this.records) throw new Fault(entry, `the ${name} that it recorded is missing.`);
     this.plans.finish();
+    await this.hidings.finish(this.reader);
     const { memories, plans, edges, conversations } = this.stated;
     for (const [table, stated] of [
       [tables.node, this.nodes],

@@ -1,6 +1,7 @@
-import { maybe, text } from "../columns.js";
+import { int, maybe, text } from "../columns.js";
+import { hiding, learningLease, learningTask } from "../learning-tables.js";
 import { sql } from "../sql.js";
-import { addColumn, backfill, type Migration, renameColumn, renameTable } from "./steps.js";
+import { addColumn, backfill, createIndex, createTable, type Migration, renameColumn, renameTable } from "./steps.js";
 
 export const toFormat2: Migration = {
   format: 2,
@@ -23,5 +24,17 @@ export const toFormat2: Migration = {
     backfill("Keeping the search terms that old entries commit to", "memory_text", (writer, first, last) =>
       writer.run(sql`UPDATE #memory_text SET committed_terms = terms WHERE id BETWEEN ${first} AND ${last}`),
     ),
+
+    addColumn("memory", "expires", maybe(int())),
+    addColumn("memory", "standing", maybe(int())),
+    addColumn("memory", "fact", maybe(int())),
+    createIndex("memory", 3, "(expires) WHERE expires IS NOT NULL"),
+    createIndex("memory", 4, "(fact) WHERE fact IS NOT NULL"),
+    createIndex("memory", 5, "(owner, scope, id) WHERE owner <> ''"),
+    addColumn("memory_text", "evidence", maybe(text())),
+    addColumn("mirror", "expired_through", int(), "0"),
+    createTable(hiding),
+    createTable(learningTask),
+    createTable(learningLease),
   ],
 };

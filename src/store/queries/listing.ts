@@ -18,7 +18,9 @@ export interface MemoryFilter {
 /** Cheap tests that let an index narrow the rows whose status must be worked out. */
 const MAY_HAVE: Record<Status, Query | undefined> = {
   live: undefined,
-  superseded: sql`m.key_digest IS NOT NULL`,
+  superseded: sql`m.key_digest IS NOT NULL OR m.owner <> ''`,
+  expired: sql`m.expires IS NOT NULL`,
+  forgotten: sql`m.owner <> ''`,
   quarantined: sql`m.hold IS NOT NULL`,
   revoked: undefined,
   erased: undefined,
@@ -48,6 +50,7 @@ async function shortlist(reader: Reader, filter: MemoryFilter): Promise<Query | 
   }
   if (filter.status === "quarantined")
     return sql`SELECT id FROM #memory WHERE hold IN ('pending', 'observed', 'rejected', 'expired')`;
+  if (filter.status === "forgotten") return sql`SELECT memory FROM #hiding WHERE kind = 'forgotten'`;
   return undefined;
 }
 
@@ -84,12 +87,14 @@ export async function countByStatus(
   reader: Reader,
   scopes: readonly string[] | undefined,
 ): Promise<Record<Status, number>> {
-  // A memory that is not reached, held or keyed is live, so only those need a look.
+  // A memory that is not reached, held, keyed, hidden or due to expire is live, so only those need a look.
   const special = new Set<number>();
   for (const ids of [
     sql`SELECT node FROM #revocation`,
     sql`SELECT id FROM #memory WHERE hold IS NOT NULL`,
     sql`SELECT id FROM #memory WHERE key_digest IS NOT NULL`,
+    sql`SELECT id FROM #memory WHERE expires IS NOT NULL`,
+    sql`SELECT memory FROM #hiding`,
   ]) {
     for (const id of await column<number>(reader, ids)) special.add(id);
     await yieldToEventLoop();
@@ -101,7 +106,7 @@ export async function countByStatus(
   );
   const counts = Object.fromEntries(STATUSES.map((status) => [status, 0])) as Record<Status, number>;
   for (const [status, number] of counted) counts[status] += number;
-  counts.live =
-    (await countMemories(reader, scopes)) - counts.superseded - counts.quarantined - counts.revoked - counts.erased;
+  const notLive = STATUSES.reduce((sum, status) => sum + (status === "live" ? 0 : counts[status]), 0);
+  counts.live = (await countMemories(reader, scopes)) - notLive;
   return counts;
 }

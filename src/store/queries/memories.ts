@@ -3,11 +3,12 @@ import { patternRoot } from "../../core/scope.js";
 import { ERASURE } from "../../core/selector.js";
 import type { SourceClass, Status } from "../../core/vocabulary.js";
 import { QUOTE_ORIGINS } from "../../core/vocabulary.js";
+import { NOW } from "../clock.js";
 import { count, inBatches, type Reader } from "../database.js";
 import { allOf, anyOf, Query, sql, underScopes } from "../sql.js";
 import type { MemoryRow } from "../tables.js";
 
-// A status is never stored. It is read off the incidents, the review and the key, so it cannot go stale.
+// A status is never stored. It is read off the incidents, the review, what hides it and the time, so it cannot go stale.
 
 const ERASED = new Query(String(ERASURE));
 
@@ -36,6 +37,20 @@ export function isHidden(supposing?: Supposing): Query {
     ORDER BY newer.at DESC, newer.id DESC LIMIT 1), FALSE))`;
 }
 
+/** Erasing a fact does not bring back what it replaced, so only an incident counts here. */
+const isUnrevoked = (node: Query, without?: number): Query => sql`NOT EXISTS (
+  SELECT 1 FROM #revocation h WHERE h.node = ${node} AND h.incident <> ${ERASED}
+    ${without === undefined ? sql`` : sql`AND h.incident <> ${without}`})`;
+
+/** Whether a newer fact hides `m`: one with a witness that is admitted and unrevoked. */
+export const isReplaced = (supposing?: Supposing): Query => sql`EXISTS (
+  SELECT 1 FROM #hiding x JOIN #memory s ON s.fact = x.cause
+  WHERE x.memory = m.id AND x.kind = 'replaced' AND ${admitted(sql`s`)} AND ${isUnrevoked(sql`s.id`, supposing?.without)}
+    ${supposing ? sql`AND NOT (s.id IN ${supposing.disarmed})` : sql``})`;
+
+export const IS_FORGOTTEN = sql`EXISTS (
+  SELECT 1 FROM #hiding x WHERE x.memory = m.id AND x.kind = 'forgotten' AND ${isUnrevoked(sql`x.cause`)})`;
+
 /** Bounded on both sides, or PostgreSQL would expect a third of the table and scan it. */
 export const IN_BACKLOG = sql`m.id > (SELECT searchable FROM #ledger_head) AND m.id <= (SELECT nodes FROM #ledger_head)`;
 
@@ -45,7 +60,9 @@ export const STATUS = sql`(CASE
   WHEN m.erased = 1 THEN 'erased'
   WHEN EXISTS (SELECT 1 FROM #revocation h WHERE h.node = m.id) THEN 'revoked'
   WHEN NOT ${IS_ADMITTED} THEN 'quarantined'
-  WHEN ${isHidden()} THEN 'superseded'
+  WHEN m.owner <> '' AND ${IS_FORGOTTEN} THEN 'forgotten'
+  WHEN ${isHidden()} OR (m.owner <> '' AND ${isReplaced()}) THEN 'superseded'
+  WHEN m.expires <= ${NOW} THEN 'expired'
   ELSE 'live' END)`;
 
 /** The partitions that a conversation may read: its scopes, and in each what is shared or its own user's. */
@@ -73,6 +90,7 @@ export interface FullMemory extends MemoryRow {
   excerpt: string | null;
   key: string | null;
   report: string | null;
+  evidence: string | null;
   key_is_trusted: number;
   basis: string;
   entry: number;
@@ -86,7 +104,7 @@ export interface FullMemory extends MemoryRow {
 
 async function selectMemories(reader: Reader, where: Query): Promise<FullMemory[]> {
   const rows = await reader.all<FullMemory>(sql`
-    SELECT m.*, ${STATUS} AS status, t.content, t.excerpt, t.key, t.report, n.entry, n.seen, n.agent,
+    SELECT m.*, ${STATUS} AS status, t.content, t.excerpt, t.key, t.report, t.evidence, n.entry, n.seen, n.agent,
       n.basis, CASE WHEN ${keyIsTrusted(sql`m`)} THEN 1 ELSE 0 END AS key_is_trusted,
       c.name, c.person, e.class, e.url
     FROM #memory m JOIN #node n ON n.id = m.id JOIN #conversation c ON c.id = m.conv

@@ -20,10 +20,22 @@ export async function dropMirror(tx: Transaction, name: string): Promise<void> {
   await tx.run(sql`DELETE FROM #mirror WHERE name = ${name}`);
 }
 
-export const moveCursor = (tx: Transaction, from: MirrorRow, entries: number, nodes: number): Promise<void> =>
+export const moveCursor = (
+  tx: Transaction,
+  from: MirrorRow,
+  entries: number,
+  nodes: number,
+  time: number,
+): Promise<void> =>
   tx.run(sql`
-    UPDATE #mirror SET entries = ${entries}, nodes = ${nodes}
-    WHERE name = ${from.name} AND attached = ${from.attached} AND entries < ${entries}`);
+    UPDATE #mirror SET entries = ${entries}, nodes = ${nodes}, expired_through = ${time}
+    WHERE name = ${from.name} AND attached = ${from.attached} AND entries <= ${entries}`);
+
+/** The memories that expired after one time and by another, the first to expire first. */
+export const readExpired = (reader: Reader, after: number, through: number): Promise<[id: number, expires: number][]> =>
+  reader.tuples(
+    sql`SELECT id, expires FROM #memory WHERE expires > ${after} AND expires <= ${through} ORDER BY expires`,
+  );
 
 /** The entries in this range whose type is like one of these patterns. `type` is the last member of an entry. */
 export function readEntriesLike(reader: Reader, from: number, to: number, types: readonly string[]): Promise<string[]> {
@@ -45,11 +57,12 @@ export type Suspects = { after: number; through: number } | readonly number[];
 const among = (id: Query, suspects: Suspects): Query =>
   "after" in suspects ? sql`${id} > ${suspects.after} AND ${id} <= ${suspects.through}` : sql`${id} IN ${suspects}`;
 
-/** The other values under the keys of these memories, which they may hide. */
+/** What these memories may hide: the other values under their keys, and what their facts replaced. */
 export const readRivalIds = (reader: Reader, suspects: Suspects): Promise<number[]> =>
   column(
     reader,
-    sql`SELECT id FROM #memory WHERE key_digest IN (SELECT s.key_digest FROM #memory s WHERE ${among(sql`s.id`, suspects)} AND s.key_digest IS NOT NULL)`,
+    sql`SELECT id FROM #memory WHERE key_digest IN (SELECT s.key_digest FROM #memory s WHERE ${among(sql`s.id`, suspects)} AND s.key_digest IS NOT NULL)
+    UNION SELECT memory FROM #hiding WHERE cause IN (SELECT s.fact FROM #memory s WHERE ${among(sql`s.id`, suspects)} AND s.fact IS NOT NULL)`,
   );
 
 const LIVE = sql`(CASE WHEN ${IS_LIVE} THEN 1 ELSE 0 END)`;

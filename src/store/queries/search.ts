@@ -81,10 +81,11 @@ export async function findPostings(reader: Reader, partitions: Query, codes: rea
 export interface Match extends Candidate {
   digest: string;
   authority: string;
+  fact: number | null;
 }
 
 export function readCandidates(reader: Reader, ids: readonly number[], condition: Query): Promise<Match[]> {
   return reader.all(sql`
-    SELECT m.id, m.conv, m.seq, m.digest, m.authority, t.terms FROM #memory m JOIN #memory_text t ON t.id = m.id
+    SELECT m.id, m.conv, m.seq, m.digest, m.authority, m.fact, t.terms FROM #memory m JOIN #memory_text t ON t.id = m.id
     WHERE m.id IN ${ids} AND ${condition}`);
 }

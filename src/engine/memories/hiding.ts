@@ -1,0 +1,45 @@
+import type { HidingKind } from "../../core/vocabulary.js";
+import type { HidingStatement } from "../../ledger/entries.js";
+import { type HidingRow, hiding } from "../../store/learning-tables.js";
+import { deleteHidings, readHidings, withRepeats } from "../../store/queries/hiding.js";
+import type { Transaction } from "../../store/transaction.js";
+
+/** Whom the ledger names for a change, and where it was made. */
+interface Author {
+  actor: string;
+  scope: string;
+}
+
+const stated = (rows: readonly HidingRow[]): HidingStatement[] =>
+  rows.map(({ memory, kind, cause }) => [memory, kind, cause]);
+
+/**
+ * Hides these memories and their repeats for as long as `cause` is not revoked: the `fact` that replaces them, or the
+ * user's message that asks to forget them. Returns the ids that it hid.
+ */
+export async function hideMemories(
+  tx: Transaction,
+  { actor, scope }: Author,
+  ids: readonly number[],
+  kind: HidingKind,
+  cause: number,
+): Promise<number[]> {
+  if (ids.length === 0) return [];
+  const memories = await withRepeats(tx, ids);
+  const existing = (await readHidings(tx, memories, kind)).filter((row) => row.cause === cause);
+  const hidden = new Set(existing.map(({ memory }) => memory));
+  const rows = memories.filter((memory) => !hidden.has(memory)).map((memory) => ({ memory, kind, cause }));
+  if (rows.length === 0) return [];
+  for (const row of rows) tx.insert(hiding, row);
+  tx.append({ actor, change: { hidden: stated(rows) }, scope, type: "hiding" });
+  return rows.map(({ memory }) => memory);
+}
+
+/** Undoes the forgetting of a memory and its repeats. Returns the ledger entry, or `null` if it was not forgotten. */
+export async function restoreForgotten(tx: Transaction, { actor, scope }: Author, id: number): Promise<number | null> {
+  const memories = await withRepeats(tx, [id]);
+  const rows = await readHidings(tx, memories, "forgotten");
+  if (rows.length === 0) return null;
+  await deleteHidings(tx, memories, "forgotten");
+  return tx.append({ actor, change: { restored: stated(rows) }, scope, type: "hiding" });
+}
