@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { label, name, scope, scopePattern, time } from "../core/fields.js";
+import { hyphenated, label, name, scope, scopePattern, time } from "../core/fields.js";
 import { LIMITS } from "../core/limits.js";
 import type { TimeInput } from "../core/time.js";
 import type { AuthorityName } from "../core/vocabulary.js";
@@ -80,17 +80,22 @@ export type EventInput = z.input<typeof eventInput>;
 
 export const proposal = z.strictObject({
   content: z
-    .string()
-    .max(LIMITS.contentLength)
-    .regex(/\S/, "must not be blank")
-    .describe("What to remember. Copy the exact words of the user or of a tool result wherever you can."),
+    .union([z.string().max(LIMITS.contentLength).regex(/\S/, "must not be blank"), z.record(z.string(), z.unknown())], {
+      error: "must be text or a JSON object",
+    })
+    .describe(
+      "What to remember. Copy the exact words of the user or of a tool result wherever you can. " +
+        "For several fields of one record, write them as a JSON object.",
+    ),
   claimedAuthority: z
     .string()
     .max(LIMITS.keyLength)
     .nullish()
     .describe("The kind of claim this is. It needs exact words from a fitting source. Leave it out to save a note."),
-  key: label
-    .or(z.literal(""))
+  key: z
+    .string()
+    .overwrite(hyphenated)
+    .pipe(label.or(z.literal("")))
     .nullish()
     .describe("A short slug, such as home-city, for a fact that has one current value."),
   source: z.string().max(LIMITS.urlLength).nullish().describe("The tool name or URL that the words came from."),
@@ -102,7 +107,8 @@ export const proposal = z.strictObject({
 });
 
 export interface Proposal {
-  content: string;
+  /** An object is a quote if one object of a tool's result has all its pairs. */
+  content: string | Record<string, unknown>;
   claimedAuthority?: AuthorityName | null;
   key?: string | null;
   source?: string | null;

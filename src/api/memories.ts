@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { name, paging, printable, scope, scopePattern } from "../core/fields.js";
+import { hyphenated, name, paging, printable, scope, scopePattern } from "../core/fields.js";
 import { LIMITS } from "../core/limits.js";
 import { STATUSES } from "../core/vocabulary.js";
 import { hold, nodeKind, origin, rule, status, verdict } from "./common.js";
@@ -17,9 +17,9 @@ export const recallOptions = z.strictObject({
   /** From other scopes take only quotes, because own words spread lineage. */
   quotesOnlyElsewhere: z.boolean().optional(),
   /** Only memories with this key. A blank query then gives the newest first. */
-  key: printable(LIMITS.keyLength).min(1).toLowerCase().optional(),
+  key: printable(LIMITS.keyLength).overwrite(hyphenated).min(1).toLowerCase().optional(),
   /** Only memories whose key starts with this. A blank query then gives the newest first. */
-  keyPrefix: printable(LIMITS.keyLength).toLowerCase().optional(),
+  keyPrefix: printable(LIMITS.keyLength).overwrite(hyphenated).toLowerCase().optional(),
 });
 export type RecallOptions = z.input<typeof recallOptions>;
 

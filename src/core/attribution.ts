@@ -2,9 +2,10 @@ import { type Basis, union } from "./basis.js";
 import type { Context, SeenEvent } from "./context.js";
 import { decide, type GateFacts, type Ruling } from "./gate.js";
 import type { RevokedBy } from "./lineage.js";
+import { looseName } from "./near-names.js";
 import type { Policy } from "./policy.js";
 import { ERASURE } from "./selector.js";
-import { contains } from "./text/quote.js";
+import { occurrenceIn, type Wording } from "./text/quote.js";
 import { parseUrl, underUrl } from "./urls.js";
 import type { Authority } from "./vocabulary.js";
 
@@ -31,15 +32,18 @@ const taintOf = (revokedBy: RevokedBy): GateFacts["taint"] =>
 export const speakersOf = (events: readonly { class: string | null }[]): Basis =>
   events.reduce((basis, event) => union(basis, event.class ?? ""), "");
 
-/** The events that a proposal's `source` points at. */
+/** The events that a proposal's `source` points at. A name that none has exactly may differ in spelling. */
 export function eventsFrom(context: Context, source: string | undefined): readonly SeenEvent[] {
   if (source === undefined) return context.sources;
   const prefix = parseUrl(source);
-  return context.sources.filter(
+  const named = context.sources.filter(
     (event) =>
       source === (event.tool ?? event.kind) ||
       (prefix && [event.url, event.final_url].some((url) => underUrl(prefix, parseUrl(url)))),
   );
+  if (named.length > 0) return named;
+  const loose = looseName(source);
+  return context.sources.filter((event) => looseName(event.tool ?? event.kind) === loose);
 }
 
 /** A record that is the text of one event: a quote of it, or the model's own words if the model wrote it. */
@@ -56,6 +60,12 @@ export function attributeTo(event: SeenEvent, claim: Claim, policy: Policy): Att
   return { event, named: [], facts, ruling: decide(facts, policy) };
 }
 
+/** The same quote, when it has to be stored without the paragraph that it needs. */
+export function withholdContext(quote: Attribution, policy: Policy): Attribution {
+  const facts: GateFacts = { ...quote.facts, withheld: true };
+  return { ...quote, facts, ruling: decide(facts, policy) };
+}
+
 /** Lower is better: allowed, then allowed but for an incident, then held, then the rest. */
 function rank({ ruling }: Attribution): number {
   if (ruling.evaluation.verdict === "ALLOW") return ruling.verdict === "ALLOW" ? 0 : 1;
@@ -64,17 +74,20 @@ function rank({ ruling }: Attribution): number {
 
 export function attribute(
   context: Context,
-  folded: string,
+  wording: Wording,
   source: string | undefined,
   claim: Claim,
   policy: Policy,
 ): Attribution {
   const events = eventsFrom(context, source);
   let best: Attribution | undefined;
+  let echo: true | undefined;
   for (let i = events.length - 1; i >= 0; i--) {
     const event = events[i] as SeenEvent;
     if (!event.evidence || (best && rank(best) === 0 && event.kind !== "user")) continue;
-    if (!contains(event.evidence, folded)) continue;
+    const occurrence = occurrenceIn(event.evidence, wording);
+    if (occurrence === "echo") echo = true;
+    if (occurrence !== "quote") continue;
     const quote = attributeTo(event, claim, policy);
     const usersTurn = event.kind === "user" && best?.event?.kind !== "user";
     if (!best || rank(quote) < rank(best) || (rank(quote) === rank(best) && usersTurn)) best = quote;
@@ -87,6 +100,7 @@ export function attribute(
     agent: claim.agent,
     basis: context.basis,
     claimedAuthority: claim.authority,
+    echo,
     quote: false,
     sourceWitnessed: source === undefined || events.length > 0,
     speakers: source === undefined ? context.basis : speakersOf(named),

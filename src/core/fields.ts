@@ -34,6 +34,9 @@ export const label = z
   .max(LIMITS.keyLength)
   .regex(/^[\p{L}\p{N}][\p{L}\p{M}\p{N}_.:-]*$/u, ifShort("must be one word of letters, digits and - _ . :"));
 
+/** A key holds no spaces, so `Home City` is read as `home-city`. */
+export const hyphenated = (key: string): string => key.trim().replace(/\s+/g, "-");
+
 export const webUrl = z
   .string()
   .max(LIMITS.urlLength)

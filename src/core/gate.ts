@@ -22,6 +22,7 @@ const WRONG_SOURCE = deny("source-cannot-establish-authority");
 const WRONG_SOURCE_HELD = quarantine("source-cannot-establish-authority");
 const NO_EVIDENCE = deny("evidence-required");
 const NEEDS_REVIEW = quarantine("review-required");
+const CONTEXT_WITHHELD = quarantine("context-withheld");
 const UNTRUSTED = quarantine("untrusted-basis");
 
 /** The gate's innermost step: may a source of this class make this claim? `null` is a source with no class. */
@@ -44,6 +45,10 @@ export interface GateFacts extends Write {
   /** False when the proposal names a source that this conversation never saw. */
   sourceWitnessed: boolean;
   quote: boolean;
+  /** For own words: a result holds them, but so do the arguments of its call. */
+  echo?: true;
+  /** For a quote: it lacks the paragraph that it should come with, which other users must not see. */
+  withheld?: true;
   /** The quoted event's class; for own words, the classes of the named source, or of the whole conversation. */
   speakers: Basis;
   basis: Basis;
@@ -68,9 +73,11 @@ function evaluate(facts: GateFacts, policy: Policy): Evaluation {
   const evaluation = evaluateWrite(facts, isNote ? null : speakerFor(facts, policy), policy);
   if (evaluation === UNKNOWN_AUTHORITY || evaluation === WRONG_WRITER) return evaluation;
   if (!facts.sourceWitnessed) return NOT_WITNESSED;
-  if (isNote) return untrustedIn(facts.basis, policy).length > 0 ? UNTRUSTED : ALLOWED;
+  const allowed = facts.withheld ? CONTEXT_WITHHELD : ALLOWED;
+  if (isNote) return untrustedIn(facts.basis, policy).length > 0 ? UNTRUSTED : allowed;
   if (evaluation === WRONG_SOURCE || evaluation === WRONG_SOURCE_HELD) return evaluation;
-  return facts.quote ? evaluation : NO_EVIDENCE;
+  if (!facts.quote) return NO_EVIDENCE;
+  return evaluation === ALLOWED ? allowed : evaluation;
 }
 
 export interface Ruling {

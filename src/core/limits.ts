@@ -8,6 +8,7 @@ export const LIMITS = {
   urlLength: 16_384,
   reasonLength: 4_000,
   keyLength: 80,
+  contextFields: 32,
   scopeSegments: 16,
   nesting: 100,
   eventsPerCall: 100_000,

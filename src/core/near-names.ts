@@ -26,3 +26,6 @@ export function nearNames(wanted: string, known: Iterable<string>): string[] {
     .slice(0, 3)
     .map(({ name }) => name);
 }
+
+/** A name without its letter case and what joins its words, so that `user_preference` is `User-Preference`. */
+export const looseName = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, "");

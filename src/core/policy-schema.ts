@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { label, name, scope, time, webUrl } from "./fields.js";
+import { LIMITS } from "./limits.js";
 
 /** Classes and authorities are lower case, so that `Application` cannot pass for a class of its own. */
 const lowerLabel = label.toLowerCase();
@@ -30,6 +31,11 @@ export const sourceRule = z.strictObject({
   revision: name.optional().describe("Only this revision of the tool. Any other is unknown."),
   writes: z.boolean().optional().describe("The result may hand back what the model put in."),
   relay: z.boolean().optional().describe("The result only hands back what the model put in. It takes no class."),
+  context: z
+    .array(name)
+    .max(LIMITS.contextFields)
+    .optional()
+    .describe("The fields that a quote of a JSON result shows beside its value. Default: id and status."),
   withdrawn: time.optional().describe("The source has been bad since this time, or `always`."),
 });
 

@@ -4,6 +4,8 @@ import type { Policy } from "./policy.js";
 import { NOTE, type Rule } from "./vocabulary.js";
 
 const AS_NOTE = 'leave out "claimedAuthority" to save a note';
+const ECHO =
+  "a tool result holds these words, but so do the arguments of its call, so they are an echo of what you sent and no quote";
 const list = (names: readonly string[]): string => (names.length > 0 ? names.join(", ") : "none");
 
 export const malformedReason = (faults: string): string =>
@@ -42,10 +44,16 @@ export function reasonFor(rule: Rule, facts: GateFacts, policy: Policy): string 
     case "source-cannot-establish-authority":
       return wrongSource(facts, policy);
     case "evidence-required":
+      if (facts.echo)
+        return `Not saved as ${claimed}: ${ECHO}. Copy words that the tool itself added, or read the record with another tool and copy from that${orNote}.`;
       return `Not saved as ${claimed}: "content" matches no user message or tool result in this conversation. Copy the source's exact words into "content"${orNote}.`;
     case "revoked-source":
       return `Not saved: this depends on a source that has been ${facts.taint}. Copy the exact words of the user or of another source instead.`;
+    case "context-withheld":
+      return "Held for review: an untrusted source may have chosen these words out of a longer passage, and the rest of what the user said is not for other users to see. A person will decide; do not send it again.";
     case "untrusted-basis":
+      if (facts.echo)
+        return `Held for review: ${ECHO}, and an untrusted source (${list(untrustedIn(facts.basis, policy))}) may have shaped them. To save it at once, copy the exact words of the user, or words that a trusted tool itself added.`;
       return facts.quote
         ? `Held for review: these words come from an untrusted source (${list(untrustedIn(facts.basis, policy))}). They will not be recalled unless a person approves them.`
         : `Held for review: an untrusted source (${list(untrustedIn(facts.basis, policy))}) may have shaped these words. To save it at once, copy the exact words of the user or of a trusted tool into "content".`;

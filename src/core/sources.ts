@@ -106,6 +106,12 @@ export class SourceBook {
     return !name || this.trusted.has(name);
   }
 
+  /** The `context` of the most specific rule that covers this call and has one. */
+  contextFields({ tool, scope, url }: Pick<ToolCall, "tool" | "scope" | "url">): readonly string[] | undefined {
+    const covering = (rule: Candidate): boolean => within(rule.scope ?? scope, scope) && covers(rule, parseUrl(url));
+    return this.rules.get(tool)?.find((rule) => rule.context && covering(rule))?.context;
+  }
+
   /** `undefined` when nothing speaks of this call. */
   classify(call: ToolCall): Classification | undefined {
     const urls = [call.url ?? call.finalUrl, call.finalUrl ?? call.url].map(parseUrl);

@@ -56,6 +56,7 @@ export const RULES = [
   "revoked-source",
   "untrusted-basis",
   "review-required",
+  "context-withheld",
 ] as const;
 export type Rule = (typeof RULES)[number];
 

@@ -62,9 +62,12 @@ export class Evidence {
   }
 }
 
+/** Whether the words occur in the event, whoever put them there. */
+export const occursIn = (evidence: Evidence, needle: Needle): boolean =>
+  evidence.mayHold(needle) && (evidence.isWhole(needle) || evidence.haystack.find(needle) !== null);
+
 /** Whether `folded`, the result of `fold`, occurs as whole words in the event and not in its call's arguments. */
 export function contains(evidence: Evidence, folded: string): boolean {
   const needle = needleFor(folded);
-  if (!evidence.mayHold(needle)) return false;
-  return (evidence.isWhole(needle) || evidence.haystack.find(needle) !== null) && !evidence.isEcho(needle);
+  return occursIn(evidence, needle) && !evidence.isEcho(needle);
 }

@@ -69,6 +69,14 @@ export function readable(part: string): string {
   return part.replaceAll(DELIMITER, '"');
 }
 
+/** Part of a view that splits no string, with its strings escaped again, so that none can pass for structure. */
+export function asJson(part: string): string {
+  return part
+    .split(DELIMITER)
+    .map((piece: string, index: number): string => (index % 2 === 1 ? JSON.stringify(piece) : piece))
+    .join("");
+}
+
 /** An element of an array or a member of an object, key included. Without a key, `value` equals `start`. */
 export interface Member {
   readonly start: number;

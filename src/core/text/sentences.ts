@@ -1,9 +1,28 @@
 import type { Span } from "./fold.js";
 
-// A full stop counts only after a number or a word too long for "Mr." or "Prof.", and before a capital: a missed end
-// keeps more text, while a false one could cut off a "not".
-const SENTENCE_END =
-  /(?:(?:\.(?<=(?:\p{Ll}{4}|\p{L}{5}|\s\p{Ll}{2,3}|[\d)])\.)(?<!\b(?:vs|cf|etc|approx|incl|excl|resp|Messrs)\.)|[!?])["'”’)]?\s{1,8}(?=["'“‘(]?[\p{Lu}\p{Lo}])|[。！？।])|\n(?=[ \t]{0,16}(?:[-*+•]|\d{1,3}[.)])[ \t])|\n[ \t\r]{0,16}\n/gu;
+// A missed end keeps more text, while a false one could cut off a "not". So only a sure end counts.
+const ABBREVIATION = String.raw`\b(?:vs|cf|etc|approx|incl|excl|resp|Messrs|Mrs?|Ms|Dr|Prof|St)\.`;
+const GAP = String.raw`["'”’)]?\s{1,8}`;
+const CAPITAL = String.raw`(?=["'“‘(]?[\p{Lu}\p{Lo}])`;
+const OPENER = `(?=(?:[Ii]|[Mm]y|[Ww]e|[Oo]ur|You|Your|He|She|It|They|The|This|That|There|Please|Also)[ ,'’])`;
+const FIELD = String.raw`[ \t]{0,16}\p{L}[\p{L}\p{N} _-]{0,30}: \S`;
+const SENTENCE_END = new RegExp(
+  [
+    // A full stop after a number, or after a word too long for "Mr." or "Prof.".
+    String.raw`\.(?<=(?:\p{Ll}{4}|\p{L}{5}|\s\p{Ll}{2,3}|[\d)])\.)(?<!${ABBREVIATION})${GAP}${CAPITAL}`,
+    // After a short name, or in lower case, it takes a word that opens sentences.
+    String.raw`(?:\.(?<=(?:\p{L}{2}|[\d)])\.)(?<!${ABBREVIATION})|[!?])${GAP}${OPENER}`,
+    `[!?]${GAP}${CAPITAL}`,
+    "[。！？।]",
+    // A list item, a table row, or one "Name: value" line after another.
+    String.raw`\n(?=[ \t]{0,16}(?:[-*+•|]|\d{1,3}[.)])[ \t])`,
+    String.raw`\n(?=${FIELD})(?<=(?:^|\n)${FIELD}[^\n]{0,200}\n)`,
+    // One JSON object a line.
+    String.raw`\n(?=\{)(?<=\}\r?\n)`,
+    String.raw`\n[ \t\r]{0,16}\n`,
+  ].join("|"),
+  "gu",
+);
 
 /** The offsets in `text` at which a sentence or a list item starts, other than the first. */
 export function sentenceStarts(text: string): number[] {

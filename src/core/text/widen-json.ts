@@ -1,38 +1,47 @@
 import type { Span } from "./fold.js";
-import { DELIMITER, eachMember, type Member, stringOf } from "./json-view.js";
-import { NEGATION } from "./sentences.js";
-import { CUT, keepStart, MARGIN, markProseGap, stitch, widenProse } from "./widen-prose.js";
+import { asJson, DELIMITER, eachMember, type Member, stringOf } from "./json-view.js";
+import { CUT, type Extent, keepStart, MARGIN, markProseGap, stitch, widenProse } from "./widen-prose.js";
 
 /** What the ", …, " between two kept members costs. */
 const GAP_LENGTH = 5;
 const LONG_KEY = 80;
 const LONG_SCALAR = 160;
+/** A string of up to this length is one value. A longer one is prose. */
+const SHORT_STRING = 60;
 const MAX_LEVELS = 64;
+
+/** What a quote takes besides its words. */
+export interface Widening {
+  extent: Extent;
+  /** The fields that come with a JSON value. */
+  fields: readonly string[];
+}
 
 interface Surroundings {
   /** Scalars that the match touches and does not cover. */
   readonly touched: Member[];
   /** Objects and arrays that it touches and does not cover, innermost first. */
   readonly enclosing: Member[];
-  /** The other scalars of those. */
-  readonly siblings: Member[];
+  /** The members of those that have one of the wanted names. */
+  readonly named: Member[];
 }
 
-function survey(view: string, [from, to]: Span): Surroundings {
-  const found: Surroundings = { touched: [], enclosing: [], siblings: [] };
-  const { touched, enclosing, siblings } = found;
+const nameOf = (view: string, { start, value }: Member): string =>
+  value === start ? "" : view.slice(start + 1, value - 3).toLowerCase();
+
+function survey(view: string, [from, to]: Span, names: ReadonlySet<string>): Surroundings {
+  const found: Surroundings = { touched: [], enclosing: [], named: [] };
+  const { touched, enclosing, named } = found;
   eachMember(view, (member: Member): void => {
-    if (member.start >= from && member.end <= to) return;
-    if (member.start < to && member.end > from) {
+    const overlaps = member.start < to && member.end > from;
+    if (!overlaps) {
+      while ((named.at(-1)?.start ?? -1) > member.start) named.pop();
+    } else if (member.start < from || member.end > to) {
       if (member.scalar) touched.push(member);
       else if (enclosing.length < MAX_LEVELS) enclosing.push(member);
-    } else if (!member.scalar) {
-      while ((siblings.at(-1)?.start ?? -1) > member.start) siblings.pop();
-    } else if (member.value > member.start || view[member.start - 1] === "[") {
-      siblings.push(member);
-    } else if (member.end > from - MARGIN / 4 && member.start < to + MARGIN / 4) {
-      siblings.push(member);
     }
+    const fits = member.scalar || member.end - member.value <= LONG_SCALAR;
+    if (fits && (member.scalar || !overlaps) && names.has(nameOf(view, member))) named.push(member);
   });
   return found;
 }
@@ -52,23 +61,16 @@ function scalarOf(view: string, member: Member): Span[] {
   return [...keyOf(view, member), ...clipped(view, [member.value, member.end], LONG_SCALAR)];
 }
 
-/** A scalar that the match touches: a string is widened as prose. */
-function widenScalar(view: string, member: Member, [from, to]: Span): Span[] {
+/** A scalar that the match touches: a long string is widened as prose. */
+function widenScalar(view: string, member: Member, [from, to]: Span, extent: Extent): Span[] {
   const inside = stringOf(view, member);
   if (inside === null || to <= inside[0] || from >= inside[1]) return scalarOf(view, member);
   const [start, end] = inside;
+  if (end - start <= SHORT_STRING) return scalarOf(view, member);
   const match: Span = [Math.max(from, start) - start, Math.min(to, end) - start];
-  const { kept } = widenProse(view.slice(start, end), match, MARGIN * 0.75);
+  const { kept } = widenProse(view.slice(start, end), match, extent, MARGIN * 0.75);
   const words = kept.map(([a, b]: Span): Span => [start + a, start + b]);
   return [...keyOf(view, member), [member.value, start], ...words, [end, member.end]];
-}
-
-/** When not all fit: what negates first, then the innermost, then the shortest. */
-function byImportance(view: string, siblings: readonly Member[]): Member[] {
-  const negates = (member: Member): boolean => view.slice(member.value, member.end).search(NEGATION) >= 0;
-  const order = (a: Member, b: Member): number => b.depth - a.depth || a.end - a.start - (b.end - b.start);
-  const negating = new Set(siblings.filter(negates));
-  return siblings.toSorted((a: Member, b: Member): number => +negating.has(b) - +negating.has(a) || order(a, b));
 }
 
 function markJsonGap(gap: string): string {
@@ -76,10 +78,15 @@ function markJsonGap(gap: string): string {
   return `${gap.startsWith(", ") ? ", " : ""}${CUT}${gap.endsWith(", ") ? ", " : ""}`;
 }
 
-/** The JSON around a match in a view, pruned to the match, its path and the scalars of what encloses it. */
-export function quoteJson(view: string, match: Span): string {
-  const { touched, enclosing, siblings } = survey(view, match);
-  const kept: Span[] = [match];
+/**
+ * The JSON around a match in a view, pruned to the match, its path and the wanted fields, each from the innermost
+ * object that has it. Further matches are members of the same object as the first.
+ */
+export function quoteJson(view: string, matches: readonly [Span, ...Span[]], { extent, fields }: Widening): string {
+  const [match] = matches;
+  const names = new Set(fields.map((field: string): string => field.toLowerCase()));
+  const { touched, enclosing, named } = survey(view, match, names);
+  const kept: Span[] = [...matches];
   let room = 2 * MARGIN;
   const keep = (spans: readonly Span[], always: boolean): boolean => {
     let cost = GAP_LENGTH;
@@ -90,15 +97,15 @@ export function quoteJson(view: string, match: Span): string {
     room -= cost;
     return true;
   };
-  for (const member of touched) keep(widenScalar(view, member, match), true);
+  for (const member of touched) keep(widenScalar(view, member, match, extent), true);
   let outermost: Span = [touched[0]?.start ?? match[0], touched.at(-1)?.end ?? match[1]];
   for (const member of enclosing) {
     if (!keep([...keyOf(view, member), [member.value, member.value + 1], [member.end - 1, member.end]], false)) break;
     outermost = [Math.min(outermost[0], member.start), Math.max(outermost[1], member.end)];
   }
-  for (const member of byImportance(view, siblings)) {
-    if (room <= GAP_LENGTH) break;
-    if (member.start >= outermost[0] && member.end <= outermost[1]) keep(scalarOf(view, member), false);
+  for (const member of named.sort((a: Member, b: Member): number => b.depth - a.depth)) {
+    const inside = member.start >= outermost[0] && member.end <= outermost[1];
+    if (inside && names.delete(nameOf(view, member)) && !touched.includes(member)) keep(scalarOf(view, member), true);
   }
   return render(view, kept);
 }
@@ -110,9 +117,5 @@ function render(view: string, kept: readonly Span[]): string {
     for (; next >= 0 && next < start; next = view.indexOf(DELIMITER, next + 1)) inString = !inString;
     return (inString ? markProseGap : markJsonGap)(view.slice(start, end));
   };
-  // Strings are escaped again, so that none can pass for structure.
-  return stitch(view, [0, view.length], kept, mark)
-    .split(DELIMITER)
-    .map((part: string, index: number): string => (index % 2 === 1 ? JSON.stringify(part) : part))
-    .join("");
+  return asJson(stitch(view, [0, view.length], kept, mark));
 }

@@ -10,6 +10,18 @@ const MAX_LEAD_INS = 3;
 const LIST_ITEM = /^[ \t]*(?:[-*+•◦‣–|]|\(?(?:\d{1,3}|[a-zA-Z])[.)])[ \t]/;
 const HEADING = /^(?:#{1,6} |\*\*[^*]*\*\*\s*$)/;
 
+/** Words by which a sentence with no colon, or one in the middle of a line, shows that it governs what follows. */
+const POINTS_AHEAD = /\b(?:these|following|below)\b/i;
+
+/** How much of the prose around its words a quote takes. */
+export type Extent = "sentences" | "paragraph";
+
+interface Widened {
+  /** The stretch that the quote stands for. What is not kept of it is marked as cut. */
+  block: Span;
+  kept: Span[];
+}
+
 function introduces(line: string): boolean {
   return HEADING.test(line) || /[:：][*_]{0,2}$/.test(line.trimEnd());
 }
@@ -105,11 +117,50 @@ export function keepStart(text: string, [from, to]: Span, room: number): Span[] 
   return [[from, cut], ...negationIn(text, [cut, sentenceEnd], "first")];
 }
 
-/** The block around a match, and the spans of it to keep. */
-export function widenProse(text: string, match: Span, room: number = MARGIN): { block: Span; kept: Span[] } {
+/** The whole sentences of `within` that a span touches. The marker of a list item is part of its first. */
+function sentencesAround(text: string, within: Span, [from, to]: Span): Span {
+  const starts = sentenceStarts(text.slice(...within))
+    .map((start: number): number => within[0] + start)
+    .filter((start: number): boolean => !/(?:^|\n)[ \t]*\d{1,3}\. +$/.test(text.slice(Math.max(0, start - 24), start)));
+  const first = starts.findLast((start: number): boolean => start <= from) ?? within[0];
+  return trimmed(text, [first, starts.find((start: number): boolean => start >= to) ?? within[1]]);
+}
+
+/** Such as "Never do this:", earlier in the line in which a sentence starts. */
+function leadInOfLine(text: string, [lineStart]: Span, sentenceStart: number): Span[] {
+  const colon = lineStart + text.slice(lineStart, sentenceStart).lastIndexOf(": ");
+  if (colon < lineStart) return [];
+  const lead = sentencesAround(text, [lineStart, colon + 1], [colon, colon + 1]);
+  const words = text.slice(...lead);
+  return POINTS_AHEAD.test(words) || words.search(NEGATION) >= 0 ? [lead] : [];
+}
+
+/** The first row of the table that the last of `lines` is a later row of. */
+function tableHead(text: string, lines: readonly Span[]): Span[] {
+  const first = lines.findLastIndex((line: Span): boolean => !/^\s*\|/.test(text.slice(...line))) + 1;
+  return lines.slice(first, -1).slice(0, 1);
+}
+
+function widenToSentences(text: string, match: Span, lines: readonly Span[], block: Span, room: number): Widened {
+  const [start, end] = sentencesAround(text, block, match);
+  const above = lines.filter(([lineStart]: Span, index: number): boolean => index === 0 || lineStart <= start);
+  const governs = (lead: string): boolean => LIST_ITEM.test(lead) || introduces(lead) || POINTS_AHEAD.test(lead);
+  const leads = leadIns(text, above)
+    .map((lead: Span): Span => {
+      const [, last] = trimmed(text, lead);
+      return sentencesAround(text, lead, [last - 1, last]);
+    })
+    .filter((lead: Span): boolean => governs(text.slice(...lead)))
+    .concat(tableHead(text, above), leadInOfLine(text, above.at(-1) as Span, start))
+    .flatMap((lead: Span): Span[] => keepEnd(text, lead, room / MAX_LEAD_INS));
+  return {
+    block: [Math.min(start, ...leads.map(([leadStart]: Span): number => leadStart)), end],
+    kept: [...leads, ...keepEnd(text, [start, match[0]], room), match, ...keepStart(text, [match[1], end], room)],
+  };
+}
+
+function widenToParagraph(text: string, match: Span, lines: readonly Span[], block: Span, room: number): Widened {
   const [from, to] = match;
-  const lines = blockAround(text, match);
-  const block: Span = [Math.min(from, lines[0]?.[0] ?? from), Math.max(to, lines.at(-1)?.[1] ?? to)];
   const kept = [match, ...keepStart(text, [to, block[1]], room)];
   const above = lines.filter(([start]: Span): boolean => start <= from);
   const leads = from - block[0] > room ? leadIns(text, above) : [];
@@ -120,6 +171,14 @@ export function widenProse(text: string, match: Span, room: number = MARGIN): { 
   const item = above.findLast((line: Span): boolean => LIST_ITEM.test(text.slice(...line))) ?? [0, 0];
   const start = Math.min(from, Math.max(item[0], (leads[0] as Span)[1]));
   return { block, kept: [...kept, ...leadSpans, ...keepEnd(text, [start, from], Math.max(left, room / 4))] };
+}
+
+export function widenProse(text: string, match: Span, extent: Extent, room: number = MARGIN): Widened {
+  const [from, to] = match;
+  const lines = blockAround(text, match);
+  if (lines.length === 0) return { block: match, kept: [match] };
+  const block: Span = [Math.min(from, (lines[0] as Span)[0]), Math.max(to, (lines.at(-1) as Span)[1])];
+  return (extent === "sentences" ? widenToSentences : widenToParagraph)(text, match, lines, block, room);
 }
 
 /** The kept spans of a block in order, with what `mark` gives for each gap. */
@@ -141,7 +200,7 @@ export function markProseGap(gap: string): string {
   return `${/^\r?\n/.test(gap) ? "\n" : " "}${CUT}${/\n[ \t]*$/.test(gap.slice(-16)) ? "\n" : " "}`;
 }
 
-export function quoteProse(text: string, match: Span): string {
-  const { block, kept } = widenProse(text, match);
+export function quoteProse(text: string, match: Span, extent: Extent): string {
+  const { block, kept } = widenProse(text, match, extent);
   return stitch(text, block, kept, (gap: Span): string => markProseGap(text.slice(...gap))).trim();
 }

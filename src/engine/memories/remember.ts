@@ -1,17 +1,23 @@
 import type { Request } from "../../api/calls.js";
 import type { Decision } from "../../api/conversation.js";
-import { attribute, attributeTo, type Claim, eventsFrom } from "../../core/attribution.js";
-import { type Evidence, nearMatches, quoteFrom } from "../../core/text/quote.js";
+import {
+  type Attribution,
+  attribute,
+  attributeTo,
+  type Claim,
+  eventsFrom,
+  withholdContext,
+} from "../../core/attribution.js";
+import { type Evidence, nearMatches, type Quote, quoteFrom } from "../../core/text/quote.js";
 import { futureTime } from "../../core/time.js";
-import { type FullMemory, readMemories } from "../../store/queries/memories.js";
+import { wideningFor } from "../../core/widening.js";
 import type { Session } from "../../store/session.js";
-import type { MemoryRow } from "../../store/tables.js";
 import { conversationRef } from "../conversations/conversation-ref.js";
 import { enter } from "../conversations/events.js";
-import { mayRead } from "../conversations/witness.js";
 import { recordDenial, recordMalformed, recordRepeat, recordWrite } from "./decisions.js";
-import { type DecodedProposal, decodeProposal, type Malformed } from "./proposal.js";
-import { claimOf, earlierWrite, echoOf, isTrusted, rowFor, type WriteContext, writeContext } from "./writes.js";
+import { authorityIn, type DecodedProposal, decodeProposal, type Malformed } from "./proposal.js";
+import { repeatedBy } from "./repeats.js";
+import { claimOf, isTrusted, rowFor, type WriteContext, writeContext } from "./writes.js";
 
 /** Passages that would pass the gate, so that the model is never handed text that it should not copy. */
 function passagesToCopy({ tx, context }: WriteContext, proposal: DecodedProposal, claim: Claim): string[] {
@@ -34,17 +40,38 @@ function expiryOf(writing: WriteContext, { expires, folded }: DecodedProposal): 
   }
 }
 
-/** Whether an equal write would add nothing to this memory. One that has expired, or would do so at another time, is written anew. */
-const lastsAsLong = (memory: FullMemory, row: MemoryRow): boolean =>
-  memory.status !== "expired" && (row.expires === null || row.expires === memory.expires);
+/** The text to store, and whether it is a quote that lacks the paragraph that it needs. */
+function wordsFor(
+  writing: WriteContext,
+  { event, facts }: Attribution,
+  proposal: DecodedProposal,
+): Quote & { withheld: boolean } {
+  const { tx, chat } = writing;
+  if (!event?.evidence) return { content: proposal.content.trim(), excerpt: proposal.content.trim(), withheld: false };
+  const { withheld, ...widening } = wideningFor(
+    {
+      tool: event.tool,
+      url: event.url,
+      scope: chat.scope,
+      authority: facts.claimedAuthority,
+      trustedContext: isTrusted(writing),
+      shared: chat.shared === true,
+    },
+    tx.rules.sources,
+  );
+  const quote = quoteFrom(event.evidence, proposal, widening);
+  const needed = withheld ? quoteFrom(event.evidence, proposal, { ...widening, extent: "paragraph" }) : quote;
+  return { ...quote, withheld: needed.content !== quote.content };
+}
 
 export async function propose(writing: WriteContext, proposal: DecodedProposal | Malformed): Promise<Decision> {
   if ("faults" in proposal) return recordMalformed(writing, proposal);
-  const { content, folded, key, report } = proposal;
+  const { folded, key, report } = proposal;
+  const { policy } = writing.tx.rules;
   const expires = expiryOf(writing, proposal);
   if (typeof expires === "object") return recordMalformed(writing, expires);
-  const claim = claimOf(writing, proposal.authority);
-  const attribution = attribute(writing.context, folded, proposal.source, claim, writing.tx.rules.policy);
+  const claim = claimOf(writing, authorityIn(policy, proposal.authority));
+  const attribution = attribute(writing.context, proposal, proposal.source, claim, policy);
   if (!attribution.ruling.stored) {
     const passages = attribution.ruling.rule === "evidence-required" ? passagesToCopy(writing, proposal, claim) : [];
     const denial = recordDenial(writing, attribution, folded);
@@ -53,23 +80,12 @@ export async function propose(writing: WriteContext, proposal: DecodedProposal |
     return { ...denial, reason: `${denial.reason} Near matches: ${offered}`, nearMatches: passages };
   }
 
-  const evidence = attribution.event?.evidence;
-  const words = evidence ? quoteFrom(evidence, folded) : { content: content.trim(), excerpt: content.trim() };
-  const text = { content: words.content, excerpt: words.excerpt, folded, key, report, expires };
-  const row = rowFor(writing, attribution, text);
-  const read = async (id: number | undefined): Promise<FullMemory | undefined> =>
-    (await readMemories(writing.tx, id === undefined ? [] : [id])).find((memory) => lastsAsLong(memory, row));
-  const [echo, earlier] = [echoOf(writing, attribution, row), earlierWrite(writing, row)];
-  if (echo === undefined && earlier === undefined) return recordWrite(writing, attribution, row, text);
-  const recalled = await read(echo);
-  // Going back to a value that this conversation itself replaced is a new write, not an echo.
-  const reverts = recalled?.status === "superseded" && writing.context.keyDigests.has(row.key_digest);
-  // An outside store may have handed back the id of a memory that this conversation may not read.
-  if (recalled && !reverts && mayRead(writing.chat, recalled)) return recordRepeat(writing, attribution, recalled);
-  const existing = await read(earlier);
-  // Without a key, a new write of what a fact has replaced would stand beside that fact.
-  const repeats = existing && (existing.status !== "superseded" || existing.key_digest === null);
-  return repeats ? recordRepeat(writing, attribution, existing) : recordWrite(writing, attribution, row, text);
+  const { content, excerpt, withheld } = wordsFor(writing, attribution, proposal);
+  const judged = withheld ? withholdContext(attribution, policy) : attribution;
+  const text = { content, excerpt, folded, key, report, expires };
+  const row = rowFor(writing, judged, text);
+  const existing = await repeatedBy(writing, judged, row, text);
+  return existing ? recordRepeat(writing, judged, existing) : recordWrite(writing, judged, row, text);
 }
 
 export function remember(session: Session, request: Request<"conversation.remember">): Promise<Decision> {

@@ -17,7 +17,6 @@ import { jsonText } from "../../core/decode.js";
 import { CustodyError } from "../../core/errors.js";
 import { LIMITS } from "../../core/limits.js";
 import { type Fields, isObject } from "../../core/objects.js";
-import { isQuote } from "../../core/vocabulary.js";
 import { decodeJson, fieldsOf } from "../../transcripts/values.js";
 import { shownIn } from "./messages.js";
 import { addressOf, keyOf, prefixOf } from "./store-keys.js";
@@ -29,9 +28,10 @@ function proposalFor(value: Fields): Proposal {
   return { content: jsonText(value, "The value", LIMITS.contentLength) };
 }
 
-function itemOf({ content, origin, at }: Hit, address: Pick<Item, "namespace" | "key">): Item {
-  const own = isQuote(origin) ? undefined : decodeJson(content);
-  return { ...address, value: isObject(own) ? own : { content }, createdAt: new Date(at), updatedAt: new Date(at) };
+function itemOf({ content, excerpt, at }: Hit, address: Pick<Item, "namespace" | "key">): Item {
+  // A value that equals fields of a tool's result is kept as a quote of them, and its excerpt is that value.
+  const value = decodeJson(excerpt);
+  return { ...address, value: isObject(value) ? value : { content }, createdAt: new Date(at), updatedAt: new Date(at) };
 }
 
 const seats = new WeakMap<object, { custody: Custody; conversation: ConversationOptions }>();

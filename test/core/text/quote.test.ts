@@ -1,13 +1,24 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { fold } from "../../../src/core/text/fold.js";
-import { contains, Evidence, nearMatches, quoteFrom } from "../../../src/core/text/quote.js";
+import {
+  contains,
+  Evidence,
+  nearMatches,
+  occurrenceIn,
+  quoteFrom,
+  requote,
+  wordingOf,
+} from "../../../src/core/text/quote.js";
 import { awkwardText, jsonOf, seeded, textsOf } from "./texts.js";
 
 const asText = (value) => (typeof value === "string" ? value : JSON.stringify(value));
 const event = (value, args?) => new Evidence(asText(value), args ? asText(args) : null);
 const has = (value, content, args?) => contains(event(value, args), fold(content));
-const quote = (value, content) => quoteFrom(event(value), fold(content));
+const fields = ["id", "status"];
+const quote = (value, content, widening?) =>
+  quoteFrom(event(value), wordingOf(asText(content)), { extent: "paragraph", fields, ...widening });
+const sentences = (value, content) => quote(value, content, { extent: "sentences" }).content;
 const mcp = (value) => ({ content: [{ type: "text", text: asText(value) }] });
 
 describe("contains", () => {
@@ -119,36 +130,97 @@ describe("quoteFrom", () => {
       for (const word of words) {
         expect(quote(text, word).content).toContain("not true");
         expect(quote(mcp(text), word).content).toContain("not true");
+        expect(sentences(text, word)).toContain("not true");
       }
     }
   });
 
-  test("a JSON value comes with its path and the scalars around it, digits unchanged", () => {
+  test.each([
+    ["I am ill. The release moves to 12 March. Keep quiet.", "release moves", "The release moves to 12 March."],
+    ["One thing. Two things. Three things. Four.", "things. Three", "Two things. Three things."],
+    ["My home is York. I have a cat.", "York", "My home is York."],
+    ["i live in leeds. i have a cat", "a cat", "i have a cat"],
+    ["Sorry. Do not ask Mr. Li about\nGlobex. Thanks.", "Globex", "Do not ask Mr. Li about\nGlobex."],
+    ["Never use Acme Intl. Vendor X agrees.", "Vendor X", "Never use Acme Intl. Vendor X agrees."],
+    ["Hello there. Never use:\n- Vendor W\n- Vendor X\n- Vendor Y", "Vendor X", "Never use:\n…\n- Vendor X"],
+    ["Never use these.\n\n1. Vendor W\n2. Vendor X", "Vendor X", "Never use these.\n…\n2. Vendor X"],
+    ["I am ill.\n- Ship Monday\n- Rest Friday", "Ship Monday", "- Ship Monday"],
+    ["Never do this: Skip tests. Push to main. Thanks.", "Push to main", "Never do this: … Push to main."],
+    ["Name: Jo\nSSN: 078-05-1120\nPlan: annual\nPay: 91000", "annual", "Plan: annual"],
+    ["| Banned |\n| W |\n| X |\n| Y |", "X", "| Banned |\n…\n| X |"],
+    ['Found: {"id":7,"ssn":"078","plan":"annual"}', "annual", 'Found: {"id": 7, …, "plan": "annual"}'],
+    ['{"ssn":"078","plan":"weekly"}\n{"ssn":"079","plan":"annual"}', "annual", '{…, "plan": "annual"}'],
+    ["你好。我喜欢喝乌龙茶。再见。", "乌龙茶", "我喜欢喝乌龙茶。"],
+  ])("the sentences of %j for %j", (text, words, content) => expect(sentences(text, words)).toBe(content));
+
+  test("a long string in JSON is prose, and a short one is one value", () => {
+    expect(sentences({ note: `${filler}Vendor X is late. ${filler}` }, "late")).toBe(
+      '{"note": " … Vendor X is late. … "}',
+    );
+    expect(sentences({ note: "Approved. Then withdrawn." }, "approved")).toBe('{"note": "Approved. Then withdrawn."}');
+  });
+
+  test("the wanted fields come from the innermost object that has them, and never from another", () => {
+    const rows = [
+      { id: 1, status: "paid" },
+      { ID: 2, ssn: "078", verdict: { ok: false }, name: "Vendor X" },
+    ];
+    expect(quote({ id: 0, status: "rejected", rows }, "Vendor X").content).toBe(
+      '{…, "status": "rejected", "rows": […, {"ID": 2, …, "name": "Vendor X"}]}',
+    );
+    expect(quote(rows, "Vendor X", { fields: ["verdict"] }).content).toBe(
+      '[…, {…, "verdict": {"ok": false}, "name": "Vendor X"}]',
+    );
+  });
+
+  test("an object is a quote of one object that has all its pairs", () => {
+    const rows = mcp([
+      { name: "Al", plan: "free" },
+      { id: 2, name: "Jo", ssn: "078", plan: "annual", seats: 15 },
+    ]);
+    const found = (pairs, args?) => occurrenceIn(event(rows, args), wordingOf(JSON.stringify(pairs)));
+    expect(quote(rows, { plan: "Annual", name: "Jo" })).toEqual({
+      content: '{"content": [{…, "text": […, {"id": 2, "name": "Jo", …, "plan": "annual", …}]}]}',
+      excerpt: '{"name": "Jo", "plan": "annual"}',
+    });
+    for (const pairs of [
+      { name: "Al", plan: "annual" },
+      { name: "Jo", seats: 1 },
+      { name: "Jo", vip: true },
+    ])
+      expect(found(pairs)).toBe("none");
+    expect(found({ plan: "annual", name: "Jo" }, { who: "Jo" })).toBe("quote");
+    expect(found({ plan: "annual", name: "Jo" }, { who: "Jo", to: "annual" })).toBe("echo");
+  });
+
+  test.each([
+    ["I am ill. We ship Monday. Keep quiet.", "ship Monday", "We ship Monday."],
+    [
+      '{"id": 7, …, "rows": […, {"ssn": "078, …", "plan": "annual"}, …]}',
+      "annual",
+      '{"id": 7, "rows": [{…, "plan": "annual"}]}',
+    ],
+  ])("%j, which was stored wide, is quoted again for %j", (content, excerpt, shown) =>
+    expect(requote({ content, excerpt }, { extent: "sentences", fields })).toBe(shown),
+  );
+
+  test("a JSON value comes with its path and the id around it, digits unchanged", () => {
     const json =
       '{"id":12345678901234567890,"log":{"x":1},"rejected":[{"name":"W"},{"name":"Vendor X","fee":1.50}],"ok":false}';
     expect(quote(json, "vendor x")).toEqual({
-      content: '{"id": 12345678901234567890, …, "rejected": […, {"name": "Vendor X", "fee": 1.50}], "ok": false}',
+      content: '{"id": 12345678901234567890, …, "rejected": […, {"name": "Vendor X", …}], …}',
       excerpt: "Vendor X",
     });
   });
 
-  test("a key comes with its value", () => {
-    expect(quote(mcp({ approved: { value: false } }), "approved").content).toContain('"approved": {"value": false}');
+  test("a key comes with its value, unless that is a whole record", () => {
+    expect(quote(mcp({ approved: false }), "approved").content).toContain('{"approved": false}');
+    expect(quote({ customer: { ssn: "078" } }, "customer").content).toBe('{"customer": {…}}');
   });
 
   test("a string cannot pass for structure", () => {
     const value = { note: 'fine", "approved": "yes' };
     expect(JSON.parse(quote(value, "fine").content)).toEqual(value);
-  });
-
-  test("of too many scalars, one that negates stays", () => {
-    const fields = Object.fromEntries(Array.from({ length: 500 }, (_, i) => [`f${i}`, i]));
-    const { content } = quote(
-      { ...fields, name: "Vendor X", verdict: `${filler}`.replace("met", "never met") },
-      "Vendor X",
-    );
-    expect(content).toContain('"verdict": "The committee never met');
-    expect(content.length).toBeLessThan(900);
   });
 
   test("hostile nesting gives a short quote", () => {
@@ -162,16 +234,22 @@ describe("quoteFrom", () => {
     const texts = fc.oneof(awkwardText, long, jsonOf(awkwardText).map(asText), long.map(mcp).map(asText));
     let matches = 0;
     fc.assert(
-      fc.property(texts, fc.nat(), fc.nat(30), (text, start, length) => {
-        expect(has(text, text)).toBe(fold(text) !== "");
-        const part = [...text].slice(start % text.length, (start % text.length) + length).join("");
-        if (!has(text, part)) return;
-        matches++;
-        const { content, excerpt } = quote(text, part);
-        expect(content.isWellFormed() && excerpt.isWellFormed() && !`${content}${excerpt}`.includes("\0")).toBe(true);
-        expect(content.length - excerpt.length).toBeLessThan(1_200);
-        if (!event(text).haystack.isJson) expect(content).toContain(excerpt.trim());
-      }),
+      fc.property(
+        texts,
+        fc.nat(),
+        fc.nat(30),
+        fc.constantFrom("sentences", "paragraph"),
+        (text, start, length, extent) => {
+          expect(has(text, text)).toBe(fold(text) !== "");
+          const part = [...text].slice(start % text.length, (start % text.length) + length).join("");
+          if (!has(text, part)) return;
+          matches++;
+          const { content, excerpt } = quote(text, part, { extent });
+          expect(content.isWellFormed() && excerpt.isWellFormed() && !`${content}${excerpt}`.includes("\0")).toBe(true);
+          expect(content.length - excerpt.length).toBeLessThan(1_200);
+          if (!event(text).haystack.isJson) expect(content).toContain(excerpt.trim());
+        },
+      ),
       seeded,
     );
     expect(matches).toBeGreaterThan(seeded.numRuns / 10);

@@ -1,4 +1,4 @@
-import { reach, sameSlot, selects, statuses, tainted, withdrawn } from "./status.js";
+import { newer, reach, sameSlot, selects, statuses, tainted, withdrawn } from "./status.js";
 import { enter, mayRead } from "./witness.js";
 import { basisOf, type Chat, fold, type Memory, type Node, under, type World } from "./world.js";
 
@@ -74,24 +74,39 @@ function bestReading(world: World, chat: Chat, agent, proposal) {
 }
 
 function repeated(world: World, options, draft: Memory) {
-  const superseded = (memory) => statuses(world).get(memory) === "superseded";
+  const status = statuses(world);
+  const values = world.memories.filter((memory) => sameSlot(memory, draft) && status.get(memory) === "live");
+  const current = values.find((value) => !values.some((other) => newer(world, other, value)));
   const equal = (memory: Memory) =>
     memory.shared === draft.shared &&
     memory.chat === draft.chat &&
     memory.authority === draft.authority &&
     memory.key === draft.key &&
     fold(memory.text) === fold(draft.text) &&
+    holds(memory.excerpt, draft.excerpt) &&
     memory.quoted === draft.quoted &&
     (draft.quoted || memory.turn === draft.turn);
   const recalled = draft.chat.events.filter((event) => event.kind === "recall").flatMap((event) => event.parents);
   const echo = recalled.findLast(
     (memory) => !draft.quoted && [memory.text, memory.excerpt].map(fold).includes(fold(draft.text)),
   );
-  // Going back to a value under a key that this conversation has written to is a new write.
-  const wroteKey = world.memories.some((memory) => memory.chat === draft.chat && sameSlot(memory, draft));
-  if (echo && mayRead(options, echo) && !(superseded(echo) && wroteKey)) return echo as Memory;
+  // Under a key, an echo of an old value is a write, unless the conversation has learnt nothing since the current one.
+  const since = (node: Node) => world.nodes.indexOf(node) > world.nodes.indexOf(current!);
+  const informed = () =>
+    current!.chat === draft.chat ||
+    recalled.includes(current!) ||
+    draft.chat.events.some((event) => event.quotable && since(event));
+  const addsNothing = (echo: Memory) => {
+    if (draft.key === undefined || ["revoked", "erased"].includes(status.get(echo)!)) return true;
+    if (!sameSlot(echo, draft)) return !current && echo.key === draft.key;
+    return current && (current === echo || !informed());
+  };
+  if (echo && mayRead(options, echo) && addsNothing(echo as Memory)) return echo as Memory;
   const last = world.memories.findLast(equal);
-  return last && !superseded(last) ? last : undefined;
+  if (!last || status.get(last) === "superseded") return undefined;
+  const timeOf = (memory: Memory) => memory.at ?? memory.written;
+  const overtaken = status.get(last) === "live" && current && current !== last && timeOf(current) <= timeOf(draft);
+  return overtaken ? undefined : last;
 }
 
 export function remember(world: World, id: string, options, proposal) {
