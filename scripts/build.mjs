@@ -5,6 +5,7 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { buildCommand } from "./build-command.mjs";
 import { buildConsole } from "./build-console.mjs";
+import { buildLibrary } from "./build-library.mjs";
 import { buildFieldDocs } from "./field-docs.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
@@ -17,14 +18,14 @@ try {
   run("scripts/check-imports.mjs");
   run(join(folderOf("@biomejs/biome"), "bin/biome"), "lint", "--diagnostic-level=error", ...RESTRICTED);
   rmSync("dist", { recursive: true, force: true });
-  // The library only. What only the command uses needs packages that exist only in its bundle.
-  run(join(folderOf("typescript"), "bin/tsc"), "--project", "tsconfig.build.json");
+  // The library's types only. What only the command uses needs packages that exist only in its bundle.
+  run(join(folderOf("typescript"), "bin/tsc"), "--project", "tsconfig.build.json", "--emitDeclarationOnly");
 } catch {
   // The child has already said what is wrong.
   process.exit(1);
 }
 buildFieldDocs();
-await Promise.all([buildCommand(), buildConsole()]);
+await Promise.all([buildLibrary(), buildCommand(), buildConsole()]);
 chmodSync("dist/cli/main.js", 0o755);
 const { policyJsonSchema } = await import("../dist/core/policy-schema.js");
 writeFileSync("dist/policy.schema.json", `${JSON.stringify(policyJsonSchema(), null, 2)}\n`);

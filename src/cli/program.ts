@@ -38,6 +38,7 @@ export async function programFor(name: string | undefined): Promise<Command> {
     .showHelpAfterError("Add --help to see what this command takes.");
   const named = FILES.filter((file) => name !== undefined && file.names.includes(name));
   if (named.length === 0) program.version(readManifest().version);
+  if (name === "--version" || name === "-V") return program;
   for (const file of named.length > 0 ? named : FILES) {
     program.commandsGroup(file.group);
     (await file.load()).register(program);
