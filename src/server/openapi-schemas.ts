@@ -4,6 +4,7 @@ import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import { conversationOptions, eventInput, proposal } from "../api/conversation.js";
 import { SCHEMA_NAMES } from "../api/define.js";
+import { policyDocument } from "../core/policy-schema.js";
 import { packageFolder } from "../platform/manifest.js";
 
 type JsonSchema = z.core.JSONSchema.BaseSchema;
@@ -13,6 +14,7 @@ const REQUEST_NAMES: Names = new Map<z.core.$ZodType, string>([
   [conversationOptions, "ConversationOptions"],
   [eventInput, "EventInput"],
   [proposal, "Proposal"],
+  [policyDocument, "Policy"],
 ]);
 
 /** Zod sets apart each schema that has an `id`. Our ids stay out of its global registry, which the host shares. */

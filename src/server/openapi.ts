@@ -3,7 +3,7 @@ import { proposal } from "../api/conversation.js";
 import { named } from "../api/define.js";
 import { type Me, pathOf } from "../api/http.js";
 import { ROLES, tokenView } from "../api/tokens.js";
-import { policyJsonSchema } from "../core/policy-schema.js";
+import { policyDocument } from "../core/policy-schema.js";
 import { readManifest } from "../platform/manifest.js";
 import type { Endpoint } from "./endpoints/endpoint.js";
 import { OpenApiSchemas } from "./openapi-schemas.js";
@@ -26,14 +26,13 @@ function bodyOf({ input: schema, roles }: Endpoint, schemas: OpenApiSchemas): ob
   const { shape } = schema;
   const shown = schema.extend({
     ...("proposal" in shape && { proposal }),
+    ...("policy" in shape && { policy: policyDocument }),
     ...(roles.includes("agent") &&
       "conversation" in shape && {
         conversation: shape.conversation.optional().describe("Required, unless the token is an agent's."),
       }),
   });
-  const body = schemas.request(shown);
-  if ("policy" in shape) Object.assign(body.properties as object, { policy: { $ref: "#/components/schemas/Policy" } });
-  return body;
+  return schemas.request(shown);
 }
 
 const responses = (type: string, schema: object): object => ({
@@ -57,7 +56,6 @@ const read = (operationId: string, summary: string, answers: object, more?: obje
 
 export function openApiDocument(endpoints: readonly Endpoint[]): object {
   const { version, description } = readManifest();
-  const { $schema: _dialect, ...policy } = policyJsonSchema() as Record<string, unknown>;
   const schemas = new OpenApiSchemas();
   const problemSchema = schemas.result(problem);
   return {
@@ -87,7 +85,7 @@ export function openApiDocument(endpoints: readonly Endpoint[]): object {
     },
     components: {
       securitySchemes: { token: { type: "http", scheme: "bearer" } },
-      schemas: { ...schemas.components, Policy: policy },
+      schemas: schemas.components,
       parameters: {
         IdempotencyKey: {
           name: "Idempotency-Key",

@@ -20,6 +20,8 @@ async function served() {
 test("every reference resolves, and every call has a result schema", async () => {
   const { document } = await served();
   expect(document.openapi).toBe("3.1.0");
+  // Python's regular expressions have no Unicode property escapes.
+  expect(JSON.stringify(document)).not.toContain("\\p{");
   for (const [, pointer] of JSON.stringify(document).matchAll(/"\$ref":"#\/([^"]*)"/g))
     expect(document).toHaveProperty(pointer!.split("/"));
   for (const [path, { post }] of Object.entries<any>(document.paths).filter(([, methods]) => methods.post)) {
