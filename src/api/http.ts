@@ -1,7 +1,7 @@
 import type { ErrorCode } from "../core/errors.js";
 import type { TokenView } from "./tokens.js";
 
-const MIB = 1024 * 1024;
+export const MIB = 1024 * 1024;
 
 /** Past any of these a request is refused at once. Times are in milliseconds. */
 export const HTTP_LIMITS = {
@@ -19,11 +19,6 @@ export const HTTP_LIMITS = {
   rate: 20_000,
   agentRate: 200,
 } as const;
-
-export const pathOf = (call: string): string => `/v1/${call.replaceAll(".", "/")}`;
-
-export const tooLarge = (limit: number): string =>
-  `The request is over ${limit / MIB} MiB. Split it into several calls.`;
 
 export const KEY_HEADER = "idempotency-key";
 /** Says that an earlier request with this key may have reached a server. */

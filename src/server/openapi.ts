@@ -1,10 +1,11 @@
 import * as z from "zod";
 import { proposal } from "../api/conversation.js";
 import { named } from "../api/define.js";
-import { type Me, pathOf } from "../api/http.js";
+import type { Me } from "../api/http.js";
 import { ROLES, tokenView } from "../api/tokens.js";
 import { policyDocument } from "../core/policy-schema.js";
 import { readManifest } from "../platform/manifest.js";
+import { pathOf } from "../sdk/client/protocol.js";
 import type { Endpoint } from "./endpoints/endpoint.js";
 import { OpenApiSchemas } from "./openapi-schemas.js";
 import { PROBLEM_TYPE, STATUS_OF } from "./problems.js";

@@ -1,8 +1,9 @@
 import { STATUS_CODES } from "node:http";
 import type { Socket } from "node:net";
 import type { FastifyError, FastifyReply } from "fastify";
-import { type Problem, tooLarge } from "../api/http.js";
+import type { Problem } from "../api/http.js";
 import { CustodyError, type ErrorCode } from "../core/errors.js";
+import { tooLarge } from "../sdk/client/protocol.js";
 
 export const PROBLEM_TYPE = "application/problem+json";
 

@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import type { FastifyInstance, FastifyRequest } from "fastify";
 import type { ConversationOptions } from "../api/conversation.js";
-import { HTTP_LIMITS, KEY_HEADER, pathOf, RESENT_HEADER } from "../api/http.js";
+import { HTTP_LIMITS, KEY_HEADER, RESENT_HEADER } from "../api/http.js";
 import { CustodyError } from "../core/errors.js";
 import { type Fields, isObject } from "../core/objects.js";
+import { pathOf } from "../sdk/client/protocol.js";
 import type { Endpoint } from "./endpoints/endpoint.js";
 import { IdempotencyCache } from "./idempotency-cache.js";
 

@@ -133,6 +133,8 @@ test("logs and metrics count requests, and hold none of their text", async () =>
       role: "admin",
     }),
   );
+  // Fastify's own lines, such as the one for listening, may quote a request.
+  expect(log).not.toContain('"msg"');
   const crash = JSON.stringify(failureFields(new TypeError("zanzibar\n    at zanzibar")));
   expect(crash).toMatch(/TypeError.*http\.test/);
   expect(log + metrics + crash).not.toMatch(/zanzibar/i);

@@ -10,7 +10,7 @@ import {
   importInput,
   witnessed,
 } from "../conversation.js";
-import { defineCall } from "../define.js";
+import { defineCall, named } from "../define.js";
 import { HTTP_LIMITS } from "../http.js";
 import { hit, query, recallOptions, whyForModel, whyQuestion } from "../memories.js";
 
@@ -28,7 +28,7 @@ export const conversationCalls = {
   known: defineCall({
     summary: "Say whether an event with this id and content was witnessed, and record nothing",
     input: z.strictObject({ conversation, event: eventInput }),
-    result: z.object({ known: z.boolean() }),
+    result: named("KnownEvent", () => z.strictObject({ known: z.boolean() })),
     roles: ["runtime"],
     retry: "fresh",
     effects: [],

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { CALLS, type Call, type CallName } from "../../api/calls.js";
 import type { Custody } from "../../api/custody.js";
-import { HTTP_LIMITS, type Me, pathOf, tooLarge } from "../../api/http.js";
+import { HTTP_LIMITS, type Me } from "../../api/http.js";
 import type { MirrorOptions } from "../../api/mirrors.js";
 import type { ActionOptions } from "../../api/operations.js";
 import { SERVED_CALLS, type ServedName } from "../../api/served-calls.js";
@@ -12,6 +12,7 @@ import { custodyOver } from "../handle.js";
 import { type Attached, attachMirrors } from "../mirrors/attach.js";
 import { checkMirrors } from "../mirrors/check.js";
 import { Connection } from "./connection.js";
+import { pathOf, tooLarge } from "./protocol.js";
 import { type Post, withServedOperations } from "./served-operations.js";
 
 export type { Conversation, Custody } from "../../api/custody.js";
