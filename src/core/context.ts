@@ -24,6 +24,8 @@ export interface SeenEvent extends Ancestor {
   quotable: boolean;
   /** Absent once the text has been dropped. */
   evidence: Evidence | undefined;
+  /** Why the store has no text of it. Text that only `aged` comes back when the host sends the event again. */
+  lost?: "aged" | "erased";
 }
 
 export interface RecalledMemory {

@@ -76,6 +76,15 @@ export type IdRuns = [number, number][];
 
 export type HidingStatement = [memory: number, kind: HidingKind, cause: number];
 
+/** What takes the place of parts of a node's first statement. */
+export interface Restatement {
+  content: string;
+  /** When an erasure sent the memory to review, and under which rule. */
+  heldAt?: string;
+  id: number;
+  rule?: Rule;
+}
+
 /** The particulars of a change of state. They never hold content, a user id or a URL's path. */
 export interface ChangeStatement {
   /** Memories whose standing in review became `hold`. */
@@ -84,6 +93,7 @@ export interface ChangeStatement {
   erased?: IdRuns;
   erasedConversations?: IdRuns;
   hidden?: HidingStatement[];
+  restated?: Restatement[];
   restored?: HidingStatement[];
   [detail: string]: unknown;
 }

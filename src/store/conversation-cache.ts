@@ -65,7 +65,10 @@ export class ConversationCache {
     const found = new Map<string, ConversationState>();
     for (const row of rows) {
       const held = this.inUse.get(row.digest)?.state;
-      found.set(row.digest, { row, context: held?.row.dropped === row.dropped ? held.context : new Context() });
+      found.set(row.digest, {
+        row,
+        context: held?.row.evidence_version === row.evidence_version ? held.context : new Context(),
+      });
     }
     const warm = [...found.values()].filter(({ context }) => context.lastNode > 0);
     const cold = [...found.values()].filter(({ context }) => context.lastNode === 0);

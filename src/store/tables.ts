@@ -83,14 +83,14 @@ export const conversation = table({
     name: maybe(text()),
     person: maybe(text()),
     salt: maybe(text()),
-    /** About when it was last written to, or null once its evidence has been dropped. */
-    written: maybe(int()),
-    /** Events up to this id have lost their text. */
-    dropped: int(),
+    /** Rises whenever the text of its events is dropped or restored. */
+    evidence_version: int(),
+    /** A keyed digest of its name, set when that is erased. */
+    name_digest: maybe(text()),
   },
   key: ["id"],
-  indexes: ["(digest)", "(scope)", "(written) WHERE written IS NOT NULL"],
-  merge: replacing("name", "person", "salt", "written"),
+  indexes: ["(digest)", "(scope)"],
+  merge: replacing("name", "person", "salt"),
 });
 
 /** The content-derived names of imported conversations, by a digest of each run of opening events. */
@@ -120,6 +120,12 @@ export const node = table({
     event_digest: maybe(text()),
     /** Null once the node is erased. */
     salt: maybe(text()),
+    /** The latest entry that states its content anew. */
+    restated: maybe(int()),
+    /** When an erasure sent it to review. */
+    held_at: maybe(int()),
+    /** A `Remnant` in JSON, once it is erased. Format 1 kept none. */
+    remnant: maybe(text()),
   },
   key: ["id"],
   indexes: ["(conv, id)", "(tool, at) WHERE tool IS NOT NULL"],
@@ -130,8 +136,9 @@ export const edge = table({ name: "edge", columns: { parent: int(), child: int()
 /** The text of the events that can be quoted. No other event's text is stored. */
 export const evidence = table({
   name: "evidence",
-  columns: { id: int(), body: text(), args: maybe(text()) },
+  columns: { id: int(), body: text(), args: maybe(text()), kept_since: int() },
   key: ["id"],
+  indexes: ["(kept_since)"],
 });
 
 export const memory = table({
@@ -177,6 +184,7 @@ export const memory = table({
     "(expires) WHERE expires IS NOT NULL",
     "(fact) WHERE fact IS NOT NULL",
     "(owner, scope, id) WHERE owner <> ''",
+    "(id) WHERE erased = 1",
   ],
 });
 

@@ -89,6 +89,9 @@ export class World {
     this.custody = await openCustody(this.options);
   }
 
+  /** A second handle on the store, as another process would have. */
+  another = () => openCustody(this.options);
+
   unique = (prefix) => `${prefix}-${++this.count}`;
   sql = (statement) => tamper(this.options, statement);
 

@@ -3,7 +3,6 @@ import { permit } from "../../core/caller.js";
 import { Context } from "../../core/context.js";
 import { CustodyError } from "../../core/errors.js";
 import { patternRoot } from "../../core/scope.js";
-import { DAY } from "../../core/time.js";
 import { newSalt } from "../../ledger/digests.js";
 import type { ConversationState } from "../../store/queries/conversations.js";
 import type { Session } from "../../store/session.js";
@@ -72,28 +71,19 @@ export function conversationRef(session: Session, options: ConversationOptions):
   };
 }
 
-/** How stale a conversation's `written` may be. Keeping it exact would cost a page on every commit. */
-export const writtenSlack = (evidenceDays: number): number =>
-  Math.floor(Math.min(DAY / 24, (evidenceDays * DAY) / 100));
-
-/** The conversation's row and context, created if need be, and marked as written to. */
+/** The conversation's row and context, created if need be. */
 export function touchConversation(tx: Transaction, chat: ConversationRef): ConversationState {
-  const names = { name: chat.id, person: chat.user ?? null, written: tx.now };
+  const names = { name: chat.id, person: chat.user ?? null };
   const known = tx.conversation(chat.digest);
   if (!known) {
     const { digest, scope, owner } = chat;
-    const row = { id: ++tx.head.conversations, digest, scope, owner, salt: newSalt(), dropped: 0, ...names };
+    const id = ++tx.head.conversations;
+    const row = { id, digest, scope, owner, salt: newSalt(), evidence_version: 0, name_digest: null, ...names };
     const state = { row, context: new Context() };
     tx.addConversation(state);
     return state;
   }
   const { row } = known;
-  if (
-    row.name === null ||
-    row.written === null ||
-    tx.now - row.written > writtenSlack(tx.rules.policy.document.evidenceDays)
-  ) {
-    tx.put(conversation, row.id, Object.assign(row, names));
-  }
+  if (row.name === null) tx.put(conversation, row.id, Object.assign(row, names));
   return known;
 }

@@ -58,7 +58,7 @@ export function addEvent(
   // A result that depends on something erased may repeat it.
   const quotable = isQuotable(row);
   const keepsText = quotable && !revokedBy.includes(ERASURE);
-  if (keepsText) tx.insert(evidence, { id: row.id, body: text, args });
+  if (keepsText) tx.insert(evidence, { id: row.id, body: text, args, kept_since: tx.now });
   for (const incident of revokedBy)
     if (!context.revokedBy.includes(incident)) tx.insert(taint, { conv: row.conv, incident, node: row.id });
   const event: SeenEvent = {

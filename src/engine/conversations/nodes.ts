@@ -51,6 +51,9 @@ export function placeNode(tx: Transaction, { row: place, context }: Conversation
     agent: draft.agent,
     event_digest: draft.event_digest ?? null,
     salt: newSalt(),
+    restated: null,
+    held_at: null,
+    remnant: null,
   };
   for (const { id, strict, selects } of tx.rules.standing) {
     const exposed = strict && draft.kind === "memory" && context.revokedBy.includes(id);

@@ -12,6 +12,7 @@ import type { Transaction } from "../../store/transaction.js";
 import { type ConversationRef, conversationRef } from "./conversation-ref.js";
 import { addEvent, type EventDraft, enter, handOff, linkToCaller } from "./events.js";
 import { type Prepared, prepareAll, prepareEvent } from "./prepare.js";
+import { restoreEvidence } from "./restore.js";
 
 export const mayRead = (chat: ConversationRef, memory: { scope: string; owner: string }): boolean =>
   grants(chat.readable, memory.scope) && (memory.owner === "" || memory.owner === chat.owner);
@@ -108,6 +109,7 @@ export function witness(session: Session, request: Request<"conversation.witness
   return session.store.commit({
     conversations: involvedIn(chat, prepared),
     async run(tx) {
+      await restoreEvidence(tx, chat, prepared);
       const events: Witnessed["events"] = [];
       for (const event of prepared) {
         const known = knownEvent(tx, chat, event);

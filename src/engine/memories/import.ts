@@ -13,6 +13,7 @@ import type { Transaction } from "../../store/transaction.js";
 import { type ConversationRef, conversationRef } from "../conversations/conversation-ref.js";
 import { enter } from "../conversations/events.js";
 import { contentKey, type Prepared, prepareAll, prepareEvent } from "../conversations/prepare.js";
+import { restoreEvidence } from "../conversations/restore.js";
 import { appendWitness, involvedIn, knownEvent, ruleFor, witnessEvent } from "../conversations/witness.js";
 import { recordDenial, recordMalformed, recordWrite } from "./decisions.js";
 import { decodeProposal } from "./proposal.js";
@@ -92,6 +93,9 @@ async function replay(
     if (!decision || ("repeat" in decision && decision.repeat)) return;
     counts[({ ALLOW: "allowed", QUARANTINE: "quarantined", DENY: "denied" } as const)[decision.verdict]]++;
   };
+  // Importing the same files every night must not keep their text for ever.
+  const events = steps.filter(isEvent);
+  if (events.some((event) => !knownEvent(tx, chat, event))) await restoreEvidence(tx, chat, events);
   let last: Prepared | undefined;
   let isNew = tx.conversation(chat.digest) === undefined;
   const writing = (): WriteContext => {

@@ -1,6 +1,7 @@
 import { canonicalJson } from "../../core/canonical.js";
+import { isoTimeOrNull } from "../../core/time.js";
 import { commitment } from "../../ledger/digests.js";
-import type { Entry, NodeStatement } from "../../ledger/entries.js";
+import type { Entry, NodeStatement, Restatement } from "../../ledger/entries.js";
 import { eventContent, memoryContent, stateNode } from "../../store/statements.js";
 import type { MemoryRow, MemoryTextRow, NodeRow, PlanRow } from "../../store/tables.js";
 
@@ -11,6 +12,8 @@ export interface NodeRows {
   text?: MemoryTextRow;
   evidence?: { body: string; args: string | null };
   plan?: PlanRow;
+  /** From `readRestatements`. */
+  restatement?: Restatement;
 }
 
 const differingField = (a: object, b: object): string | undefined =>
@@ -30,12 +33,19 @@ const agrees = (memory: MemoryRow, node: NodeRow, stated: NodeStatement): boolea
   memory.event === (stated.parents?.[0] ?? null) &&
   memory.erased === Number(node.salt === null);
 
+function restate(first: NodeStatement, later: Restatement | undefined): NodeStatement {
+  if (!later) return first;
+  const memory = first.memory && { ...first.memory, rule: later.rule ?? first.memory.rule };
+  return { ...first, content: later.content, memory };
+}
+
 /**
- * How the rows differ from the entry that first stated them, as the rest of a sentence about the record. `verify` and
+ * How the rows differ from what the ledger states of them, as the rest of a sentence about the record. `verify` and
  * recall both judge by this. What later entries may change, which is the hold and an erasure, is left to the caller.
  */
-export function faultInNode(rows: NodeRows, statement: NodeStatement, entry: Entry): string | undefined {
-  const { node, memory, text, evidence, plan } = rows;
+export function faultInNode(rows: NodeRows, first: NodeStatement, entry: Entry): string | undefined {
+  const { node, memory, text, evidence, plan, restatement } = rows;
+  const statement = restate(first, restatement);
   if ((statement.memory && !memory) || (statement.kind === "plan" && !plan)) return "is missing.";
   const erased = node.salt === null;
   if (erased && (text || evidence || plan?.body || plan?.ending || node.url !== null))
@@ -52,7 +62,8 @@ export function faultInNode(rows: NodeRows, statement: NodeStatement, entry: Ent
   );
   const field = differenceOf(erased ? { ...stored, site: statement.site, urls: statement.urls } : stored, statement);
   if (field) return `has been changed: its ${field} is not what was recorded.`;
-  if (node.entry !== entry.index || node.seen !== Date.parse(entry.time))
+  const heldAsStated = (isoTimeOrNull(node.held_at) ?? undefined) === restatement?.heldAt;
+  if (node.entry !== entry.index || node.seen !== Date.parse(entry.time) || !heldAsStated)
     return "has been changed: its time is not what was recorded.";
   if (memory && !agrees(memory, node, statement))
     return "has been changed: its time, source or status is not what was recorded.";

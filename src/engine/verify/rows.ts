@@ -11,6 +11,7 @@ import { Fault } from "./fault.js";
 import { HidingCheck } from "./hiding.js";
 import { faultInNode } from "./node.js";
 import { PlanCheck } from "./plans.js";
+import { readRestatements, requireLatest } from "./restatements.js";
 
 /** How a row differs from its first statement, until a later entry accounts for that. */
 interface Difference {
@@ -40,6 +41,7 @@ export class RowCheck {
     await this.takeConversations(entries);
     await this.takeNodes(entries);
     await this.plans.take(entries);
+    for (const entry of entries) if (entry.change?.restated) await requireLatest(this.reader, entry);
     this.hidings.take(entries);
     for (const { index, records = [], change } of entries) {
       for (const { kind, id, body } of records) {
@@ -95,6 +97,7 @@ export class RowCheck {
       first,
       last,
     );
+    const restatements = await readRestatements(this.reader, nodes.values());
     this.nodes = last;
     for (const { statement, entry } of stated) {
       const { id } = statement;
@@ -102,7 +105,14 @@ export class RowCheck {
       const node = nodes.get(id);
       if (!node) throw fault("is missing.");
       const memory = memories.get(id);
-      const rows = { node, memory, text: texts.get(id), evidence: evidence.get(id), plan: plans.get(id) };
+      const rows = {
+        node,
+        memory,
+        text: texts.get(id),
+        evidence: evidence.get(id),
+        plan: plans.get(id),
+        restatement: restatements.get(id),
+      };
       const wrong = faultInNode(rows, statement, entry);
       if (wrong) throw fault(wrong);
       if (node.salt === null)

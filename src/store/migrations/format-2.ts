@@ -1,7 +1,16 @@
 import { int, maybe, text } from "../columns.js";
 import { hiding, learningLease, learningTask } from "../learning-tables.js";
 import { sql } from "../sql.js";
-import { addColumn, backfill, createIndex, createTable, type Migration, renameColumn, renameTable } from "./steps.js";
+import {
+  addColumn,
+  backfill,
+  createIndex,
+  createTable,
+  type Migration,
+  renameColumn,
+  renameTable,
+  statements,
+} from "./steps.js";
 
 export const toFormat2: Migration = {
   format: 2,
@@ -36,5 +45,21 @@ export const toFormat2: Migration = {
     createTable(hiding),
     createTable(learningTask),
     createTable(learningLease),
+
+    addColumn("evidence", "kept_since", int(), "0"),
+    backfill("Dating the text of events", "evidence", (writer, first, last) =>
+      writer.run(sql`
+        UPDATE #evidence AS e SET kept_since = (
+          SELECT COALESCE(c.written, n.seen) FROM #node n JOIN #conversation c ON c.id = n.conv WHERE n.id = e.id)
+        WHERE e.id BETWEEN ${first} AND ${last}`),
+    ),
+    createIndex("evidence", 1, "(kept_since)"),
+    statements(() => ["DROP INDEX #conversation_3", "ALTER TABLE #conversation DROP COLUMN written"]),
+    renameColumn("conversation", "dropped", "evidence_version"),
+    addColumn("conversation", "name_digest", maybe(text())),
+    addColumn("node", "restated", maybe(int())),
+    addColumn("node", "held_at", maybe(int())),
+    addColumn("node", "remnant", maybe(text())),
+    createIndex("memory", 6, "(id) WHERE erased = 1"),
   ],
 };

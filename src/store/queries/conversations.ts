@@ -1,5 +1,6 @@
-import type { Context, RecalledMemory, WriteIdentity } from "../../core/context.js";
-import { isQuotable, NOT_REVOKED } from "../../core/lineage.js";
+import type { Context, RecalledMemory, SeenEvent, WriteIdentity } from "../../core/context.js";
+import { isQuotable, NOT_REVOKED, type RevokedBy } from "../../core/lineage.js";
+import { ERASURE } from "../../core/selector.js";
 import { Evidence } from "../../core/text/quote.js";
 import { isEvent } from "../../core/vocabulary.js";
 import type { Reader } from "../database.js";
@@ -26,7 +27,13 @@ type HistoryRow = Pick<
   | "final_url"
   | "event_digest"
 > &
-  WriteIdentity & { body: string | null; args: string | null; large: number | null; revokedBy: string | null };
+  WriteIdentity & {
+    body: string | null;
+    args: string | null;
+    large: number | null;
+    revokedBy: string | null;
+    erased: number;
+  };
 
 /** Large texts are read one at a time, so that those which the context lets go are never all in memory. */
 const IS_SMALL = sql`octet_length(e.body) + COALESCE(octet_length(e.args), 0) <= 65536`;
@@ -36,6 +43,13 @@ async function readLarge(reader: Reader, id: number): Promise<Evidence | undefin
   return row && new Evidence(...row);
 }
 
+/** An erasure that reaches a conversation takes the text of its later results, whose arguments may repeat it. */
+function lossOf(event: HistoryRow, revokedBy: RevokedBy, context: Context): SeenEvent["lost"] {
+  if (event.erased === 1) return "erased";
+  const afterErasure = revokedBy.includes(ERASURE) || (event.kind === "tool" && context.revokedBy.includes(ERASURE));
+  return isQuotable(event) && !afterErasure ? "aged" : undefined;
+}
+
 /** Adds to each context whatever has been committed since its last node. */
 export async function readHistory(reader: Reader, conversations: ConversationState[]): Promise<void> {
   if (conversations.length === 0) return;
@@ -43,6 +57,7 @@ export async function readHistory(reader: Reader, conversations: ConversationSta
   const after = conversations.reduce((least, { context }) => Math.min(least, context.lastNode), Infinity);
   const rows = await reader.all<HistoryRow>(sql`
     SELECT n.id, n.kind, n.conv, n.at, n.class, n.basis, n.parents, n.marks, n.tool, n.url, n.final_url, n.event_digest,
+      CASE WHEN n.salt IS NULL THEN 1 ELSE 0 END AS erased,
       CASE WHEN ${IS_SMALL} THEN e.body END AS body, CASE WHEN ${IS_SMALL} THEN e.args END AS args,
       CASE WHEN NOT (${IS_SMALL}) THEN 1 END AS large, m.quote_or_turn, m.origin, m.owner, m.authority, m.key_digest, m.digest,
       (SELECT string_agg(CAST(h.incident AS TEXT), ',') FROM #revocation h WHERE h.node = n.id) AS "revokedBy"
@@ -75,6 +90,7 @@ export async function readHistory(reader: Reader, conversations: ConversationSta
         turn: context.turn,
         quotable,
         evidence,
+        lost: evidence ? undefined : lossOf(row, revokedBy, context),
       },
       row.event_digest,
     );

@@ -12,18 +12,43 @@ export async function readEvidence(
   return new Map(rows.map((row) => [row.id, row]));
 }
 
-/** Conversations that still have evidence and were last written to before this time, but for those in `spared`. */
-export const readIdle = (reader: Reader, before: number, spared: Query, limit: number): Promise<number[]> =>
-  column(reader, sql`SELECT id FROM #conversation WHERE written < ${before} AND id NOT IN (${spared}) LIMIT ${limit}`);
+/** How long event text is kept, and which of it a reviewer may still need. */
+export interface Retention {
+  keepFor: number;
+  /** See `underReview`. */
+  reviews: Query;
+}
+
+/** The evidence `e`, of the nodes `n`, that was stored before this time. What a waiting item had in view is spared. */
+const storedBefore = (time: number, { keepFor, reviews }: Retention): Query => sql`
+  #evidence e JOIN #node n ON n.id = e.id LEFT JOIN (${reviews}) r ON r.conv = n.conv
+  WHERE e.kept_since < ${time} AND (r.conv IS NULL OR e.id > r.newest OR e.kept_since < r.since - ${keepFor})`;
+
+/** Some of the conversations that have such text. */
+export const readAged = (reader: Reader, before: number, retention: Retention, limit: number): Promise<number[]> =>
+  column(reader, sql`SELECT DISTINCT n.conv FROM ${storedBefore(before, retention)} LIMIT ${limit}`);
+
+/** Makes every process read these conversations again. */
+export const raiseEvidenceVersion = (tx: Transaction, conversations: readonly number[]): Promise<void> =>
+  tx.run(sql`UPDATE #conversation SET evidence_version = evidence_version + 1 WHERE id IN ${conversations}`);
 
 /** Returns how many texts were dropped. */
-export async function dropEvidence(tx: Transaction, conversations: readonly number[]): Promise<number> {
+export async function dropEvidence(
+  tx: Transaction,
+  conversations: readonly number[],
+  before: number,
+  retention: Retention,
+): Promise<number> {
   const ids = await column<number>(
     tx,
-    sql`SELECT e.id FROM #node n JOIN #evidence e ON e.id = n.id WHERE n.conv IN ${conversations}`,
+    sql`SELECT e.id FROM ${storedBefore(before, retention)} AND n.conv IN ${conversations}`,
   );
   await tx.run(sql`DELETE FROM #evidence WHERE id IN ${ids}`);
-  await tx.run(sql`UPDATE #conversation SET written = NULL, dropped = ${tx.head.nodes} WHERE id IN ${conversations}`);
+  await raiseEvidenceVersion(tx, conversations);
   tx.reloadConversations();
   return ids.length;
 }
+
+/** Points these nodes at the next entry, which must restate them. */
+export const markRestated = (tx: Transaction, ids: readonly number[]): Promise<void> =>
+  tx.run(sql`UPDATE #node SET restated = ${tx.head.size} WHERE id IN ${ids}`);

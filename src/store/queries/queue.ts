@@ -59,10 +59,12 @@ export const readWaiting = (
 export const readOverdue = (reader: Reader, clock: QueueClock): Promise<number[]> =>
   column(reader, sql`SELECT m.id FROM ${HELD} WHERE ${undecided(clock)} AND ${queuedAt(clock)} <= ${clock.cutoff}`);
 
-/** The conversations whose evidence a reviewer may still need. */
+/** Each conversation with items that wait for review: the id of the `newest`, and `since` when the oldest has waited. */
 export const underReview = (clock: QueueClock, now: number): Query => sql`
-  SELECT m.conv FROM ${HELD} WHERE ${undecided(clock)} AND ${queuedAt(clock)} > ${clock.cutoff}
-  UNION SELECT p.conv FROM #plan p WHERE p.expires > ${now} AND p.state = 'needs_review'`;
+  SELECT conv, MAX(id) AS newest, MIN(seen) AS since FROM (
+    SELECT n.conv, n.id, n.seen FROM ${HELD} WHERE ${undecided(clock)} AND ${queuedAt(clock)} > ${clock.cutoff}
+    UNION ALL SELECT n.conv, n.id, n.seen FROM #plan p JOIN #node n ON n.id = p.id
+    WHERE p.expires > ${now} AND p.state = 'needs_review') items GROUP BY conv`;
 
 export async function setHold(tx: Transaction, ids: readonly number[], hold: Hold): Promise<void> {
   await inBatches(ids, (batch) => tx.run(sql`UPDATE #memory SET hold = ${hold} WHERE id IN ${batch}`).then(() => []));

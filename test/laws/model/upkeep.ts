@@ -1,6 +1,6 @@
 import { planStatus, plans } from "./plans.js";
 import { held, statuses } from "./status.js";
-import { DAY, type Memory, type World } from "./world.js";
+import { DAY, type Memory, type Node, type World } from "./world.js";
 
 const undecided = (world: World) =>
   world.memories.filter(
@@ -29,12 +29,24 @@ export function applyPolicy(world: World, policy) {
   world.policy = policy;
 }
 
-/** Events whose text has been kept for long enough. */
+/** Events whose text has been kept for long enough. What a waiting item had in view stays. */
 export function staleEvidence(world: World) {
-  const heldPlans = plans(world).filter(({ state }) => state === "needs_review");
-  const needed = [...undecided(world), ...heldPlans].map(({ chat }) => chat);
-  const idle = world.chats.filter((chat) => world.now - chat.lastWrite > 7 * DAY && !needed.includes(chat));
-  return idle.flatMap((chat) => chat.events).filter((event) => event.text !== undefined);
+  const waiting = [...undecided(world), ...plans(world).filter(({ state }) => state === "needs_review")];
+  const [keepFor, step] = [7 * DAY, DAY / 24];
+  const isNeeded = (event: Node) => {
+    const items = waiting.filter(({ chat }) => chat === event.chat);
+    return (
+      items.some((item) => world.nodes.indexOf(item) > world.nodes.indexOf(event)) &&
+      items.some((item) => (item.written ?? item.at) - event.keptSince <= keepFor + step)
+    );
+  };
+  const age = (event: Node) => world.now - event.keptSince;
+  return world.chats.flatMap(({ events }) => {
+    const old = events.filter(
+      (each) => each.quotable && each.text !== undefined && age(each) > keepFor && !isNeeded(each),
+    );
+    return old.some((event) => age(event) > keepFor + step) ? old : [];
+  });
 }
 
 export function sweep(world: World) {

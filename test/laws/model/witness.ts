@@ -3,7 +3,14 @@ import { tainted } from "./status.js";
 import { basisOf, type Chat, type Node, type World } from "./world.js";
 
 export function addEvent(world: World, chat: Chat, fields, parents: Node[], ...classes: string[]) {
-  const event = { chat, at: world.now, parents: [...parents], basis: basisOf(parents, ...classes), ...fields };
+  const event = {
+    chat,
+    at: world.now,
+    keptSince: world.now,
+    parents: [...parents],
+    basis: basisOf(parents, ...classes),
+    ...fields,
+  };
   world.nodes.push(event);
   // A result that depends on something erased may repeat it, so its text is never kept.
   if (tainted(world).has(event)) event.text = undefined;
@@ -29,7 +36,7 @@ function linkToCaller(world: World, chat: Chat, parent) {
 
 /** The conversation, with the markers that come before anything else that it writes. */
 export function enter(world: World, options) {
-  const chat = Object.assign(world.chat(options), { lastWrite: world.now, named: true });
+  const chat = Object.assign(world.chat(options), { named: true });
   if (options.parent && chat.events.length === 0) linkToCaller(world, chat, options.parent);
   if (options.partial) markGap(world, chat);
   return chat;
@@ -82,11 +89,20 @@ function newEvent(world: World, options, id: string, input) {
   return addEvent(world, chat, { ...fields, kind: "model" }, chat.events);
 }
 
+/** Text that has only aged out comes back when it is sent again. */
+function restoreText(world: World, event: Node, text: string) {
+  const gone = tainted(world);
+  const { events } = event.chat;
+  const afterErasure = event.kind === "tool" && events.slice(0, events.indexOf(event)).some((each) => gone.has(each));
+  if (!event.erased && !gone.has(event) && !afterErasure) Object.assign(event, { text, keptSince: world.now });
+}
+
 export function witness(world: World, label: string, options, inputs) {
   return inputs.map((input, index) => {
     const identity =
       input.id && JSON.stringify([input.id, input.kind, input.text, input.tool, input.args, input.result]);
     const known = identity && world.findChat(options)?.events.find((event) => event.identity === identity);
+    if (known && known.text === undefined) restoreText(world, known, input.text ?? input.result);
     const event = known || Object.assign(newEvent(world, options, `${label}.${index}`, input), { identity });
     return { id: event.id, class: event.class ?? null, repeat: Boolean(known) };
   });

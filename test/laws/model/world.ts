@@ -8,7 +8,6 @@ export interface Chat {
   scope: string;
   user?: string;
   events: Node[];
-  lastWrite: number;
   /** False once an erasure has destroyed its name, until it is written to again. */
   named?: boolean;
 }
@@ -71,7 +70,7 @@ export class World {
   }
 
   chat({ id, scope, user }: any) {
-    if (!this.findChat({ id, scope, user })) this.chats.push({ id, scope, user, events: [], lastWrite: this.now });
+    if (!this.findChat({ id, scope, user })) this.chats.push({ id, scope, user, events: [] });
     return this.findChat({ id, scope, user })!;
   }
 
