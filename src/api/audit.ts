@@ -118,6 +118,8 @@ export const swept = named("Swept", () =>
     expired: z.strictObject({ evidence: z.int(), quarantine: z.int(), grants: z.int(), tokens: z.int() }),
     checkpoint,
     mirrors: z.array(mirrorStatus),
+    /** What it could not finish, and why. */
+    warnings: z.array(z.string()),
   }),
 );
 export type Swept = z.output<typeof swept>;

@@ -206,7 +206,7 @@ export const erasureReceipt = named("ErasureReceipt", () =>
     revoked: z.int(),
     /** Their ids, within the caller's scopes. */
     revokedIds: z.array(z.string()),
-    /** Whether the database's files have been cleared of what was deleted. If not, `sweep` tries again. */
+    /** Whether the database's files have been cleared of what was deleted. If not, a warning says why. */
     scrubbed: z.boolean(),
     /** The mirrors that still have, or may keep, some of the erased text. */
     outside: z.array(outsideCopies),

@@ -2,6 +2,7 @@ import { userInfo } from "node:os";
 import type { Command } from "commander";
 import type { Custody } from "../api/custody.js";
 import type { StoreOptions } from "../engine/options.js";
+import { upgradePrinter } from "./upgrade-progress.js";
 
 /** The options that every command takes. */
 export interface Common {
@@ -33,6 +34,7 @@ export const storeOptionsOf = (flags: Common): StoreOptions => ({
   store: flags.store ?? (process.env.CUSTODY_STORE || undefined),
   policy: flags.policy,
   actor: flags.actor ?? (process.env.CUSTODY_ACTOR || loginName()),
+  onUpgrade: upgradePrinter(),
 });
 
 export async function withStore<T>(

@@ -27,6 +27,7 @@ const FILES: CommandFile[] = [
   { group: "Run:", names: ["mcp", "hook"], load: () => import("./commands/mcp.js") },
   { group: "Run:", names: ["mirror"], load: () => import("./commands/mirrors.js") },
   { group: "Run:", names: ["backup", "migrate"], load: () => import("./commands/transfer.js") },
+  { group: "Run:", names: ["upgrade"], load: () => import("./commands/upgrade.js") },
 ];
 
 /** Loads only the file of the command that is named, because start-up is most of a short command's time. */

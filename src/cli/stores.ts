@@ -15,16 +15,26 @@ export type Use<T> = (custody: Custody) => Promise<T>;
 
 export const reading = <T>(flags: Common, use: Use<T>): Promise<T> => withStore(flags, { readOnly: true }, use);
 
+/** Reads for a command that goes on to write, and so upgrades an old store first. A newer one fails both times. */
+export async function readingFirst<T>(flags: Common, use: Use<T>, options: StoreOptions = {}): Promise<T> {
+  try {
+    return await reading(flags, use);
+  } catch (error) {
+    if (!hasCode(error, "store-version")) throw error;
+    return withStore(flags, { ...options, policy: undefined }, use);
+  }
+}
+
 /** Opens a store that must already exist: a revocation in an empty one, made by a typing mistake, would seem to work. */
 export async function changing<T>(flags: Common, use: Use<T>, options: StoreOptions = {}): Promise<T> {
-  await reading(flags, async () => {});
+  await readingFirst(flags, async () => {});
   return withStore(flags, options, use);
 }
 
 /** The digest of the store's policy, or `undefined` if there is no store. */
-export async function installedPolicy(flags: Common): Promise<string | undefined> {
+export async function installedPolicy(flags: Common, open = readingFirst): Promise<string | undefined> {
   try {
-    return await reading(flags, async (custody) => (await custody.policy.current()).digest);
+    return await open(flags, async (custody) => (await custody.policy.current()).digest);
   } catch (error) {
     if (hasCode(error, "not-found")) return undefined;
     throw error;

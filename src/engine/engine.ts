@@ -109,8 +109,9 @@ export async function openEngine(options: StoreOptions = {}): Promise<Engine> {
     if (readOnly) requireCurrentFormat(database);
     const signers = await findSigners({ ...options, ownFile: ownKeyFile }, await readKeyChain(store.reader), !readOnly);
     const checkpoints = new CheckpointSigner(store, signers, checkpointFile);
-    await upgradeIfOld(session, checkpoints, options.onUpgrade);
+    const upgraded = await upgradeIfOld(session, checkpoints, options.onUpgrade);
     upkeep = new Upkeep(session, checkpoints, onError);
+    if (upgraded) store.onAppend();
     if (readOnly)
       store.refusal = new CustodyError(
         "store-read-only",

@@ -18,8 +18,8 @@ export function atTime(query: Query, clock: () => number): Query {
 
 /** A reader whose queries may hold `NOW`. */
 export const withClock = (reader: Reader, clock: () => number): Reader => ({
-  file: reader.file,
   all: (query) => reader.all(atTime(query, clock)),
   tuples: (query) => reader.tuples(atTime(query, clock)),
   postings: (groups, match) => reader.postings(groups, match),
+  hashBlocks: (count) => reader.hashBlocks?.(count),
 });

@@ -1,5 +1,7 @@
 import { randomBytes } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import { CustodyError } from "../core/errors.js";
+import type { Block } from "../ledger/blocks.js";
 import type { ColumnTypes, Table } from "./columns.js";
 import { type Query, sql } from "./sql.js";
 import { FORMAT_VERSION, type HeadRow, head, type MetaRow, meta } from "./tables.js";
@@ -14,13 +16,13 @@ export interface SearchDocument {
 }
 
 export interface Reader {
-  /** The database's file, where other threads can open it. */
-  readonly file?: string;
   all<Row>(query: Query): Promise<Row[]>;
   /** Rows as arrays, which is faster for many narrow ones. */
   tuples<Row extends unknown[]>(query: Query): Promise<Row[]>;
   /** For each group, the ids of the documents that hold any of its tokens, or a token that starts with one. */
   postings(groups: readonly string[][], match: "whole" | "prefix"): Promise<number[][]>;
+  /** The ledger's first `count` blocks, hashed, in order, where that is faster than reading them through this. */
+  hashBlocks?(count: number): AsyncIterable<Block | undefined> | undefined;
 }
 
 export interface Writer extends Reader {
@@ -52,6 +54,21 @@ export interface Dialect {
   /** With its indexes. */
   createTable(table: Table): string[];
   renameTable(from: string, to: string): string[];
+  /** Keeps readers out of these tables, where one could otherwise deadlock with a later change of them. */
+  lockTables(names: readonly string[]): string[];
+  /** An expression that fails when it is evaluated, with this text in its error. */
+  failure(message: string): string;
+}
+
+/** The files of a database that runs in this process. */
+export interface DatabaseFiles {
+  /** In bytes. */
+  size(): Promise<number>;
+  /**
+   * Writes them anew, so that nothing is left of deleted rows. Writers wait meanwhile, however long it takes.
+   * False, with nothing done, if another handle is at such work.
+   */
+  rewrite(): Promise<boolean>;
 }
 
 /** All that differs between databases. Failures that a caller can act on are `CustodyError`s. */
@@ -61,18 +78,21 @@ export interface Database {
   /** The folder, or the server's address with no password. */
   readonly place: string;
   readonly dialect: Dialect;
+  /** Absent where they are a server's, and out of our reach. */
+  readonly files?: DatabaseFiles;
   /** Its format may be an older one, which must be upgraded before anything else is read. */
   meta: MetaRow;
   /** Sees only what is committed. */
   readonly reader: Reader;
   /** Waits for the write lock, for a bounded time. */
   lock(): Promise<Locked>;
-  /** The lock for changing the tables of a store of any format. */
-  lockSchema(): Promise<WriteTransaction>;
+  /**
+   * Runs `change` under the lock for changing the tables of a store of any format, and rolls back unless it commits.
+   * It waits for another such change past `lockTimeout`. `change` may be run again after a rollback.
+   */
+  changeSchema(change: (writer: WriteTransaction) => Promise<void>): Promise<void>;
   /** Reads that all see the store as it was at one moment, and block no writer. */
   snapshot<T>(read: (reader: Reader) => Promise<T>): Promise<T>;
-  /** Removes what deleted rows left behind in the database's files. False if a reader is still in the way. */
-  scrub(): Promise<boolean>;
   close(): Promise<void>;
 }
 
@@ -81,6 +101,9 @@ export interface DatabaseOptions {
   readOnly: boolean;
   lockTimeout: number;
 }
+
+/** The most milliseconds that a writer waits for an upgrade, or for a rewrite of the files. */
+export const MAINTENANCE_WAIT = 3_600_000;
 
 const SELECT_HEAD = sql`SELECT * FROM #ledger_head`;
 /** Read under the lock, since a newer release may have upgraded the store while this process had it open. */
@@ -135,6 +158,17 @@ export const lockTimedOut = (timeout: number): CustodyError =>
     "busy",
     `Another writer held the store's lock for over ${timeout} ms. Nothing was written; try again.`,
   );
+
+/** Repeats an attempt for as long as it returns false, because another handle is upgrading or rewriting the store. */
+export async function whenFree<T>(attempt: () => Promise<T | false>, patience = MAINTENANCE_WAIT): Promise<T> {
+  const deadline = performance.now() + patience;
+  do {
+    const result = await attempt();
+    if (result !== false) return result;
+    await sleep(50);
+  } while (performance.now() < deadline);
+  throw lockTimedOut(patience);
+}
 
 export async function one<Row>(reader: Reader, query: Query): Promise<Row | undefined> {
   return (await reader.all<Row>(query))[0];

@@ -65,7 +65,8 @@ onEachStore("erasure", (world) => {
     const erased = { memories: 305, events: 304, plans: 0, conversations: 2 };
     expect(await erase({ user: person, preview: true })).toMatchObject({ preview: true, erased, entry: null });
     const receipt = await erase({ user: person });
-    expect(receipt).toMatchObject({ preview: false, erased, scrubbed: true, warnings: [] });
+    expect(receipt).toMatchObject({ preview: false, erased, scrubbed: world.kind === "sqlite" });
+    expect(receipt.warnings).toEqual(world.kind === "sqlite" ? [] : [expect.stringContaining("dead rows")]);
     expect([traces(wanted), await indexed(codes)]).toEqual([[], []]);
     expect(JSON.parse((await exported(world.custody))[receipt.entry]!).type).toBe("erasure");
 

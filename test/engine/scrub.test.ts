@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { expect, test } from "vitest";
-import { scrubFile } from "../../src/store/sqlite/scrub.js";
+import { filesOf } from "../../src/store/sqlite/scrub.js";
 import { newStore, open, tamper, tempFolder } from "../support/stores.js";
 
 const marksIn = (folder) =>
@@ -36,7 +36,7 @@ test("scrubbing clears the copies that secure_delete leaves in rebalanced pages,
   const left = () => marksIn(folder).filter((id) => deleted.has(id));
   expect(left().length).toBeGreaterThan(0);
 
-  expect(await scrubFile(file, 10_000)).toBe(true);
+  expect(await filesOf(file, { folder, timeout: 10_000 }).rewrite()).toBe(true);
 
   expect(left()).toEqual([]);
   const reopened = new Sqlite(file);

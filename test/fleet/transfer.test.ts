@@ -116,7 +116,7 @@ describe.skipIf(!hasPostgres)("migrate", () => {
   test("copies every table, and recall finds the same", async () => {
     const [{ options, old }, target] = [await usedStore(300), newStore("postgres")];
     expect((await migrate(options, targetOf(target))).verification).toMatchObject({ ok: true, unsigned: 0 });
-    for (const { name, key } of TABLES.filter(({ name }) => name !== "head" && name !== "partition_size")) {
+    for (const { name, key } of TABLES.filter(({ name }) => name !== "ledger_head" && name !== "partition_size")) {
       const rows = async (store) =>
         (await tamper(store, `SELECT * FROM ${name} ORDER BY ${key}`)).map((row) => Object.values(row).map(String));
       expect(await rows(target), name).toEqual(await rows(options));

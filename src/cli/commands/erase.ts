@@ -30,10 +30,7 @@ function receiptLines(flags: Confirmed, receipt: ErasureReceipt): string[] {
         revoked > 0 && `${memories(revoked)} of other users (--deep destroys them): ${ids}`,
       ],
       ["Receipt", entry !== null && `ledger entry ${entry}, ${when(at)}`],
-      [
-        "Files",
-        entry !== null && (receipt.scrubbed ? "cleared of the text" : "not yet cleared; `custody sweep` tries again"),
-      ],
+      ["Files", entry !== null && (receipt.scrubbed ? "cleared of the text" : "may still hold the text")],
     ]),
     ...warnings(receipt.outside.flatMap(outsideLines)),
     ...warnings(receipt.warnings),

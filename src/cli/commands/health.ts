@@ -6,7 +6,7 @@ import type { MirrorStatus } from "../../api/mirrors.js";
 import { hasCode, messageOf } from "../../core/errors.js";
 import { DAY, parseSpan } from "../../core/time.js";
 import { addCommand, type Common } from "../command.js";
-import { count, facts, figure, nextSteps, percent, section, show, table, when } from "../format.js";
+import { count, facts, figure, nextSteps, percent, section, show, table, warnings, when } from "../format.js";
 import { interruption, own, TIME } from "../options.js";
 import { changing, reading } from "../stores.js";
 import { inline, warn } from "../terminal.js";
@@ -73,9 +73,10 @@ async function status(flags: Common & StatusInput): Promise<void> {
   await show(flags, found, () => statusLines(flags, found));
 }
 
-const sweptLines = ({ incidents, expired, mirrors }: Swept): string[] => [
+const sweptLines = ({ incidents, expired, mirrors, warnings: unfinished }: Swept): string[] => [
   `${when(new Date().toISOString())}  Swept and signed. Expired: ${tally(expired)}. Incidents opened: ${incidents.join(" ") || "none"}.`,
   ...mirrors.map(mirrorLine),
+  ...warnings(unfinished),
 ];
 
 async function sweep(flags: Common & { every?: number; mirrors?: string }): Promise<void> {

@@ -10,7 +10,7 @@ import { formatOption, inputsOf, transcriptsIn } from "../intake/inputs.js";
 import { type Intake, type Item, importAll, nothingImported } from "../intake/pipeline.js";
 import { afterIntake, checkFlags, reportProblems, verdictFacts } from "../intake/summary.js";
 import { interruption, TIME } from "../options.js";
-import { creating, installedPolicy, policyToUse, readPolicyFile, withScratchStore } from "../stores.js";
+import { creating, installedPolicy, policyToUse, reading, readPolicyFile, withScratchStore } from "../stores.js";
 
 type Keep = NonNullable<ImportInput["keep"]>;
 
@@ -64,7 +64,7 @@ async function* rolledBack(items: AsyncIterable<Item>): AsyncGenerator<Item> {
 
 /** Where going on would create a store or install a policy, a scratch store stands in. */
 async function rehearse(flags: Flags, items: AsyncIterable<Item>, notes: string[]): Promise<Intake> {
-  const installed = await installedPolicy(flags);
+  const installed = await installedPolicy(flags, reading);
   const policy = await policyToUse(flags, installed);
   if (installed !== undefined) {
     if (policy === undefined || (await readPolicyFile(policy)).digest === installed)

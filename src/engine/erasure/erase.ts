@@ -20,7 +20,7 @@ import { Reach, type Reached } from "../incidents/reach.js";
 import { resolveIds } from "../incidents/selection.js";
 import { outsideCopies } from "../mirrors/report.js";
 import { dropTokensOf } from "../tokens/tokens.js";
-import { oweScrub, scrubIfOwed } from "./scrub.js";
+import { markUnscrubbed, scrubAfterErasure } from "./scrub.js";
 
 type Input = Request<"memories.erase">;
 
@@ -137,12 +137,13 @@ export async function erase(session: Session, request: Input): Promise<ErasureRe
         deep,
       };
       const entry = tx.append({ actor: caller.actor, scope: filter?.scope, type: "erasure", change });
-      oweScrub(tx, entry);
+      markUnscrubbed(tx, entry);
       return { ...counts, entry, at: isoTime(tx.now) };
     },
   });
-  const scrubbed = await scrubIfOwed(store);
-  const unfinished =
-    "The text is deleted, but a long read or a full disk kept the files from being scrubbed. Run sweep to finish.";
-  return { ...receipt, preview: false, scrubbed, warnings: [...receipt.warnings, ...(scrubbed ? [] : [unfinished])] };
+  const { scrubbed, warnings } = await scrubAfterErasure(store, {
+    byId: request.id !== undefined,
+    entry: receipt.entry,
+  });
+  return { ...receipt, preview: false, scrubbed, warnings: [...receipt.warnings, ...warnings] };
 }

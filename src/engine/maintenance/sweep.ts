@@ -2,7 +2,7 @@ import type { Swept } from "../../api/audit.js";
 import { permit } from "../../core/caller.js";
 import type { Session } from "../../store/session.js";
 import type { CheckpointSigner } from "../checkpoints/checkpoint-signer.js";
-import { scrubIfOwed } from "../erasure/scrub.js";
+import { scrubInSweep } from "../erasure/scrub.js";
 import { mirrorStatuses } from "../mirrors/report.js";
 import { expireGrants } from "../policy/grants.js";
 import { openWithdrawnRules } from "../policy/policy.js";
@@ -31,11 +31,12 @@ export async function sweep(session: Session, checkpoints: CheckpointSigner): Pr
     expired.evidence += step.dropped;
     more = step.more;
   }
-  await scrubIfOwed(store);
+  const warnings = await scrubInSweep(store);
   return {
     incidents,
     expired,
     checkpoint: await checkpoints.sign(),
     mirrors: await mirrorStatuses(session, undefined),
+    warnings,
   };
 }

@@ -5,13 +5,16 @@ import { FORMAT_VERSION } from "../../store/tables.js";
 import type { CheckpointSigner } from "../checkpoints/checkpoint-signer.js";
 import { currentSigner, readKeyChain } from "../checkpoints/keys.js";
 
-/** An upgrade stops the older release's writers, so only a process that could write in their place may make it. */
+/**
+ * Whether the store had an older format.
+ * An upgrade stops the older release's writers, so only a process that could write in their place may make it.
+ */
 export async function upgradeIfOld(
   { store, caller }: Session,
   checkpoints: CheckpointSigner,
   onProgress: Upgrade["onProgress"],
-): Promise<void> {
-  if (store.database.meta.format === FORMAT_VERSION) return;
+): Promise<boolean> {
+  if (store.database.meta.format === FORMAT_VERSION) return false;
   currentSigner(checkpoints.signers, await readKeyChain(store.reader));
   await upgradeStore(store.database, {
     actor: caller.actor,
@@ -19,4 +22,5 @@ export async function upgradeIfOld(
     onProgress,
     check: async (reader) => checkpoints.requireExtension(reader, await readIfPresent(checkpoints.file)),
   });
+  return true;
 }

@@ -2,14 +2,16 @@ import { hasCode } from "../../core/errors.js";
 import { warn } from "../../platform/warn.js";
 import type { Session } from "../../store/session.js";
 import type { CheckpointSigner } from "../checkpoints/checkpoint-signer.js";
+import { scrubInBackground } from "../erasure/scrub.js";
 import { dropOldEvidence } from "./retention.js";
 
 /** Leaves the rest of a second for the wait for the lock, and the write. */
 const SIGN_AFTER = 400;
 const RETRY_AFTER = 5000;
 const EVIDENCE_EVERY = 60_000;
+const SCRUB_CHECK_EVERY = 600_000;
 
-/** What a writer does as it goes: it signs soon after each commit, and now and then drops old evidence. */
+/** What a writer does as it goes: it signs soon after each commit, and now and then drops old evidence and finishes erasures. */
 export class Upkeep {
   private readonly session: Session;
   private readonly checkpoints: CheckpointSigner;
@@ -17,6 +19,8 @@ export class Upkeep {
   private timer: NodeJS.Timeout | undefined;
   private retry: NodeJS.Timeout | undefined;
   private running: Promise<void> = Promise.resolve();
+  private readonly scrubTimer: NodeJS.Timeout;
+  private scrubbing: Promise<void> | undefined;
   private unsigned = false;
   private stopped = false;
   private evidenceDue = 0;
@@ -27,6 +31,7 @@ export class Upkeep {
     this.onError = onError;
     // The timer keeps the process alive, so that one that never closes its store still signs.
     session.store.onAppend = () => this.schedule();
+    this.scrubTimer = setInterval(() => this.scrub(), SCRUB_CHECK_EVERY).unref();
   }
 
   private schedule(): void {
@@ -37,7 +42,7 @@ export class Upkeep {
       this.timer = undefined;
       // Signing comes first, so that slow or failing housekeeping never holds it up.
       this.running = this.running.then(async () => {
-        if (await this.sign()) await this.dropEvidence();
+        if (await this.sign()) await this.tidy();
       });
     }, SIGN_AFTER);
   }
@@ -57,6 +62,11 @@ export class Upkeep {
     }
   }
 
+  private async tidy(): Promise<void> {
+    await this.dropEvidence();
+    this.scrub();
+  }
+
   private async dropEvidence(): Promise<void> {
     const now = this.session.store.clock();
     if (now < this.evidenceDue) return;
@@ -66,6 +76,14 @@ export class Upkeep {
     } catch (error) {
       this.report(error);
     }
+  }
+
+  /** Beside the signing and not in its turn, since it may wait for a long read. */
+  private scrub(): void {
+    if (this.session.store.refusal) return;
+    this.scrubbing ??= scrubInBackground(this.session.store)
+      .catch((error: unknown) => this.report(error))
+      .finally(() => (this.scrubbing = undefined));
   }
 
   /** A listener that throws must not stop the signing for good. */
@@ -81,9 +99,12 @@ export class Upkeep {
     this.stopped = true;
     clearTimeout(this.timer);
     clearTimeout(this.retry);
+    clearInterval(this.scrubTimer);
     await this.running;
-    if (!(await this.sign())) return;
-    await this.dropEvidence();
-    await this.sign();
+    if (await this.sign()) {
+      await this.tidy();
+      await this.sign();
+    }
+    await this.scrubbing;
   }
 }

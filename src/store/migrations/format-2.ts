@@ -9,15 +9,38 @@ import {
   type Migration,
   renameColumn,
   renameTable,
+  type Step,
   statements,
 } from "./steps.js";
+
+const UPGRADED = "This store has been upgraded to a newer format. Upgrade agent-custody in this process too.";
+
+/** `meta` and `record` stay open, for the processes that are opening the store meanwhile. */
+const LOCKED = (
+  "head ledger subtree setting conversation opening node edge evidence memory memory_text unindexing plan refusal " +
+  "hit taint shelf tally mirror copy search"
+).split(" ");
+
+/**
+ * A process of format 1 checks the format only when it opens the store, but reads `head` first under every lock, and
+ * in every recall. A view takes that table's place, and fails with the reason.
+ */
+const stopFormat1: Step[] = [
+  // `head` first, as writers do, to wait for a commit that is under way.
+  statements((dialect) => dialect.lockTables(LOCKED)),
+  renameTable("head", "ledger_head"),
+  statements((dialect) => {
+    const columns = ["epoch", "nodes", "searchable", "observing"].map(
+      (name) => `${dialect.failure(UPGRADED)} AS ${name}`,
+    );
+    return [`CREATE VIEW #head AS SELECT ${columns.join(", ")}`];
+  }),
+];
 
 export const toFormat2: Migration = {
   format: 2,
   steps: [
-    // A writer of format 1 checks the format only when it opens the store, but reads this table first under every
-    // lock. So this stops the ones that are running. It comes first, to wait for a commit that is under way.
-    renameTable("head", "ledger_head"),
+    ...stopFormat1,
 
     renameTable("hit", "revocation"),
     renameTable("shelf", "partition_size"),

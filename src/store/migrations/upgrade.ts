@@ -32,7 +32,7 @@ export interface Upgrade {
   clock(): number;
   onProgress?: (progress: UpgradeProgress) => void;
   /** Sees the upgraded store before it is committed, and throws to leave it as it was. */
-  check(reader: Reader): Promise<void>;
+  check?(reader: Reader): Promise<void>;
 }
 
 async function runSteps(
@@ -62,16 +62,12 @@ async function commitWithEntry(writer: WriteTransaction, from: number, { actor, 
 
 /** Brings a store to the current format in one transaction, unless another process does so first. */
 export async function upgradeStore(database: Database, upgrade: Upgrade): Promise<void> {
-  const writer = await database.lockSchema();
-  try {
+  await database.changeSchema(async (writer) => {
     const { format } = requireKnownFormat((await one(writer, SELECT_META)) as MetaRow, database.place);
-    if (format < FORMAT_VERSION) {
-      await runSteps(writer, database, format, upgrade);
-      await upgrade.check(writer);
-      await commitWithEntry(writer, format, upgrade);
-    }
-    database.meta = { ...database.meta, format: FORMAT_VERSION };
-  } finally {
-    await writer.rollback();
-  }
+    if (format === FORMAT_VERSION) return;
+    await runSteps(writer, database, format, upgrade);
+    await upgrade.check?.(writer);
+    await commitWithEntry(writer, format, upgrade);
+  });
+  database.meta = { ...database.meta, format: FORMAT_VERSION };
 }

@@ -1,5 +1,5 @@
 import type { PostgresPool } from "../../api/postgres.js";
-import { CustodyError, messageOf } from "../../core/errors.js";
+import { CustodyError, codeOf, messageOf } from "../../core/errors.js";
 import { columnDefinitions, indexDefinitions } from "../columns.js";
 import {
   type Database,
@@ -16,6 +16,7 @@ import {
   SELECT_META,
   type Writer,
   type WriteTransaction,
+  whenFree,
 } from "../database.js";
 import { Query, sql } from "../sql.js";
 import { type HeadRow, type MetaRow, TABLES } from "../tables.js";
@@ -32,6 +33,8 @@ const DIALECT: Dialect = {
     ...indexDefinitions(table),
   ],
   renameTable: (from, to) => [`ALTER TABLE #${from} RENAME TO ${to}`, `ALTER INDEX #${from}_pkey RENAME TO ${to}_pkey`],
+  lockTables: (names) => [`LOCK TABLE ${names.map((name) => `#${name}`).join(", ")}`],
+  failure: (message) => `'${message}'::text::bigint`,
 };
 
 const DEFINITIONS = [
@@ -40,6 +43,10 @@ const DEFINITIONS = [
   "CREATE INDEX search_1 ON #search USING gin (tokens) WITH (gin_pending_list_limit = 512)",
   "CREATE INDEX search_2 ON #search (id)",
 ];
+
+/** A change of schema and a read can each hold a table that the other wants. The server then fails one of them. */
+const DEADLOCK = "40P01";
+const DEADLOCK_RETRIES = 5;
 
 /** One transaction, on a connection taken from the pool. */
 class PostgresTransaction extends PostgresConnection implements Locked {
@@ -130,7 +137,7 @@ class PostgresDatabase implements Database {
 
   /** Makes the tables and fills them in one transaction. False if another process has made them first. */
   private async create(fill: Fill): Promise<boolean> {
-    const transaction = await this.lockSchema();
+    const transaction = await this.lockSchema(this.server.lockTimeout);
     try {
       if (await this.exists(transaction)) return false;
       // CREATE SCHEMA IF NOT EXISTS needs a right that a role with a ready-made schema may lack.
@@ -172,11 +179,27 @@ class PostgresDatabase implements Database {
   }
 
   /** It needs no table, so it also serves before there are any, and while they are renamed. */
-  async lockSchema(): Promise<WriteTransaction> {
-    const [transaction] = await this.beginWriting(
-      `SELECT pg_advisory_xact_lock(hashtext('agent-custody ${this.schema}'))`,
-    );
-    return transaction;
+  private lockSchema(patience?: number): Promise<PostgresTransaction> {
+    const attempt = `SELECT pg_try_advisory_xact_lock(hashtext('agent-custody ${this.schema}'))::int AS taken`;
+    return whenFree(async () => {
+      const [transaction, [answer]] = await this.beginWriting<{ taken: number }>(attempt);
+      if (answer?.taken === 1) return transaction;
+      await transaction.rollback();
+      return false;
+    }, patience);
+  }
+
+  async changeSchema(change: (writer: WriteTransaction) => Promise<void>): Promise<void> {
+    for (let left = DEADLOCK_RETRIES; ; left--) {
+      const transaction = await this.lockSchema();
+      try {
+        return await change(transaction);
+      } catch (error) {
+        if (left === 0 || codeOf((error as Error).cause) !== DEADLOCK) throw error;
+      } finally {
+        await transaction.rollback();
+      }
+    }
   }
 
   async snapshot<T>(read: (reader: Reader) => Promise<T>): Promise<T> {
@@ -190,11 +213,6 @@ class PostgresDatabase implements Database {
     } finally {
       await transaction.rollback();
     }
-  }
-
-  /** Deleted rows are in no later dump. Their dead versions go with the server's own vacuum. */
-  async scrub(): Promise<boolean> {
-    return true;
   }
 }
 

@@ -19,14 +19,12 @@ const bind = (query: Query): unknown[] =>
 
 export class SqliteConnection implements Writer {
   readonly native: Sqlite.Database;
-  readonly file: string;
   private readonly folder: string;
   private readonly statements = new LRUCache<string, Sqlite.Statement>({ max: STATEMENTS_KEPT });
   private readonly columnNames = new WeakMap<Sqlite.Statement, string[]>();
   private readonly inserts = new Map<Table, { statement: Sqlite.Statement; columns: string[] }>();
 
   constructor(file: string, folder: string, options: Sqlite.Options) {
-    this.file = file;
     this.folder = folder;
     this.native = this.guard(() => new Sqlite(file, options));
   }

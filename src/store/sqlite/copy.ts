@@ -7,24 +7,29 @@ import { Query } from "../sql.js";
 import { type HeadRow, head, partitionSize, TABLES } from "../tables.js";
 import { SqliteConnection } from "./connection.js";
 import { DATABASE_FILE } from "./open.js";
+import { Readers } from "./readers.js";
 
 /** About how many characters of rows go in one statement. */
 const PAGE_WEIGHT = 2_000_000;
 
-const readerOf = (folder: string): SqliteConnection =>
-  new SqliteConnection(join(folder, DATABASE_FILE), folder, { readonly: true });
+/** Milliseconds. A read waits only while another process recovers the journal. */
+const RECOVERY_WAIT = 5000;
 
 /**
  * Copies the database as of one moment, and blocks no writer. Only live rows are copied, so nothing that was erased
  * goes along in a free page. False if `to` already has a database.
  */
 export async function copyFile(from: string, to: string): Promise<boolean> {
-  const source = readerOf(from);
-  const fill = (draft: string): void => {
-    source.native.exec("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON");
-    source.native.prepare("VACUUM INTO ?").run(draft);
+  const readers = new Readers(join(from, DATABASE_FILE), { readOnly: true, lockTimeout: RECOVERY_WAIT });
+  const copy = ({ native }: SqliteConnection): Promise<boolean> => {
+    const fill = (draft: string): void => {
+      // `query_only` would also refuse to write the copy.
+      native.exec("PRAGMA query_only = OFF; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON");
+      native.prepare("VACUUM INTO ?").run(draft);
+    };
+    return writeWhole(join(to, DATABASE_FILE), fill, "keep");
   };
-  return writeWhole(join(to, DATABASE_FILE), fill, "keep").finally(() => source.native.close());
+  return readers.read(copy).finally(() => readers.close());
 }
 
 async function copyTable(source: SqliteConnection, table: Table, target: Writer): Promise<void> {
@@ -43,7 +48,7 @@ async function copyTable(source: SqliteConnection, table: Table, target: Writer)
 
 /** Copies every row into empty tables, and builds their search index. The caller holds the source's write lock. */
 export async function copyRows(from: string, locked: HeadRow, target: Writer): Promise<void> {
-  const source = readerOf(from);
+  const source = new SqliteConnection(join(from, DATABASE_FILE), from, { readonly: true });
   try {
     // The partitions count what is indexed, so indexing writes them.
     for (const table of TABLES.filter(({ name }) => name !== partitionSize.name)) {

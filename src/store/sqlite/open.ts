@@ -1,16 +1,15 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { hasCode } from "../../core/errors.js";
 import { columnDefinitions, indexDefinitions } from "../columns.js";
 import {
   type Database,
+  type DatabaseFiles,
   type DatabaseOptions,
   type Dialect,
   firstRows,
   type HeadAndFormat,
   type Locked,
-  lockTimedOut,
   noStore,
   one,
   type Reader,
@@ -18,14 +17,18 @@ import {
   SELECT_HEAD_AND_FORMAT,
   SELECT_META,
   type WriteTransaction,
+  whenFree,
 } from "../database.js";
 import { writeWhole } from "../files.js";
 import { Query, sql } from "../sql.js";
 import { type HeadRow, type MetaRow, TABLES } from "../tables.js";
 import { SqliteConnection } from "./connection.js";
-import { commitFailure, fileFailure, isBusy } from "./errors.js";
+import { commitFailure } from "./errors.js";
+import { isUnderMaintenance, tryMaintenance } from "./maintenance-lock.js";
 import { requireNotMoved } from "./moved.js";
-import { scrubFile } from "./scrub.js";
+import { Readers } from "./readers.js";
+import { filesOf } from "./scrub.js";
+import { retry, type Wait } from "./waiting.js";
 
 export const DATABASE_FILE = "custody.db";
 
@@ -40,6 +43,8 @@ const DIALECT: Dialect = {
     ];
   },
   renameTable: (from, to) => [`ALTER TABLE ${from} RENAME TO ${to}`],
+  lockTables: () => [],
+  failure: (message) => `json_extract('{}', '${message}')`,
 };
 
 const WRITER_SETTINGS = `
@@ -79,14 +84,22 @@ class SqliteDatabase implements Database {
   readonly place: string;
   meta!: MetaRow;
   readonly reader: Reader;
-  private readonly bystander: SqliteConnection;
+  readonly files: DatabaseFiles;
+  private readonly readers: Readers;
+  private readonly wait: Wait;
+  /** For all but the holder of the maintenance lock, who would be waiting for itself. */
+  private readonly patientWait: Wait;
   private readonly options: DatabaseOptions;
   private writer: WritingConnection | undefined;
 
   constructor(folder: string, options: DatabaseOptions) {
     this.place = folder;
     this.options = options;
-    this.bystander = this.connectReader();
+    const file = join(folder, DATABASE_FILE);
+    this.wait = { folder, timeout: options.lockTimeout };
+    this.patientWait = { ...this.wait, isExcused: () => isUnderMaintenance(folder) };
+    this.files = filesOf(file, this.wait);
+    this.readers = new Readers(file, options);
     this.reader = {
       all: (query) => this.read((from) => from.all(query)),
       tuples: (query) => this.read((from) => from.tuples(query)),
@@ -96,42 +109,21 @@ class SqliteDatabase implements Database {
 
   /** Every commit empties the page cache of all connections but its own, so an idle writer reads faster. */
   private read<T>(query: (from: Reader) => Promise<T>): Promise<T> {
-    if (!this.writer || this.writer.native.inTransaction) return query(this.bystander);
+    if (!this.writer || this.writer.native.inTransaction) return this.readers.read(query);
     return query(this.writer).catch((error: unknown) => {
       // The writer never waits for a lock, not even while another process recovers the journal.
-      if (hasCode(error, "busy")) return query(this.bystander);
+      if (hasCode(error, "busy")) return this.readers.read(query);
       throw error;
     });
   }
 
-  private connectReader(): SqliteConnection {
-    const options = { timeout: this.options.lockTimeout, fileMustExist: true };
-    const reader = new SqliteConnection(join(this.place, DATABASE_FILE), this.place, options);
-    reader.guard(() => reader.native.exec("PRAGMA query_only = ON"));
-    return reader;
-  }
-
-  /** SQLite's own busy handler sleeps, which would freeze the event loop, so waiting is done here. */
-  private async retry(attempt: () => unknown): Promise<void> {
-    const deadline = performance.now() + this.options.lockTimeout;
-    for (;;) {
-      try {
-        if (attempt() !== false) return;
-      } catch (error) {
-        if (!isBusy(error)) throw fileFailure(error, this.place);
-      }
-      if (performance.now() > deadline) throw lockTimedOut(this.options.lockTimeout);
-      await sleep(1 + Math.random() * 3);
-    }
-  }
-
-  private async connectWriter(): Promise<WritingConnection> {
+  private async connectWriter(wait: Wait): Promise<WritingConnection> {
     const writer = new WritingConnection(join(this.place, DATABASE_FILE), this.place, {
       timeout: 0,
       fileMustExist: true,
     });
     this.writer = writer;
-    await this.retry(() => writer.native.exec(WRITER_SETTINGS)).catch((error: unknown) => {
+    await retry(wait, () => writer.native.exec(WRITER_SETTINGS)).catch((error: unknown) => {
       writer.native.close();
       this.writer = undefined;
       throw error;
@@ -139,9 +131,9 @@ class SqliteDatabase implements Database {
     return writer;
   }
 
-  private async begin(): Promise<WritingConnection> {
-    const writer = this.writer ?? (await this.connectWriter());
-    await this.retry(() => !writer.native.inTransaction && writer.prepare("BEGIN IMMEDIATE").run());
+  private async begin(wait: Wait): Promise<WritingConnection> {
+    const writer = this.writer ?? (await this.connectWriter(wait));
+    await retry(wait, () => !writer.native.inTransaction && writer.prepare("BEGIN IMMEDIATE").run());
     return writer;
   }
 
@@ -149,7 +141,7 @@ class SqliteDatabase implements Database {
     let found = await readMeta(this.reader);
     if (!found && this.options.readOnly) throw noStore(this.place);
     if (!found) {
-      const writer = await this.begin();
+      const writer = await this.begin(this.patientWait);
       // Another process may have created it while this one waited.
       if (!(await readMeta(writer))) {
         for (const text of [...TABLES.flatMap(DIALECT.createTable), ...SEARCH]) await writer.run(new Query(text));
@@ -161,21 +153,26 @@ class SqliteDatabase implements Database {
     this.meta = requireKnownFormat(found, this.place);
   }
 
-  lockSchema(): Promise<WriteTransaction> {
-    return this.lockAnd(async () => {});
+  async changeSchema(change: (writer: WriteTransaction) => Promise<void>): Promise<void> {
+    const work = async (): Promise<void> => {
+      const writer = await this.begin(this.wait);
+      try {
+        requireNotMoved(this.place);
+        await change(writer);
+      } finally {
+        await writer.rollback();
+      }
+      // The journal has grown by all that was changed, and would keep that size.
+      writer.guard(() => writer.native.pragma("wal_checkpoint(TRUNCATE)"));
+    };
+    await whenFree(() => tryMaintenance(this.place, work));
   }
 
-  lock(): Promise<Locked> {
-    return this.lockAnd(async (writer) => {
-      writer.head = requireKnownFormat((await one(writer, SELECT_HEAD_AND_FORMAT)) as HeadAndFormat, this.place);
-    });
-  }
-
-  private async lockAnd(read: (writer: WritingConnection) => Promise<void>): Promise<WritingConnection> {
-    const writer = await this.begin();
+  async lock(): Promise<Locked> {
+    const writer = await this.begin(this.patientWait);
     try {
       requireNotMoved(this.place);
-      await read(writer);
+      writer.head = requireKnownFormat((await one(writer, SELECT_HEAD_AND_FORMAT)) as HeadAndFormat, this.place);
     } catch (error) {
       await writer.rollback();
       throw error;
@@ -183,23 +180,12 @@ class SqliteDatabase implements Database {
     return writer;
   }
 
-  async snapshot<T>(read: (reader: Reader) => Promise<T>): Promise<T> {
-    const reader = this.connectReader();
-    try {
-      // A deferred transaction takes its snapshot at its first read.
-      reader.guard(() => reader.native.exec("BEGIN; SELECT 1 FROM ledger_head"));
-      return await read(reader);
-    } finally {
-      reader.native.close();
-    }
-  }
-
-  scrub(): Promise<boolean> {
-    return scrubFile(join(this.place, DATABASE_FILE), this.options.lockTimeout);
+  snapshot<T>(read: (reader: Reader) => Promise<T>): Promise<T> {
+    return this.readers.snapshot(read);
   }
 
   async close(): Promise<void> {
-    this.bystander.native.close();
+    this.readers.close();
     this.writer?.native.close();
   }
 }
@@ -219,7 +205,12 @@ export async function openSqlite(folder: string, options: DatabaseOptions): Prom
     // of it would drop the locks that another thread of this process has taken meanwhile.
     await writeWhole(file, "", "keep");
   }
-  if (existsSync(`${file}-wal`)) await checkFormatInJournal(file, folder, options.lockTimeout);
+  if (existsSync(`${file}-wal`)) {
+    await checkFormatInJournal(file, folder, options.lockTimeout).catch((error: unknown) => {
+      // Nothing can fold the journal of a write-protected store.
+      if (!hasCode(error, "store-read-only")) throw error;
+    });
+  }
   const database = new SqliteDatabase(folder, options);
   await database.load().catch(async (error: unknown) => {
     await database.close();

@@ -1,47 +1,58 @@
-import { once } from "node:events";
-import { closeSync, fstatSync, openSync, statSync } from "node:fs";
-import { createRequire } from "node:module";
-import { Worker } from "node:worker_threads";
+import { stat, statfs } from "node:fs/promises";
+import { setTimeout as sleep } from "node:timers/promises";
+import { CustodyError, hasCode } from "../../core/errors.js";
+import type { DatabaseFiles } from "../database.js";
+import { fileFailure } from "./errors.js";
+import { tryMaintenance } from "./maintenance-lock.js";
+import { connectForSlowWork, type SlowConnection } from "./thread.js";
+import { retry, type Wait } from "./waiting.js";
 
-export interface ScrubOrder {
-  file: string;
-  descriptor: number;
-  timeout: number;
+/** Milliseconds that writers get between two tries of a checkpoint. */
+const PAUSE = 100;
+
+async function emptyJournal(connection: SlowConnection, wait: Wait): Promise<void> {
+  const isDone = async (): Promise<boolean> => {
+    const { busy } = (await connection.run("PRAGMA wal_checkpoint(TRUNCATE)")) as { busy: number };
+    if (busy) await sleep(PAUSE);
+    return !busy;
+  };
+  await retry(wait, isDone).catch((error: unknown) => {
+    if (!hasCode(error, "busy")) throw error;
+    throw new CustodyError("busy", `A read or write of the store went on for over ${wait.timeout} ms.`);
+  });
 }
 
-/** Closing a file drops every lock that the process holds on it, SQLite's too. So these stay open while it exists. */
-const descriptors = new Set<number>();
-
-function descriptorOf(file: string): number {
-  const { dev, ino } = statSync(file, { bigint: true });
-  for (const descriptor of descriptors) {
-    const held = fstatSync(descriptor, { bigint: true });
-    if (held.dev === dev && held.ino === ino) return descriptor;
-  }
-  const descriptor = openSync(file, "r+");
-  descriptors.add(descriptor);
-  return descriptor;
+/** Filling the disk would fail other writers too. The journal takes one copy, and a temporary file another. */
+async function requireRoom(folder: string, size: number): Promise<void> {
+  const { bavail, bsize, blocks } = await statfs(folder);
+  // Some virtual file systems report no size at all.
+  if (blocks === 0 || bavail * bsize >= 2 * size) return;
+  const needed = Math.ceil((2 * size) / 1e6);
+  throw new CustodyError("store-full", `Rewriting the store at ${folder} needs ${needed} MB of free space.`);
 }
 
-let running = 0;
-
-function closeRemoved(): void {
-  for (const descriptor of descriptors) {
-    if (fstatSync(descriptor).nlink === 0 && descriptors.delete(descriptor)) closeSync(descriptor);
-  }
-}
-
-/** Clears the file and its journal of deleted rows, on another thread so that other calls go on. */
-export async function scrubFile(file: string, timeout: number): Promise<boolean> {
-  if (running++ === 0) closeRemoved();
+/** `secure_delete` zeroes a deleted row, but a page that was rebalanced earlier can hold an older copy of it. */
+async function vacuum(file: string, wait: Wait): Promise<void> {
+  const connection = await connectForSlowWork(file);
   try {
-    const workerData: ScrubOrder = { file, descriptor: descriptorOf(file), timeout };
-    const worker = new Worker(createRequire(import.meta.url).resolve("#scrubber"), { workerData, execArgv: [] });
-    return (await once(worker, "exit"))[0] === 0;
-  } catch {
-    // The erasure itself is committed. Its receipt says that this is still owed, and a sweep tries again.
-    return false;
+    await retry(wait, async () => {
+      await connection.run("PRAGMA synchronous = FULL");
+      await connection.run("PRAGMA fullfsync = ON");
+    });
+    // First too, so that writers are not paused for nothing while a long read is in the way.
+    await emptyJournal(connection, wait);
+    await requireRoom(wait.folder, (await stat(file)).size);
+    await retry(wait, () => connection.run("VACUUM"));
+    await emptyJournal(connection, wait);
   } finally {
-    running--;
+    await connection.close();
   }
 }
+
+export const filesOf = (file: string, wait: Wait): DatabaseFiles => ({
+  size: async () => (await stat(file)).size,
+  rewrite: () =>
+    tryMaintenance(wait.folder, () => vacuum(file, wait)).catch((error: unknown) => {
+      throw fileFailure(error, wait.folder);
+    }),
+});

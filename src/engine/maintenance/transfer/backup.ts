@@ -1,12 +1,15 @@
 import { existsSync } from "node:fs";
-import { rm } from "node:fs/promises";
+import { mkdtemp, rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { Verification } from "../../../api/audit.js";
 import { CustodyError, hasCode } from "../../../core/errors.js";
+import type { Signer } from "../../../ledger/notes.js";
 import { readIfPresent, writeWhole } from "../../../store/files.js";
+import { upgradeStore } from "../../../store/migrations/upgrade.js";
 import { rangeRoot } from "../../../store/queries/tree.js";
 import { copyFile } from "../../../store/sqlite/copy.js";
 import { DATABASE_FILE } from "../../../store/sqlite/open.js";
+import { FORMAT_VERSION } from "../../../store/tables.js";
 import { parseSigners, readKeyChain } from "../../checkpoints/keys.js";
 import { filesIn, folderAt, isPostgresUrl, locate } from "../../location.js";
 import type { StoreOptions } from "../../options.js";
@@ -29,13 +32,32 @@ async function currentOwnKey({ database, ownKey }: Source): Promise<string | und
   return parseSigners(ownKey).some(({ verifierKey }) => verifierKey === current) ? ownKey : undefined;
 }
 
+/** A copy of an old store keeps its format, as the way back. Only the current one can be verified, so a second copy is. */
+async function verifyUpgraded(folder: string, signers: Signer[]): Promise<Verification> {
+  const scratch = await mkdtemp(join(folder, "verifying-"));
+  try {
+    await copyFile(folder, scratch);
+    const { database } = await locate({ store: scratch });
+    try {
+      await upgradeStore(database, { actor: "backup", clock: Date.now });
+      const verification = await over(database, signers, filesIn(folder).checkpointFile).verify();
+      const added = Math.min(1, verification.entries);
+      return { ...verification, entries: verification.entries - added, unsigned: verification.unsigned - added };
+    } finally {
+      await database.close();
+    }
+  } finally {
+    await rm(scratch, { recursive: true, force: true });
+  }
+}
+
 /** Verifies the copy and, if it is sound and the key is at hand, signs all of it, so that no tail can be cut. */
 async function seal(folder: string, { signers }: Source): Promise<Verification> {
   const { checkpointFile } = filesIn(folder);
   const { database } = await locate({ store: folder, readOnly: true });
   try {
     const { checkpoints, verify } = over(database, signers, checkpointFile);
-    const verification = await verify();
+    const verification = await (database.meta.format === FORMAT_VERSION ? verify() : verifyUpgraded(folder, signers));
     if (!verification.ok || verification.unsigned === 0) return verification;
     const root = await rangeRoot(database.reader, 0, verification.entries);
     const signed = await checkpoints.signTree(database.reader, verification.entries, root).catch((error: unknown) => {

@@ -1,7 +1,7 @@
 import { rm } from "node:fs/promises";
 import type { Verification } from "../../../api/audit.js";
 import { CustodyError, hasCode, messageOf } from "../../../core/errors.js";
-import type { Database, Writer } from "../../../store/database.js";
+import { type Database, requireCurrentFormat, type Writer } from "../../../store/database.js";
 import { readIfPresent, writeWhole } from "../../../store/files.js";
 import { openPostgres } from "../../../store/postgres/open.js";
 import { copyRows } from "../../../store/sqlite/copy.js";
@@ -32,6 +32,7 @@ export interface Migration {
 /** All that would stop the copy from being signed and verified is found before anything is written. */
 async function checkFirst(source: Source, targetFile: string): Promise<void> {
   const { database, signers } = source;
+  requireCurrentFormat(database);
   currentSigner(signers, await readKeyChain(database.reader));
   const { checkpoints, verify } = over(database, signers, source.checkpointFile);
   const { problem } = await verify();

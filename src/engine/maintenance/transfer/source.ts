@@ -1,7 +1,7 @@
 import type { Verification } from "../../../api/audit.js";
 import { CustodyError } from "../../../core/errors.js";
 import type { Signer } from "../../../ledger/notes.js";
-import { type Database, requireCurrentFormat } from "../../../store/database.js";
+import type { Database } from "../../../store/database.js";
 import { readIfPresent } from "../../../store/files.js";
 import type { Session } from "../../../store/session.js";
 import { Store } from "../../../store/store.js";
@@ -33,7 +33,6 @@ export async function withSource<T>(options: StoreOptions, use: (source: Source)
   const folder = folderAt(store);
   const { database, checkpointFile } = await locate({ ...options, readOnly: true });
   try {
-    requireCurrentFormat(database);
     const [given, ownKey] = [await givenSigners(options), await readIfPresent(filesIn(folder).ownKeyFile)];
     return await use({ folder, database, checkpointFile, ownKey, given, signers: [...given, ...parseSigners(ownKey)] });
   } finally {
