@@ -1,4 +1,8 @@
-import { MASK, maskFields } from "./mask-fields.js";
+import { maskCommands } from "./mask-commands.js";
+import { maskFields } from "./mask-fields.js";
+import { maskPrefixedKeys } from "./mask-keys.js";
+import { maskProse } from "./mask-prose.js";
+import { MASK } from "./mask-values.js";
 
 export { MASK };
 
@@ -48,13 +52,14 @@ const SHAPES = new RegExp(
 const URL_PASSWORD = /(:\/\/[^\s:/?#"\\[]{0,128}:)[^\s/?#"\\]{1,256}(?=@)/g;
 const AUTHORIZATION =
   /(authorization\\{0,15}["']?[:=] ?\\{0,15}["']?(?:bearer |basic |token (?=\w{16}))|bearer (?=[\w.~+/-]{0,40}\d)(?=[\w.~+/-]{16}))[\w.~+/-]{4}[\w.~+/=-]*/gi;
-const NAMES_A_SECRET = /pass|secret|key|token|bearer|authorization/i;
+const NAMES_A_SECRET = /pass|pwd|_pw|secret|key|token|bearer|authorization|\bpin\b/i;
 const MAX_PASSES = 8;
 
 function maskOnce(text: string): string {
   let masked = text.replace(SHAPES, MASK);
   if (masked.includes("://")) masked = masked.replace(URL_PASSWORD, `$1${MASK}`);
-  return NAMES_A_SECRET.test(masked) ? maskFields(masked.replace(AUTHORIZATION, `$1${MASK}`)) : masked;
+  if (NAMES_A_SECRET.test(masked)) masked = maskProse(maskFields(masked.replace(AUTHORIZATION, `$1${MASK}`)));
+  return maskPrefixedKeys(maskCommands(masked));
 }
 
 /** Replaces credential-shaped values by `MASK`. Valid JSON stays valid, at every level of JSON in JSON. */

@@ -1,0 +1,52 @@
+import { endOf, maskEach, matchAt, PLACEHOLDER, quotedAt, type Secret, startOfValue } from "./mask-values.js";
+import { STOP_WORDS } from "./stop-words.js";
+
+const NOUN = "pass(?:word|phrase|code)|(?:api|secret|access) (?:key|token)|pin(?: code| number)?";
+const HAS_NOUN = new RegExp(`(?:${NOUN})\\b`, "i");
+const OWNER = String.raw`(?: (?:for|of|on|to)(?: [^\s"\\]{1,64}){1,3}?)?`;
+const STATEMENT = new RegExp(
+  String.raw`(?:\b|(?<=\\[nt]))(?:(?:${NOUN})(?:${OWNER} (?:is|was)|['’]s)(?: now| still| (?:set|changed|reset) to)?:?` +
+    String.raw`|(?<=(?:chang(?:e|ed)|set|updated?) (?:\w{1,12} ){0,2})pass(?:word|phrase|code) to) {1,4}[\x60“‘]?`,
+  "gi",
+);
+
+/** A word, without the punctuation that ends its clause. */
+const WORD = /[^\s"'`\\”’]*[^\s"'`\\”’.,;:?)]/y;
+const CLAUSE_END = /[`”’]|[.,;:)]*(?:["\n]|\\+["n]|$)|[.,;](?= )| and /y;
+/** A digit, a symbol or a capital, where no word has one. */
+const UNUSUAL = /\d|[!@#$%^&*+=_~].|[a-z][A-Z]/;
+/** Such as "12-character", "2FA" and "90d". */
+const MEASURE = /^\d{1,3}(?:[-+]\S*|[a-zA-Z]{1,3})?$/;
+/** What people say of a password, besides the words with these endings. */
+const DESCRIPTION = /(?:ed|ing|ble|ive|ly|less|ful|ous|ary|ory|ent|al)$|-/;
+const DESCRIPTIONS: ReadonlySet<string> = new Set(
+  `wrong right correct incorrect valid invalid weak strong short long old new bad good fine okay great safe unsafe
+  secure insecure secret private public empty blank null none unset set reset lost gone stolen forgotten broken known
+  unknown hidden shown given written kept sent simple easy hard complex tricky unique random common default ready
+  case plaintext clear important numeric alphanumeric longer shorter stronger weaker better worse enough somewhere
+  elsewhere something anything nothing inside due today tomorrow yesterday stuck`.split(/\s+/),
+);
+
+function isPlainPassword(word: string, text: string, end: number): boolean {
+  const lower = word.toLowerCase().replace(/!+$/, "");
+  if (STOP_WORDS.has(lower) || DESCRIPTIONS.has(lower) || DESCRIPTION.test(lower)) return false;
+  return end === text.length || matchAt(CLAUSE_END, text, end) !== "";
+}
+
+function secretOf(text: string, statement: RegExpExecArray): Secret | null {
+  const start = endOf(statement);
+  const isPassword = /^pass/i.test(statement[0]);
+  const isPin = /^pin/i.test(statement[0]);
+  const quoted = quotedAt(text, start);
+  if (quoted !== undefined && !isPin) return quoted;
+  const word = startOfValue(WORD, text, start);
+  if (word.length < 4 || PLACEHOLDER.test(word) || /^[<[(*]/.test(word) || MEASURE.test(word)) return null;
+  const isSecret = isPin
+    ? /^\d{4,8}$/.test(word)
+    : UNUSUAL.test(word) || (isPassword && isPlainPassword(word, text, start + word.length));
+  return isSecret ? { start, end: start + matchAt(WORD, text, start).length } : null;
+}
+
+/** Masks what an English sentence gives as a password, a key or a PIN: "my password is hunter2". */
+export const maskProse = (text: string): string =>
+  HAS_NOUN.test(text) ? maskEach(text, STATEMENT, (match) => secretOf(text, match)) : text;
