@@ -26,6 +26,10 @@ export const conversationOptions = z.strictObject({
   resumed: z.boolean().optional(),
   /** The conversation that called this one as a sub-agent. */
   parent: relative.optional(),
+  /** The reply whose calls this handle carries out, if it may not be the newest. A reset does not part them from it. */
+  reply: name.optional(),
+  /** In a sub-agent: the same for the call that started it, in the conversation `parent`. */
+  parentReply: name.optional(),
 });
 export type ConversationOptions = z.input<typeof conversationOptions>;
 
@@ -37,6 +41,8 @@ const everyEvent = {
   at: time.nullish(),
   /** Overrides the conversation's agent. */
   agent: name.optional(),
+  /** `false` for stored history that the model may not be shown: a repeat then brings back no dropped event. */
+  shown: z.boolean().optional(),
 };
 
 export const eventInput = z.discriminatedUnion("kind", [
@@ -46,6 +52,12 @@ export const eventInput = z.discriminatedUnion("kind", [
     kind: z.literal("model"),
     text: text.optional(),
     calls: z.array(z.strictObject({ tool: name, args: z.unknown().optional() })).optional(),
+    /** The context of the request that produced it, as `reset` or `context` gave it. */
+    context: name.nullish(),
+    /** A summary, or other text that the host did not see produced. It depends on every earlier event. */
+    unverified: z.boolean().optional(),
+    /** A digest of what the host had changed in that request. Witnessing the reply again gives it back. */
+    prefix: z.string().max(LIMITS.keyLength).optional(),
     ...everyEvent,
   }),
   z.strictObject({
@@ -63,6 +75,10 @@ export const eventInput = z.discriminatedUnion("kind", [
     unverified: z.boolean().optional(),
     /** It only hands back what the model put in, as our own tools and a refused call do. */
     relay: z.boolean().optional(),
+    /** With `relay`: it holds nothing that an earlier call put in, as with a refusal. */
+    stateless: z.boolean().optional(),
+    /** A file that the user sent: of class `unknown`, and dependent on nothing before it. */
+    attached: z.boolean().optional(),
     /** A typed operation: marked `writes`, and of class `application` unless a rule says otherwise. */
     operation: z.boolean().optional(),
     /** The sub-agent whose answer this is. */
@@ -120,12 +136,55 @@ export interface Proposal {
 export const witnessed = named("Witnessed", () =>
   z.strictObject({
     /** One for each event given, in order. */
-    events: z.array(z.strictObject({ id: z.string(), class: sourceClass.nullable(), repeat: z.boolean() })),
-    /** The ledger entry, or `null` when every event was already known. */
+    events: z.array(
+      z.strictObject({
+        id: z.string(),
+        class: sourceClass.nullable(),
+        repeat: z.boolean(),
+        /** For a result: the `reply` that it was first witnessed under. */
+        reply: z.string().optional(),
+        /** For a reply: the `prefix` that it was first witnessed with. */
+        prefix: z.string().optional(),
+      }),
+    ),
+    /** The ledger entry, or `null` when every event was already in the context. */
     entry: z.int().nullable(),
   }),
 );
 export type Witnessed = z.output<typeof witnessed>;
+
+export const resetOptions = z.strictObject({
+  /** The events that the model's context still holds, by the ids that `witness` gave. Default: none. */
+  keep: z.array(name).max(LIMITS.keptEvents).optional(),
+});
+export type ResetOptions = z.input<typeof resetOptions>;
+
+/** Names the context: the id of the reset that began it, or `null` if there has been none. */
+const contextId = z.string().nullable();
+
+export const reset = named("Reset", () =>
+  z.strictObject({
+    context: contextId,
+    /** The ledger entry, or `null` when there was nothing to change. */
+    entry: z.int().nullable(),
+  }),
+);
+export type Reset = z.output<typeof reset>;
+
+export const modelContext = named("ModelContext", () =>
+  z.strictObject({
+    context: contextId,
+    /** The events that it holds, oldest first. */
+    events: z.array(z.string()),
+    /** The memories that its recalls returned. */
+    memories: z.array(z.string()),
+    /** The conversation's events that an incident or an erasure reaches, dropped ones too. */
+    revoked: z.array(z.string()),
+    /** `tainted`: own words are denied until a reset drops what is revoked. `halted`: no reset can help. */
+    state: z.enum(["clean", "tainted", "halted"]),
+  }),
+);
+export type ModelContext = z.output<typeof modelContext>;
 
 export const decision = named("Decision", () => {
   const stored = {

@@ -1,9 +1,9 @@
 import { type Basis, classesOf, union } from "./basis.js";
 import { LIMITS } from "./limits.js";
-import { mergeRevokedBy, NOT_REVOKED, type RevokedBy } from "./lineage.js";
+import { isStatefulResult, marksOf, mergeRevokedBy, NOT_REVOKED, type RevokedBy } from "./lineage.js";
 import type { Evidence } from "./text/quote.js";
 import type { EventKind, SourceClass } from "./vocabulary.js";
-import { isQuote, type Origin } from "./vocabulary.js";
+import { isQuote, type Origin, UNKNOWN } from "./vocabulary.js";
 
 /** What a record passes on to whatever depends on it. */
 export interface Ancestor {
@@ -26,6 +26,18 @@ export interface SeenEvent extends Ancestor {
   evidence: Evidence | undefined;
   /** Why the store has no text of it. Text that only `aged` comes back when the host sends the event again. */
   lost?: "aged" | "erased";
+  /** For a recall: the memories that it returned. */
+  recalled?: readonly RecalledMemory[];
+  answers: number | null;
+  prefix: string | null;
+}
+
+/** What a context needs of an event's row only while it takes the event in. */
+export interface EventLinks {
+  event_digest: string | null;
+  contextual: number;
+  parents: number[];
+  marks: string;
 }
 
 export interface RecalledMemory {
@@ -36,6 +48,8 @@ export interface RecalledMemory {
 
 /** The fields in which two writes of one conversation must agree for the second to be a repeat. */
 export interface WriteIdentity {
+  /** The one event that it depends on, if it does not depend on the context. */
+  event: number | null;
   quote_or_turn: number;
   origin: Origin;
   owner: string;
@@ -53,7 +67,17 @@ export const sourceName = (event: { tool: string | null; kind: string }): string
 
 const RECORD_WEIGHT = 300;
 
-/** Everything that one conversation has witnessed, folded into what the gate needs to know. */
+/** A result stored by format 1 has no mark, but depends on its context for no other reason. */
+function isStateful(event: SeenEvent, links: EventLinks): boolean {
+  if (links.marks.includes("stateful")) return true;
+  if (event.kind !== "tool" || links.contextual === 0 || event.class === UNKNOWN) return false;
+  return !links.marks.includes("error") && isStatefulResult(event.tool, marksOf(links), true);
+}
+
+/**
+ * Everything that one conversation has witnessed, folded into what the gate needs to know. The basis, the incidents
+ * and the recalled memories are those of the model's context: the events since the latest reset, and those it kept.
+ */
 export class Context {
   basis: Basis = "";
   revokedBy: RevokedBy = NOT_REVOKED;
@@ -65,13 +89,33 @@ export class Context {
   lastNode = 0;
   /** Roughly the bytes held, for the cache's budget. */
   weight = 4 * RECORD_WEIGHT;
-  /** The user and tool events, oldest first. */
+  /** The latest reset, or 0. */
+  resetId = 0;
+  /** Stands for every event before the latest reset. */
+  history: SeenEvent | undefined;
+  /** What the latest reset kept. */
+  kept: ReadonlySet<number> = new Set();
+  /** Whether a user's message, a prompt or a result has come since the latest reset, for the model to reply to. */
+  prompted = false;
+  /** Whether the model has spoken since the latest reset. */
+  replied = false;
+  /** Stands for what the host cannot see. */
+  gap: SeenEvent | undefined;
+  /** In a sub-agent: stands for its caller's context at the latest call. */
+  callerLink: SeenEvent | undefined;
+  /** The fewest events that between them depend on every call of a stateful tool. */
+  statefulCalls: SeenEvent[] = [];
+  /** Oldest first, dropped ones too. */
+  readonly events = new Map<number, SeenEvent>();
+  /** The user and tool events, oldest first. A quote depends on its event alone, so dropped ones stay. */
   readonly sources: SeenEvent[] = [];
   /** The events that the host gave an id, by a digest of that id and their content. */
   readonly identified = new Map<string, SeenEvent>();
-  /** The source that first brought each class in. */
+  /** The source that brought each class in. */
   readonly introducers = new Map<SourceClass, string>();
-  readonly writes = new Map<string, number>();
+  private readonly quotes = new Map<string, number>();
+  /** The same words from another context have another lineage, so a reset empties this. */
+  private readonly ownWords = new Map<string, number>();
   /** The keys that it has written to, by their digests. */
   readonly keyDigests = new Set<string | null>();
   readonly recalledIds = new Set<number>();
@@ -79,19 +123,47 @@ export class Context {
   /** The length of the evidence held, and how many of the oldest sources have lost theirs to the limit. */
   private quotable = { length: 0, from: 0 };
 
-  addEvent(event: SeenEvent, identity: string | null): void {
-    const basis = union(this.basis, event.basis);
-    if (basis !== this.basis) {
-      for (const each of classesOf(event.basis)) {
-        if (!this.introducers.has(each)) this.introducers.set(each, sourceName(event));
-      }
-      this.basis = basis;
-    }
-    this.revokedBy = mergeRevokedBy(this.revokedBy, event.revokedBy);
+  private readonly reshown = new Set<number>();
+  private unanswered: { reply: SeenEvent; calls: number } | undefined;
+
+  /** Whether the model's context holds this event of the conversation. */
+  holds(id: number): boolean {
+    return id >= this.resetId || this.kept.has(id) || this.reshown.has(id);
+  }
+
+  /** Whether the event can stand behind an argument or a citation. */
+  vouches(event: SeenEvent): boolean {
+    return event.revokedBy.length === 0 && this.holds(event.id);
+  }
+
+  replyBefore(id: number): number | undefined {
+    return [...this.events.values()].findLast((event) => event.kind === "model" && event.id < id)?.id;
+  }
+
+  /** The newest reply, while some of its calls have no result. */
+  get caller(): SeenEvent | undefined {
+    return this.unanswered?.calls ? this.unanswered.reply : undefined;
+  }
+
+  /** What no reset drops, since the host cannot take it out of the model's sight. */
+  get fixed(): SeenEvent[] {
+    return [this.gap, this.callerLink].filter((event) => event !== undefined);
+  }
+
+  addEvent(event: SeenEvent, links: EventLinks): void {
+    if (event.kind === "reset") this.reset(event.id, links.parents);
+    if (event.kind === "reshown") this.reshow(links.parents);
+    this.hold(event);
+    if (event.kind === "history") this.history = event;
+    if (event.kind === "gap") this.gap ??= event;
+    if (event.kind === "handoff" && links.parents.some((id) => !this.events.has(id))) this.callerLink = event;
+    this.followCalls(event, links);
     if (event.kind === "tool" || event.kind === "recall") this.derivedSince = Math.min(this.derivedSince, event.id);
     if (event.kind === "user") this.turn = event.id;
     if (event.kind === "user" || event.kind === "tool") this.sources.push(event);
-    if (identity !== null) this.identified.set(identity, event);
+    if (links.event_digest !== null) this.identified.set(links.event_digest, event);
+    this.events.set(event.id, event);
+    this.weight += RECORD_WEIGHT * (event.recalled?.length ?? 0);
     this.eventCount++;
     this.weight += RECORD_WEIGHT;
     this.countEvidence(event, 1);
@@ -102,6 +174,61 @@ export class Context {
     }
   }
 
+  private hold(event: SeenEvent): void {
+    const basis = union(this.basis, event.basis);
+    if (basis !== this.basis) {
+      const held = classesOf(this.basis);
+      for (const each of classesOf(event.basis)) {
+        const brings = !this.introducers.has(each) || (each === event.class && !held.includes(each));
+        if (brings) this.introducers.set(each, sourceName(event));
+      }
+      this.basis = basis;
+    }
+    this.revokedBy = mergeRevokedBy(this.revokedBy, event.revokedBy);
+    for (const { id, digest, excerpt_digest } of event.recalled ?? []) {
+      this.recalledIds.add(id);
+      if (digest !== null) this.recalledTexts.set(digest, id);
+      if (excerpt_digest !== null) this.recalledTexts.set(excerpt_digest, id);
+    }
+  }
+
+  /** The reset before, as a parent, stands for all that it kept. */
+  private reset(id: number, parents: number[]): void {
+    const kept = parents.flatMap((parent) => (parent === this.resetId ? [...this.kept] : parent));
+    this.resetId = id;
+    this.kept = new Set(kept.sort((a, b) => a - b));
+    this.reshown.clear();
+    this.basis = "";
+    this.revokedBy = NOT_REVOKED;
+    this.prompted = false;
+    this.replied = false;
+    this.recalledIds.clear();
+    this.recalledTexts.clear();
+    this.ownWords.clear();
+    for (const each of this.kept) this.hold(this.events.get(each) as SeenEvent);
+  }
+
+  private reshow(ids: number[]): void {
+    for (const id of ids) {
+      this.reshown.add(id);
+      this.hold(this.events.get(id) as SeenEvent);
+    }
+  }
+
+  private followCalls(event: SeenEvent, links: EventLinks): void {
+    if (event.kind === "user" || event.kind === "tool" || event === this.callerLink) this.prompted = true;
+    if (event.kind === "user") this.unanswered = undefined;
+    if (event.kind === "tool" && this.unanswered?.calls) this.unanswered.calls--;
+    if (event.kind === "model") {
+      this.replied = true;
+      this.unanswered = { reply: event, calls: marksOf(links).filter((mark) => mark === "call").length };
+    }
+    if (!isStateful(event, links)) return;
+    // A reply depends on the others of its context, and a result on the dropped ones too.
+    const dropped = event.kind === "model" ? this.statefulCalls.filter(({ id }) => id < this.resetId) : [];
+    this.statefulCalls = [...dropped, event];
+  }
+
   private countEvidence({ evidence }: SeenEvent, sign: 1 | -1): void {
     const length = sign * (evidence?.length ?? 0);
     this.quotable.length += length;
@@ -109,16 +236,18 @@ export class Context {
   }
 
   addMemory(id: number, write: WriteIdentity): void {
-    this.writes.set(repeatKey(write), id);
+    this.writesLike(write).set(repeatKey(write), id);
     if (write.key_digest !== null) this.keyDigests.add(write.key_digest);
     this.memoryCount++;
     this.weight += RECORD_WEIGHT;
   }
 
-  addRecalled({ id, digest, excerpt_digest }: RecalledMemory): void {
-    if (!this.recalledIds.has(id)) this.weight += RECORD_WEIGHT;
-    this.recalledIds.add(id);
-    if (digest !== null) this.recalledTexts.set(digest, id);
-    if (excerpt_digest !== null) this.recalledTexts.set(excerpt_digest, id);
+  /** The memory that this write would repeat. */
+  earlierWrite(write: WriteIdentity): number | undefined {
+    return this.writesLike(write).get(repeatKey(write));
+  }
+
+  private writesLike(write: WriteIdentity): Map<string, number> {
+    return write.event === null ? this.ownWords : this.quotes;
   }
 }

@@ -12,6 +12,7 @@ export const LIMITS = {
   scopeSegments: 16,
   nesting: 100,
   eventsPerCall: 100_000,
+  keptEvents: 1_000_000,
   /** All the text of one call's events. */
   callLength: 128_000_000,
   /** How much of a conversation's newest user and tool text can be quoted. Older text still counts in the basis. */

@@ -11,7 +11,20 @@ import {
 } from "./vocabulary.js";
 
 /** What the host or the runtime knew of an event, beyond its source. Kept, so that a policy can be replayed. */
-export type Mark = "error" | "operation" | "relay" | "unresolved" | "unverified";
+export type Mark =
+  | "error"
+  | "operation"
+  | "relay"
+  | "unresolved"
+  | "unverified"
+  /** On a file that the user sent. */
+  | "attached"
+  /** On a reply, once for each call that it makes. */
+  | "call"
+  /** On the result of a tool that can hand back later what it is given, and on a reply that calls one. */
+  | "stateful"
+  /** On a relay that holds nothing from an earlier call. */
+  | "stateless";
 
 export interface Placement {
   /** The class that this event adds to a basis. */
@@ -24,6 +37,7 @@ const FROM_CONTEXT: Placement = { class: null, contextual: true };
 
 function placeToolResult(marks: readonly Mark[], rule: Classification | undefined): Placement {
   if (marks.includes("relay")) return FROM_CONTEXT;
+  if (marks.includes("attached")) return { class: UNKNOWN, contextual: false };
   const operation = marks.includes("operation");
   const fallback = operation ? { class: APPLICATION, writes: true } : UNCLASSIFIED;
   const source = marks.includes("unverified") ? UNCLASSIFIED : (rule ?? fallback);
@@ -48,12 +62,26 @@ export function placeEvent(kind: EventKind, marks: readonly Mark[], rule?: Class
     case "gap":
       return { class: UNWITNESSED, contextual: false };
     case "system":
+    case "reset":
+    case "reshown":
       return { class: null, contextual: false };
     case "model":
     case "handoff":
+    case "history":
       return FROM_CONTEXT;
   }
 }
+
+const MEMORY_TOOLS: readonly (string | null)[] = ["remember", "recall", "why"];
+
+/** Whether a result may carry what an earlier call put in. `toolKeepsState` is what the policy says of its tool. */
+export function isStatefulResult(tool: string | null, marks: readonly Mark[], toolKeepsState: boolean): boolean {
+  if (marks.includes("stateless") || (marks.includes("relay") && MEMORY_TOOLS.includes(tool))) return false;
+  return toolKeepsState || marks.includes("relay") || marks.includes("operation");
+}
+
+export const marksOf = (event: { marks: string }): Mark[] =>
+  event.marks === "" ? [] : (event.marks.split(",") as Mark[]);
 
 /** Whether a memory may quote the event. A relay only hands back the model's words, and an error tends to. */
 export const isQuotable = (event: { kind: NodeKind; class: SourceClass | null; marks: string }): boolean =>

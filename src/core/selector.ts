@@ -1,6 +1,6 @@
 import { within } from "./scope.js";
 import { parseUrl, underUrl } from "./urls.js";
-import { isEvent, type NodeKind } from "./vocabulary.js";
+import { isEvent, isResetMarker, type NodeKind } from "./vocabulary.js";
 
 /** Every erasure marks what it reaches with this one incident number, which is never lifted. */
 export const ERASURE = 0;
@@ -63,6 +63,7 @@ export function matcherFor(selector: Selector): Matcher {
   const prefix = parseUrl(selector.url ?? null);
   const ids = selector.ids && new Set(selector.ids);
   return (node, place) =>
+    !isResetMarker(node.kind) &&
     (tool === undefined || tool === node.tool) &&
     (revision === undefined || revision === node.revision) &&
     (agent === undefined || agent === node.agent) &&

@@ -102,6 +102,12 @@ export class SourceBook {
     return isLower || ended.class === asked.class ? { ...ended, writes: ended.writes || asked.writes } : UNCLASSIFIED;
   }
 
+  /** Whether any rule in this scope marks the tool `writes` or `relay`, whatever its URL, revision or dates. */
+  keepsState(tool: string, scope: string): boolean {
+    const rules = this.rules.get(tool) ?? [];
+    return rules.some((rule) => (rule.writes || rule.relay) && within(rule.scope ?? scope, scope));
+  }
+
   private isTrusted(name: string | null | undefined): boolean {
     return !name || this.trusted.has(name);
   }

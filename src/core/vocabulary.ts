@@ -21,11 +21,20 @@ export const UNKNOWN = sourceClass("unknown");
 export const UNRESOLVED = sourceClass("unresolved");
 export const UNWITNESSED = sourceClass("unwitnessed");
 
+/** The events that a host reports. The engine adds the others. */
+export const WITNESSED_KINDS = ["system", "user", "tool", "model", "recall"] as const;
+
+/**
+ * A `reset` begins a context, and its parents are the events that it keeps. The `history` just before it stands for
+ * every earlier event, and a `reshown` brings dropped events back. They only carry lineage, and are no source.
+ */
+export const RESET_KINDS = ["history", "reset", "reshown"] as const;
+
 /**
  * A `handoff` stands for a whole context at the moment that it passed to or from a sub-agent,
  * and a `gap` for whatever the host of a partial conversation could not see.
  */
-export const EVENT_KINDS = ["system", "user", "tool", "model", "recall", "handoff", "gap"] as const;
+export const EVENT_KINDS = [...WITNESSED_KINDS, "handoff", "gap", ...RESET_KINDS] as const;
 export type EventKind = (typeof EVENT_KINDS)[number];
 export const NODE_KINDS = [...EVENT_KINDS, "memory", "plan"] as const;
 export type NodeKind = (typeof NODE_KINDS)[number];
@@ -65,3 +74,7 @@ export const HOLDS = ["pending", "observed", "approved", "rejected", "expired"] 
 export type Hold = (typeof HOLDS)[number];
 
 export const isEvent = (kind: NodeKind): kind is EventKind => kind !== "memory" && kind !== "plan";
+
+export const isWitnessed = (kind: NodeKind): boolean => (WITNESSED_KINDS as readonly string[]).includes(kind);
+
+export const isResetMarker = (kind: NodeKind): boolean => (RESET_KINDS as readonly string[]).includes(kind);

@@ -20,6 +20,7 @@ export interface MemoryStatement {
 /** What the ledger says of one new event, memory or plan. */
 export interface NodeStatement {
   agent?: string;
+  answers?: number;
   at: string | null;
   basis: string;
   class?: string;
@@ -32,6 +33,7 @@ export interface NodeStatement {
   marks?: string;
   memory?: MemoryStatement;
   parents?: number[];
+  prefix?: string;
   revision?: string;
   site?: string;
   tool?: string;

@@ -13,6 +13,7 @@ export function stateNode(row: NodeRow, content: string, memory?: MemoryRow): No
   const url = row.url ?? row.final_url;
   return {
     agent: row.agent ?? undefined,
+    answers: row.answers ?? undefined,
     at: isoTimeOrNull(row.at),
     basis: row.basis,
     class: row.class ?? undefined,
@@ -24,6 +25,7 @@ export function stateNode(row: NodeRow, content: string, memory?: MemoryRow): No
     marks: row.marks || undefined,
     memory: memory && stateMemory(memory),
     parents: row.parents === "" ? undefined : parentsOf(row),
+    prefix: row.prefix ?? undefined,
     revision: row.revision ?? undefined,
     site: parseUrl(url)?.origin,
     tool: row.tool ?? undefined,

@@ -108,7 +108,7 @@ export const node = table({
     seen: int(),
     class: maybe(text<SourceClass>()),
     basis: text(),
-    /** 1 if it depends on every earlier event of its conversation. Its other parents are listed. */
+    /** 1 if it depends on every earlier event since its conversation's latest reset. Its other parents are listed. */
     contextual: int(),
     parents: text(),
     marks: text(),
@@ -118,6 +118,10 @@ export const node = table({
     final_url: maybe(text()),
     agent: maybe(text()),
     event_digest: maybe(text()),
+    /** The reply that it was witnessed under. For a turn's recalled block, the user's message. */
+    answers: maybe(int()),
+    /** For a reply: the host's digest of what it had changed in the request. */
+    prefix: maybe(text()),
     /** Null once the node is erased. */
     salt: maybe(text()),
     /** The latest entry that states its content anew. */
@@ -128,7 +132,12 @@ export const node = table({
     remnant: maybe(text()),
   },
   key: ["id"],
-  indexes: ["(conv, id)", "(tool, at) WHERE tool IS NOT NULL"],
+  indexes: [
+    "(conv, id)",
+    "(tool, at) WHERE tool IS NOT NULL",
+    "(conv, id) WHERE kind = 'reset'",
+    "(conv, id) WHERE kind = 'recall'",
+  ],
 });
 
 export const edge = table({ name: "edge", columns: { parent: int(), child: int() }, key: ["parent", "child"] });
@@ -254,11 +263,11 @@ export const revocation = table({
   key: ["node", "incident"],
 });
 
-/** The first event of each conversation that an incident reaches. */
+/** The first event that an incident reaches in each context of a conversation. */
 export const taint = table({
   name: "taint",
   columns: { conv: int(), incident: int(), node: int() },
-  key: ["conv", "incident"],
+  key: ["conv", "incident", "node"],
 });
 
 /** How many indexed memories each scope and owner has. */

@@ -66,6 +66,8 @@ export const examples = {
     ...events.map((each) => ({ conversation: brief, events: [each] })),
   ],
   "conversation.known": [{ conversation: brief, event: events[0] }],
+  "conversation.reset": [{ conversation }, { conversation: brief, keep: ["evt_1"] }],
+  "conversation.context": [{ conversation }],
   "conversation.remember": [
     { conversation, proposal },
     { conversation: brief, proposal: { content: "Own words" } },

@@ -4,7 +4,7 @@ import { plans } from "./model/plans.js";
 import { applies, type Command, step } from "./model/step.js";
 import { staleEvidence, sweep, waiting } from "./model/upkeep.js";
 import { DAY, World } from "./model/world.js";
-import { MINUTE, type Scene, someEvents, someProposal } from "./talk.js";
+import { calling, MINUTE, type Scene, someEvents, someKept, someProposal } from "./talk.js";
 
 export interface Trace {
   policy: any;
@@ -16,6 +16,7 @@ export const MIX = {
   witness: 24,
   remember: 36,
   recall: 12,
+  reset: 6,
   search: 2,
   revoke: 4,
   amend: 3,
@@ -88,8 +89,9 @@ const reviewing = (scene: Scene) => ({
 const recentPlan = ({ world, pick }: Scene) => ({ plan: pick(plans(world).slice(-3))?.id ?? "none" });
 
 const MAKERS: Record<string, (scene: Scene) => object> = {
-  witness: (scene) => ({ chat: scene.chat, input: someEvents(scene) }),
-  remember: (scene) => ({ chat: scene.chat, input: someProposal(scene) }),
+  reset: (scene) => ({ chat: scene.chat, input: { keep: someKept(scene) } }),
+  witness: (scene) => ({ chat: calling(scene), input: someEvents(scene) }),
+  remember: (scene) => ({ chat: calling(scene), input: someProposal(scene) }),
   recall: searching,
   search: searching,
   revoke: (scene) => ({
@@ -147,7 +149,7 @@ const MAKERS: Record<string, (scene: Scene) => object> = {
     const chosen = usedByOthers.length > 0 && scene.chance(0.6) ? { id: someIds(scene, usedByOthers) } : target;
     return { input: { ...chosen, ...maybe(0.25, { deep: true }), ...maybe(0.2, { preview: true }) } };
   },
-  plan: ({ chat }) => ({ chat }),
+  plan: (scene) => ({ chat: calling(scene) }),
   approvePlan: recentPlan,
   apply: recentPlan,
   policy: (scene) => ({ input: cast.somePolicy(scene) }),

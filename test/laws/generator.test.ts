@@ -46,7 +46,7 @@ const EXPECTED = {
   reviews: ["pending", "observed", "approved", "rejected", "expired", "approve conflict"],
   origins: ["USER", "TOOL", "MODEL", "DERIVED"],
   classes: ["user", "application", "wiki", "vendor", "reviewed", "unknown", "unresolved", "unwitnessed"],
-  events: ["system", "user", "tool", "model", "recall", "handoff", "gap"],
+  events: ["system", "user", "tool", "model", "recall", "handoff", "gap", "history", "reset", "reshown"],
   plans: [
     "plan ready",
     "plan needs_review",

@@ -70,15 +70,27 @@ export class Product {
     });
   }
 
-  private async call({ do: name, label, handle, chat, input, word, incident, plan }: Command) {
+  private async call({ do: name, label, handle, chat: named, input, word, incident, plan }: Command) {
+    const chat = named?.reply ? { ...named, reply: this.id(named.reply) } : named;
     const custody: any = await this.handle(handle);
     const selected = Array.isArray(input?.id) ? { ...input, id: input.id.map(this.id) } : input;
     switch (name) {
       case "witness": {
         const outside = (hits) => hits.map(({ id }) => ({ id: id && this.id(id) }));
-        const given = input.map((event) => (event.hits ? { ...event, hits: outside(event.hits) } : event));
+        const given = input.map((event) => ({
+          ...event,
+          ...(event.hits && { hits: outside(event.hits) }),
+          ...(event.context && { context: this.id(event.context) }),
+        }));
         const { events } = await custody.conversation(chat).witness(given);
-        return events.map((event, index) => ({ ...event, id: this.label(event.id, `${label}.${index}`) }));
+        return events.map(({ reply: _, ...event }, index) => ({
+          ...event,
+          id: this.label(event.id, `${label}.${index}`),
+        }));
+      }
+      case "reset": {
+        const { context } = await custody.conversation(chat).reset({ keep: input.keep.map(this.id) });
+        return { context: context && this.label(context, label) };
       }
       case "remember": {
         const { verdict, rule, id, repeat, observed } = await custody.conversation(chat).remember(input);

@@ -20,6 +20,7 @@ function toolCall(scene: Scene) {
   const marks = [
     { error: true },
     { relay: true },
+    { relay: true, stateless: true },
     { operation: true },
     { unverified: true },
     { subagent: cast.relative(callee) },
@@ -35,9 +36,35 @@ function toolCall(scene: Scene) {
   };
 }
 
+const eventsOf = ({ world, chat }: Scene) => world.findChat(chat)?.events ?? [];
+
+function replyDetails(scene: Scene) {
+  const { pick, maybe } = scene;
+  const contexts = [null, ...eventsOf(scene).flatMap(({ kind, label }) => (kind === "reset" ? label : []))];
+  return {
+    ...maybe(0.4, { calls: [{ tool: pick(cast.TOOLS) }, { tool: "remember" }].slice(0, pick([1, 2])) }),
+    ...maybe(0.4, pick([{ unverified: true }, { context: pick(contexts) }, { context: contexts.at(-1) }])),
+  };
+}
+
+/** Often all that the latest reset kept, and more. */
+export function someKept(scene: Scene) {
+  const before = scene.chance(0.5) ? eventsOf(scene).findLast(({ kind }) => kind === "reset")?.parents : [];
+  const share = scene.pick([0, 0.3, 0.6]);
+  return eventsOf(scene).flatMap((event) =>
+    event.id && (before?.includes(event) || scene.chance(share)) ? event.id : [],
+  );
+}
+
+/** The conversation, at times on behalf of one of its replies. */
+export function calling(scene: Scene) {
+  const reply = scene.chance(0.1) && scene.pick(eventsOf(scene).filter(({ kind }) => kind === "model"));
+  return reply ? { ...scene.chat, reply: reply.id } : scene.chat;
+}
+
 function someEvent(scene: Scene) {
   const { world, weighted, pick, maybe, below } = scene;
-  const kind = weighted({ user: 7, tool: 10, model: 2, system: 1, recall: 1 });
+  const kind = weighted({ user: 7, tool: 10, model: 4, system: 1, recall: 1 });
   const extras = {
     ...maybe(0.15, { at: pick([null, world.now - (below(60) + 0.5) * MINUTE]) }),
     ...maybe(0.1, { agent: pick(cast.AGENTS) }),
@@ -45,15 +72,22 @@ function someEvent(scene: Scene) {
   const ours = () => ({ id: pick(world.memories)?.id });
   if (kind === "recall") return { kind, hits: [ours(), pick([ours(), ours(), {}, { id: "theirs-7" }])], ...extras };
   const content = kind === "tool" ? toolCall(scene) : { text: cast.sentence(scene) };
-  return { kind, ...content, ...extras, ...maybe(0.3, { id: pick(["h1", "h2"]) }) };
+  return {
+    kind,
+    ...content,
+    ...(kind === "model" && replyDetails(scene)),
+    ...extras,
+    ...maybe(0.3, { id: pick(["h1", "h2"]) }),
+  };
 }
 
 export function someEvents(scene: Scene) {
   const seen = scene.world.findChat(scene.chat)?.events.filter((event) => event.identity) ?? [];
   const events = Array.from({ length: 1 + scene.below(2) }, () => someEvent(scene));
   if (seen.length === 0 || !scene.chance(0.2)) return events;
-  const [id, kind, text, tool, args, result] = JSON.parse(scene.pick(seen).identity);
-  return [kind === "tool" ? { id, kind, tool, result, ...(args && { args }) } : { id, kind, text }, ...events];
+  const [id, kind, text, tool, args, result, calls] = JSON.parse(scene.pick(seen).identity);
+  const again = kind === "tool" ? { tool, result, ...(args && { args }) } : { text, ...(calls && { calls }) };
+  return [{ id, kind, ...again, ...scene.maybe(0.2, { shown: false }) }, ...events];
 }
 
 export function someProposal(scene: Scene) {

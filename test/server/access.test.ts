@@ -36,6 +36,8 @@ async function seed(custody) {
 const expectations = ({ memory, plan, held, incident, token }: any = {}): Record<string, [string, object]> => ({
   "conversation.witness": ["runtime", { conversation, events: [{ kind: "user", text: "Hello." }] }],
   "conversation.known": ["runtime", { conversation, event: { kind: "user", text: "Hello.", id: "m-1" } }],
+  "conversation.reset": ["runtime", { conversation }],
+  "conversation.context": ["runtime", { conversation }],
   "conversation.remember": ["runtime agent", { conversation, proposal: { content: "Hello." } }],
   "conversation.recall": ["runtime agent", { conversation, query: "ships" }],
   "conversation.why": ["runtime agent", { conversation, id: memory }],

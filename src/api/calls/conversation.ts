@@ -8,6 +8,9 @@ import {
   eventInput,
   imported,
   importInput,
+  modelContext,
+  reset,
+  resetOptions,
   witnessed,
 } from "../conversation.js";
 import { defineCall, named } from "../define.js";
@@ -28,7 +31,33 @@ export const conversationCalls = {
   known: defineCall({
     summary: "Say whether an event with this id and content was witnessed, and record nothing",
     input: z.strictObject({ conversation, event: eventInput }),
-    result: named("KnownEvent", () => z.strictObject({ known: z.boolean() })),
+    result: named("KnownEvent", () =>
+      z.strictObject({
+        known: z.boolean(),
+        /** The reply that it was witnessed under, or else the newest one before it. */
+        reply: z.string().optional(),
+      }),
+    ),
+    roles: ["runtime"],
+    retry: "fresh",
+    effects: [],
+    method: "input",
+  }),
+  /** States that the model's context holds only the events in `keep`. Own words then depend on those, and on what follows. */
+  reset: defineCall({
+    summary: "State that the model's context holds only these events",
+    input: resetOptions.extend({ conversation }),
+    result: reset,
+    roles: ["runtime"],
+    retry: "harmless",
+    effects: [],
+    bodyLimit: HTTP_LIMITS.largeBodyBytes,
+    method: "input",
+  }),
+  context: defineCall({
+    summary: "List what the model's context holds, and which events are revoked",
+    input: z.strictObject({ conversation }),
+    result: modelContext,
     roles: ["runtime"],
     retry: "fresh",
     effects: [],

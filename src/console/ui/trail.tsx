@@ -13,6 +13,9 @@ const KINDS: Record<LineageNode["kind"], string> = {
   model: "Model text",
   recall: "Recall",
   handoff: "Handoff",
+  history: "Everything before a reset",
+  reset: "What a reset kept",
+  reshown: "Dropped events, shown again",
   gap: "Unwitnessed context",
 };
 const INDENTED = 8;

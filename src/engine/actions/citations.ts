@@ -13,7 +13,7 @@ export function checkCitations(session: Session, request: Request<"conversation.
     conversations: chat.involved,
     async run(tx) {
       const context = tx.conversation(chat.digest)?.context;
-      const results = context?.sources.filter(({ kind, revokedBy }) => kind === "tool" && revokedBy.length === 0) ?? [];
+      const results = context?.sources.filter((event) => event.kind === "tool" && context.vouches(event)) ?? [];
       const revokedBy = await readRevokedBy(
         tx,
         request.ids.flatMap((id) => idNumber(id, "mem") ?? []),

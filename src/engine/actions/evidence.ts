@@ -19,7 +19,7 @@ interface Voice {
 async function recalledQuotes(tx: Transaction, context: Context): Promise<Voice[]> {
   const memories = context.recalledIds.size > 0 ? await readMemories(tx, [...context.recalledIds]) : [];
   return memories
-    .filter(({ origin, content }) => isQuote(origin) && content !== null)
+    .filter(({ origin, content, status }) => isQuote(origin) && content !== null && status !== "revoked")
     .map((memory) => ({ ...memory, evidence: new Evidence(memory.content as string, null) }));
 }
 
@@ -41,7 +41,7 @@ export async function unwitnessed(
         classesOf(basis).every((each) => trusted.has(each) || from.includes(each)) &&
         evidence !== undefined &&
         holdsValue(evidence, folded);
-      if (context.sources.findLast(gives)) continue;
+      if (context.sources.findLast((event) => context.vouches(event) && gives(event))) continue;
       quotes ??= await recalledQuotes(tx, context);
       if (quotes.some(gives)) continue;
       const message =

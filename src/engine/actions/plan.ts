@@ -14,7 +14,7 @@ import type { Session } from "../../store/session.js";
 import type { PlanRow } from "../../store/tables.js";
 import type { Transaction } from "../../store/transaction.js";
 import { type ConversationRef, conversationRef } from "../conversations/conversation-ref.js";
-import { enter } from "../conversations/events.js";
+import { enterForCall } from "../conversations/events.js";
 import { addNode, type PlacedDraft, placeNode } from "../conversations/nodes.js";
 import { unwitnessed } from "./evidence.js";
 import { begin } from "./intent.js";
@@ -77,6 +77,14 @@ function reviewGroup(tx: Transaction, { steps, request }: CheckedPlan, context: 
   return steps.find(({ review }) => review === "always")?.op ?? null;
 }
 
+/** A revoked plan stays refused however often it is asked for, unless a reset has since dropped the cause. */
+function staysRefused(tx: Transaction, context: Context, { id, revokedBy }: FullPlan): boolean {
+  if (revokedBy === null) return false;
+  return (
+    id > context.resetId || tx.rules.incidents.some(({ lifted, selector }) => !lifted && selector.ids?.includes(id))
+  );
+}
+
 function record(session: Session, chat: ConversationRef, checked: CheckedPlan, contextual: boolean): Promise<Work> {
   const { store } = session;
   const { steps, model, lease } = checked;
@@ -107,11 +115,10 @@ function record(session: Session, chat: ConversationRef, checked: CheckedPlan, c
       const first = attempts.find((plan) => !RETRIABLE.includes(statusOf(plan, tx.now)));
       if (first) return answer(tx, first, true);
 
-      const state = enter(tx, chat);
+      const state = enterForCall(tx, chat);
       const missing = contextual ? await unwitnessed(tx, state.context, steps) : [];
       const placed = placePlan(tx, chat, state, contextual);
-      // A plan that an incident names stays refused, however often it is asked for again.
-      const revoked = placed.revokedBy.length > 0 || attempts.some(({ revokedBy }) => revokedBy !== null);
+      const revoked = placed.revokedBy.length > 0 || attempts.some((plan) => staysRefused(tx, state.context, plan));
       const problems = [...(revoked ? [REVOKED] : []), ...checked.problems, ...missing].slice(0, PLAN_LIMITS.problems);
 
       // A review outlasts the turn that asked for it, so asking again takes up the same plan, and its one approval.

@@ -62,6 +62,8 @@ export function conversationRef(session: Session, options: ConversationOptions):
     shared: options.shared,
     partial: options.partial,
     resumed: options.resumed,
+    reply: options.reply,
+    parentReply: options.parentReply,
     actor: session.caller.actor,
     digest,
     owner,

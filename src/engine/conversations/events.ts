@@ -1,10 +1,10 @@
-import { classesOf } from "../../core/basis.js";
-import type { Ancestor, SeenEvent } from "../../core/context.js";
+import type { Ancestor, RecalledMemory, SeenEvent } from "../../core/context.js";
+import { idNumber, notFound } from "../../core/ids.js";
 import { isQuotable, type Mark, placeEvent } from "../../core/lineage.js";
 import { ERASURE } from "../../core/selector.js";
 import type { Classification } from "../../core/sources.js";
 import { Evidence } from "../../core/text/quote.js";
-import { type EventKind, UNWITNESSED } from "../../core/vocabulary.js";
+import { type EventKind, isWitnessed } from "../../core/vocabulary.js";
 import type { ConversationState } from "../../store/queries/conversations.js";
 import { eventContent } from "../../store/statements.js";
 import { evidence, taint } from "../../store/tables.js";
@@ -13,7 +13,9 @@ import { type ConversationRef, touchConversation } from "./conversation-ref.js";
 import { addNode, type NodeDraft, placeNode } from "./nodes.js";
 
 export interface EventDraft
-  extends Partial<Pick<NodeDraft, "at" | "agent" | "tool" | "revision" | "url" | "final_url" | "event_digest">> {
+  extends Partial<
+    Pick<NodeDraft, "at" | "agent" | "tool" | "revision" | "url" | "final_url" | "event_digest" | "prefix">
+  > {
   kind: EventKind;
   marks?: readonly Mark[];
   text?: string;
@@ -25,6 +27,10 @@ interface Findings {
   marks?: readonly Mark[];
   parents?: readonly Ancestor[];
   rule?: Classification;
+  /** It depends on its parents alone, whatever its kind. */
+  standalone?: boolean;
+  answers?: number;
+  recalled?: readonly RecalledMemory[];
 }
 
 export function addEvent(
@@ -48,8 +54,10 @@ export function addEvent(
     url,
     final_url,
     event_digest,
+    answers: found.answers,
+    prefix: draft.prefix,
     class: placement.class,
-    contextual: placement.contextual,
+    contextual: placement.contextual && !found.standalone,
     marks: marks.join(","),
   });
   const { row, revokedBy } = placed;
@@ -59,8 +67,9 @@ export function addEvent(
   const quotable = isQuotable(row);
   const keepsText = quotable && !revokedBy.includes(ERASURE);
   if (keepsText) tx.insert(evidence, { id: row.id, body: text, args, kept_since: tx.now });
+  const entered = kind === "reset" ? [] : context.revokedBy;
   for (const incident of revokedBy)
-    if (!context.revokedBy.includes(incident)) tx.insert(taint, { conv: row.conv, incident, node: row.id });
+    if (!entered.includes(incident)) tx.insert(taint, { conv: row.conv, incident, node: row.id });
   const event: SeenEvent = {
     id: row.id,
     kind,
@@ -74,33 +83,80 @@ export function addEvent(
     turn: context.turn,
     quotable,
     evidence: keepsText ? new Evidence(text, args) : undefined,
+    recalled: found.recalled?.map(({ id, digest, excerpt_digest }) => ({ id, digest, excerpt_digest })),
+    answers: row.answers,
+    prefix: row.prefix,
   };
-  context.addEvent(event, row.event_digest);
+  context.addEvent(event, {
+    event_digest: row.event_digest,
+    contextual: row.contextual,
+    marks: row.marks,
+    parents: parents.map(({ id }) => id),
+  });
   return event;
 }
 
-/** An event that stands for all that another conversation has seen so far, if it has seen anything. */
-export function handOff(tx: Transaction, digest: string): Ancestor | undefined {
-  const other = tx.conversation(digest);
-  return other && other.context.eventCount > 0 ? addEvent(tx, other, { kind: "handoff" }) : undefined;
+/** One of the events that a host witnessed in this conversation. */
+export function requireEvent(state: ConversationState | undefined, id: string): SeenEvent {
+  const event = state?.context.events.get(idNumber(id, "evt") ?? 0);
+  if (event && isWitnessed(event.kind)) return event;
+  throw notFound(id, "Give an id that witness returned for this conversation.");
+}
+
+/** Brings those of these events that a reset dropped back into the context. */
+export function reshow(tx: Transaction, state: ConversationState, events: readonly SeenEvent[]): void {
+  const dropped = new Set(events.filter(({ id }) => !state.context.holds(id)));
+  if (dropped.size > 0) addEvent(tx, state, { kind: "reshown" }, { parents: [...dropped] });
+}
+
+/** A call depends on the reply that made it, even if a reset has come between them. */
+export function reshowCaller(tx: Transaction, state: ConversationState, reply: string | undefined): void {
+  const caller = reply === undefined ? state.context.caller : requireEvent(state, reply);
+  if (caller) reshow(tx, state, [caller]);
 }
 
 function markGap(tx: Transaction, state: ConversationState): void {
-  if (!classesOf(state.context.basis).includes(UNWITNESSED)) addEvent(tx, state, { kind: "gap" });
+  if (!state.context.gap) addEvent(tx, state, { kind: "gap" });
 }
 
-/** Makes a sub-agent's context depend on its caller's, as that stands now. */
-export function linkToCaller(tx: Transaction, state: ConversationState, caller: string): void {
-  const parent = handOff(tx, caller);
-  if (parent) addEvent(tx, state, { kind: "handoff" }, { parents: [parent] });
-  else markGap(tx, state);
+function loaded(tx: Transaction, digest: string): ConversationState | undefined {
+  const state = tx.conversation(digest);
+  return state?.context.eventCount ? state : undefined;
+}
+
+/** An event that stands for the context in which a sub-agent answered, if it has seen anything. */
+export function handOffAnswer(tx: Transaction, digest: string): Ancestor | undefined {
+  const subagent = loaded(tx, digest);
+  if (!subagent) return undefined;
+  // With no reply since its reset, it may have answered before that.
+  const { history, replied } = subagent.context;
+  return addEvent(tx, subagent, { kind: "handoff" }, { parents: history && !replied ? [history] : [] });
+}
+
+/** Makes a sub-agent's context depend on its caller's, as that stands now. Returns the link, if there is a caller. */
+export function linkToCaller(tx: Transaction, state: ConversationState, chat: ConversationRef): Ancestor | undefined {
+  const caller = loaded(tx, chat.caller as string);
+  if (!caller) {
+    markGap(tx, state);
+    return undefined;
+  }
+  reshowCaller(tx, caller, chat.parentReply);
+  const parents = [addEvent(tx, caller, { kind: "handoff" })];
+  return addEvent(tx, state, { kind: "handoff" }, { parents, standalone: true });
 }
 
 /** Readies a conversation for a write. The caller must go on to append a ledger entry. */
 export function enter(tx: Transaction, chat: ConversationRef): ConversationState {
   const state = touchConversation(tx, chat);
   const isNew = state.context.eventCount === 0;
-  if (chat.caller && isNew) linkToCaller(tx, state, chat.caller);
+  if (chat.caller && isNew) linkToCaller(tx, state, chat);
   if (chat.partial || (chat.resumed && isNew)) markGap(tx, state);
+  return state;
+}
+
+/** The same, for a write that the model asked for. */
+export function enterForCall(tx: Transaction, chat: ConversationRef): ConversationState {
+  const state = enter(tx, chat);
+  reshowCaller(tx, state, chat.reply);
   return state;
 }

@@ -1,7 +1,10 @@
 import type { Handlers } from "../handler.js";
+import { describeContext, reset } from "./reset.js";
 import { isKnown, witness } from "./witness.js";
 
 export const CONVERSATION_HANDLERS = {
   "conversation.witness": witness,
   "conversation.known": isKnown,
+  "conversation.reset": reset,
+  "conversation.context": describeContext,
 } satisfies Partial<Handlers>;

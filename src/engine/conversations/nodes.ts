@@ -9,7 +9,9 @@ import { edge, type MemoryRow, type NodeRow, revocation } from "../../store/tabl
 import type { Transaction } from "../../store/transaction.js";
 
 export interface NodeDraft
-  extends Partial<Pick<NodeRow, "marks" | "tool" | "revision" | "url" | "final_url" | "event_digest">> {
+  extends Partial<
+    Pick<NodeRow, "marks" | "tool" | "revision" | "url" | "final_url" | "event_digest" | "answers" | "prefix">
+  > {
   kind: NodeKind;
   at: number | null;
   agent: string | null;
@@ -50,6 +52,8 @@ export function placeNode(tx: Transaction, { row: place, context }: Conversation
     final_url: draft.final_url ?? null,
     agent: draft.agent,
     event_digest: draft.event_digest ?? null,
+    answers: draft.answers ?? null,
+    prefix: draft.prefix ?? null,
     salt: newSalt(),
     restated: null,
     held_at: null,

@@ -26,6 +26,11 @@ export interface Prepared extends EventDraft {
   recalled?: (number | undefined)[];
   /** The digest of the sub-agent whose answer it is. */
   subagent?: string;
+  /** For a reply: the tools that it calls. */
+  called?: string[];
+  /** For model text: the context that produced it, where the host says. */
+  origin?: { context: string | null } | "unseen";
+  shown?: boolean;
 }
 
 const CLOCK_SKEW = 5 * 60_000;
@@ -68,7 +73,9 @@ function prepareTool(session: Session, chat: ConversationRef, event: EventInput 
     selfReportedUrl: reported !== undefined,
     structured: typeof result !== "string",
     revision: event.revision ?? null,
-    marks: (["error", "operation", "relay", "unverified"] as const).filter((mark) => event[mark]),
+    marks: (["attached", "error", "operation", "relay", "stateless", "unverified"] as const).filter(
+      (mark) => event[mark],
+    ),
     subagent: event.subagent && relativeDigest(session, chat, event.subagent),
   };
 }
@@ -83,7 +90,17 @@ function prepareContent(session: Session, chat: ConversationRef, event: EventInp
     }
     case "model": {
       const args = event.calls?.length ? safeText(jsonText(event.calls, "calls", LIMITS.eventLength)) : null;
-      return { kind: "model", text: safeText(event.text ?? ""), args, marks: [] };
+      const called = event.calls?.map(({ tool }) => tool) ?? [];
+      const stated = event.context === undefined ? undefined : { context: event.context };
+      return {
+        kind: "model",
+        text: safeText(event.text ?? ""),
+        args,
+        marks: called.map(() => "call"),
+        called,
+        origin: event.unverified ? "unseen" : stated,
+        prefix: event.prefix,
+      };
     }
     default:
       return { kind: event.kind, text: safeText(event.text), marks: [] };
@@ -129,6 +146,7 @@ export function prepareAll<Step extends object, Ready extends object>(
 export function prepareEvent(session: Session, chat: ConversationRef, event: EventInput): Prepared {
   const prepared = prepareContent(session, chat, event);
   prepared.at = pastTime(event.at, session.store.clock());
+  prepared.shown = event.shown;
   prepared.agent = event.agent ?? chat.agent ?? null;
   prepared.event_digest = event.id === undefined ? null : session.store.digest(`${event.id}\n${contentKey(prepared)}`);
   return prepared;

@@ -1,7 +1,8 @@
-import type { Request } from "../../api/calls.js";
+import type { Request, Results } from "../../api/calls.js";
 import type { Witnessed } from "../../api/conversation.js";
-import type { SeenEvent } from "../../core/context.js";
+import type { Context, SeenEvent } from "../../core/context.js";
 import { formatId } from "../../core/ids.js";
+import { isStatefulResult, placeEvent } from "../../core/lineage.js";
 import { grants, within } from "../../core/scope.js";
 import type { Classification } from "../../core/sources.js";
 import type { ConversationState } from "../../store/queries/conversations.js";
@@ -10,8 +11,18 @@ import { pinId } from "../../store/queries/rules.js";
 import type { Session } from "../../store/session.js";
 import type { Transaction } from "../../store/transaction.js";
 import { type ConversationRef, conversationRef } from "./conversation-ref.js";
-import { addEvent, type EventDraft, enter, handOff, linkToCaller } from "./events.js";
+import {
+  addEvent,
+  type EventDraft,
+  enter,
+  handOffAnswer,
+  linkToCaller,
+  requireEvent,
+  reshow,
+  reshowCaller,
+} from "./events.js";
 import { type Prepared, prepareAll, prepareEvent } from "./prepare.js";
+import { contextId } from "./reset.js";
 import { restoreEvidence } from "./restore.js";
 
 export const mayRead = (chat: ConversationRef, memory: { scope: string; owner: string }): boolean =>
@@ -33,20 +44,49 @@ function hasChanged(tx: Transaction, chat: ConversationRef, { tool, revision }: 
   );
 }
 
+const replyOf = ({ reply }: ConversationRef, state: ConversationState): number | undefined =>
+  reply === undefined ? undefined : requireEvent(state, reply).id;
+
 function witnessTool(tx: Transaction, chat: ConversationRef, state: ConversationState, event: Prepared): SeenEvent {
-  const answer = event.subagent === undefined ? undefined : handOff(tx, event.subagent);
-  const unverified = (event.subagent !== undefined && !answer) || hasChanged(tx, chat, event);
-  const marks = [
-    ...new Set([...event.marks, ...(answer ? ["relay" as const] : unverified ? ["unverified" as const] : [])]),
-  ];
+  const { context } = state;
+  const answer = event.subagent === undefined ? undefined : handOffAnswer(tx, event.subagent);
+  const marks = new Set(event.marks);
+  if (answer) marks.add("relay");
+  else if (event.subagent !== undefined || hasChanged(tx, chat, event)) marks.add("unverified");
+  // What a sub-agent keeps between calls is in its own lineage, unless it went through a tool.
+  if (answer && tx.conversation(event.subagent as string)?.context.statefulCalls.length === 0) marks.add("stateless");
+
+  const rule = ruleFor(tx, chat, event);
+  if (placeEvent("tool", [...marks], rule).contextual) {
+    const tool = event.tool as string;
+    if (isStatefulResult(tool, [...marks], tx.rules.sources.keepsState(tool, chat.scope))) marks.add("stateful");
+    reshowCaller(tx, state, chat.reply);
+  }
+  const earlierCalls = marks.has("stateful") ? context.statefulCalls.filter(({ id }) => !context.holds(id)) : [];
   const seen = addEvent(tx, state, event, {
-    marks,
-    rule: ruleFor(tx, chat, event),
-    parents: answer ? [answer] : [],
+    marks: [...marks],
+    rule,
+    parents: answer ? [answer, ...earlierCalls] : earlierCalls,
+    answers: replyOf(chat, state),
   });
   if (!event.marks.includes("relay"))
     tx.count(chat.scope, "result", event.tool as string, seen.class ?? "relay", 1, seen.at ?? tx.now);
   return seen;
+}
+
+/** Unless the host says, text that follows a reset and has nothing new to reply to is taken for a summary. */
+function isFromContext(context: Context, { origin }: Prepared): boolean {
+  if (origin === undefined) return context.prompted;
+  return origin !== "unseen" && origin.context === contextId(context);
+}
+
+function witnessModel(tx: Transaction, chat: ConversationRef, state: ConversationState, event: Prepared): SeenEvent {
+  const { history } = state.context;
+  const stateful = event.called?.some((tool) => tx.rules.sources.keepsState(tool, chat.scope));
+  return addEvent(tx, state, event, {
+    marks: stateful ? [...event.marks, "stateful"] : event.marks,
+    parents: history && !isFromContext(state.context, event) ? [history] : [],
+  });
 }
 
 /** `unresolved` is how many hits came back with no id that this conversation may read. */
@@ -61,8 +101,11 @@ export function addRecall(
   // A memory from beyond the granted scopes keeps its lineage, so that revocation finds it, but lends no trust.
   const parents = memories.map((memory) => (mayRead(chat, memory) ? memory : { ...memory, basis: "" }));
   const marks = unresolved > 0 ? ["unresolved" as const] : [];
-  const event = addEvent(tx, state, draft ?? { kind: "recall", agent: chat.agent }, { marks, parents });
-  for (const memory of memories) state.context.addRecalled(memory);
+  const event = addEvent(tx, state, draft ?? { kind: "recall", agent: chat.agent }, {
+    marks,
+    parents,
+    recalled: memories,
+  });
   if (unresolved > 0) tx.count(chat.scope, "unresolved", "recall", "", unresolved);
   return event;
 }
@@ -89,10 +132,12 @@ export function witnessEvent(tx: Transaction, chat: ConversationRef, event: Prep
   const state = enter(tx, chat);
   if (event.kind === "tool") return witnessTool(tx, chat, state, event);
   if (event.kind === "recall") return witnessRecall(tx, chat, state, event);
-  if (event.kind !== "user" || !chat.caller) return addEvent(tx, state, event);
+  if (event.kind === "model") return witnessModel(tx, chat, state, event);
+  if (event.kind === "system") return addEvent(tx, state, event, { answers: replyOf(chat, state) });
+  if (!chat.caller) return addEvent(tx, state, event);
   // A sub-agent's prompt arrives in the user's role, but its caller's model wrote it.
-  if (resumed) linkToCaller(tx, state, chat.caller);
-  return addEvent(tx, state, { ...event, kind: "model" });
+  const link = resumed ? linkToCaller(tx, state, chat) : state.context.callerLink;
+  return addEvent(tx, state, { ...event, kind: "model" }, link && { parents: [link], standalone: true });
 }
 
 export const involvedIn = (chat: ConversationRef, events: readonly Prepared[]): string[] => [
@@ -103,6 +148,19 @@ export const involvedIn = (chat: ConversationRef, events: readonly Prepared[]): 
 export const appendWitness = (tx: Transaction, chat: ConversationRef): number =>
   tx.append({ actor: chat.actor, scope: chat.scope, type: "witness" });
 
+/** Witnessing a known event stores nothing, but shows it to the model again. */
+export function showAgain(tx: Transaction, chat: ConversationRef, known: readonly SeenEvent[]): void {
+  const context = tx.conversation(chat.digest)?.context;
+  if (known.some(({ id }) => !context?.holds(id))) reshow(tx, enter(tx, chat), known);
+}
+
+function answerFor(event: SeenEvent, repeat: boolean): Witnessed["events"][number] {
+  const answer: Witnessed["events"][number] = { id: formatId("evt", event.id), class: event.class, repeat };
+  if (event.kind === "tool" && event.answers !== null) answer.reply = formatId("evt", event.answers);
+  if (event.prefix !== null) answer.prefix = event.prefix;
+  return answer;
+}
+
 export function witness(session: Session, request: Request<"conversation.witness">): Promise<Witnessed> {
   const chat = conversationRef(session, request.conversation);
   const prepared = prepareAll(request.events, (event) => prepareEvent(session, chat, event));
@@ -111,21 +169,31 @@ export function witness(session: Session, request: Request<"conversation.witness
     async run(tx) {
       await restoreEvidence(tx, chat, prepared);
       const events: Witnessed["events"] = [];
+      const repeats: SeenEvent[] = [];
       for (const event of prepared) {
         const known = knownEvent(tx, chat, event);
-        const seen = known ?? (await witnessEvent(tx, chat, event));
-        events.push({ id: formatId("evt", seen.id), class: seen.class, repeat: known !== undefined });
+        if (!known) showAgain(tx, chat, repeats.splice(0));
+        else if (event.shown !== false) repeats.push(known);
+        events.push(answerFor(known ?? (await witnessEvent(tx, chat, event)), known !== undefined));
       }
+      showAgain(tx, chat, repeats);
       return { events, entry: tx.unstated ? appendWitness(tx, chat) : null };
     },
   });
 }
 
-export function isKnown(session: Session, request: Request<"conversation.known">): Promise<{ known: boolean }> {
+export function isKnown(
+  session: Session,
+  request: Request<"conversation.known">,
+): Promise<Results["conversation.known"]> {
   const chat = conversationRef(session, request.conversation);
   const event = prepareEvent(session, chat, request.event);
   return session.store.commit({
     conversations: [chat.digest],
-    run: (tx) => ({ known: knownEvent(tx, chat, event) !== undefined }),
+    run(tx) {
+      const known = knownEvent(tx, chat, event);
+      const reply = known && (known.answers ?? tx.conversation(chat.digest)?.context.replyBefore(known.id));
+      return { known: known !== undefined, reply: reply ? formatId("evt", reply) : undefined };
+    },
   });
 }

@@ -4,7 +4,6 @@ import { type Caller, sees } from "../../core/caller.js";
 import { formatId, nodeId } from "../../core/ids.js";
 import { ERASURE } from "../../core/selector.js";
 import { isoTimeOrNull } from "../../core/time.js";
-import { isEvent } from "../../core/vocabulary.js";
 import { clipped } from "../../core/wording.js";
 import type { Reader } from "../../store/database.js";
 import { type PlacedNode, readInflows, readNodes } from "../../store/queries/lineage.js";
@@ -48,6 +47,13 @@ async function contextOf(reader: Reader, node: PlacedNode): Promise<{ events: Pl
   };
 }
 
+/** Where a node has too many parents, the revoked ones stay. */
+async function parentsShown(reader: Reader, node: PlacedNode): Promise<PlacedNode[]> {
+  const parents = parentsOf(node);
+  const revoked = parents.length > INFLOWS_SHOWN ? await readRevokedBy(reader, parents) : new Map();
+  return readNodes(reader, [...new Set([...revoked.keys(), ...parents])].slice(0, INFLOWS_SHOWN));
+}
+
 /** What a record depends on, breadth first and bounded. Each record is opened only where it first appears. */
 export async function lineageTree(reader: Reader, caller: Caller, id: number): Promise<LineageNode | undefined> {
   const [root] = await readNodes(reader, [id]);
@@ -64,7 +70,7 @@ export async function lineageTree(reader: Reader, caller: Caller, id: number): P
     }
     opened.add(node.id);
     const { events, more } = contextual ? await contextOf(reader, node) : { events: [], more: false };
-    const parents = await readNodes(reader, parentsOf(node).slice(0, INFLOWS_SHOWN));
+    const parents = await parentsShown(reader, node);
     if (more || parentsOf(node).length > INFLOWS_SHOWN) shown.more = true;
     const from = [...new Map([...events, ...parents].map((each) => [each.id, each])).values()].sort(
       (a, b) => a.id - b.id,
@@ -76,7 +82,7 @@ export async function lineageTree(reader: Reader, caller: Caller, id: number): P
         node: each,
         shown: child,
         depth: depth + 1,
-        inContext: contextual && isEvent(each.kind) && each.conv === node.conv,
+        inContext: events.some((event) => event.id === each.id),
       });
     }
   }

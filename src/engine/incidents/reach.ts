@@ -9,6 +9,7 @@ import {
   readNodesAfter,
   readPossibleRoots,
 } from "../../store/queries/lineage.js";
+import { ContextBounds, type Taint } from "../../store/queries/resets.js";
 import { readReached } from "../../store/queries/revocations.js";
 import { parentsOf } from "../../store/statements.js";
 
@@ -28,15 +29,16 @@ const NODES_AT_ONCE = 5000;
  */
 export class Reach {
   readonly nodes = new Map<number, Reached>();
-  /** The first reached event of each conversation. */
-  readonly taints = new Map<number, number>();
   /** Memories that are not reached but were chosen after a reached event, with their conversations. */
   readonly exposed = new Map<number, number>();
   roots = 0;
   private readonly strict: boolean;
   private through: number;
   private fresh: number[] = [];
-  /** Conversations whose first reached event has moved back, each with where the part already walked begins. */
+  private readonly bounds = new ContextBounds();
+  /** The first reached event of each context, by its key. */
+  private readonly firsts = new Map<number, Taint>();
+  /** Contexts whose first reached event has moved back, each with where the part that needs no walk begins. */
   private reopened = new Map<number, number>();
 
   constructor(strict: boolean, through: number) {
@@ -44,19 +46,26 @@ export class Reach {
     this.through = through;
   }
 
+  get taints(): Taint[] {
+    return [...this.firsts.values()];
+  }
+
   private add(id: number, conv: number, kind: NodeKind, cause?: number): void {
     if (this.nodes.has(id)) return;
     this.nodes.set(id, { conv, kind, cause });
     this.exposed.delete(id);
     this.fresh.push(id);
-    const first = this.taints.get(conv);
-    if (!isEvent(kind) || (first !== undefined && first < id)) return;
-    if (!this.reopened.has(conv)) this.reopened.set(conv, first ?? this.through + 1);
-    this.taints.set(conv, id);
+    if (!isEvent(kind)) return;
+    const context = this.bounds.keyOf(conv, id);
+    const first = this.firsts.get(context)?.[1];
+    if (first !== undefined && first < id) return;
+    if (!this.reopened.has(context))
+      this.reopened.set(context, first ?? Math.min(this.bounds.endOf(conv, id), this.through + 1));
+    this.firsts.set(context, [conv, id]);
   }
 
   private follow(id: number, conv: number, kind: NodeKind, contextual: number): void {
-    const first = this.taints.get(conv);
+    const first = this.firsts.get(this.bounds.keyOf(conv, id))?.[1];
     if (first === undefined || id <= first) return;
     if (contextual === 1 || (this.strict && kind === "memory")) this.add(id, conv, kind, first);
     else if (kind === "memory" && !this.nodes.has(id)) this.exposed.set(id, conv);
@@ -64,21 +73,32 @@ export class Reach {
 
   async extend(reader: Reader, roots: readonly { id: number; conv: number; kind: NodeKind }[]): Promise<void> {
     this.roots += roots.length;
+    await this.bounds.load(
+      reader,
+      roots.map(({ conv }) => conv),
+    );
     for (const { id, conv, kind } of roots) this.add(id, conv, kind);
     while (this.fresh.length > 0) {
-      const reopened = [...this.reopened].sort((a, b) => a[0] - b[0]);
+      const reopened = [...this.reopened]
+        .map(([context, walked]) => ({ first: this.firsts.get(context) as Taint, walked }))
+        .sort((a, b) => a.first[0] - b.first[0]);
       this.reopened = new Map();
       for (let start = 0; start < reopened.length; start += CONVERSATIONS_AT_ONCE) {
         const batch = reopened.slice(start, start + CONVERSATIONS_AT_ONCE);
-        const after = Math.min(...batch.map(([conv]) => this.taints.get(conv) as number));
-        const before = Math.max(...batch.map(([, walked]) => walked));
-        const conversations = batch.map(([conv]) => conv);
+        const after = Math.min(...batch.map(({ first }) => first[1]));
+        const before = Math.max(...batch.map(({ walked }) => walked));
+        const conversations = batch.map(({ first }) => first[0]);
         for (const row of await readFollowers(reader, conversations, after, before)) this.follow(...row);
         await yieldToEventLoop();
       }
       const parents = this.fresh.sort((a, b) => a - b);
       this.fresh = [];
-      for (const link of await readChildren(reader, parents)) if (link[0] <= this.through) this.add(...link);
+      const links = (await readChildren(reader, parents)).filter(([id]) => id <= this.through);
+      await this.bounds.load(
+        reader,
+        links.map(([, conv]) => conv),
+      );
+      for (const link of links) this.add(...link);
     }
   }
 
@@ -86,7 +106,12 @@ export class Reach {
   async catchUp(reader: Reader, selects: (node: PlacedNode) => boolean): Promise<void> {
     for (let more = true; more; ) {
       const nodes = await readNodesAfter(reader, this.through, NODES_AT_ONCE);
+      await this.bounds.load(
+        reader,
+        nodes.map(({ conv }) => conv),
+      );
       for (const node of nodes) {
+        if (node.kind === "reset") this.bounds.add(node.conv, node.id);
         const cause = parentsOf(node).find((parent) => this.nodes.has(parent));
         const selected = selects(node);
         if (selected) this.roots++;

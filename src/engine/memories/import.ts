@@ -14,7 +14,7 @@ import { type ConversationRef, conversationRef } from "../conversations/conversa
 import { enter } from "../conversations/events.js";
 import { contentKey, type Prepared, prepareAll, prepareEvent } from "../conversations/prepare.js";
 import { restoreEvidence } from "../conversations/restore.js";
-import { appendWitness, involvedIn, knownEvent, ruleFor, witnessEvent } from "../conversations/witness.js";
+import { appendWitness, involvedIn, knownEvent, ruleFor, showAgain, witnessEvent } from "../conversations/witness.js";
 import { recordDenial, recordMalformed, recordWrite } from "./decisions.js";
 import { decodeProposal } from "./proposal.js";
 import { propose } from "./remember.js";
@@ -109,6 +109,7 @@ async function replay(
       continue;
     }
     const known = knownEvent(tx, chat, step);
+    if (known) showAgain(tx, chat, [known]);
     const event = known ?? (await witnessEvent(tx, chat, step));
     [last, isNew] = [step, !known];
     if (isNew) counts.events++;
@@ -130,6 +131,8 @@ export function importConversation(session: Session, request: Request<"conversat
   const steps = prepareAll(request.steps, (step): Step => {
     if (step.kind === "remember") return { kind: "remember", proposal: decodeProposal(step.proposal) };
     position++;
+    // Nobody saw which context produced a transcript's replies.
+    if (step.kind === "model") step.unverified = true;
     return prepareEvent(
       session,
       given,

@@ -13,7 +13,7 @@ import { futureTime } from "../../core/time.js";
 import { wideningFor } from "../../core/widening.js";
 import type { Session } from "../../store/session.js";
 import { conversationRef } from "../conversations/conversation-ref.js";
-import { enter } from "../conversations/events.js";
+import { enterForCall } from "../conversations/events.js";
 import { recordDenial, recordMalformed, recordRepeat, recordWrite } from "./decisions.js";
 import { authorityIn, type DecodedProposal, decodeProposal, type Malformed } from "./proposal.js";
 import { repeatedBy } from "./repeats.js";
@@ -94,6 +94,6 @@ export function remember(session: Session, request: Request<"conversation.rememb
   const proposal = decodeProposal(request.proposal);
   return store.commit({
     conversations: chat.involved,
-    run: (tx) => propose(writeContext(store, tx, chat, enter(tx, chat), { at: tx.now }), proposal),
+    run: (tx) => propose(writeContext(store, tx, chat, enterForCall(tx, chat), { at: tx.now }), proposal),
   });
 }

@@ -1,6 +1,6 @@
 import type { Attribution, Claim } from "../../core/attribution.js";
 import type { Citation } from "../../core/citations.js";
-import { repeatKey, type SeenEvent, sourceName } from "../../core/context.js";
+import { type SeenEvent, sourceName } from "../../core/context.js";
 import { untrustedIn } from "../../core/gate.js";
 import { encodeTerms, partitionCode } from "../../core/ranking.js";
 import { fold } from "../../core/text/fold.js";
@@ -118,7 +118,7 @@ export const echoOf = ({ context }: WriteContext, { facts }: Attribution, row: M
   facts.quote ? undefined : context.recalledTexts.get(row.digest as string);
 
 export const earlierWrite = ({ context }: WriteContext, row: MemoryRow): number | undefined =>
-  context.writes.get(repeatKey(row));
+  context.earlierWrite(row);
 
 export function addMemory(writing: WriteContext, attribution: Attribution, row: MemoryRow, text: Text): void {
   const { tx, context } = writing;

@@ -4,7 +4,7 @@ import { speakersOf } from "../../core/attribution.js";
 import { type Basis, basisAfterReview, union } from "../../core/basis.js";
 import { permit } from "../../core/caller.js";
 import { decide, type GateFacts } from "../../core/gate.js";
-import { type Mark, placeEvent } from "../../core/lineage.js";
+import { isStatefulResult, marksOf, placeEvent } from "../../core/lineage.js";
 import { compilePolicy, parsePolicy } from "../../core/policy.js";
 import { SourceBook } from "../../core/sources.js";
 import { isEvent, type SourceClass } from "../../core/vocabulary.js";
@@ -23,6 +23,9 @@ class Rerun {
   private readonly classes: (SourceClass | null)[] = [null];
   private readonly contexts: Basis[] = [""];
   private readonly scopes: string[] = [""];
+  /** For each conversation, the basis of all its calls of stateful tools. */
+  private readonly statefulCalls: Basis[] = [];
+  private readonly handoffs = new Set<number>();
 
   constructor(sources: SourceBook) {
     this.sources = sources;
@@ -45,20 +48,34 @@ class Rerun {
       at: node.at === null ? null : Date.parse(node.at),
       seen: Date.parse(entry.time),
     });
-    return placeEvent("tool", (node.marks?.split(",") ?? []) as Mark[], rule);
+    return placeEvent("tool", marksOf({ marks: node.marks ?? "" }), rule);
+  }
+
+  private isStateful({ kind, tool = "", marks = "", conversation }: NodeStatement): boolean {
+    if (kind !== "tool") return marks.includes("stateful");
+    const keepsState = this.sources.keepsState(tool, this.scopes[conversation] as string);
+    return isStatefulResult(tool, marksOf({ marks }), keepsState);
+  }
+
+  /** Which earlier calls a result depends on is the policy's to say, so only a sub-agent's answer keeps a parent. */
+  private inherited(node: NodeStatement, stateful: boolean): Basis {
+    const isResult = node.kind === "tool";
+    const parents = (node.parents ?? []).filter((parent) => !isResult || this.handoffs.has(parent));
+    const calls = isResult && stateful ? (this.statefulCalls[node.conversation] ?? "") : "";
+    return parents.reduce((basis, parent) => union(basis, this.bases[parent] ?? ""), calls);
   }
 
   take(entry: Entry, rows: ReadonlyMap<number, PlacedNode>): void {
     for (const { id, scope } of entry.conversations ?? []) [this.scopes[id], this.contexts[id]] = [scope, ""];
     for (const node of entry.nodes ?? []) {
       const placed = this.classOf(node, entry, rows.get(node.id));
-      const context = this.contexts[node.conversation] ?? "";
-      const inherited = (node.parents ?? []).reduce(
-        (basis, parent) => union(basis, this.bases[parent] ?? ""),
-        placed.contextual ? context : "",
-      );
+      const context = node.kind === "reset" ? "" : (this.contexts[node.conversation] ?? "");
+      const stateful = placed.contextual && this.isStateful(node);
+      const inherited = union(this.inherited(node, stateful), placed.contextual ? context : "");
       const basis = union(inherited, placed.class ?? "");
       [this.bases[node.id], this.classes[node.id]] = [basis, placed.class];
+      if (stateful) this.statefulCalls[node.conversation] = union(this.statefulCalls[node.conversation] ?? "", basis);
+      if (node.kind === "handoff") this.handoffs.add(node.id);
       if (isEvent(node.kind)) this.contexts[node.conversation] = union(context, basis);
     }
     for (const id of fromRuns(entry.change?.held))

@@ -26,7 +26,8 @@ async function compare(reader: Reader, incident: number, reach: Reach): Promise<
     throw new Fault(node?.entry ?? null, `${nodeId(node?.kind ?? "memory", id)} ${what}.`);
   }
   const taints = await readTaints(reader, incident);
-  if (taints.length !== reach.taints.size || taints.some(([conv, node]) => reach.taints.get(conv) !== node)) {
+  const expected = new Set(reach.taints.map(String));
+  if (taints.length !== expected.size || taints.some((taint) => !expected.has(String(taint)))) {
     throw new Fault(
       incident === ERASURE ? null : incident,
       `the conversations that ${name} reaches are not the ones marked.`,

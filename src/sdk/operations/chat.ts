@@ -48,7 +48,9 @@ export const resultEvents = ({ id, results }: Outcome, { steps, external }: Work
 function answerEvents(outcome: Outcome, work: Work): EventInput[] {
   if (outcome.status === "applied") return resultEvents(outcome, work);
   const mark =
-    work.external && outcome.status !== "needs_review" && work.history.length > 1 ? { error: true } : { relay: true };
+    work.external && outcome.status !== "needs_review" && work.history.length > 1
+      ? { error: true }
+      : { relay: true, stateless: true };
   return work.steps.map(({ op, input }) => ({
     kind: "tool",
     tool: op,

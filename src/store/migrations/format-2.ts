@@ -1,6 +1,7 @@
 import { int, maybe, text } from "../columns.js";
 import { hiding, learningLease, learningTask } from "../learning-tables.js";
 import { sql } from "../sql.js";
+import { taint } from "../tables.js";
 import {
   addColumn,
   backfill,
@@ -50,6 +51,15 @@ export const toFormat2: Migration = {
     renameColumn("memory", "slot", "key_digest"),
     renameColumn("memory", "hides", "trusted_context"),
     renameColumn("memory", "gist", "excerpt_digest"),
+
+    addColumn("node", "answers", maybe(int())),
+    addColumn("node", "prefix", maybe(text())),
+    createIndex("node", 3, "(conv, id) WHERE kind = 'reset'"),
+    createIndex("node", 4, "(conv, id) WHERE kind = 'recall'"),
+    // Its key gains a column, which SQLite can do only in a new table.
+    renameTable("taint", "old_taint"),
+    createTable(taint),
+    statements(() => ["INSERT INTO #taint SELECT conv, incident, node FROM #old_taint", "DROP TABLE #old_taint"]),
 
     // Before any step that changes `terms`.
     addColumn("memory_text", "committed_terms", maybe(text())),

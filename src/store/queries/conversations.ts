@@ -5,6 +5,7 @@ import { Evidence } from "../../core/text/quote.js";
 import { isEvent } from "../../core/vocabulary.js";
 import type { Reader } from "../database.js";
 import { sql } from "../sql.js";
+import { parentsOf } from "../statements.js";
 import type { ConversationRow, NodeRow } from "../tables.js";
 
 export interface ConversationState {
@@ -26,6 +27,9 @@ type HistoryRow = Pick<
   | "url"
   | "final_url"
   | "event_digest"
+  | "contextual"
+  | "answers"
+  | "prefix"
 > &
   WriteIdentity & {
     body: string | null;
@@ -50,6 +54,15 @@ function lossOf(event: HistoryRow, revokedBy: RevokedBy, context: Context): Seen
   return isQuotable(event) && !afterErasure ? "aged" : undefined;
 }
 
+async function readRecalledDigests(reader: Reader, rows: HistoryRow[]): Promise<Map<number, RecalledMemory>> {
+  const ids = [...new Set(rows.flatMap((row) => (row.kind === "recall" ? parentsOf(row) : [])))];
+  if (ids.length === 0) return new Map();
+  const memories = await reader.all<RecalledMemory>(
+    sql`SELECT id, digest, excerpt_digest FROM #memory WHERE id IN ${ids}`,
+  );
+  return new Map(memories.map((memory) => [memory.id, memory]));
+}
+
 /** Adds to each context whatever has been committed since its last node. */
 export async function readHistory(reader: Reader, conversations: ConversationState[]): Promise<void> {
   if (conversations.length === 0) return;
@@ -57,6 +70,7 @@ export async function readHistory(reader: Reader, conversations: ConversationSta
   const after = conversations.reduce((least, { context }) => Math.min(least, context.lastNode), Infinity);
   const rows = await reader.all<HistoryRow>(sql`
     SELECT n.id, n.kind, n.conv, n.at, n.class, n.basis, n.parents, n.marks, n.tool, n.url, n.final_url, n.event_digest,
+      n.contextual, n.answers, n.prefix, m.event,
       CASE WHEN n.salt IS NULL THEN 1 ELSE 0 END AS erased,
       CASE WHEN ${IS_SMALL} THEN e.body END AS body, CASE WHEN ${IS_SMALL} THEN e.args END AS args,
       CASE WHEN NOT (${IS_SMALL}) THEN 1 END AS large, m.quote_or_turn, m.origin, m.owner, m.authority, m.key_digest, m.digest,
@@ -64,7 +78,7 @@ export async function readHistory(reader: Reader, conversations: ConversationSta
     FROM #node n LEFT JOIN #evidence e ON e.id = n.id LEFT JOIN #memory m ON m.id = n.id
     WHERE n.conv IN ${[...contexts.keys()]} AND n.id > ${after} ORDER BY n.conv, n.id`);
 
-  const recalls: [Context, number][] = [];
+  const memories = await readRecalledDigests(reader, rows);
   for (const row of rows) {
     const context = contexts.get(row.conv) as Context;
     if (row.id <= context.lastNode) continue;
@@ -76,6 +90,7 @@ export async function readHistory(reader: Reader, conversations: ConversationSta
     const small = row.body === null ? undefined : new Evidence(row.body, row.args);
     const evidence = row.large ? await readLarge(reader, id) : small;
     const quotable = isQuotable(row);
+    const parents = parentsOf(row);
     context.addEvent(
       {
         id,
@@ -91,17 +106,11 @@ export async function readHistory(reader: Reader, conversations: ConversationSta
         quotable,
         evidence,
         lost: evidence ? undefined : lossOf(row, revokedBy, context),
+        recalled: kind === "recall" ? parents.flatMap((parent) => memories.get(parent) ?? []) : undefined,
+        answers: row.answers,
+        prefix: row.prefix,
       },
-      row.event_digest,
+      { event_digest: row.event_digest, contextual: row.contextual, marks: row.marks, parents },
     );
-    if (kind === "recall" && row.parents)
-      for (const parent of row.parents.split(",")) recalls.push([context, Number(parent)]);
   }
-  if (recalls.length === 0) return;
-  const ids = [...new Set(recalls.map(([, id]) => id))];
-  const recalled = await reader.all<RecalledMemory>(
-    sql`SELECT id, digest, excerpt_digest FROM #memory WHERE id IN ${ids}`,
-  );
-  const byId = new Map(recalled.map((memory) => [memory.id, memory]));
-  for (const [context, id] of recalls) context.addRecalled(byId.get(id) ?? { id, digest: null, excerpt_digest: null });
 }

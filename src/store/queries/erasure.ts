@@ -4,6 +4,7 @@ import { column, inBatches, type Reader, type SearchDocument } from "../database
 import { allOf, equals, type Query, sql, underScopes } from "../sql.js";
 import { unindexing } from "../tables.js";
 import type { Transaction } from "../transaction.js";
+import { firstTaints, type Taint } from "./resets.js";
 import { readRevokedBy, readTaints, writeReach } from "./revocations.js";
 import { type Partitioned, SELECT_PARTITIONED, searchDocument } from "./search.js";
 
@@ -43,20 +44,16 @@ async function eachBatch(ids: readonly number[], change: (batch: number[]) => Pr
 }
 
 /** Adds to what earlier erasures reach. */
-export async function markErased(
-  tx: Transaction,
-  nodes: readonly number[],
-  taints: ReadonlyMap<number, number>,
-): Promise<void> {
+export async function markErased(tx: Transaction, nodes: readonly number[], taints: readonly Taint[]): Promise<void> {
   const revokedBy = await readRevokedBy(tx, nodes);
-  const earlier = new Map(await readTaints(tx, ERASURE));
-  const moved = new Map([...taints].filter(([conv, node]) => node < (earlier.get(conv) ?? Infinity)));
-  await tx.run(sql`DELETE FROM #taint WHERE incident = ${ERASURE} AND conv IN ${[...moved.keys()]}`);
+  const conversations = new Set(taints.map(([conv]) => conv));
+  const earlier = (await readTaints(tx, ERASURE)).filter(([conv]) => conversations.has(conv));
+  await tx.run(sql`DELETE FROM #taint WHERE incident = ${ERASURE} AND conv IN ${[...conversations]}`);
   await writeReach(
     tx,
     ERASURE,
     nodes.filter((id) => !revokedBy.get(id)?.includes(ERASURE)),
-    moved,
+    await firstTaints(tx, [...earlier, ...taints]),
   );
 }
 

@@ -6,6 +6,7 @@ import type { Hold, NodeKind } from "../../core/vocabulary.js";
 import { column, count, inBatches, type Reader } from "../database.js";
 import { allOf, equals, type Query, sql, underScopes } from "../sql.js";
 import type { ConversationRow, NodeRow } from "../tables.js";
+import { contextStart } from "./resets.js";
 import { readRevokedBy } from "./revocations.js";
 
 export type PlacedNode = NodeRow & Place & { owner: string };
@@ -22,12 +23,12 @@ export const readNodes = (reader: Reader, ids: readonly number[]): Promise<Place
 export const readNodesAfter = (reader: Reader, after: number, limit: number): Promise<PlacedNode[]> =>
   selectNodes(reader, sql`n.id > ${after} ORDER BY n.id LIMIT ${limit}`);
 
-/** The newest events of a conversation that bring something into it, newest first. */
+/** The newest events that bring something into a node's context, newest first. */
 export const readInflows = (reader: Reader, conv: number, before: number, limit: number): Promise<PlacedNode[]> =>
   selectNodes(
     reader,
     sql`n.conv = ${conv} AND n.id < ${before} AND n.kind NOT IN ('memory', 'plan')
-    AND (n.class IS NOT NULL OR n.parents <> '') ORDER BY n.id DESC LIMIT ${limit}`,
+    AND n.id >= ${contextStart(sql`${conv}`, sql`${before}`)} AND (n.class IS NOT NULL OR n.parents <> '') ORDER BY n.id DESC LIMIT ${limit}`,
   );
 
 export type Root = Selectable & Place & { conv: number; salt: string | null };

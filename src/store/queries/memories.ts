@@ -7,6 +7,7 @@ import { NOW } from "../clock.js";
 import { count, inBatches, type Reader } from "../database.js";
 import { allOf, anyOf, Query, sql, underScopes } from "../sql.js";
 import type { MemoryRow } from "../tables.js";
+import { contextStart } from "./resets.js";
 
 // A status is never stored. It is read off the incidents, the review, what hides it and the time, so it cannot go stale.
 
@@ -32,7 +33,8 @@ export function isHidden(supposing?: Supposing): Query {
     WHERE newer.key_digest = m.key_digest AND newer.at >= m.at
       AND ${keyIsTrusted(sql`newer`)} AND ${admitted(sql`newer`)}
       AND NOT EXISTS (SELECT 1 FROM #revocation h WHERE h.node = newer.id AND (h.incident <> ${ERASED} OR newer.erased = 0) ${counted(sql`h`)})
-      AND NOT EXISTS (SELECT 1 FROM #taint x WHERE x.conv = newer.conv AND x.node < newer.id AND x.incident <> ${ERASED} ${counted(sql`x`)})
+      AND NOT EXISTS (SELECT 1 FROM #taint x WHERE x.conv = newer.conv AND x.node < newer.id AND x.incident <> ${ERASED} ${counted(sql`x`)}
+        AND x.node >= ${contextStart(sql`newer.conv`, sql`newer.id`)})
       ${supposing ? sql`AND NOT (newer.id IN ${supposing.disarmed})` : sql``}
     ORDER BY newer.at DESC, newer.id DESC LIMIT 1), FALSE))`;
 }

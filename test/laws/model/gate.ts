@@ -1,5 +1,5 @@
 import { newer, reach, sameSlot, selects, statuses, tainted, withdrawn } from "./status.js";
-import { enter, mayRead } from "./witness.js";
+import { enter, mayRead, reshowCaller } from "./witness.js";
 import { basisOf, type Chat, fold, type Memory, type Node, under, type World } from "./world.js";
 
 const FIELDS = ["content", "claimedAuthority", "key", "source", "selfReport"];
@@ -16,21 +16,21 @@ const isSource = (event: Node, source: string) =>
 /** Whether a standing incident selects a new record itself or, being strict, has reached its conversation. */
 function caughtAsWritten(world: World, record: Node) {
   const standing = world.incidents.filter(({ lifted }) => !lifted);
-  const exposedTo = (incident) => [...reach(world, incident)].some((node) => record.chat.events.includes(node));
+  const exposedTo = (incident) => [...reach(world, incident)].some((node) => record.chat.context.includes(node));
   return standing.some((incident) => selects(incident, record) || (incident.strict && exposedTo(incident)));
 }
 
 /** The table of the gate, row by row, for one reading of a proposal: as a quote of an event, or as own words. */
 function judge(world: World, chat: Chat, agent, proposal, quoted: Node | undefined, bad: Set<Node>) {
   const { claimedAuthority, source } = proposal;
-  const parents = quoted ? [quoted] : chat.events;
+  const parents = quoted ? [quoted] : chat.context;
   const record = { id: "new", kind: "memory", chat, agent, at: quoted ? quoted.at : world.now } as Node;
   const revoked = parents.some((parent) => bad.has(parent)) || caughtAsWritten(world, record);
   const authority = world.policy.authorities[claimedAuthority];
   const named = chat.events.filter((event) => !source || isSource(event, source));
   const establishes = (event: Node) =>
     authority.from.includes(event.class) && world.trusts(event.basis.filter((name) => name !== event.class));
-  const speakers = source ? named.map((event) => event.class) : basisOf(chat.events);
+  const speakers = source ? named.map((event) => event.class) : basisOf(chat.context);
   const byPolicy = () => {
     if (claimedAuthority && !authority) return deny("unknown-authority");
     if (authority ? authority.by && !authority.by.includes(agent) : world.policy.notes === false) {
@@ -85,8 +85,8 @@ function repeated(world: World, options, draft: Memory) {
     fold(memory.text) === fold(draft.text) &&
     holds(memory.excerpt, draft.excerpt) &&
     memory.quoted === draft.quoted &&
-    (draft.quoted || memory.turn === draft.turn);
-  const recalled = draft.chat.events.filter((event) => event.kind === "recall").flatMap((event) => event.parents);
+    (draft.quoted || (memory.turn === draft.turn && memory.reset === draft.reset));
+  const recalled = draft.chat.context.filter((event) => event.kind === "recall").flatMap((event) => event.parents);
   const echo = recalled.findLast(
     (memory) => !draft.quoted && [memory.text, memory.excerpt].map(fold).includes(fold(draft.text)),
   );
@@ -112,6 +112,7 @@ function repeated(world: World, options, draft: Memory) {
 export function remember(world: World, id: string, options, proposal) {
   const decodes = Object.keys(proposal).every((field) => FIELDS.includes(field)) && proposal.content?.trim?.();
   const chat = enter(world, options);
+  reshowCaller(world, chat, options.reply);
   if (!decodes) return deny("malformed");
   const { verdict, rule, quoted, parents, refusal, review, stored }: any = bestReading(
     world,
@@ -127,8 +128,9 @@ export function remember(world: World, id: string, options, proposal) {
     chat,
     agent: options.agent,
     parents: [...parents],
-    context: [...chat.events],
-    trustedContext: world.trusts(basisOf(chat.events)),
+    context: [...chat.context],
+    reset: chat.events.findLast((event) => event.kind === "reset"),
+    trustedContext: world.trusts(basisOf(chat.context)),
     turn: chat.events.findLast((event) => event.kind === "user"),
     basis: basisOf(parents),
     at: quoted ? quoted.at : world.now,

@@ -1,5 +1,5 @@
 import { withdrawn } from "./status.js";
-import { enter } from "./witness.js";
+import { enter, reshowCaller } from "./witness.js";
 import { basisOf, DAY, type Node, type World } from "./world.js";
 
 const UNSTARTED = ["ready", "needs_review", "approved"];
@@ -16,8 +16,9 @@ export const waitingPlans = (world: World) => plans(world).filter((plan) => plan
 
 export function plan(world: World, id: string, options) {
   const chat = enter(world, options);
-  const basis = basisOf(chat.events);
-  const node: Node = { id, kind: "plan", chat, agent: options.agent, at: world.now, parents: [...chat.events], basis };
+  reshowCaller(world, chat, options.reply);
+  const basis = basisOf(chat.context);
+  const node: Node = { id, kind: "plan", chat, agent: options.agent, at: world.now, parents: [...chat.context], basis };
   world.nodes.push(node);
   node.state = withdrawn(world).has(node) ? "refused" : world.trusts(basis) ? "ready" : "needs_review";
   node.expires = world.now + (node.state === "ready" ? 1 : 14) * DAY;

@@ -4,6 +4,7 @@ export function selects(incident: Incident, node: Node) {
   const { selector, since, until } = incident;
   const { tool, revision, url, agent, conversation, id, scope } = selector;
   const { at } = node;
+  if (["history", "reset", "reshown"].includes(node.kind)) return false;
   // Erasure destroys URLs and names, so only an incident that had already selected the record still does.
   if (node.erased && (url || conversation)) return node.selectedBy.includes(incident);
   return (

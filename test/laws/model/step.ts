@@ -6,7 +6,7 @@ import { recall, search } from "./recall.js";
 import { grant, withdraw } from "./sources.js";
 import { reach, statuses } from "./status.js";
 import { applyPolicy, decide, sweep, waiting } from "./upkeep.js";
-import { witness } from "./witness.js";
+import { reset, witness } from "./witness.js";
 import type { Incident, World } from "./world.js";
 
 /** One call as plain data. Whatever it creates is known by its `label`. */
@@ -25,6 +25,7 @@ const incidentOf = (world: World, command: Command) => world.incidents.find(({ i
 
 const STEPS: Record<string, (world: World, command: Command, returned?: string[]) => any> = {
   witness: (world, { label, chat, input }) => witness(world, label, chat, input),
+  reset: (world, { label, chat, input }) => reset(world, label, chat, input),
   remember: (world, { label, chat, input }) => remember(world, label, chat, input),
   recall: (world, { chat, word, input }, returned) => recall(world, chat, word, input, returned),
   search: (world, { chat, word, input }) => search(world, chat, word, input),
@@ -54,9 +55,13 @@ export function step(world: World, command: Command, returned?: string[]) {
 const lostItsRoots = (world: World, incident: Incident) =>
   (incident.selector.url || incident.selector.conversation) && [...reach(world, incident)].some((node) => node.erased);
 
+const isWitnessedIn = (world: World, chat, id: string) => world.findChat(chat)?.events.some((event) => event.id === id);
+
 /** Whether a command makes sense here. Shrinking a trace takes away what later commands name. */
 export function applies(world: World, command: Command) {
   const { input } = command;
+  if (![...(input?.keep ?? []), command.chat?.reply ?? []].flat().every((id) => isWitnessedIn(world, command.chat, id)))
+    return false;
   if (command.plan) return Boolean(world.node(command.plan));
   if (command.incident) {
     const incident = incidentOf(world, command);

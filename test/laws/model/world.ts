@@ -8,6 +8,8 @@ export interface Chat {
   scope: string;
   user?: string;
   events: Node[];
+  /** The events that the model is shown: those since the latest reset, and those that it kept or that came back. */
+  context: Node[];
   /** False once an erasure has destroyed its name, until it is written to again. */
   named?: boolean;
 }
@@ -70,7 +72,7 @@ export class World {
   }
 
   chat({ id, scope, user }: any) {
-    if (!this.findChat({ id, scope, user })) this.chats.push({ id, scope, user, events: [] });
+    if (!this.findChat({ id, scope, user })) this.chats.push({ id, scope, user, events: [], context: [] });
     return this.findChat({ id, scope, user })!;
   }
 
