@@ -22,6 +22,8 @@ export const verification = named("Verification", () =>
     unsigned: z.int(),
     /** How many events, memories and plans were compared with the ledger. */
     records: z.int(),
+    /** The entries at which a lost signing key was replaced. */
+    keyBreaks: z.array(z.int()),
     /** The first thing that is wrong. */
     problem: z.strictObject({ entry: z.int().nullable(), message: z.string() }).nullable(),
     warnings: z.array(z.string()),

@@ -9,6 +9,8 @@ export type CallEffect =
   | "erases-text"
   /** A token may stop being valid. A server then forgets the tokens that it has looked up. */
   | "ends-tokens"
+  /** It revokes, restores, reviews, or changes what is trusted. Like the two above, it is signed before it returns. */
+  | "changes-trust"
   /** Its result is a `Decision`, which a server counts in its metrics. */
   | "decides";
 

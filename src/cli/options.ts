@@ -36,10 +36,14 @@ export const withPreview = (command: Command): Command =>
     .option("--reason <text>", "why, for the ledger (needed with --yes)")
     .option("-y, --yes", "apply it; without this, only preview");
 
+export function requireReason({ yes, reason }: Confirmed): void {
+  if (yes && reason === undefined) throw new CustodyError("invalid-input", "--yes needs --reason, for the ledger.");
+}
+
 /** A preview gets a handle that cannot write. */
 export function previewOrApply<T>(flags: Confirmed, use: Use<T>): Promise<T> {
   if (!flags.yes) return reading(flags, use);
-  if (flags.reason === undefined) throw new CustodyError("invalid-input", "--yes needs --reason, for the ledger.");
+  requireReason(flags);
   return changing(flags, use);
 }
 

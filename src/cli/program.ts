@@ -21,7 +21,11 @@ const FILES: CommandFile[] = [
   { group: "Respond:", names: ["erase"], load: () => import("./commands/erase.js") },
   { group: "Respond:", names: ["actions"], load: () => import("./commands/actions.js") },
   { group: "Respond:", names: ["draft"], load: () => import("./commands/draft.js") },
-  { group: "Prove:", names: ["verify", "checkpoint", "export", "keygen"], load: () => import("./commands/ledger.js") },
+  {
+    group: "Prove:",
+    names: ["verify", "checkpoint", "export", "keygen", "replace-key"],
+    load: () => import("./commands/ledger.js"),
+  },
   { group: "Run:", names: ["status", "sweep"], load: () => import("./commands/health.js") },
   { group: "Run:", names: ["serve", "token"], load: () => import("./commands/serve.js") },
   { group: "Run:", names: ["mcp", "hook"], load: () => import("./commands/mcp.js") },

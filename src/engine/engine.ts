@@ -1,4 +1,5 @@
 import { CALLS, type Call, type CallName, type Request } from "../api/calls.js";
+import type { CallEffect } from "../api/define.js";
 import type { TokenView } from "../api/tokens.js";
 import type { Caller } from "../core/caller.js";
 import { decode } from "../core/decode.js";
@@ -6,7 +7,6 @@ import { CustodyError } from "../core/errors.js";
 import { type Policy, parsePolicy } from "../core/policy.js";
 import { warn } from "../platform/warn.js";
 import { requireCurrentFormat } from "../store/database.js";
-import { readIfPresent } from "../store/files.js";
 import type { Session } from "../store/session.js";
 import { Store } from "../store/store.js";
 import { CheckpointSigner } from "./checkpoints/checkpoint-signer.js";
@@ -39,7 +39,7 @@ async function startWriting(
   policy: Policy | undefined,
 ): Promise<void> {
   const { store, caller } = session;
-  await checkpoints.requireExtension(store.reader, await readIfPresent(checkpoints.file));
+  await checkpoints.requireExtension(store.reader, await checkpoints.readKept());
   if ((await readKeyChain(store.reader)).length === 0) {
     const { verifierKey } = currentSigner(checkpoints.signers, []);
     const first = policy ?? parsePolicy({});
@@ -62,6 +62,12 @@ async function startWriting(
   await rotateIfAsked(session, checkpoints.signers, chain);
   if (policy) await installPolicy(session, policy, false);
 }
+
+/** Until one of these is signed, an older copy of the database could be put back unseen. */
+const SIGNED_AT_ONCE: readonly CallEffect[] = ["changes-trust", "erases-text", "ends-tokens"];
+
+const isSignedAtOnce = (name: CallName, request: object): boolean =>
+  CALLS[name].effects.some((effect) => SIGNED_AT_ONCE.includes(effect)) && !("preview" in request && request.preview);
 
 function engineOver(own: Session, checkpoints: CheckpointSigner, upkeep: Upkeep): Engine {
   const { store } = own;
@@ -90,7 +96,12 @@ function engineOver(own: Session, checkpoints: CheckpointSigner, upkeep: Upkeep)
     as(caller = own.caller): Call {
       const session = { store, caller };
       return <Name extends CallName>(name: Name, input: unknown) =>
-        tracked(() => HANDLERS[name](session, decode(CALLS[name].input, input, name) as Request<Name>, checkpoints));
+        tracked(async () => {
+          const request = decode(CALLS[name].input, input, name) as Request<Name>;
+          const result = await HANDLERS[name](session, request, checkpoints);
+          if (isSignedAtOnce(name, request)) await upkeep.signNow();
+          return result;
+        });
     },
     authenticate: (secret) => tracked(() => authenticate(store, secret)),
     close: () => (closing ??= close()),
@@ -101,14 +112,17 @@ export async function openEngine(options: StoreOptions = {}): Promise<Engine> {
   decode(storeOptions, options, "openCustody");
   const { readOnly = false, actor = "host", clock = Date.now, onError = warn } = options;
   const policy = await policyFrom(options.policy);
-  const { database, checkpointFile, ownKeyFile } = await locate(options);
+  const { database, checkpointFile, checkpointFileOptional, ownKeyFile } = await locate(options);
   const store = new Store(database, () => Math.floor(clock()));
   const session = { store, caller: { actor } };
   let upkeep: Upkeep | undefined;
   try {
     if (readOnly) requireCurrentFormat(database);
-    const signers = await findSigners({ ...options, ownFile: ownKeyFile }, await readKeyChain(store.reader), !readOnly);
-    const checkpoints = new CheckpointSigner(store, signers, checkpointFile);
+    const chain = await readKeyChain(store.reader);
+    const signers = await findSigners({ ...options, ownFile: ownKeyFile }, chain, !readOnly);
+    // An upgrade stops the older release's writers, so only a process that could write in their place may make it.
+    if (!readOnly) currentSigner(signers, chain);
+    const checkpoints = new CheckpointSigner(store, signers, checkpointFile, checkpointFileOptional);
     const upgraded = await upgradeIfOld(session, checkpoints, options.onUpgrade);
     upkeep = new Upkeep(session, checkpoints, onError);
     if (upgraded) store.onAppend();
@@ -118,6 +132,8 @@ export async function openEngine(options: StoreOptions = {}): Promise<Engine> {
         "This store was opened with readOnly. Open it without that to write.",
       );
     else await startWriting(session, checkpoints, policy);
+    // A new policy or key is a change of trust.
+    if (upkeep.unsigned) await upkeep.signNow();
     return engineOver(session, checkpoints, upkeep);
   } catch (error) {
     await upkeep?.stop();

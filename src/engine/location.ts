@@ -1,4 +1,4 @@
-import { homedir } from "node:os";
+import { devNull, homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { CustodyError, hasCode } from "../core/errors.js";
 import type { Database } from "../store/database.js";
@@ -8,12 +8,23 @@ import type { StoreOptions } from "./options.js";
 export interface Located {
   database: Database;
   checkpointFile: string;
+  /** The file is a default one in the user's home, which a container or a serverless host may not have. */
+  checkpointFileOptional?: boolean;
   /** An embedded store's own key file. */
   ownKeyFile?: string;
 }
 
+function homeFolder(): string {
+  try {
+    return homedir();
+  } catch {
+    // With no HOME and no entry in /etc/passwd, there is nowhere to keep a file.
+    return devNull;
+  }
+}
+
 const stateFolder = (): string =>
-  join(process.env.XDG_STATE_HOME || join(homedir(), ".local", "state"), "agent-custody");
+  join(process.env.XDG_STATE_HOME || join(homeFolder(), ".local", "state"), "agent-custody");
 
 export const DEFAULT_FOLDER = ".custody";
 export const LOCK_TIMEOUT = 30_000;
@@ -56,7 +67,11 @@ export async function locate(options: StoreOptions): Promise<Located> {
         throw keyless && hasCode(error, "not-found") ? firstKeyNeeded() : error;
       },
     );
-    return { database, checkpointFile: postgresCheckpointFile(options, database.meta.origin) };
+    return {
+      database,
+      checkpointFile: postgresCheckpointFile(options, database.meta.origin),
+      checkpointFileOptional: chosenCheckpointFile(options) === undefined,
+    };
   }
   const folder = folderAt(store);
   const { openSqlite } = await import("../store/sqlite/open.js");

@@ -5,6 +5,7 @@ export interface KeyLink {
   verifierKey: string;
   /** The entry that installed it. The key before it signs no larger tree. */
   from: number;
+  /** Absent if the key before it was lost. That is a break: only this key's own word joins the two. */
   handover?: string;
   acceptance?: string;
 }
@@ -17,13 +18,26 @@ export function rotate(origin: string, from: number, old: Signer, next: Signer):
   return { verifierKey: next.verifierKey, from, handover: old.sign(text), acceptance: next.sign(text) };
 }
 
-/** The first link that is not properly signed by both of its keys. */
+const restartText = (origin: string, from: number, lost: string, next: string): string =>
+  `restart ${origin} at ${from}\n${lost}\n${next}\n`;
+
+export function restart(origin: string, from: number, lost: string, next: Signer): KeyLink {
+  const { verifierKey } = next;
+  return { verifierKey, from, acceptance: next.sign(restartText(origin, from, lost, verifierKey)) };
+}
+
+export const breaksIn = (chain: readonly KeyLink[]): KeyLink[] =>
+  chain.slice(1).filter(({ handover }) => handover === undefined);
+
+/** The first link that is neither a rotation signed by both of its keys, nor a break signed by its own. */
 export function brokenLink(origin: string, chain: readonly KeyLink[]): KeyLink | undefined {
   return chain.find((link, i) => {
     const old = chain[i - 1]?.verifierKey;
     if (old === undefined) return false;
+    const accepted = openNote(link.acceptance ?? "", link.verifierKey);
+    if (link.handover === undefined) return accepted !== restartText(origin, link.from, old, link.verifierKey);
     const text = rotationText(origin, link.from, old, link.verifierKey);
-    return openNote(link.handover ?? "", old) !== text || openNote(link.acceptance ?? "", link.verifierKey) !== text;
+    return accepted !== text || openNote(String(link.handover), old) !== text;
   });
 }
 

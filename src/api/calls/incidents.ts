@@ -31,7 +31,7 @@ export const incidentsCalls = {
     result: incidentReport,
     roles: [],
     retry: "once",
-    effects: ["changes-memories"],
+    effects: ["changes-memories", "changes-trust"],
   }),
   list: defineCall({
     summary: "List incidents, a page at a time",
@@ -57,7 +57,7 @@ export const incidentsCalls = {
     result: z.union([incidentReport, incidentPreview]),
     roles: [],
     retry: "once",
-    effects: ["changes-memories"],
+    effects: ["changes-memories", "changes-trust"],
   }),
   lift: defineCall({
     summary: "End an incident, and release what only it held",
@@ -65,7 +65,7 @@ export const incidentsCalls = {
     result: lifted,
     roles: [],
     retry: "once",
-    effects: ["changes-memories"],
+    effects: ["changes-memories", "changes-trust"],
     method: "id",
   }),
   /** When a source was used. */

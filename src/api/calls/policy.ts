@@ -21,7 +21,7 @@ export const policyCalls = {
     result: policyApplied,
     roles: [],
     retry: "once",
-    effects: ["changes-memories"],
+    effects: ["changes-memories", "changes-trust"],
   }),
   diff: defineCall({
     summary: "Replay the recorded decisions under another policy",

@@ -37,7 +37,7 @@ export const reviewCalls = {
     result: reviewed,
     roles: ["reviewer"],
     retry: "once",
-    effects: ["changes-memories"],
+    effects: ["changes-memories", "changes-trust"],
     method: "input",
   }),
   reject: defineCall({
@@ -46,7 +46,7 @@ export const reviewCalls = {
     result: reviewed,
     roles: ["reviewer"],
     retry: "once",
-    effects: ["changes-memories"],
+    effects: ["changes-memories", "changes-trust"],
     method: "input",
   }),
 };

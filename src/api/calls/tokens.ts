@@ -10,7 +10,7 @@ export const tokensCalls = {
     result: newToken,
     roles: [],
     retry: "once",
-    effects: [],
+    effects: ["changes-trust"],
     method: "input",
   }),
   /** A short-lived token that can only propose and recall, in one conversation. */

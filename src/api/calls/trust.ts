@@ -27,7 +27,7 @@ export const trustCalls = {
     result: grantView,
     roles: [],
     retry: "once",
-    effects: [],
+    effects: ["changes-trust"],
     method: "input",
   }),
   withdraw: defineCall({
@@ -36,7 +36,7 @@ export const trustCalls = {
     result: withdrawn,
     roles: [],
     retry: "once",
-    effects: ["changes-memories"],
+    effects: ["changes-memories", "changes-trust"],
     method: "input",
   }),
   /** Pins each tool to the first revision seen in this scope, and returns those that have changed since. */

@@ -2,9 +2,10 @@ import { readFile } from "node:fs/promises";
 import type { Command } from "commander";
 import type { Verification } from "../../api/audit.js";
 import { CustodyError, messageOf } from "../../core/errors.js";
-import { addCommand, type Common } from "../command.js";
-import { count, facts, show, warnings } from "../format.js";
-import { repeated } from "../options.js";
+import type { KeyReplacement } from "../../engine/maintenance/replace-key.js";
+import { addCommand, type Common, storeOptionsOf } from "../command.js";
+import { count, facts, previewNotice, show, warnings } from "../format.js";
+import { type Confirmed, repeated, requireReason, withPreview } from "../options.js";
 import { reading } from "../stores.js";
 import { inline, printable, printJson, warn, write } from "../terminal.js";
 
@@ -22,7 +23,7 @@ function verificationLines(flags: VerifyFlags, result: Verification): string[] {
   const { problem, entries, unsigned, records } = result;
   if (problem) return [`FAILED. ${inline(problem.message)}`, ...warnings(result.warnings)];
   return [
-    "Verified.",
+    result.keyBreaks.length > 0 ? "Verified, but with a break in the chain of keys." : "Verified.",
     ...facts([
       [
         "Ledger",
@@ -73,6 +74,31 @@ async function keygen(flags: Common): Promise<void> {
   );
 }
 
+function replacementLines(
+  flags: Confirmed,
+  { preview, lostKey, verifierKey, keyFile, entry }: KeyReplacement,
+): string[] {
+  return [
+    preview ? "Preview of a new signing key. `custody verify` will report the break for good." : "The key is replaced.",
+    ...facts([
+      ["Lost key", lostKey],
+      ["New key", verifierKey],
+      ["Secret in", keyFile],
+      ["Ledger entry", entry !== null && String(entry)],
+    ]),
+    ...(preview
+      ? previewNotice(flags.reason)
+      : ["", "Keep a copy of the new secret key, and give it to every writer. Give auditors the new key shown above."]),
+  ];
+}
+
+async function replaceKey(flags: Confirmed): Promise<void> {
+  const { replaceLostKey } = await import("../../engine/maintenance/replace-key.js");
+  requireReason(flags);
+  const result = await replaceLostKey(storeOptionsOf(flags), flags.yes ? flags.reason : undefined);
+  await show(flags, result, () => replacementLines(flags, result));
+}
+
 export function register(program: Command): void {
   addCommand(program, "verify", "Check the ledger, and every record against it; exits 1 on a fault")
     .option("--against <file>", "a checkpoint kept elsewhere, which the ledger must extend (repeatable)", repeated)
@@ -82,4 +108,7 @@ export function register(program: Command): void {
   addCommand(program, "checkpoint", "Print the newest signed checkpoint, to keep elsewhere").action(checkpoint);
   addCommand(program, "export", "Print the ledger, each line the exact bytes of one leaf").action(exportLedger);
   addCommand(program, "keygen", "Print a new signing key").action(keygen);
+  withPreview(
+    addCommand(program, "replace-key", "Start a new signing key when the current one is lost; previews unless --yes"),
+  ).action(replaceKey);
 }

@@ -1,5 +1,5 @@
 import type { Checkpoint } from "../../api/audit.js";
-import { CustodyError, hasCode } from "../../core/errors.js";
+import { CustodyError, codeOf, hasCode } from "../../core/errors.js";
 import type { Hash } from "../../ledger/merkle.js";
 import { formatTreeHead, parseTreeHead, type Signer } from "../../ledger/notes.js";
 import { type Reader, readHead } from "../../store/database.js";
@@ -18,16 +18,31 @@ export interface StoredCheckpoint extends Checkpoint {
 export const readStoredCheckpoint = (reader: Reader): Promise<StoredCheckpoint | undefined> =>
   readSetting(reader, "checkpoint");
 
+/** A home that is read-only, is not ours, or does not exist. */
+const NO_PLACE = /^(EROFS|EACCES|EPERM|ENOENT|ENOTDIR)$/;
+
 /** Signs checkpoints, and keeps the newest in a file outside the database. */
 export class CheckpointSigner {
   readonly file: string;
   readonly signers: readonly Signer[];
   private readonly store: Store;
+  private readonly optional: boolean;
 
-  constructor(store: Store, signers: readonly Signer[], file: string) {
+  /** An `optional` file is one that nobody asked for. A host that cannot have it signs into the database alone. */
+  constructor(store: Store, signers: readonly Signer[], file: string, optional = false) {
     this.store = store;
     this.signers = signers;
     this.file = file;
+    this.optional = optional;
+  }
+
+  private readonly unlessOptional = (error: unknown): undefined => {
+    if (!this.optional || !NO_PLACE.test(codeOf((error as Error).cause ?? error))) throw error;
+    return undefined;
+  };
+
+  readKept(): Promise<string | undefined> {
+    return readIfPresent(this.file).catch(this.unlessOptional);
   }
 
   /** Writing to a ledger that has been cut or rewritten, and signing it, would bury the evidence. */
@@ -69,10 +84,11 @@ export class CheckpointSigner {
           const { size } = tx.head;
           const checkpoint = await this.signTree(tx, size, tx.root);
           const { note } = checkpoint;
-          const [kept, stored] = [await readIfPresent(this.file), await readStoredCheckpoint(tx)];
+          const kept = await this.readKept();
+          const stored = await readStoredCheckpoint(tx);
           if (kept !== note) {
             await this.requireExtension(tx, kept);
-            await writeWhole(this.file, note, "replace");
+            await writeWhole(this.file, note, "replace").catch(this.unlessOptional);
           }
           if (stored?.note !== note)
             tx.putSetting("checkpoint", { ...checkpoint, size, at: tx.now } satisfies StoredCheckpoint);

@@ -21,6 +21,9 @@ export const readKeyChain = async (reader: Reader): Promise<KeyLink[]> =>
 /** The caller appends the entry. */
 export const putKeyChain = (tx: Transaction, chain: KeyLink[]): void => tx.putRecord("keys", "chain", chain);
 
+export const isInChain = (chain: readonly KeyLink[], signer: Signer): boolean =>
+  chain.some(({ verifierKey }) => verifierKey === signer.verifierKey);
+
 export const parseSigners = (text = ""): Signer[] =>
   text
     .split(/[\s,]+/)
@@ -46,10 +49,7 @@ export async function givenSigners({ signingKey, signingKeyFile }: KeySources): 
 /** The keys at hand, the preferred one first. An embedded store that has no key yet is given one if `create` is set. */
 export async function findSigners(sources: KeySources, chain: readonly KeyLink[], create: boolean): Promise<Signer[]> {
   const given = await givenSigners(sources);
-  const fits =
-    chain.length === 0
-      ? given.length > 0
-      : given.some((signer) => chain.some(({ verifierKey }) => verifierKey === signer.verifierKey));
+  const fits = chain.length === 0 ? given.length > 0 : given.some((signer) => isInChain(chain, signer));
   if (fits || sources.ownFile === undefined) return given;
   if (chain.length === 0 && create) await writeWhole(sources.ownFile, `${generateSigningKey()}\n`, "keep");
   const own = parseSigners(await readIfPresent(sources.ownFile));
@@ -63,8 +63,8 @@ export function currentSigner(signers: readonly Signer[], chain: readonly KeyLin
   if (wanted === undefined) throw firstKeyNeeded();
   const found = signers.length === 0 ? "No signing key was found" : "The signing key is not this store's current one";
   throw keyError(
-    `${found}. Set CUSTODY_SIGNING_KEY to the secret key for ${wanted}; \`custody keygen\` makes keys only for a new store or a rotation. ` +
-      "To rotate, give the new key, a comma, and the current one.",
+    `${found}. Set CUSTODY_SIGNING_KEY to the secret key for ${wanted}. To rotate, give a new key from \`custody keygen\`, ` +
+      "a comma, and the current one. If the key is lost, run `custody verify`, and then `custody replace-key`.",
   );
 }
 
@@ -75,13 +75,11 @@ export async function rotateIfAsked(
   known: readonly KeyLink[],
 ): Promise<void> {
   const next = signers[0] as Signer;
-  const isKnown = (chain: readonly KeyLink[]): boolean =>
-    chain.some(({ verifierKey }) => verifierKey === next.verifierKey);
-  if (isKnown(known)) return;
+  if (isInChain(known, next)) return;
   await store.commit({
     async run(tx) {
       const chain = await readKeyChain(tx);
-      if (isKnown(chain)) return;
+      if (isInChain(chain, next)) return;
       putKeyChain(tx, [
         ...chain,
         rotate(store.database.meta.origin, tx.head.size, currentSigner(signers, chain), next),

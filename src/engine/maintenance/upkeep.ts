@@ -13,6 +13,8 @@ const SCRUB_CHECK_EVERY = 600_000;
 
 /** What a writer does as it goes: it signs soon after each commit, and now and then drops old evidence and finishes erasures. */
 export class Upkeep {
+  /** Whether this process has added to the ledger since it last signed in the background. */
+  unsigned = false;
   private readonly session: Session;
   private readonly checkpoints: CheckpointSigner;
   private readonly onError: (error: unknown) => void;
@@ -21,7 +23,8 @@ export class Upkeep {
   private running: Promise<void> = Promise.resolve();
   private readonly scrubTimer: NodeJS.Timeout;
   private scrubbing: Promise<void> | undefined;
-  private unsigned = false;
+  private lastSignature: Promise<void> = Promise.resolve();
+  private nextSignature: Promise<void> | undefined;
   private stopped = false;
   private evidenceDue = 0;
 
@@ -45,6 +48,19 @@ export class Upkeep {
         if (await this.sign()) await this.tidy();
       });
     }, SIGN_AFTER);
+  }
+
+  /**
+   * Signs all that is committed. Callers that wait together share one signature. A failure is only reported, since
+   * the change that the caller made stands.
+   */
+  signNow(): Promise<void> {
+    this.nextSignature ??= this.lastSignature.then(async () => {
+      this.nextSignature = undefined;
+      await this.checkpoints.sign().catch((error: unknown) => this.report(error));
+    });
+    this.lastSignature = this.nextSignature;
+    return this.nextSignature;
   }
 
   private async sign(): Promise<boolean> {

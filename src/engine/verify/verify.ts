@@ -2,11 +2,10 @@ import type { Verification } from "../../api/audit.js";
 import type { Request } from "../../api/calls.js";
 import { permit } from "../../core/caller.js";
 import { CustodyError } from "../../core/errors.js";
-import { brokenLink, type KeyLink, openCheckpoint } from "../../ledger/key-chain.js";
+import { breaksIn, type KeyLink, openCheckpoint } from "../../ledger/key-chain.js";
 import type { Hash } from "../../ledger/merkle.js";
 import { parseTreeHead } from "../../ledger/notes.js";
 import { type Reader, readHead } from "../../store/database.js";
-import { readIfPresent } from "../../store/files.js";
 import { leafPages } from "../../store/queries/tree.js";
 import type { Session } from "../../store/session.js";
 import type { HeadRow } from "../../store/tables.js";
@@ -14,6 +13,7 @@ import { type CheckpointSigner, readStoredCheckpoint } from "../checkpoints/chec
 import { readKeyChain } from "../checkpoints/keys.js";
 import { checkChain, parseEntry } from "./chain.js";
 import { Fault } from "./fault.js";
+import { breakWarning, checkKeys } from "./keys.js";
 import { RowCheck } from "./rows.js";
 import { checkStatuses } from "./statuses.js";
 
@@ -30,14 +30,6 @@ function givenNote(text: string): string {
     "invalid-input",
     "against: that is not a checkpoint. Give what `custody checkpoint` printed, unchanged.",
   );
-}
-
-function checkKeys(origin: string, chain: KeyLink[], anchors: string[]): void {
-  const broken = brokenLink(origin, chain);
-  if (broken) throw new Fault(broken.from, "the key that it installs is not vouched for by the key before it.");
-  if (anchors.length > 0 && !chain.some(({ verifierKey }) => anchors.includes(verifierKey))) {
-    throw new Fault(null, `The store's keys do not include ${anchors[0]}: it is another store, or it was signed anew.`);
-  }
 }
 
 /** Returns the largest size that is signed. */
@@ -84,7 +76,7 @@ export async function verify(
   const { origin } = store.database.meta;
   const notes: Notes = [request.against ?? []].flat().map((text) => ["The given checkpoint", givenNote(text)]);
   // Read before the snapshot is taken, so that it cannot be newer than that.
-  const kept = await readIfPresent(checkpoints.file);
+  const kept = await checkpoints.readKept();
   if (kept !== undefined) notes.push([`The checkpoint in ${checkpoints.file}`, kept]);
   const anchors = request.verifierKey
     ? [request.verifierKey.trim()]
@@ -104,6 +96,7 @@ export async function verify(
       entries: head.size,
       unsigned: head.size,
       records: 0,
+      keyBreaks: [],
       problem: null,
       warnings,
     };
@@ -116,7 +109,9 @@ export async function verify(
         notes.map(([, note]) => parseTreeHead(note)?.size ?? 0),
       );
       const chain = await readKeyChain(reader);
-      checkKeys(origin, chain, anchors);
+      result.keyBreaks = breaksIn(chain).map(({ from }) => from);
+      warnings.push(...breaksIn(chain).map(breakWarning));
+      await checkKeys(reader, origin, chain, anchors);
       result.unsigned = head.size - checkCheckpoints(notes, origin, chain, head, roots);
       if (!request.ledgerOnly) result.records = await checkRecords(reader, head);
       return result;
