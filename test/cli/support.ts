@@ -25,12 +25,13 @@ export async function finished(child, input = "") {
   return { ...out, code };
 }
 
-/** The real command, in an empty folder, on a store that does not exist yet. */
-export function shell(kind = "sqlite") {
-  const [folder, temp, options] = [tempFolder(), tempFolder(), newStore(kind)];
+/** The real command, in an empty folder, by default on a store that does not exist yet. */
+export function shell(kind = "sqlite", options = newStore(kind)) {
+  const [folder, temp] = [tempFolder(), tempFolder()];
   const env = {
     PATH: process.env.PATH,
     TMPDIR: temp,
+    XDG_STATE_HOME: folder,
     CUSTODY_ACTOR: "on-call",
     CUSTODY_STORE: options.store,
     CUSTODY_SIGNING_KEY: options.signingKey,

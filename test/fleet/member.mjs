@@ -36,7 +36,13 @@ const tasks = {
   async open(options) {
     custody = await openCustody({ ...options, onError() {} });
   },
+  /** Is killed once part of an upgrade's rows are written. */
+  dieInUpgrade: (options) =>
+    openCustody({ ...options, onUpgrade: ({ fraction }) => fraction > 0 && process.kill(process.pid, "SIGKILL") }),
   say,
+  erase: (request) => custody.erase(request),
+  verify: () => custody.verify(),
+  recall: async (query) => (await custody.recall(query, { scope: "acme" })).map(({ content }) => content),
   close: () => custody.close(),
   departments: (departments) => Promise.all(departments.map(runDepartment)),
   stop() {

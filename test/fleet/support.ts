@@ -40,7 +40,7 @@ export async function startProcess(launcher: string[] = []) {
 export async function startThread() {
   const worker = new Worker(MEMBER);
   onTestFinished(() => worker.terminate().then(() => {}));
-  return { run: await tasksOf(worker, (message) => worker.postMessage(message)) };
+  return { worker, run: await tasksOf(worker, (message) => worker.postMessage(message)) };
 }
 
 export const times = <T>(count, make: (n: number) => T) =>

@@ -13,6 +13,7 @@ import { type CheckpointSigner, readStoredCheckpoint } from "../checkpoints/chec
 import { readKeyChain } from "../checkpoints/keys.js";
 import { checkChain, parseEntry } from "./chain.js";
 import { Fault } from "./fault.js";
+import { formatCheck } from "./formats.js";
 import { breakWarning, checkKeys } from "./keys.js";
 import { RowCheck } from "./rows.js";
 import { checkStatuses } from "./statuses.js";
@@ -58,9 +59,13 @@ function checkCheckpoints(
 
 async function checkRecords(reader: Reader, head: HeadRow): Promise<number> {
   const rows = new RowCheck(reader);
+  const checkFormat = formatCheck();
   let index = 0;
-  for await (const page of leafPages(reader, 0, head.size))
-    await rows.take(page.map((leaf) => parseEntry(leaf, index++)));
+  for await (const page of leafPages(reader, 0, head.size)) {
+    const entries = page.map((leaf) => parseEntry(leaf, index++));
+    for (const entry of entries) checkFormat(entry);
+    await rows.take(entries);
+  }
   await rows.finish(head);
   await checkStatuses(reader, head);
   return rows.nodes;

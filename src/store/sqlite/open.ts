@@ -47,9 +47,10 @@ const DIALECT: Dialect = {
   failure: (message) => `json_extract('{}', '${message}')`,
 };
 
+const CHECKPOINT_PAGES = 4000;
 const WRITER_SETTINGS = `
   PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON;
-  PRAGMA wal_autocheckpoint = 4000`;
+  PRAGMA wal_autocheckpoint = ${CHECKPOINT_PAGES}`;
 
 const SEARCH = [
   "CREATE VIRTUAL TABLE search USING fts5(tokens, content='', detail=none, columnsize=0, tokenize='ascii')",
@@ -91,13 +92,14 @@ class SqliteDatabase implements Database {
   private readonly patientWait: Wait;
   private readonly options: DatabaseOptions;
   private writer: WritingConnection | undefined;
+  private underMaintenance = false;
 
   constructor(folder: string, options: DatabaseOptions) {
     this.place = folder;
     this.options = options;
     const file = join(folder, DATABASE_FILE);
     this.wait = { folder, timeout: options.lockTimeout };
-    this.patientWait = { ...this.wait, isExcused: () => isUnderMaintenance(folder) };
+    this.patientWait = { ...this.wait, isExcused: () => this.noticeMaintenance() };
     this.files = filesOf(file, this.wait);
     this.readers = new Readers(file, options);
     this.reader = {
@@ -115,6 +117,13 @@ class SqliteDatabase implements Database {
       if (hasCode(error, "busy")) return this.readers.read(query);
       throw error;
     });
+  }
+
+  /** Maintenance leaves a journal as large as the store. Checkpointing that here would freeze the event loop. */
+  private noticeMaintenance(): boolean {
+    this.underMaintenance = isUnderMaintenance(this.place);
+    this.writer?.native.pragma(`wal_autocheckpoint = ${this.underMaintenance ? 0 : CHECKPOINT_PAGES}`);
+    return this.underMaintenance;
   }
 
   private async connectWriter(wait: Wait): Promise<WritingConnection> {
@@ -171,6 +180,7 @@ class SqliteDatabase implements Database {
   async lock(): Promise<Locked> {
     const writer = await this.begin(this.patientWait);
     try {
+      if (this.underMaintenance) this.noticeMaintenance();
       requireNotMoved(this.place);
       writer.head = requireKnownFormat((await one(writer, SELECT_HEAD_AND_FORMAT)) as HeadAndFormat, this.place);
     } catch (error) {
