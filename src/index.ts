@@ -73,7 +73,7 @@ export {
   sourceClass,
   type Verdict,
 } from "./core/vocabulary.js";
-export type { StoreOptions } from "./engine/options.js";
+export type { StoreOptions, UpgradeProgress } from "./engine/options.js";
 export { readPolicy } from "./engine/policy/policy-file.js";
 export { generateSigningKey, openNote } from "./ledger/notes.js";
 export { verifyConsistency, verifyInclusion } from "./ledger/proofs.js";

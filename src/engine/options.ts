@@ -6,6 +6,8 @@ import { name } from "../core/fields.js";
 import type { PolicyDocument } from "../core/policy-schema.js";
 import type { UpgradeProgress } from "../store/migrations/upgrade.js";
 
+export type { UpgradeProgress };
+
 export interface StoreOptions extends ActionOptions, MirrorOptions {
   /** A folder, a `postgres://` URL, or the host's own `pg.Pool`. Default: `.custody`. */
   store?: string | PostgresPool;
