@@ -10,6 +10,11 @@ import { named } from "./define.js";
 const relative = z.union([name, z.strictObject({ id: name, scope: scope.optional(), user: name.nullish() })]);
 export type Relative = z.input<typeof relative>;
 
+const tagName = z
+  .string()
+  .regex(/^[^\s<>/]{1,80}$/, "must be a tag's name alone, such as question")
+  .toLowerCase();
+
 export const conversationOptions = z.strictObject({
   id: name,
   /** The one scope that this conversation writes to. */
@@ -24,12 +29,14 @@ export const conversationOptions = z.strictObject({
   partial: z.boolean().optional(),
   /** Set when the host shows earlier history. If the store holds none of the conversation, it is then partial. */
   resumed: z.boolean().optional(),
-  /** The conversation that called this one as a sub-agent. */
+  /** The conversation that called this one as a sub-agent. Its `user` is this one's by default. */
   parent: relative.optional(),
   /** The reply whose calls this handle carries out, if it may not be the newest. A reset does not part them from it. */
   reply: name.optional(),
   /** In a sub-agent: the same for the call that started it, in the conversation `parent`. */
   parentReply: name.optional(),
+  /** Tags of your own that wrap what the user typed. Text in any other tag is not taken for theirs. */
+  userTags: z.array(tagName).max(100).optional(),
 });
 export type ConversationOptions = z.input<typeof conversationOptions>;
 

@@ -1,9 +1,10 @@
 import { type Basis, classesOf, union } from "./basis.js";
 import { LIMITS } from "./limits.js";
 import { isStatefulResult, marksOf, mergeRevokedBy, NOT_REVOKED, type RevokedBy } from "./lineage.js";
+import { parseFingerprints } from "./text/private.js";
 import type { Evidence } from "./text/quote.js";
 import type { EventKind, SourceClass } from "./vocabulary.js";
-import { isQuote, type Origin, UNKNOWN } from "./vocabulary.js";
+import { isQuote, isWitnessed, type Origin, UNKNOWN } from "./vocabulary.js";
 
 /** What a record passes on to whatever depends on it. */
 export interface Ancestor {
@@ -118,11 +119,15 @@ export class Context {
   private readonly ownWords = new Map<string, number>();
   /** The keys that it has written to, by their digests. */
   readonly keyDigests = new Set<string | null>();
+  /** The fingerprints of what the user marked private. */
+  readonly privateWords = new Set<number>();
   readonly recalledIds = new Set<number>();
   readonly recalledTexts = new Map<string, number>();
   /** The length of the evidence held, and how many of the oldest sources have lost theirs to the limit. */
   private quotable = { length: 0, from: 0 };
 
+  private readonly parts = new Map<number, SeenEvent[]>();
+  private readonly partsAhead: SeenEvent[] = [];
   private readonly reshown = new Set<number>();
   private unanswered: { reply: SeenEvent; calls: number } | undefined;
 
@@ -159,7 +164,8 @@ export class Context {
     if (event.kind === "handoff" && links.parents.some((id) => !this.events.has(id))) this.callerLink = event;
     this.followCalls(event, links);
     if (event.kind === "tool" || event.kind === "recall") this.derivedSince = Math.min(this.derivedSince, event.id);
-    if (event.kind === "user") this.turn = event.id;
+    if (event.kind === "user") this.startTurn(event);
+    this.followParts(event, links);
     if (event.kind === "user" || event.kind === "tool") this.sources.push(event);
     if (links.event_digest !== null) this.identified.set(links.event_digest, event);
     this.events.set(event.id, event);
@@ -172,6 +178,21 @@ export class Context {
       this.countEvidence(oldest, -1);
       oldest.evidence = undefined;
     }
+  }
+
+  /** The events, each with the other parts of its message: a host knows only one id for them all. */
+  withParts(events: readonly SeenEvent[]): SeenEvent[] {
+    return events.flatMap((event) => [...(this.parts.get(event.id) ?? []), event]);
+  }
+
+  private followParts(event: SeenEvent, links: EventLinks): void {
+    if (links.marks.includes("part")) this.partsAhead.push(event);
+    else if (this.partsAhead.length > 0 && isWitnessed(event.kind)) this.parts.set(event.id, this.partsAhead.splice(0));
+  }
+
+  private startTurn({ id, evidence }: SeenEvent): void {
+    this.turn = id;
+    for (const fingerprint of parseFingerprints(evidence?.argsText)) this.privateWords.add(fingerprint);
   }
 
   private hold(event: SeenEvent): void {

@@ -3,6 +3,7 @@ import type { ConversationOptions, EventInput } from "../api/conversation.js";
 import type { Conversation, Custody, Incidents } from "../api/custody.js";
 import type { AmendOptions, RevokeInput } from "../api/incidents.js";
 import type { ActionOptions } from "../api/operations.js";
+import { withServedUser } from "../core/served-user.js";
 import { methodsOf } from "./methods.js";
 import { actionsOver, undoReached } from "./operations/actions.js";
 import { catalogOf } from "./operations/catalog.js";
@@ -30,7 +31,7 @@ export function custodyOver(call: Call, close: () => Promise<void>, acting: Acti
     preview ? call("incidents.preview", input) : call("incidents.open", input as Input<"incidents.open">);
   const amend = (id: string, options: AmendOptions): unknown => call("incidents.amend", { ...options, id });
   return {
-    conversation: (options) => conversationOver(runner, { ...options }),
+    conversation: (options) => conversationOver(runner, withServedUser({ ...options })),
     importConversation: (input) => call("conversation.import", input),
     recall: (query, options) => call("memories.recall", { ...options, query }),
     list: (filter = {}) => call("memories.list", filter),

@@ -1,4 +1,5 @@
 import { type Fields, isObject } from "../core/objects.js";
+import type { Piece } from "../core/text/user-text.js";
 import { withoutPayloads } from "./payloads.js";
 import {
   callIdOf,
@@ -44,15 +45,8 @@ export interface ResultBlock {
 export type Block =
   | CallBlock
   | ResultBlock
-  /** Its author is the message's speaker, unless the text shows otherwise. */
-  | { type: "text"; text: string }
-  /** A model's account of earlier turns, or of another agent's. */
-  | { type: "summary" | "retelling"; text: string }
-  /** The host's own notice, such as a heartbeat. */
-  | { type: "notice"; text: string }
-  /** Text from nobody we can name, which the host put in a message. */
-  | { type: "injected"; source: string; text: string }
-  | { type: "memories"; text: string }
+  /** The author of a `text` is the message's speaker, unless the text shows otherwise. */
+  | Piece
   | { type: "attachment" | "unknown"; kind: string; value: unknown };
 
 /** What every format is decoded to. A decoder only reads shapes: `Translator` decides who said what. */

@@ -1,15 +1,11 @@
 import { LIMITS } from "../core/limits.js";
 import { isObject } from "../core/objects.js";
+import { type BlockHit, hitsIn, isOurRendering } from "../core/text/recalled-block.js";
 import type { CallBlock } from "./message.js";
 import { decodeJson, fieldsOf, stringOf } from "./values.js";
 
-export interface Hit {
-  id?: string;
-}
-
 const NAMED_OURS = /^(?:mcp_{1,2})?(?:agent[-_])?custody(?:__|[-_.:/])(remember|recall)$/;
 const MAYBE_OURS = /^(?:mcp__.+__)?(remember|recall)$/;
-const RENDERING = /^\s*<recalled-memories[ >]/;
 const MEMORY_ID = /^mem_\d+$/;
 const VERDICTS = new Set<unknown>(["ALLOW", "QUARANTINE", "DENY"]);
 const DECISION_FIELDS = new Set("verdict id status repeat entry rule reason nearMatches observed".split(" "));
@@ -30,29 +26,16 @@ export function isOurDecision(call: CallBlock, result: unknown): boolean {
   return VERDICTS.has(decision.verdict) && Object.keys(decision).every((field) => DECISION_FIELDS.has(field));
 }
 
-/** One hit for each memory in a block of injected text. Only our own rendering has ids. */
-export function hitsIn(text: string, keepIds: boolean): Hit[] {
-  if (!RENDERING.test(text)) return [{}];
-  const body = text.replace(/^\s*<recalled-memories[^>]*>|<\/recalled-memories>\s*$/g, "");
-  const lines = body.split("\n").filter((line) => /\S/.test(line));
-  const records = lines.filter((line) => line.trimStart().startsWith("{"));
-  if (records.length > LIMITS.hitsPerRecall || (records.length === 0 && lines.length > 0)) return [{}];
-  return records.map((line) => {
-    const id = keepIds ? stringOf(fieldsOf(decodeJson(line)).id) : undefined;
-    return id ? { id } : {};
-  });
-}
-
 /** The hits of a recorded call of our `recall`, without their ids, which may be another store's. */
-export function recordedHits(call: CallBlock, result: unknown): Hit[] | undefined {
+export function recordedHits(call: CallBlock, result: unknown): BlockHit[] | undefined {
   const named = isNamed(NAMED_OURS, call, "recall");
   if (!named && !isNamed(MAYBE_OURS, call, "recall")) return undefined;
-  if (typeof result === "string" && RENDERING.test(result)) return hitsIn(result, false);
+  if (typeof result === "string" && isOurRendering(result)) return hitsIn(result, false);
   // No hits render as no text.
   if (result === "" && (named || "query" in fieldsOf(call.args))) return [];
   const decoded = decodeJson(result);
   const list = isObject(decoded) && Object.keys(decoded).length === 1 ? Object.values(decoded)[0] : decoded;
-  if (typeof list === "string" && RENDERING.test(list)) return hitsIn(list, false);
+  if (typeof list === "string" && isOurRendering(list)) return hitsIn(list, false);
   if (Array.isArray(list) && list.every((hit) => MEMORY_ID.test(stringOf(fieldsOf(hit).id) ?? ""))) {
     return list.slice(0, LIMITS.hitsPerRecall).map(() => ({}));
   }

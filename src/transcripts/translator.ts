@@ -1,8 +1,9 @@
 import type { TranscriptStep } from "../api/conversation.js";
+import { hitsIn } from "../core/text/recalled-block.js";
+import { splitKnownText, splitSystemText } from "../core/text/user-text.js";
 import { OpenCalls } from "./calls.js";
-import { splitSystemText, splitUserText } from "./injected.js";
 import type { Block, CallBlock, Message, ResultBlock } from "./message.js";
-import { hitsIn, isOurDecision, isRememberCall, recordedHits } from "./own-tools.js";
+import { isOurDecision, isRememberCall, recordedHits } from "./own-tools.js";
 import { defined } from "./values.js";
 
 export interface Translated {
@@ -70,7 +71,7 @@ export class Translator {
     // A ReAct loop hands each result back as the user.
     const observed = this.#awaitsObservation && block.text.startsWith("Observation:");
     if (speaker === "tool" || observed) return { type: "injected", source: "injected-text", text: block.text };
-    return splitUserText(block.text);
+    return splitKnownText(block.text);
   }
 
   #add(block: Block, { speaker }: Message): void {

@@ -15,7 +15,7 @@ function wordsOnly(folded: string): string {
 /** The masked text of one user or tool event, and the JSON text of its call's arguments. Work is done on first use. */
 export class Evidence {
   readonly text: string;
-  readonly #argsText: string | null;
+  readonly argsText: string | null;
   #filter: Int32Array | undefined;
   #haystack: Haystack | undefined;
   #folded: string | undefined;
@@ -24,11 +24,11 @@ export class Evidence {
 
   constructor(text: string, args: string | null) {
     this.text = text;
-    this.#argsText = args;
+    this.argsText = args;
   }
 
   get length(): number {
-    return this.text.length + (this.#argsText?.length ?? 0);
+    return this.text.length + (this.argsText?.length ?? 0);
   }
 
   get haystack(): Haystack {
@@ -50,8 +50,8 @@ export class Evidence {
 
   /** Whether the model put these words in the arguments, be it with other punctuation or in a URL. */
   isEcho(needle: Needle): boolean {
-    if (this.#argsText === null) return false;
-    this.#args ??= new Haystack(this.#argsText);
+    if (this.argsText === null) return false;
+    this.#args ??= new Haystack(this.argsText);
     const args = this.#args;
     if (args.find(needle) !== null) return true;
     return needle.exact.some(({ text }: Pattern): boolean => {

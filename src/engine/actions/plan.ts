@@ -16,8 +16,10 @@ import type { Transaction } from "../../store/transaction.js";
 import { type ConversationRef, conversationRef } from "../conversations/conversation-ref.js";
 import { enterForCall } from "../conversations/events.js";
 import { addNode, type PlacedDraft, placeNode } from "../conversations/nodes.js";
+import { repeatHider } from "../conversations/private-words.js";
 import { unwitnessed } from "./evidence.js";
 import { begin } from "./intent.js";
+import { withoutPrivateText } from "./private-plan.js";
 import { APPLY_WINDOW, appendPlans, type Body, move, statusOf } from "./standing.js";
 import { exactView, REVOKED } from "./views.js";
 
@@ -119,7 +121,14 @@ function record(session: Session, chat: ConversationRef, checked: CheckedPlan, c
       const missing = contextual ? await unwitnessed(tx, state.context, steps) : [];
       const placed = placePlan(tx, chat, state, contextual);
       const revoked = placed.revokedBy.length > 0 || attempts.some((plan) => staysRefused(tx, state.context, plan));
-      const problems = [...(revoked ? [REVOKED] : []), ...checked.problems, ...missing].slice(0, PLAN_LIMITS.problems);
+      const whole = {
+        steps: steps.map(({ op, input = null, preview }) => ({ op, input, preview })),
+        problems: [...(revoked ? [REVOKED] : []), ...checked.problems, ...missing],
+        model,
+        request: checked.request,
+      };
+      const body = withoutPrivateText(whole, repeatHider(tx, chat));
+      const { problems } = body;
 
       // A review outlasts the turn that asked for it, so asking again takes up the same plan, and its one approval.
       const reviewed = earlier.find((plan) => ["needs_review", "approved"].includes(statusOf(plan, tx.now)));
@@ -133,10 +142,6 @@ function record(session: Session, chat: ConversationRef, checked: CheckedPlan, c
       const ops = steps
         .filter((_, i) => !checked.problems.some(({ step, rule }) => step === i && rule === "unknown-operation"))
         .map(({ op }) => op);
-      const body = {
-        steps: steps.map(({ op, input = null, preview }) => ({ op, input, preview })),
-        ...{ problems, model, request: checked.request },
-      };
       const plan = addPlan(tx, state, placed, body, {
         ...{ request, runs: run, source, ops: JSON.stringify(ops), external: Number(checked.external), undoes: null },
         receipt: store.digest(`receipt\n${request}\n${run}\n${attempts.length}`),

@@ -3,6 +3,7 @@ import { permit } from "../../core/caller.js";
 import { Context } from "../../core/context.js";
 import { CustodyError } from "../../core/errors.js";
 import { patternRoot } from "../../core/scope.js";
+import { withServedUser } from "../../core/served-user.js";
 import { newSalt } from "../../ledger/digests.js";
 import type { ConversationState } from "../../store/queries/conversations.js";
 import type { Session } from "../../store/session.js";
@@ -48,7 +49,8 @@ export function readableScopes({ caller }: Session, view: { scope: string; reads
   return patterns;
 }
 
-export function conversationRef(session: Session, options: ConversationOptions): ConversationRef {
+export function conversationRef(session: Session, given: ConversationOptions): ConversationRef {
+  const options = withServedUser(given);
   const readable = readableScopes(session, options);
   const digest = digestOf(session.store, options.scope, options.user, options.id);
   const caller = options.parent && relativeDigest(session, options, options.parent);
@@ -62,6 +64,7 @@ export function conversationRef(session: Session, options: ConversationOptions):
     shared: options.shared,
     partial: options.partial,
     resumed: options.resumed,
+    userTags: options.userTags,
     reply: options.reply,
     parentReply: options.parentReply,
     actor: session.caller.actor,

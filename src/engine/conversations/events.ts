@@ -105,7 +105,7 @@ export function requireEvent(state: ConversationState | undefined, id: string): 
 
 /** Brings those of these events that a reset dropped back into the context. */
 export function reshow(tx: Transaction, state: ConversationState, events: readonly SeenEvent[]): void {
-  const dropped = new Set(events.filter(({ id }) => !state.context.holds(id)));
+  const dropped = new Set(state.context.withParts(events).filter(({ id }) => !state.context.holds(id)));
   if (dropped.size > 0) addEvent(tx, state, { kind: "reshown" }, { parents: [...dropped] });
 }
 

@@ -7,12 +7,15 @@ import { LIMITS } from "../../core/limits.js";
 import type { Mark } from "../../core/lineage.js";
 import { resultUrl } from "../../core/result-url.js";
 import { maskCredentials } from "../../core/text/mask.js";
+import { withoutPrivate } from "../../core/text/private.js";
 import { safeText } from "../../core/text/safe-text.js";
 import { isoTime, parseTime } from "../../core/time.js";
 import { keptUrl } from "../../core/urls.js";
 import type { Session } from "../../store/session.js";
 import { type ConversationRef, relativeDigest } from "./conversation-ref.js";
 import type { EventDraft } from "./events.js";
+import { fingerprintText } from "./private-words.js";
+import { readUserMessage } from "./user-message.js";
 
 /** An event that has been checked, masked and digested, so that little is left to do under the lock. */
 export interface Prepared extends EventDraft {
@@ -26,6 +29,10 @@ export interface Prepared extends EventDraft {
   recalled?: (number | undefined)[];
   /** The digest of the sub-agent whose answer it is. */
   subagent?: string;
+  /** For a user's message that holds text which nobody typed: the events to witness ahead of it. */
+  ahead?: Prepared[];
+  /** The `contentKey` of a message of which this event is only a part. */
+  wholeKey?: string;
   /** For a reply: the tools that it calls. */
   called?: string[];
   /** For model text: the context that produced it, where the host says. */
@@ -36,7 +43,7 @@ export interface Prepared extends EventDraft {
 const CLOCK_SKEW = 5 * 60_000;
 
 function safeUrl(url: unknown, field: string): string | null {
-  const kept = keptUrl(url);
+  const kept = keptUrl(typeof url === "string" ? withoutPrivate(url) : url);
   if (kept === null && field === "finalUrl" && url !== undefined) {
     throw new CustodyError("invalid-input", "finalUrl must be a whole URL, such as https://example.com/page.");
   }
@@ -80,6 +87,22 @@ function prepareTool(session: Session, chat: ConversationRef, event: EventInput 
   };
 }
 
+/** The event is what the person typed, or the message's last part if they typed nothing. */
+function prepareUser(session: Session, chat: ConversationRef, text: string): Prepared {
+  const { typed, privatePassages, others } = readUserMessage(text, chat.userTags);
+  const own: Prepared = {
+    kind: "user",
+    text: safeText(typed),
+    args: fingerprintText(chat, privatePassages),
+    marks: [],
+  };
+  if (others.length === 0) return own;
+  const ahead = others.map((event) => prepareContent(session, chat, event));
+  const last = typed === "" ? (ahead.pop() as Prepared) : own;
+  for (const part of ahead) part.marks.push("part");
+  return { ...last, ahead, wholeKey: contentKey({ kind: "user", text: safeText(text), marks: [] }) };
+}
+
 function prepareContent(session: Session, chat: ConversationRef, event: EventInput): Prepared {
   switch (event.kind) {
     case "tool":
@@ -103,6 +126,8 @@ function prepareContent(session: Session, chat: ConversationRef, event: EventInp
       };
     }
     default:
+      // A sub-agent's prompt is its caller's model text, whatever it holds.
+      if (event.kind === "user" && !chat.caller) return prepareUser(session, chat, event.text);
       return { kind: event.kind, text: safeText(event.text), marks: [] };
   }
 }
@@ -111,8 +136,8 @@ function prepareContent(session: Session, chat: ConversationRef, event: EventInp
 const inKeyOrder = (json: string): string => canonicalJson(JSON.parse(json));
 
 /** What two events must share, besides the host's id, to be the same event. */
-export const contentKey = ({ kind, tool, args, text, structured }: Prepared): string =>
-  `${kind}\n${tool ?? ""}\n${args ? inKeyOrder(args) : ""}\n${structured ? inKeyOrder(text) : text}`;
+export const contentKey = ({ kind, tool, args, text, structured, wholeKey }: Prepared): string =>
+  wholeKey ?? `${kind}\n${tool ?? ""}\n${args ? inKeyOrder(args) : ""}\n${structured ? inKeyOrder(text) : text}`;
 
 const lengthOf = (...values: unknown[]): number =>
   values.reduce((sum: number, value) => sum + (typeof value === "string" ? value.length : 0), 0);
@@ -148,6 +173,7 @@ export function prepareEvent(session: Session, chat: ConversationRef, event: Eve
   prepared.at = pastTime(event.at, session.store.clock());
   prepared.shown = event.shown;
   prepared.agent = event.agent ?? chat.agent ?? null;
+  for (const part of prepared.ahead ?? []) Object.assign(part, { at: prepared.at, agent: prepared.agent });
   prepared.event_digest = event.id === undefined ? null : session.store.digest(`${event.id}\n${contentKey(prepared)}`);
   return prepared;
 }

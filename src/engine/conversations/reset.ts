@@ -41,7 +41,7 @@ export function reset(session: Session, request: Request<"conversation.reset">):
       if (!known?.context.eventCount) return { context: null, entry: null };
       const state = enter(tx, chat);
       const { context } = state;
-      const keep = new Map([...named, ...context.fixed].map((event) => [event.id, event]));
+      const keep = new Map([...context.withParts(named), ...context.fixed].map((event) => [event.id, event]));
       if (isAlready(context, keep)) return { context: contextId(context), entry: null };
       addEvent(tx, state, { kind: "history" }, { parents: context.history ? [context.history] : [] });
       addEvent(tx, state, { kind: "reset" }, { parents: fewestParents(context, keep) });

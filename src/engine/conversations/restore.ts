@@ -1,4 +1,5 @@
 import { Context } from "../../core/context.js";
+import { parseFingerprints } from "../../core/text/private.js";
 import { commitment } from "../../ledger/digests.js";
 import { readHistory } from "../../store/queries/conversations.js";
 import { markRestated, raiseEvidenceVersion } from "../../store/queries/evidence.js";
@@ -8,6 +9,7 @@ import { evidence } from "../../store/tables.js";
 import type { Transaction } from "../../store/transaction.js";
 import type { ConversationRef } from "./conversation-ref.js";
 import type { Prepared } from "./prepare.js";
+import { hideIn, repeatHider } from "./private-words.js";
 
 /**
  * Stores again the text of known events that has aged out. A host that sends them shows them to its model, which may
@@ -27,9 +29,11 @@ export async function restoreEvidence(
   }
   if (resent.size === 0) return;
 
+  const fingerprints = events.flatMap(({ kind, args }) => (kind === "user" ? parseFingerprints(args) : []));
+  const hide = repeatHider(tx, chat, fingerprints);
   // An equal event may have the keys of its JSON in another order, so the ledger commits to the text anew.
   const restated = (await readNodes(tx, [...resent.keys()])).map(({ id, salt }) => {
-    const { text, args = null } = resent.get(id) as Prepared;
+    const { text, args = null } = hideIn(resent.get(id) as Prepared, hide);
     tx.insert(evidence, { id, body: text, args, kept_since: tx.now });
     return { content: commitment(salt as string, eventContent(text, args)), id };
   });

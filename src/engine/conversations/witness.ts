@@ -21,7 +21,9 @@ import {
   reshow,
   reshowCaller,
 } from "./events.js";
+import { requireParentsUser } from "./parent.js";
 import { type Prepared, prepareAll, prepareEvent } from "./prepare.js";
+import { hideIn, repeatHider } from "./private-words.js";
 import { contextId } from "./reset.js";
 import { restoreEvidence } from "./restore.js";
 
@@ -63,7 +65,7 @@ function witnessTool(tx: Transaction, chat: ConversationRef, state: Conversation
     reshowCaller(tx, state, chat.reply);
   }
   const earlierCalls = marks.has("stateful") ? context.statefulCalls.filter(({ id }) => !context.holds(id)) : [];
-  const seen = addEvent(tx, state, event, {
+  const seen = addEvent(tx, state, hideIn(event, repeatHider(tx, chat)), {
     marks: [...marks],
     rule,
     parents: answer ? [answer, ...earlierCalls] : earlierCalls,
@@ -100,7 +102,7 @@ export function addRecall(
 ): SeenEvent {
   // A memory from beyond the granted scopes keeps its lineage, so that revocation finds it, but lends no trust.
   const parents = memories.map((memory) => (mayRead(chat, memory) ? memory : { ...memory, basis: "" }));
-  const marks = unresolved > 0 ? ["unresolved" as const] : [];
+  const marks = [...(draft?.marks ?? []), ...(unresolved > 0 ? ["unresolved" as const] : [])];
   const event = addEvent(tx, state, draft ?? { kind: "recall", agent: chat.agent }, {
     marks,
     parents,
@@ -127,7 +129,7 @@ async function witnessRecall(
 export const knownEvent = (tx: Transaction, chat: ConversationRef, event: Prepared): SeenEvent | undefined =>
   event.event_digest ? tx.conversation(chat.digest)?.context.identified.get(event.event_digest) : undefined;
 
-export function witnessEvent(tx: Transaction, chat: ConversationRef, event: Prepared): SeenEvent | Promise<SeenEvent> {
+function witnessPart(tx: Transaction, chat: ConversationRef, event: Prepared): SeenEvent | Promise<SeenEvent> {
   const resumed = (tx.conversation(chat.digest)?.context.eventCount ?? 0) > 0;
   const state = enter(tx, chat);
   if (event.kind === "tool") return witnessTool(tx, chat, state, event);
@@ -138,6 +140,11 @@ export function witnessEvent(tx: Transaction, chat: ConversationRef, event: Prep
   // A sub-agent's prompt arrives in the user's role, but its caller's model wrote it.
   const link = resumed ? linkToCaller(tx, state, chat) : state.context.callerLink;
   return addEvent(tx, state, { ...event, kind: "model" }, link && { parents: [link], standalone: true });
+}
+
+export async function witnessEvent(tx: Transaction, chat: ConversationRef, event: Prepared): Promise<SeenEvent> {
+  for (const part of event.ahead ?? []) await witnessPart(tx, chat, part);
+  return witnessPart(tx, chat, event);
 }
 
 export const involvedIn = (chat: ConversationRef, events: readonly Prepared[]): string[] => [
@@ -163,10 +170,12 @@ function answerFor(event: SeenEvent, repeat: boolean): Witnessed["events"][numbe
 
 export function witness(session: Session, request: Request<"conversation.witness">): Promise<Witnessed> {
   const chat = conversationRef(session, request.conversation);
+  const { parent } = request.conversation;
   const prepared = prepareAll(request.events, (event) => prepareEvent(session, chat, event));
   return session.store.commit({
     conversations: involvedIn(chat, prepared),
     async run(tx) {
+      if (parent) await requireParentsUser(tx, chat, parent);
       await restoreEvidence(tx, chat, prepared);
       const events: Witnessed["events"] = [];
       const repeats: SeenEvent[] = [];

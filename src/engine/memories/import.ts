@@ -4,6 +4,7 @@ import { attributeTo } from "../../core/attribution.js";
 import type { SeenEvent } from "../../core/context.js";
 import { LIMITS } from "../../core/limits.js";
 import { fold } from "../../core/text/fold.js";
+import { isAllPrivate } from "../../core/text/private.js";
 import { NOTE } from "../../core/vocabulary.js";
 import type { ConversationState } from "../../store/queries/conversations.js";
 import { readOpenings } from "../../store/queries/openings.js";
@@ -12,7 +13,9 @@ import { opening } from "../../store/tables.js";
 import type { Transaction } from "../../store/transaction.js";
 import { type ConversationRef, conversationRef } from "../conversations/conversation-ref.js";
 import { enter } from "../conversations/events.js";
+import { requireParentsUser } from "../conversations/parent.js";
 import { contentKey, type Prepared, prepareAll, prepareEvent } from "../conversations/prepare.js";
+import { hideIn, repeatHider } from "../conversations/private-words.js";
 import { restoreEvidence } from "../conversations/restore.js";
 import { appendWitness, involvedIn, knownEvent, ruleFor, showAgain, witnessEvent } from "../conversations/witness.js";
 import { recordDenial, recordMalformed, recordWrite } from "./decisions.js";
@@ -42,8 +45,9 @@ function keepWhole(
       ? recordMalformed(writing, { faults: `the text is over ${LIMITS.contentLength} characters` })
       : undefined;
   const folded = fold(content);
-  const echoesArguments = event.quotable && args && /[\p{L}\p{N}]/u.test(folded) && fold(args).includes(folded);
-  if (folded === "" || echoesArguments) return undefined;
+  const echoesArguments =
+    event.kind === "tool" && event.quotable && args && /[\p{L}\p{N}]/u.test(folded) && fold(args).includes(folded);
+  if (folded === "" || echoesArguments || isAllPrivate(content)) return undefined;
   const attribution = attributeTo(event, claimOf(writing, NOTE), writing.tx.rules.policy);
   if (!attribution.ruling.stored) return isNew ? recordDenial(writing, attribution, folded) : undefined;
   const words = { content, excerpt: content, folded };
@@ -116,7 +120,7 @@ async function replay(
     const uncovered =
       step.tool && !step.subagent && step.marks.every((mark) => mark === "error") && !ruleFor(tx, chat, step);
     if (uncovered) unknownTools.add(step.tool as string);
-    if (keep.includes(event.kind)) tally(keepWhole(writing(), event, step, isNew));
+    if (keep.includes(event.kind)) tally(keepWhole(writing(), event, hideIn(step, repeatHider(tx, chat)), isNew));
   }
   if (tx.unstated) appendWitness(tx, chat);
   tx.retire(chat.digest);
@@ -124,7 +128,7 @@ async function replay(
 }
 
 export function importConversation(session: Session, request: Request<"conversation.import">): Promise<Imported> {
-  const { id } = request.conversation;
+  const { id, parent } = request.conversation;
   const named = (name: string): ConversationRef => conversationRef(session, { ...request.conversation, id: name });
   const given = named(id ?? "transcript");
   let position = 0;
@@ -144,7 +148,9 @@ export function importConversation(session: Session, request: Request<"conversat
   return session.store.commit({
     conversations: involvedIn(given, events),
     dryRun: request.dryRun,
-    run: async (tx) =>
-      replay(session, tx, openings ? await recognize(tx, openings, named) : given, steps, request.keep ?? []),
+    async run(tx) {
+      if (parent) await requireParentsUser(tx, given, parent);
+      return replay(session, tx, openings ? await recognize(tx, openings, named) : given, steps, request.keep ?? []);
+    },
   });
 }

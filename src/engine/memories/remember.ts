@@ -8,12 +8,14 @@ import {
   eventsFrom,
   withholdContext,
 } from "../../core/attribution.js";
+import { isAllPrivate } from "../../core/text/private.js";
 import { type Evidence, nearMatches, type Quote, quoteFrom } from "../../core/text/quote.js";
 import { futureTime } from "../../core/time.js";
 import { wideningFor } from "../../core/widening.js";
 import type { Session } from "../../store/session.js";
 import { conversationRef } from "../conversations/conversation-ref.js";
 import { enterForCall } from "../conversations/events.js";
+import { repeatHider } from "../conversations/private-words.js";
 import { recordDenial, recordMalformed, recordRepeat, recordWrite } from "./decisions.js";
 import { authorityIn, type DecodedProposal, decodeProposal, type Malformed } from "./proposal.js";
 import { repeatedBy } from "./repeats.js";
@@ -64,8 +66,15 @@ function wordsFor(
   return { ...quote, withheld: needed.content !== quote.content };
 }
 
+function holdsPrivate({ tx, chat }: WriteContext, { content, key = "", report = "" }: DecodedProposal): boolean {
+  const hide = repeatHider(tx, chat);
+  return isAllPrivate(content) || (hide !== undefined && [content, key, report].some((text) => hide(text) !== text));
+}
+
 export async function propose(writing: WriteContext, proposal: DecodedProposal | Malformed): Promise<Decision> {
   if ("faults" in proposal) return recordMalformed(writing, proposal);
+  if (holdsPrivate(writing, proposal))
+    return recordMalformed(writing, { faults: "it repeats text that the user marked private, which is never saved" });
   const { folded, key, report } = proposal;
   const { policy } = writing.tx.rules;
   const expires = expiryOf(writing, proposal);

@@ -5,6 +5,7 @@ import { type Caller, permit, sees } from "../../core/caller.js";
 import { CustodyError } from "../../core/errors.js";
 import { notFound } from "../../core/ids.js";
 import { patternRoot, within } from "../../core/scope.js";
+import { withServedUser } from "../../core/served-user.js";
 import { DAY, futureTime, isoTime, isoTimeOrNull } from "../../core/time.js";
 import { sha256 } from "../../ledger/digests.js";
 import type { Reader } from "../../store/database.js";
@@ -85,7 +86,7 @@ export function mintAgentToken(
     name,
     role: "agent",
     scopes,
-    conversation,
+    conversation: withServedUser(conversation),
     expires: isoTime(until),
     issuer: session.caller.token,
   });
