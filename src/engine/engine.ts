@@ -114,6 +114,7 @@ export async function openEngine(options: StoreOptions = {}): Promise<Engine> {
   const policy = await policyFrom(options.policy);
   const { database, checkpointFile, checkpointFileOptional, ownKeyFile } = await locate(options);
   const store = new Store(database, () => Math.floor(clock()));
+  store.onError = onError;
   const session = { store, caller: { actor } };
   let upkeep: Upkeep | undefined;
   try {

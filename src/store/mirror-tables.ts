@@ -39,10 +39,12 @@ export const copy = table({
     due: maybe(int()),
     lease: maybe(text()),
     failures: int(),
+    /** Stands for the text that was sent, if that is a quote from which words can be cut. */
+    version: maybe(text()),
   },
   key: ["mirror", "memory"],
   indexes: ["(mirror, wanted, due) WHERE due IS NOT NULL"],
-  merge: replacing("wanted", "there", "ref", "retained", "since", "due", "lease", "failures"),
+  merge: replacing("wanted", "there", "ref", "retained", "since", "due", "lease", "failures", "version"),
 });
 
 export type MirrorRow = RowOf<typeof mirror>;

@@ -49,7 +49,10 @@ const stateMemory = (row: MemoryRow): MemoryStatement => ({
 
 export const eventContent = (text: string, args: string | null): string => `${text.length}\n${text}${args ?? ""}`;
 
-export const memoryContent = (row: MemoryRow, text: MemoryTextRow): string =>
+/** Search terms are derived, so the ledger does not commit to them. */
+export type CommittedText = Omit<MemoryTextRow, "id" | "terms">;
+
+export const memoryContent = (row: MemoryRow, text: CommittedText): string =>
   JSON.stringify([
     text.content,
     text.excerpt,

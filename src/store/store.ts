@@ -44,6 +44,8 @@ export class Store {
   readonly clock: () => number;
   /** Called after each commit that added to the ledger. */
   onAppend: () => void = () => {};
+  /** Hears of a fault that fails no call. */
+  onError: (error: unknown) => void = () => {};
   /** Once set, every write fails with it. */
   refusal: CustodyError | undefined;
   private readonly cache = new ConversationCache();

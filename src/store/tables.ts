@@ -185,6 +185,8 @@ export const memory = table({
      * own id, unless it is a repeat.
      */
     fact: maybe(int()),
+    /** The format whose rules it was written by. A quote of format 1 is stored wider than it is shown. */
+    format: int(),
   },
   key: ["id"],
   indexes: [
@@ -194,6 +196,8 @@ export const memory = table({
     "(fact) WHERE fact IS NOT NULL",
     "(owner, scope, id) WHERE owner <> ''",
     "(id) WHERE erased = 1",
+    // The values that can hide others, so that finding one never walks through all those that cannot.
+    "(key_digest, at, id) WHERE key_digest IS NOT NULL AND (trusted_context = 1 OR hold = 'approved')",
   ],
 });
 

@@ -146,7 +146,7 @@ onEachStore("memories", (world) => {
         const hits = await world.chat().recall(query);
         expect(hits.map(({ id, key, outdated }) => [id, key, outdated])).toEqual([
           [porto.id, undefined, undefined],
-          [leeds.id, "home-city", true],
+          [leeds.id, "home-city", undefined],
         ]);
       }
     });

@@ -1,6 +1,7 @@
 import type { Span } from "./fold.js";
 import { Phrase } from "./phrases.js";
 import { NEGATION, sentenceStarts, trimmed } from "./sentences.js";
+import { CUT } from "./widen-prose.js";
 
 /** A quote that is no longer current. */
 export interface Withdrawn {
@@ -9,7 +10,6 @@ export interface Withdrawn {
   trusted: boolean;
 }
 
-const CUT = "…";
 const LOOKS_LIKE_JSON = /"\s*:|^[\s…]*\[/;
 const JSON_STRING_OR_SEPARATOR = /"[^"\\]*(?:\\.[^"\\]*)*"?|([,{}[\]])/gs;
 const JSON_KEY = /^"(?:[^"\\]|\\.)*"\s*:/s;
@@ -37,6 +37,15 @@ function phrasesOf(excerpt: string): Phrase[] {
   const isPath = (span: Span): boolean => sentences.length > 1 && /"\s*:$/.test(excerpt.slice(...span));
   const parts = sentences.filter((span) => !isPath(span)).map((span) => excerpt.slice(...span));
   return [...new Set(parts)].map((part) => new Phrase(part));
+}
+
+const parsed = new WeakMap<Withdrawn, { whole: Phrase; parts: Phrase[] }>();
+
+/** One withdrawn quote is cut from each of the others of its event, so it is read once. */
+function parse(withdrawn: Withdrawn): { whole: Phrase; parts: Phrase[] } {
+  const words = parsed.get(withdrawn) ?? { whole: new Phrase(withdrawn.excerpt), parts: phrasesOf(withdrawn.excerpt) };
+  parsed.set(withdrawn, words);
+  return words;
 }
 
 /** How far a quote is searched, on each side of a gap, for words that run on into the gap. */
@@ -132,8 +141,8 @@ export function cutWords(quote: { content: string; excerpt: string }, withdrawn:
   const find = (phrase: Phrase): Span[] => readings.flatMap((reading) => reading.find(phrase));
   const sentences = sentencesOf(content);
 
-  const [whole] = find(new Phrase(excerpt));
-  const own = whole ? [whole] : phrasesOf(excerpt).flatMap((phrase) => find(phrase).slice(0, 1));
+  const [first] = find(new Phrase(excerpt));
+  const own = first ? [first] : phrasesOf(excerpt).flatMap((phrase) => find(phrase).slice(0, 1));
   const isOwn = touchedBy(sentences, own);
   const spared = own.flatMap((span): Span[] => {
     const sentence = sentences.find((each) => overlaps(each, span));
@@ -142,11 +151,8 @@ export function cutWords(quote: { content: string; excerpt: string }, withdrawn:
 
   const shortened = sentences.filter((sentence) => content.slice(...sentence).includes(CUT));
   const wordsOf = (other: Withdrawn): Span[] => {
-    const words = new Phrase(other.excerpt);
-    return [
-      ...phrasesOf(other.excerpt).flatMap(find),
-      ...shortened.flatMap((sentence) => brokenOff(content, sentence, words)),
-    ];
+    const { whole, parts } = parse(other);
+    return [...parts.flatMap(find), ...shortened.flatMap((sentence) => brokenOff(content, sentence, whole))];
   };
   const isNamed = touchedBy(sentences, withdrawn.filter(({ trusted }) => !trusted).flatMap(wordsOf));
   const unwanted = [

@@ -17,6 +17,7 @@ export class Phrase {
   readonly words: string[] = [];
   /** The words, each between spaces. */
   readonly joined: string;
+  #distinct: Set<string> | undefined;
   readonly #indexAt = new Map<number, number>();
 
   /** With `backslashes: "literal"`, `\new` holds the word "new", and no line break. */
@@ -36,7 +37,9 @@ export class Phrase {
   /** The spans of the text that hold the words of `other`, in order. */
   find(other: Phrase): Span[] {
     const found: Span[] = [];
-    if (other.words.length === 0) return found;
+    this.#distinct ??= new Set(this.words);
+    const distinct = this.#distinct;
+    if (other.words.length === 0 || !other.words.every((word) => distinct.has(word))) return found;
     new Pattern(other.joined).find(this.joined, (offset: number): boolean => {
       const first = this.#indexAt.get(offset) as number;
       found.push([(this.spans[first] as Span)[0], (this.spans[first + other.words.length - 1] as Span)[1]]);

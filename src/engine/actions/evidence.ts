@@ -7,6 +7,7 @@ import { Evidence } from "../../core/text/quote.js";
 import { isQuote } from "../../core/vocabulary.js";
 import { readMemories } from "../../store/queries/memories.js";
 import type { Transaction } from "../../store/transaction.js";
+import { asShown } from "../memories/shown.js";
 import { holdsValue } from "./whole-value.js";
 
 interface Voice {
@@ -18,7 +19,7 @@ interface Voice {
 /** Recalled quotes speak with the class of the event that they quote. Own words speak for nobody. */
 async function recalledQuotes(tx: Transaction, context: Context): Promise<Voice[]> {
   const memories = context.recalledIds.size > 0 ? await readMemories(tx, [...context.recalledIds]) : [];
-  return memories
+  return (await asShown(tx, tx.rules, memories))
     .filter(({ origin, content, status }) => isQuote(origin) && content !== null && status !== "revoked")
     .map((memory) => ({ ...memory, evidence: new Evidence(memory.content as string, null) }));
 }

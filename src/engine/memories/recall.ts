@@ -1,24 +1,31 @@
 import type { Request } from "../../api/calls.js";
 import type { Hit, RecallOptions, Viewpoint } from "../../api/memories.js";
 import { DEFAULT_HITS } from "../../api/mirrors.js";
+import { groupBy } from "../../core/groups.js";
 import { NOT_REVOKED } from "../../core/lineage.js";
+import { fold } from "../../core/text/fold.js";
 import type { Reader } from "../../store/database.js";
 import { hasKey, listKeyed } from "../../store/queries/keyed.js";
 import {
   type FullMemory,
   IS_LIVE,
+  readableBy,
   readablePartitions,
   readMemories,
-  readRivals,
-  recallable,
 } from "../../store/queries/memories.js";
+import type { Rules } from "../../store/queries/rules.js";
+import { readNewestValues } from "../../store/queries/successors.js";
 import type { Session } from "../../store/session.js";
 import { allOf, type Query } from "../../store/sql.js";
 import type { Store } from "../../store/store.js";
+import type { Transaction } from "../../store/transaction.js";
 import { type ConversationRef, conversationRef, ownerOf, readableScopes } from "../conversations/conversation-ref.js";
 import { enter } from "../conversations/events.js";
 import { addRecall, appendWitness } from "../conversations/witness.js";
+import { onlyAsRecorded } from "../integrity/hits.js";
 import { searchMemories } from "../search/search.js";
+import { recallCandidates } from "./recall-candidates.js";
+import { asShown } from "./shown.js";
 import { toHit } from "./views.js";
 
 type Found = FullMemory & { outdated?: boolean };
@@ -27,18 +34,23 @@ export type Audience = Pick<ConversationRef, "scope" | "owner" | "readable">;
 const RIVALS_SHOWN = 3;
 const newestFirst = (a: FullMemory, b: FullMemory): number => b.at - a.at || b.id - a.id;
 
-/** Where a newer value could not hide an older one, finding either returns both, with the older marked. */
-async function withRivals(reader: Reader, matches: FullMemory[], condition: Query): Promise<Found[]> {
-  const keyDigests = matches.flatMap(({ key_digest }) => key_digest ?? []);
-  if (keyDigests.length === 0) return matches;
-  const rivals = (await readRivals(reader, keyDigests, condition)).sort(newestFirst);
-  const shown = new Map<string, Found>();
+/**
+ * Where a newer value could not hide an older one, finding either returns both. The older is marked only if a trusted
+ * context chose the key of the newer, or a steered model could discredit any fact by filing something under its key.
+ */
+function withRivals(matches: FullMemory[], memories: FullMemory[]): Found[] {
+  const byKey = groupBy(memories.toSorted(newestFirst), ({ key_digest }) => key_digest);
+  const shown = new Map<string | number, Found>();
   for (const match of matches) {
-    const newest = rivals.filter(({ key_digest }) => key_digest === match.key_digest).slice(0, RIVALS_SHOWN);
-    [...newest, match].sort(newestFirst).forEach((value, place) => {
-      const identity = `${value.key_digest}${value.digest}`;
-      if (!shown.has(identity)) shown.set(identity, { ...value, outdated: place > 0 });
-    });
+    if (match.key_digest === null) shown.set(match.id, match);
+    else {
+      let outdated = false;
+      for (const value of [...(byKey.get(match.key_digest) ?? []).slice(0, RIVALS_SHOWN), match]) {
+        const identity = `${value.key_digest}${fold(value.content ?? "")}`;
+        if (!shown.has(identity)) shown.set(identity, { ...value, outdated });
+        outdated ||= value.key_is_trusted === 1;
+      }
+    }
   }
   return [...shown.values()];
 }
@@ -53,58 +65,88 @@ function withinBudget(found: Found[], budget = Infinity): Found[] {
   });
 }
 
-export const conditionFor = ({ readable, owner, scope }: Audience, options: RecallOptions): Query =>
-  allOf(hasKey(options), recallable(readable, owner, options.quotesOnlyElsewhere ? scope : undefined));
+const inReach = ({ readable, owner, scope }: Audience, options: RecallOptions): Query =>
+  allOf(readableBy(readable, owner, options.quotesOnlyElsewhere ? scope : undefined), hasKey(options));
+
+export const conditionFor = (audience: Audience, options: RecallOptions): Query =>
+  allOf(inReach(audience, options), IS_LIVE);
+
+/** These memories as a model may be shown them, as far as they meet the condition and agree with the ledger. */
+async function readShown(
+  store: Store,
+  reader: Reader,
+  rules: Rules,
+  ids: readonly number[],
+  condition: Query,
+): Promise<FullMemory[]> {
+  const memories = await onlyAsRecorded(reader, await readMemories(reader, ids, condition), store.onError);
+  return asShown(reader, rules, memories);
+}
 
 /** These memories, in order, as far as they are live and this audience may read them. */
 export async function admit(
-  reader: Reader,
+  store: Store,
+  rules: Rules,
   audience: Audience,
   ids: readonly number[],
   options: RecallOptions,
 ): Promise<Found[]> {
-  const condition = conditionFor(audience, options);
-  return withinBudget(await withRivals(reader, await readMemories(reader, ids, condition), condition), options.budget);
+  const read = (wanted: readonly number[]): Promise<FullMemory[]> =>
+    readShown(store, store.reader, rules, wanted, conditionFor(audience, options));
+  const matches = await read(ids);
+  const keyed = new Map(matches.flatMap(({ key_digest, id }) => (key_digest === null ? [] : [[key_digest, id]])));
+  const newest = await readNewestValues(store.reader, [...keyed.values()], inReach(audience, options), RIVALS_SHOWN);
+  const rivals = await read([...newest.values()].flat().filter((id) => !ids.includes(id)));
+  return withinBudget(withRivals(matches, [...matches, ...rivals]), options.budget);
 }
 
 /** Our own search, best first. */
 export async function searchIds(
-  reader: Reader,
+  store: Store,
+  rules: Rules,
   audience: Audience,
   query: string,
   options: RecallOptions,
 ): Promise<number[]> {
   const { limit = DEFAULT_HITS } = options;
   const partitions = readablePartitions(audience.readable, audience.owner);
-  const condition = conditionFor(audience, options);
+  const { reader } = store;
   const byKey = hasKey(options) !== undefined;
-  if (byKey && query.trim() === "") return listKeyed(reader, partitions, condition, limit);
+  if (byKey && query.trim() === "") return listKeyed(reader, partitions, conditionFor(audience, options), limit);
+  const condition = recallCandidates(store, rules, inReach(audience, options));
   return (await searchMemories(reader, { query, partitions, condition, limit, distinct: !byKey })).map(({ id }) => id);
 }
 
-async function find(reader: Reader, audience: Audience, query: string, options: RecallOptions): Promise<Found[]> {
-  return admit(reader, audience, await searchIds(reader, audience, query, options), options);
+async function find(
+  store: Store,
+  rules: Rules,
+  audience: Audience,
+  query: string,
+  options: RecallOptions,
+): Promise<Found[]> {
+  return admit(store, rules, audience, await searchIds(store, rules, audience, query, options), options);
 }
 
-function stillLive(reader: Reader, found: Found[]): Promise<FullMemory[]> {
-  const ids = found.map(({ id }) => id);
-  return readMemories(reader, ids, IS_LIVE);
+/** An incident or an erasure may have withdrawn a hit, or some of its words. */
+async function readAgain(store: Store, tx: Transaction, found: Found[]): Promise<Found[]> {
+  const outdated = new Map(found.map((memory) => [memory.id, memory.outdated]));
+  const live = await readShown(store, tx, tx.rules, [...outdated.keys()], IS_LIVE);
+  return live.map((memory) => ({ ...memory, outdated: outdated.get(memory.id) }));
 }
 
 /** Searches outside the lock, then witnesses the hits under it, dropping any that an incident has reached meanwhile. */
 export async function witnessFound(
   store: Store,
   chat: ConversationRef,
-  search: () => Promise<Found[]>,
+  search: (rules: Rules) => Promise<Found[]>,
 ): Promise<Hit[]> {
-  const { epoch } = await store.rules();
-  const found = await search();
+  const rules = await store.rules();
+  const found = await search(rules);
   if (found.length === 0) return [];
   return store.commit({
     conversations: chat.involved,
     async run(tx) {
-      const live = tx.head.epoch === epoch ? found : await stillLive(tx, found);
-      const kept = found.filter(({ id }) => live.some((each) => each.id === id));
+      const kept = tx.head.epoch === rules.epoch ? found : await readAgain(store, tx, found);
       if (kept.length === 0) return [];
       const recalled = kept.map((memory) => ({ ...memory, revokedBy: NOT_REVOKED }));
       addRecall(tx, chat, enter(tx, chat), recalled, 0);
@@ -119,7 +161,7 @@ export function recall(
   { conversation, query, ...options }: Request<"conversation.recall">,
 ): Promise<Hit[]> {
   const chat = conversationRef(session, conversation);
-  return witnessFound(session.store, chat, () => find(session.store.reader, chat, query, options));
+  return witnessFound(session.store, chat, (rules) => find(session.store, rules, chat, query, options));
 }
 
 export const audienceOf = (session: Session, view: Viewpoint): Audience => ({
@@ -130,5 +172,6 @@ export const audienceOf = (session: Session, view: Viewpoint): Audience => ({
 
 /** What an agent there would get. It writes nothing. */
 export async function peek(session: Session, request: Request<"memories.recall">): Promise<Hit[]> {
-  return (await find(session.store.reader, audienceOf(session, request), request.query, request)).map(toHit);
+  const { store } = session;
+  return (await find(store, await store.rules(), audienceOf(session, request), request.query, request)).map(toHit);
 }

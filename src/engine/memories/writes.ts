@@ -10,7 +10,7 @@ import type { ConversationState } from "../../store/queries/conversations.js";
 import { backlogWeight } from "../../store/queries/search.js";
 import { memoryContent } from "../../store/statements.js";
 import type { Store } from "../../store/store.js";
-import { type MemoryRow, memory, memoryText } from "../../store/tables.js";
+import { FORMAT_VERSION, type MemoryRow, memory, memoryText } from "../../store/tables.js";
 import type { Transaction } from "../../store/transaction.js";
 import type { ConversationRef } from "../conversations/conversation-ref.js";
 import { addNode, type NodeDraft, placeNode } from "../conversations/nodes.js";
@@ -105,6 +105,7 @@ export function rowFor(writing: WriteContext, attribution: Attribution, text: Te
     hold: ruling.hold,
     rule: ruling.evaluation.rule ?? null,
     erased: 0,
+    format: FORMAT_VERSION,
     digest,
     excerpt_digest: digest === excerpt_digest ? null : excerpt_digest,
     expires: text.expires ?? null,

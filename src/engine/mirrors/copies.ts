@@ -1,6 +1,6 @@
 import { MIRROR_LIMITS, type TaskOutcome } from "../../api/mirrors.js";
 import type { CopyRow } from "../../store/mirror-tables.js";
-import type { Tracked } from "../../store/queries/outbox.js";
+import { hasOtherText, type TrackedText } from "./texts.js";
 
 // How the row of one copy moves. Every step starts from the memory's status under the lock, never from a queued order.
 
@@ -15,13 +15,16 @@ function scheduled(row: CopyRow, since: number, now: number): CopyRow {
   return { ...row, since: row.since ?? since, due: row.due ?? now };
 }
 
-/** The row, brought up to date with the memory's status. */
-export function reconsidered(mirror: string, { id, live, row }: Tracked, since: number, now: number): CopyRow {
-  const before: CopyRow = row ?? { mirror, memory: id, wanted: live, there: "no", ref: null, retained: 0, ...AT_REST };
-  if (before.wanted === live) return scheduled(before, since, now);
+const UNSENT = { there: "no", ref: null, retained: 0, version: null } as const;
+
+/** The row, brought up to date with the memory's status. A copy with the wrong text is deleted first, as urgently as any. */
+export function reconsidered(mirror: string, memory: TrackedText, since: number, now: number): CopyRow {
+  const wanted = hasOtherText(memory) ? 0 : memory.live;
+  const before: CopyRow = memory.row ?? { mirror, memory: memory.id, wanted, ...UNSENT, ...AT_REST };
+  if (before.wanted === wanted) return scheduled(before, since, now);
   // A delete does not wait out the backoff of the write that it replaces.
   const fresh = before.lease === null ? AT_REST : { since };
-  return scheduled({ ...before, ...fresh, wanted: live }, since, now);
+  return scheduled({ ...before, ...fresh, wanted }, since, now);
 }
 
 export const claimed = (row: CopyRow, lease: string, retains: boolean, now: number): CopyRow => ({

@@ -2,14 +2,16 @@ import { type Entry, fromRuns } from "../../ledger/entries.js";
 import { type Reader, readHead, yieldToEventLoop } from "../../store/database.js";
 import type { MirrorRow } from "../../store/mirror-tables.js";
 import * as outbox from "../../store/queries/outbox.js";
+import type { Rules } from "../../store/queries/rules.js";
 import type { HeadRow } from "../../store/tables.js";
+import { hasOtherText, readTrackedTexts } from "./texts.js";
 
 // Writers know nothing of mirrors. What a mirror is owed is worked out afterwards, from the ledger past its cursor.
 
 /** The entries that name the stored memories whose status they change. */
 const NAMED_CHANGES = ["review", "hiding"];
 /** All the entries that can change one. */
-const CHANGES = [...NAMED_CHANGES, "incident-%", "erasure", "policy"];
+const CHANGES = [...NAMED_CHANGES, "incident-%", "erasure", "policy", "upgraded"];
 const NODES_AT_ONCE = 5000;
 
 export interface Drift {
@@ -49,7 +51,7 @@ async function suspectsOf(
 }
 
 /** Reads under no lock. The head is read first, so whatever changes meanwhile is looked at again next time. */
-export async function driftOf(reader: Reader, mirror: MirrorRow, now: number): Promise<Drift> {
+export async function driftOf(reader: Reader, rules: Rules, mirror: MirrorRow, now: number): Promise<Drift> {
   const head = await readHead(reader);
   const bodies = mirror.nodes === 0 ? [] : await outbox.readEntriesLike(reader, mirror.entries, head.size, CHANGES);
   const changes = bodies.map((body) => JSON.parse(body) as Entry);
@@ -64,8 +66,15 @@ export async function driftOf(reader: Reader, mirror: MirrorRow, now: number): P
     async *pages(scopes = outbox.scopesOf(mirror)) {
       if (since === undefined) return;
       const expiredIds = expired.map(([id]) => id);
+      const given = new Set<number>();
       for (const suspects of await suspectsOf(reader, mirror.nodes, head.nodes, changes, expiredIds)) {
-        const ids = await outbox.readDrifted(reader, mirror.name, scopes, suspects);
+        const drifted = await outbox.readDrifted(reader, mirror.name, scopes, suspects);
+        const beside = await outbox.readCopiesBeside(reader, mirror.name, scopes, suspects);
+        const reworded =
+          beside.length > 0 ? (await readTrackedTexts(reader, rules, mirror, beside)).filter(hasOtherText) : [];
+        // A copy can lie beside the suspects of several pages.
+        const ids = [...new Set([...drifted, ...reworded.map(({ id }) => id)])].filter((id) => !given.has(id));
+        for (const { id } of reworded) given.add(id);
         if (ids.length > 0) yield ids;
         await yieldToEventLoop();
       }

@@ -12,18 +12,19 @@ import { claimed, reconsidered, settled } from "./copies.js";
 import { driftOf } from "./drift.js";
 import { shelfOf } from "./partitions.js";
 import { requireMirror } from "./registry.js";
+import { readTrackedTexts } from "./texts.js";
 
 /** Entries that change no status move the cursor only once this many have gathered, so that polling writes nothing. */
 const IDLE_ENTRIES = 1000;
 
 async function catchUp({ store, caller }: Session, mirror: MirrorRow): Promise<void> {
   const now = store.clock();
-  const { head, since, pages } = await driftOf(store.reader, mirror, now);
+  const { head, since, pages } = await driftOf(store.reader, await store.rules(), mirror, now);
   if (since === undefined && head.size - mirror.entries < IDLE_ENTRIES) return;
   for await (const ids of pages()) {
     await store.commit({
       async run(tx) {
-        const tracked = await outbox.readTracked(tx, await requireMirror(tx, caller, mirror.name), ids);
+        const tracked = await readTrackedTexts(tx, tx.rules, await requireMirror(tx, caller, mirror.name), ids);
         const rows = tracked.map((each) => reconsidered(mirror.name, each, since ?? tx.now, tx.now));
         await outbox.writeCopies(tx, mirror.name, rows);
       },
@@ -64,12 +65,15 @@ export async function claim(session: Session, request: Request<"mirrors.claim">)
       const ids = await dueIds(tx, request, tx.now);
       const texts = await outbox.readTexts(tx, ids, MIRROR_LIMITS.textLength);
       const tasks: Task[] = [];
-      const rows = (await outbox.readTracked(tx, mirror, ids)).map((memory) => {
+      const rows = (await readTrackedTexts(tx, tx.rules, mirror, ids)).map((memory) => {
         const expired = { ...memory, row: memory.row && { ...memory.row, lease: null } };
         const row = reconsidered(name, expired, tx.now, tx.now);
         if (row.due === null) return row;
-        tasks.push(taskFor(store, memory, row, texts.get(memory.id)));
-        return claimed(row, lease, mirror.retains !== null, tx.now);
+        const { shown } = memory;
+        const text = shown?.text.slice(0, MIRROR_LIMITS.textLength).toWellFormed() ?? texts.get(memory.id);
+        tasks.push(taskFor(store, memory, row, text));
+        const version = row.wanted ? (shown?.version ?? null) : row.version;
+        return claimed({ ...row, version }, lease, mirror.retains !== null, tx.now);
       });
       await outbox.writeCopies(tx, name, rows);
       return { lease, tasks, more: ids.length > 0 };
@@ -87,9 +91,11 @@ export function settle(
       const mirror = await requireMirror(tx, caller, name);
       const rows: CopyRow[] = [];
       let failure: Parameters<typeof outbox.setFailure>[2] | undefined;
-      for (const memory of await outbox.readTracked(tx, mirror, [...byId.keys()])) {
+      for (const memory of await readTrackedTexts(tx, tx.rules, mirror, [...byId.keys()])) {
         const outcome = byId.get(memory.id) as (typeof outcomes)[number];
-        const row = settled(reconsidered(name, memory, tx.now, tx.now), lease, outcome, tx.now);
+        const done = settled(reconsidered(name, memory, tx.now, tx.now), lease, outcome, tx.now);
+        // Once a copy with the wrong text is gone, the right one is due.
+        const row = reconsidered(name, { ...memory, row: done }, tx.now, tx.now);
         rows.push(mirror.retains !== null && outcome.result === "put" ? { ...row, retained: 1 } : row);
         if (!outcome.error) continue;
         const detail = memory.erased ? null : safeText(outcome.error.message);

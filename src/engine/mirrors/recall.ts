@@ -2,13 +2,17 @@ import type { Request } from "../../api/calls.js";
 import type { Hit, RecallOptions } from "../../api/memories.js";
 import { DEFAULT_HITS } from "../../api/mirrors.js";
 import { idNumber } from "../../core/ids.js";
+import { fold } from "../../core/text/fold.js";
 import type { Reader } from "../../store/database.js";
 import { hasKey } from "../../store/queries/keyed.js";
 import { readablePartitions, readMemories } from "../../store/queries/memories.js";
 import { readReadable } from "../../store/queries/outbox.js";
+import type { Rules } from "../../store/queries/rules.js";
 import type { Session } from "../../store/session.js";
+import type { Store } from "../../store/store.js";
 import { conversationRef } from "../conversations/conversation-ref.js";
 import { type Audience, admit, audienceOf, conditionFor, searchIds, witnessFound } from "../memories/recall.js";
+import { asShown } from "../memories/shown.js";
 import { toHit } from "../memories/views.js";
 import { identityOf } from "../search/search.js";
 
@@ -17,12 +21,15 @@ type Searched = RecallOptions & Pick<Request<"mirrors.recall">, "query" | "found
 const numbered = (hits: Searched["found"][number]): number[] => hits.flatMap((id) => idNumber(id, "mem") ?? []);
 
 /** Our own search and each mirror's take turns, ours first, so a memory that has not gone out yet keeps its place. */
-async function merged(reader: Reader, audience: Audience, request: Searched): ReturnType<typeof admit> {
+async function merged(store: Store, rules: Rules, audience: Audience, request: Searched): ReturnType<typeof admit> {
   const { query, found, limit = DEFAULT_HITS } = request;
-  const lists = [await searchIds(reader, audience, query, request), ...found.map(numbered)];
-  const allowed = await readMemories(reader, [...new Set(lists.flat())], conditionFor(audience, request));
+  const lists = [await searchIds(store, rules, audience, query, request), ...found.map(numbered)];
+  const live = await readMemories(store.reader, [...new Set(lists.flat())], conditionFor(audience, request));
+  const allowed = await asShown(store.reader, rules, live);
   const byKey = hasKey(request) !== undefined;
-  const identities = new Map(allowed.map((memory) => [memory.id, byKey ? memory.id : identityOf(memory)]));
+  const identities = new Map(
+    allowed.map(({ id, fact, content }) => [id, byKey ? id : identityOf({ fact, digest: fold(content ?? "") })]),
+  );
   const turns = lists
     .flatMap((list) => list.filter((id) => identities.has(id)).map((id, place) => ({ id, place })))
     .sort((a, b) => a.place - b.place);
@@ -33,7 +40,7 @@ async function merged(reader: Reader, audience: Audience, request: Searched): Re
     const identity = identities.get(id);
     if (!chosen.has(identity)) chosen.set(identity, ours.get(identity) ?? id);
   }
-  return admit(reader, audience, [...chosen.values()].slice(0, limit), request);
+  return admit(store, rules, audience, [...chosen.values()].slice(0, limit), request);
 }
 
 /** RevokedBy with no id that this audience may read. One that is merely no longer live is known, and is not among them. */
@@ -51,9 +58,10 @@ export async function recallWithMirrors(session: Session, request: Request<"mirr
   const unresolved = await countUnresolved(store.reader, chat, request.found);
   // They are counted, but never shown, so they add nothing to the conversation's basis.
   if (unresolved > 0) await store.commit({ run: (tx) => tx.count(chat.scope, "unresolved", "recall", "", unresolved) });
-  return witnessFound(store, chat, () => merged(store.reader, chat, request));
+  return witnessFound(store, chat, (rules) => merged(store, rules, chat, request));
 }
 
 export async function peekWithMirrors(session: Session, request: Request<"mirrors.peek">): Promise<Hit[]> {
-  return (await merged(session.store.reader, audienceOf(session, request), request)).map(toHit);
+  const { store } = session;
+  return (await merged(store, await store.rules(), audienceOf(session, request), request)).map(toHit);
 }

@@ -9,10 +9,12 @@ import { withClock } from "../../store/clock.js";
 import type { Reader } from "../../store/database.js";
 import type { MirrorRow } from "../../store/mirror-tables.js";
 import * as outbox from "../../store/queries/outbox.js";
+import type { Rules } from "../../store/queries/rules.js";
 import type { Session } from "../../store/session.js";
 import { reconsidered } from "./copies.js";
 import { driftOf } from "./drift.js";
 import { covers } from "./registry.js";
+import { readTrackedTexts } from "./texts.js";
 
 /** The scopes that lie in both lists. */
 function overlap(a: outbox.Scopes, b: outbox.Scopes): outbox.Scopes {
@@ -23,6 +25,7 @@ function overlap(a: outbox.Scopes, b: outbox.Scopes): outbox.Scopes {
 /** What is queued, corrected by what would be queued if a worker caught up now. It writes nothing. */
 async function backlogOf(
   reader: Reader,
+  rules: Rules,
   mirror: MirrorRow,
   scopes: outbox.Scopes,
   now: number,
@@ -37,9 +40,9 @@ async function backlogOf(
     add(wanted, total, failing);
     first = Math.min(first, since);
   }
-  const { since = now, pages } = await driftOf(reader, mirror, now);
+  const { since = now, pages } = await driftOf(reader, rules, mirror, now);
   for await (const ids of pages(scopes)) {
-    for (const memory of await outbox.readTracked(reader, mirror, ids)) {
+    for (const memory of await readTrackedTexts(reader, rules, mirror, ids)) {
       const [before, after] = [memory.row, reconsidered(mirror.name, memory, since, now)];
       if (before && before.due !== null) add(before.wanted, -1, -Math.sign(before.failures));
       if (after.due === null) continue;
@@ -60,6 +63,7 @@ function lastErrorOf(caller: Caller, mirror: MirrorRow): MirrorStatus["lastError
 
 export async function mirrorStatuses({ store, caller }: Session, asked: outbox.Scopes): Promise<MirrorStatus[]> {
   if ((await outbox.readMirrors(store.reader)).length === 0) return [];
+  const rules = await store.rules();
   return store.database.snapshot(async (snapshot) => {
     const reader = withClock(snapshot, store.clock);
     const statuses: MirrorStatus[] = [];
@@ -67,7 +71,7 @@ export async function mirrorStatuses({ store, caller }: Session, asked: outbox.S
       const own = outbox.scopesOf(mirror);
       if (own && !own.some((scope) => bearsOn(asked, scope))) continue;
       const scopes = overlap(own, asked);
-      const backlog = await backlogOf(reader, mirror, scopes, store.clock());
+      const backlog = await backlogOf(reader, rules, mirror, scopes, store.clock());
       statuses.push({
         name: mirror.name,
         scopes: own?.filter((scope) => bearsOn(caller.scopes, scope)) ?? null,

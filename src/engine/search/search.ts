@@ -7,12 +7,15 @@ import { allOf, type Query } from "../../store/sql.js";
 const TERMS_USED = 64;
 const RERANKED = 60;
 
+/** Reads those of the ids that may be returned. `isMatch` is for a candidate whose terms are not the indexed ones. */
+export type CandidateReader = (ids: number[], isMatch: (candidate: Match) => boolean) => Promise<Match[]>;
+
 export interface Search {
   query: string;
   /** A condition on the scope and owner of `m`. */
   partitions: Query;
-  /** Any other condition on `m`. */
-  condition: Query;
+  /** Any other condition on `m`, or a reader that applies its own, the partitions included. */
+  condition: Query | CandidateReader;
   limit: number;
   /** Count equal texts, and the witnesses of one fact, once. */
   distinct?: boolean;
@@ -56,12 +59,16 @@ export async function searchMemories(
   );
   const weights = lists.map((ids) => rarity(ids.length, total));
 
+  const isMatch = ({ terms: held }: Match): boolean => codes.some((code) => held.includes(code));
+  const read: CandidateReader =
+    typeof condition === "function" ? condition : (ids) => readCandidates(reader, ids, allOf(partitions, condition));
+
   const order = roughOrder(lists, weights);
   const candidates: Match[] = [];
   const found = new Set<unknown>();
   for (let size = Math.max(RERANKED, 2 * limit); ; size = Math.min(4 * size, 10_000)) {
     const ids = take(order, size);
-    for (const match of ids.length > 0 ? await readCandidates(reader, ids, allOf(partitions, condition)) : []) {
+    for (const match of ids.length > 0 ? await read(ids, isMatch) : []) {
       candidates.push(match);
       found.add(distinct ? identityOf(match) : match.id);
     }
@@ -69,7 +76,7 @@ export async function searchMemories(
     await yieldToEventLoop();
   }
   const ranked = rank(candidates, codes, weights);
-  if (!distinct) return ranked.slice(0, limit);
+  if (!distinct) return onceEach(ranked, ({ id }) => id).slice(0, limit);
   const facts = onceEach(ranked, identityOf);
   return onceEach(facts, ({ digest }) => digest).slice(0, limit);
 }

@@ -7,11 +7,11 @@ import type { Reader } from "../../store/database.js";
 import { countRows, readAllRecords, readEdgesInto, readRange } from "../../store/queries/inventory.js";
 import { stateConversation } from "../../store/statements.js";
 import * as tables from "../../store/tables.js";
+import { faultInNode, readRestatements } from "../integrity/node.js";
 import { Fault } from "./fault.js";
 import { HidingCheck } from "./hiding.js";
-import { faultInNode } from "./node.js";
 import { PlanCheck } from "./plans.js";
-import { readRestatements, requireLatest } from "./restatements.js";
+import { requireLatest } from "./restatements.js";
 
 /** How a row differs from its first statement, until a later entry accounts for that. */
 interface Difference {

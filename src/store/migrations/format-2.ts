@@ -94,5 +94,13 @@ export const toFormat2: Migration = {
     addColumn("node", "held_at", maybe(int())),
     addColumn("node", "remnant", maybe(text())),
     createIndex("memory", 6, "(id) WHERE erased = 1"),
+
+    addColumn("memory", "format", int(), "1"),
+    createIndex(
+      "memory",
+      7,
+      "(key_digest, at, id) WHERE key_digest IS NOT NULL AND (trusted_context = 1 OR hold = 'approved')",
+    ),
+    addColumn("copy", "version", maybe(text())),
   ],
 };

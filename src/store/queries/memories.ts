@@ -17,13 +17,17 @@ const admitted = (row: Query): Query =>
   sql`(${row}.hold IS NULL OR ${row}.hold = 'approved' OR (${row}.hold = 'observed' AND (SELECT observing FROM #ledger_head) = 1))`;
 
 /** A key is the model's own choice, so it counts only from a trusted context, or once a person has approved it. */
-const keyIsTrusted = (row: Query): Query => sql`(${row}.trusted_context = 1 OR ${row}.hold = 'approved')`;
+export const keyIsTrusted = (row: Query): Query => sql`(${row}.trusted_context = 1 OR ${row}.hold = 'approved')`;
 
 /** How things would stand without one incident, or with these memories unable to hide others. */
 export interface Supposing {
   without: number;
   disarmed: readonly number[];
 }
+
+/** The incidents, as `x`, that had reached the context which proposed a memory. */
+export const taintsOf = (row: Query): Query =>
+  sql`SELECT 1 FROM #taint x WHERE x.conv = ${row}.conv AND x.node < ${row}.id AND x.incident <> ${ERASED}`;
 
 /** Whether a newer value hides `m`: one that was admitted, from a context that is trusted and unrevoked. */
 export function isHidden(supposing?: Supposing): Query {
@@ -33,7 +37,7 @@ export function isHidden(supposing?: Supposing): Query {
     WHERE newer.key_digest = m.key_digest AND newer.at >= m.at
       AND ${keyIsTrusted(sql`newer`)} AND ${admitted(sql`newer`)}
       AND NOT EXISTS (SELECT 1 FROM #revocation h WHERE h.node = newer.id AND (h.incident <> ${ERASED} OR newer.erased = 0) ${counted(sql`h`)})
-      AND NOT EXISTS (SELECT 1 FROM #taint x WHERE x.conv = newer.conv AND x.node < newer.id AND x.incident <> ${ERASED} ${counted(sql`x`)}
+      AND NOT EXISTS (${taintsOf(sql`newer`)} ${counted(sql`x`)}
         AND x.node >= ${contextStart(sql`newer.conv`, sql`newer.id`)})
       ${supposing ? sql`AND NOT (newer.id IN ${supposing.disarmed})` : sql``}
     ORDER BY newer.at DESC, newer.id DESC LIMIT 1), FALSE))`;
@@ -77,12 +81,11 @@ export function readablePartitions(patterns: readonly string[], owner: string): 
 
 export const IS_LIVE = sql`${STATUS} = 'live'`;
 
-/** Live and readable. With `ownWordsFrom`, only quotes come from any other scope. */
-export const recallable = (patterns: readonly string[], owner: string, ownWordsFrom: string | undefined): Query =>
+/** Readable, whatever its status. With `ownWordsFrom`, only quotes come from any other scope. */
+export const readableBy = (patterns: readonly string[], owner: string, ownWordsFrom: string | undefined): Query =>
   allOf(
     readablePartitions(patterns, owner),
     ownWordsFrom !== undefined && sql`m.scope = ${ownWordsFrom} OR m.origin IN ${QUOTE_ORIGINS}`,
-    IS_LIVE,
   );
 
 /** A memory with all that is shown of it. */
@@ -138,9 +141,6 @@ export const readValues = (
     reader,
     sql`m.key_digest = ${key_digest} AND ${condition} ORDER BY m.at DESC, m.id DESC LIMIT ${limit}`,
   );
-
-export const readRivals = (reader: Reader, keyDigests: readonly string[], condition: Query): Promise<FullMemory[]> =>
-  selectMemories(reader, sql`m.key_digest IN ${keyDigests} AND ${condition}`);
 
 export function countMemories(reader: Reader, scopes?: readonly string[]): Promise<number> {
   const within = partitionsUnder(scopes);

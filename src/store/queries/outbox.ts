@@ -65,6 +65,7 @@ export const readRivalIds = (reader: Reader, suspects: Suspects): Promise<number
     UNION SELECT memory FROM #hiding WHERE cause IN (SELECT s.fact FROM #memory s WHERE ${among(sql`s.id`, suspects)} AND s.fact IS NOT NULL)`,
   );
 
+const IS_WIDENED = sql`EXISTS (SELECT 1 FROM #memory_text t WHERE t.id = m.id AND t.excerpt IS NOT NULL)`;
 const LIVE = sql`(CASE WHEN ${IS_LIVE} THEN 1 ELSE 0 END)`;
 
 /** Those of the suspects that have become live, or ceased to be, since their rows were written. */
@@ -76,19 +77,33 @@ export const readDrifted = (reader: Reader, name: string, scopes: Scopes, suspec
       AND ${LIVE} <> COALESCE((SELECT c.wanted FROM #copy c WHERE c.mirror = ${name} AND c.memory = m.id), 0)`,
   );
 
+/** The copies whose text the suspects bear on: those of the quotes of their events. */
+export const readCopiesBeside = (reader: Reader, name: string, scopes: Scopes, suspects: Suspects): Promise<number[]> =>
+  column(
+    reader,
+    sql`
+    SELECT m.id FROM #edge g JOIN #memory m ON m.id = g.child JOIN #copy c ON c.mirror = ${name} AND c.memory = m.id
+    WHERE g.parent IN (SELECT s.event FROM #memory s WHERE ${among(sql`s.id`, suspects)})
+      AND c.wanted = 1 AND c.there <> 'no' AND (c.version IS NOT NULL OR ${IS_WIDENED}) AND ${partitionsUnder(scopes)}`,
+  );
+
 export interface Tracked {
   id: number;
   scope: string;
   owner: string;
   erased: number;
   live: number;
+  /** 1 for a quote that carries text beyond its excerpt. */
+  widened: number;
+  salt: string | null;
   row: CopyRow | undefined;
 }
 
 /** These memories as they stand now, as far as the mirror covers them. */
 export async function readTracked(reader: Reader, of: MirrorRow, ids: readonly number[]): Promise<Tracked[]> {
   const memories = await reader.all<Omit<Tracked, "row">>(sql`
-    SELECT m.id, m.scope, m.owner, m.erased, ${LIVE} AS live FROM #memory m
+    SELECT m.id, m.scope, m.owner, m.erased, ${LIVE} AS live, CASE WHEN ${IS_WIDENED} THEN 1 ELSE 0 END AS widened, n.salt
+    FROM #memory m JOIN #node n ON n.id = m.id
     WHERE m.id IN ${ids} AND ${partitionsUnder(scopesOf(of))} ORDER BY m.id`);
   const rows = await reader.all<CopyRow>(sql`SELECT * FROM #copy WHERE mirror = ${of.name} AND memory IN ${ids}`);
   const byId = new Map(rows.map((row) => [row.memory, row]));

@@ -1,8 +1,39 @@
-import { column, type Reader } from "../database.js";
+import { QUOTE_ORIGINS } from "../../core/vocabulary.js";
+import { column, inBatches, type Reader } from "../database.js";
 import { sql } from "../sql.js";
-import { type FullMemory, readMemories } from "./memories.js";
+import { type FullMemory, keyIsTrusted, readMemories, STATUS, taintsOf } from "./memories.js";
 
 const QUOTES = sql`#edge g JOIN #memory m ON m.id = g.child`;
+
+/**
+ * Whether the words of `m` are cut from the other quotes of its event: in every status but `live`. One that only waits
+ * is left in if an untrusted context proposed it, or a steered model could take out a sentence by having it held.
+ */
+const IS_WITHDRAWN = sql`(CASE ${STATUS}
+  WHEN 'live' THEN FALSE WHEN 'quarantined' THEN m.trusted_context = 1 OR m.hold = 'rejected' ELSE TRUE END)`;
+
+export interface EventQuote {
+  id: number;
+  event: number;
+  excerpt: string;
+  withdrawn: number;
+  trusted: number;
+}
+
+/** The withdrawn quotes of these events, and all the quotes of those that are also among `whole`. */
+export const readWithdrawnQuotes = (
+  reader: Reader,
+  events: readonly number[],
+  whole: readonly number[],
+): Promise<EventQuote[]> =>
+  inBatches(events, (batch) =>
+    reader.all(sql`
+      SELECT m.id, m.event, COALESCE(t.excerpt, t.content) AS excerpt,
+        CASE WHEN ${IS_WITHDRAWN} THEN 1 ELSE 0 END AS withdrawn,
+        CASE WHEN ${keyIsTrusted(sql`m`)} AND NOT EXISTS (${taintsOf(sql`m`)}) THEN 1 ELSE 0 END AS trusted
+      FROM ${QUOTES} JOIN #memory_text t ON t.id = m.id
+      WHERE g.parent IN ${batch} AND m.origin IN ${QUOTE_ORIGINS} AND (m.event IN ${whole} OR ${IS_WITHDRAWN})`),
+  );
 
 /** The quotes of an event that have this content, oldest first. */
 export async function readQuotesWithDigest(reader: Reader, event: number, digest: string): Promise<FullMemory[]> {

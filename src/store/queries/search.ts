@@ -1,8 +1,9 @@
 import { type Candidate, indexTokens, partitionCode } from "../../core/ranking.js";
+import type { Status } from "../../core/vocabulary.js";
 import type { Reader, SearchDocument, Writer } from "../database.js";
 import { type Query, sql } from "../sql.js";
 import { type HeadRow, partitionSize } from "../tables.js";
-import { IN_BACKLOG } from "./memories.js";
+import { IN_BACKLOG, STATUS } from "./memories.js";
 
 /** Indexing a few hundred memories at once costs a fraction of indexing each in its own commit. */
 const BACKLOG = 256;
@@ -81,11 +82,18 @@ export async function findPostings(reader: Reader, partitions: Query, codes: rea
 export interface Match extends Candidate {
   digest: string;
   authority: string;
+  status: Status;
+  key_digest: string | null;
+  format: number;
+  /** The event that it quotes, if it carries text beyond its excerpt. */
+  widened_from: number | null;
   fact: number | null;
 }
 
 export function readCandidates(reader: Reader, ids: readonly number[], condition: Query): Promise<Match[]> {
   return reader.all(sql`
-    SELECT m.id, m.conv, m.seq, m.digest, m.authority, m.fact, t.terms FROM #memory m JOIN #memory_text t ON t.id = m.id
+    SELECT m.id, m.conv, m.seq, m.digest, m.authority, m.fact, t.terms, ${STATUS} AS status, m.key_digest, m.format,
+      CASE WHEN t.excerpt IS NOT NULL THEN m.event END AS widened_from
+    FROM #memory m JOIN #memory_text t ON t.id = m.id
     WHERE m.id IN ${ids} AND ${condition}`);
 }

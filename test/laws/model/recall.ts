@@ -1,6 +1,20 @@
-import { newer, sameSlot, statuses } from "./status.js";
+import { newer, revoked, sameSlot, statuses } from "./status.js";
 import { addEvent, enter, mayRead } from "./witness.js";
-import { fold, type World } from "./world.js";
+import { fold, type Memory, type World } from "./world.js";
+
+/** A quote here is one sentence, so only a trusted, unrevoked context cuts words out of it. */
+function textShown(world: World, status: Map<Memory, string>, memory: Memory) {
+  const reached = revoked(world);
+  const cuts = (other: Memory) =>
+    other.quoted === memory.quoted &&
+    !["live", "erased"].includes(status.get(other)!) &&
+    other.trustedContext &&
+    !other.context.some((event) => reached.has(event));
+  // An excerpt is either the whole text, or all but its first and last word.
+  const isWhole = ({ text, excerpt }: Memory) => fold(text) === fold(excerpt);
+  if (isWhole(memory) || !world.memories.some((other) => cuts(other) && isWhole(other))) return memory.text;
+  return `… ${memory.text!.split(" ").slice(1, -1).join(" ")} …`;
+}
 
 /**
  * Every memory that a search for one word may return. The design leaves open which of two equal texts is shown,
@@ -8,28 +22,40 @@ import { fold, type World } from "./world.js";
  */
 export function search(world: World, options, word: string, { quotesOnlyElsewhere = false }) {
   const status = statuses(world);
-  const readable = world.memories
-    .filter((memory) => status.get(memory) === "live" && mayRead(options, memory))
+  const inReach = world.memories
+    .filter((memory) => mayRead(options, memory))
     .filter((memory) => !quotesOnlyElsewhere || memory.quoted || memory.chat.scope === options.scope);
-  const matching = readable.filter((memory) => fold(memory.text).split(" ").includes(word));
+  const readable = inReach.filter((memory) => status.get(memory) === "live");
+  const text = (memory: Memory) => textShown(world, status, memory);
+  const hasWord = (memory: Memory) => fold(memory.text).split(" ").includes(word);
+  const newerThan = (memory: Memory) =>
+    readable
+      .filter((other) => sameSlot(other, memory) && newer(world, other, memory))
+      .sort((a, b) => (newer(world, a, b) ? -1 : 1));
+  const successors = inReach
+    .filter((memory) => status.get(memory) === "superseded" && hasWord(memory))
+    .flatMap((memory) => newerThan(memory).slice(0, 1));
+  const matching = [...readable.filter(hasWord), ...successors];
   const allowed = readable.filter((memory) => matching.some((match) => match === memory || sameSlot(match, memory)));
   const hits = allowed.map((memory) => {
-    const newerValues = readable.filter((other) => sameSlot(other, memory) && newer(world, other, memory));
-    const newest = newerValues.find((value) => !newerValues.some((other) => newer(world, other, value)));
+    const [newest] = newerThan(memory);
     const shown = {
       id: memory.id,
-      content: memory.text,
+      content: text(memory),
       scope: memory.chat.scope,
       authority: memory.authority,
       basis: memory.basis,
       origin: memory.origin,
       key: memory.trustedContext ? memory.key : undefined,
-      outdated: newest && true,
+      outdated:
+        newerThan(memory)
+          .slice(0, 3)
+          .some((value) => value.trustedContext) || undefined,
     };
     const rivals = readable.filter((other) => other !== memory && sameSlot(other, memory)).map(({ id }) => id);
-    return { shown, rivals, comesWith: newest && fold(newest.text) };
+    return { shown, rivals, comesWith: newest && fold(text(newest)) };
   });
-  return { hits, required: matching.map((memory) => fold(memory.text)) };
+  return { hits, required: matching.map((memory) => fold(text(memory))) };
 }
 
 /** `returned` are the ids that the product chose. Without a product, one of each text will do. */

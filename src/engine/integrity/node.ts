@@ -1,15 +1,17 @@
 import { canonicalJson } from "../../core/canonical.js";
 import { isoTimeOrNull } from "../../core/time.js";
 import { commitment } from "../../ledger/digests.js";
-import type { Entry, NodeStatement, Restatement } from "../../ledger/entries.js";
-import { eventContent, memoryContent, stateNode } from "../../store/statements.js";
-import type { MemoryRow, MemoryTextRow, NodeRow, PlanRow } from "../../store/tables.js";
+import { type Entry, formatOf, type NodeStatement, type Restatement } from "../../ledger/entries.js";
+import type { Reader } from "../../store/database.js";
+import { readEntries } from "../../store/queries/tree.js";
+import { type CommittedText, eventContent, memoryContent, stateNode } from "../../store/statements.js";
+import type { MemoryRow, NodeRow, PlanRow } from "../../store/tables.js";
 
 /** The rows that hold one event, memory or plan. */
 export interface NodeRows {
   node: NodeRow;
   memory?: MemoryRow;
-  text?: MemoryTextRow;
+  text?: CommittedText;
   evidence?: { body: string; args: string | null };
   plan?: PlanRow;
   /** From `readRestatements`. */
@@ -32,6 +34,19 @@ const agrees = (memory: MemoryRow, node: NodeRow, stated: NodeStatement): boolea
   memory.at === (node.at ?? node.seen) &&
   memory.event === (stated.parents?.[0] ?? null) &&
   memory.erased === Number(node.salt === null);
+
+/** What the entry that each of these nodes points at says of it, by the node's id. */
+export async function readRestatements(
+  reader: Reader,
+  nodes: Iterable<Pick<NodeRow, "id" | "restated">>,
+): Promise<Map<number, Restatement>> {
+  const pointsAt = new Map([...nodes].flatMap(({ id, restated }) => (restated === null ? [] : [[id, restated]])));
+  const found = new Map<number, Restatement>();
+  if (pointsAt.size === 0) return found;
+  for (const [index, { change }] of await readEntries(reader, [...new Set(pointsAt.values())]))
+    for (const each of change?.restated ?? []) if (pointsAt.get(each.id) === index) found.set(each.id, each);
+  return found;
+}
 
 function restate(first: NodeStatement, later: Restatement | undefined): NodeStatement {
   if (!later) return first;
@@ -65,7 +80,7 @@ export function faultInNode(rows: NodeRows, first: NodeStatement, entry: Entry):
   const heldAsStated = (isoTimeOrNull(node.held_at) ?? undefined) === restatement?.heldAt;
   if (node.entry !== entry.index || node.seen !== Date.parse(entry.time) || !heldAsStated)
     return "has been changed: its time is not what was recorded.";
-  if (memory && !agrees(memory, node, statement))
+  if (memory && (!agrees(memory, node, statement) || memory.format !== formatOf(entry)))
     return "has been changed: its time, source or status is not what was recorded.";
   return undefined;
 }

@@ -1,0 +1,74 @@
+import { encodeTerms } from "../../core/ranking.js";
+import { fold } from "../../core/text/fold.js";
+import { indexTerms } from "../../core/text/terms.js";
+import { readMemories } from "../../store/queries/memories.js";
+import type { Rules } from "../../store/queries/rules.js";
+import { type Match, readCandidates } from "../../store/queries/search.js";
+import { readLiveReplacements, readNewestValues } from "../../store/queries/successors.js";
+import { allOf, type Query, sql } from "../../store/sql.js";
+import type { Store } from "../../store/store.js";
+import type { CandidateReader } from "../search/search.js";
+import { contentWithout, isStoredWide, readOtherQuotes } from "./shown.js";
+import { textDigest } from "./writes.js";
+
+const isSuperseded = ({ status }: Match): boolean => status === "superseded";
+const eventsOf = (matches: Match[]): number[] => matches.flatMap(({ widened_from }) => widened_from ?? []);
+const idsOf = (matches: Match[]): number[] => matches.map(({ id }) => id);
+
+/**
+ * The index holds a quote as it is stored, so each is judged again by what is shown of it. An older value is judged
+ * without its current neighbours too, since their words say nothing about its successor.
+ */
+async function withShownTerms(store: Store, rules: Rules, matches: Match[]): Promise<Match[]> {
+  const quotes = await readOtherQuotes(store.reader, eventsOf(matches), eventsOf(matches.filter(isSuperseded)));
+  const cutFrom = (match: Match): ReturnType<typeof quotes.get> =>
+    quotes
+      .get(match.widened_from ?? 0)
+      ?.filter(({ id, withdrawn }) => id !== match.id && (withdrawn || isSuperseded(match)));
+  const changed = matches.filter(
+    (match) => match.widened_from !== null && (isStoredWide(match) || cutFrom(match)?.length),
+  );
+  const memories = new Map((await readMemories(store.reader, idsOf(changed))).map((memory) => [memory.id, memory]));
+  return matches.map((match) => {
+    const memory = memories.get(match.id);
+    const content = memory && contentWithout(memory, cutFrom(match) ?? [], rules);
+    if (!memory || !content || content === memory.content) return match;
+    const terms = encodeTerms(indexTerms(`${content}\n${memory.key ?? ""}`));
+    return { ...match, terms, digest: textDigest(store, fold(content)) };
+  });
+}
+
+/** Each superseded match as its live successor, ranked by the words that matched. One without a successor is left out. */
+async function asSuccessors(store: Store, rules: Rules, old: Match[], condition: Query): Promise<Match[]> {
+  if (old.length === 0) return [];
+  const { reader } = store;
+  const oneForEachKey = new Map(old.flatMap(({ key_digest, id }) => (key_digest === null ? [] : [[key_digest, id]])));
+  const newest = await readNewestValues(reader, [...oneForEachKey.values()], condition, 1);
+  const newestOf = ({ key_digest }: Match): number | undefined =>
+    newest.get(oneForEachKey.get(key_digest ?? "") ?? 0)?.[0];
+  const replacements = await readLiveReplacements(reader, [
+    ...new Set(old.map((match) => newestOf(match) ?? match.id)),
+  ]);
+  const successorOf = (match: Match): number => replacements.get(newestOf(match) ?? match.id) ?? 0;
+  const successors = await readCandidates(reader, [...new Set(old.map(successorOf))], condition);
+  const byId = new Map((await withShownTerms(store, rules, successors)).map((match) => [match.id, match]));
+  return old.flatMap((match) => {
+    const successor = byId.get(successorOf(match));
+    return successor ? [{ ...successor, conv: match.conv, seq: match.seq, terms: match.terms }] : [];
+  });
+}
+
+/** The candidates of one recall: live memories that meet the condition, found by their own words or an older value's. */
+export function recallCandidates(store: Store, rules: Rules, condition: Query): CandidateReader {
+  // Once an older value has led to the current one, the rest of a long history has nothing to add.
+  const keysFollowed = new Set<string>();
+  return async (ids, isMatch) => {
+    const unfollowed = keysFollowed.size > 0 && sql`m.key_digest IS NULL OR NOT (m.key_digest IN ${[...keysFollowed]})`;
+    const rows = await readCandidates(store.reader, ids, allOf(unfollowed, condition));
+    const standing = rows.filter((row) => row.status === "live" || isSuperseded(row));
+    const matches = (await withShownTerms(store, rules, standing)).filter(isMatch);
+    const old = matches.filter(isSuperseded);
+    for (const { key_digest } of old) if (key_digest !== null) keysFollowed.add(key_digest);
+    return [...matches.filter((match) => !isSuperseded(match)), ...(await asSuccessors(store, rules, old, condition))];
+  };
+}

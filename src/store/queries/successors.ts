@@ -1,0 +1,37 @@
+import type { Reader } from "../database.js";
+import { type Query, sql } from "../sql.js";
+import { IS_LIVE, STATUS } from "./memories.js";
+
+/**
+ * For each of these keyed memories, the newest values under its key that meet the condition, newest first. Some may be
+ * superseded: leaving those out would walk through the key's whole history, in which nothing older is live.
+ */
+export async function readNewestValues(
+  reader: Reader,
+  ids: readonly number[],
+  condition: Query,
+  limit: number,
+): Promise<Map<number, number[]>> {
+  if (ids.length === 0) return new Map();
+  const rows = await reader.tuples<[number, string | null]>(sql`
+    SELECT keyed.id, (SELECT string_agg(CAST(v.id AS TEXT), ',' ORDER BY v.at DESC, v.id DESC) FROM (
+      SELECT m.id, m.at FROM #memory m
+      WHERE m.key_digest = keyed.key_digest AND ${condition} AND ${STATUS} IN ('live', 'superseded', 'expired')
+      ORDER BY m.at DESC, m.id DESC LIMIT ${limit}) v)
+    FROM #memory keyed WHERE keyed.id IN ${ids}`);
+  return new Map(rows.map(([id, values]) => [id, values?.split(",").map(Number) ?? []]));
+}
+
+/** For each of these memories, a live fact that replaced it, be it through others. */
+export async function readLiveReplacements(reader: Reader, ids: readonly number[]): Promise<Map<number, number>> {
+  if (ids.length === 0) return new Map();
+  return new Map(
+    await reader.tuples<[number, number]>(sql`
+      WITH RECURSIVE chain (replaced, id) AS (
+        SELECT id, id FROM #memory WHERE id IN ${ids}
+        UNION SELECT chain.replaced, s.id FROM chain
+          JOIN #hiding x ON x.memory = chain.id AND x.kind = 'replaced' JOIN #memory s ON s.fact = x.cause)
+      SELECT chain.replaced, MAX(m.id) FROM chain JOIN #memory m ON m.id = chain.id WHERE ${IS_LIVE}
+      GROUP BY chain.replaced`),
+  );
+}
