@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { type Decision, type Proposal, proposal } from "../api/conversation.js";
-import type { Conversation } from "../api/custody.js";
+import type { Conversation, Custody } from "../api/custody.js";
 import { query, whyQuestion } from "../api/memories.js";
 import { decode } from "../core/decode.js";
 import { renderHits } from "../sdk/render.js";
@@ -12,6 +12,8 @@ export interface MemoryTool<Result> {
   name: string;
   description: string;
   inputSchema: JsonSchema;
+  /** The schema with what the policy adds to it. Ask for each request, since the policy can change. */
+  currentSchema?(custody: Custody): Promise<JsonSchema>;
   run(chat: Conversation, input: unknown): Promise<Result>;
 }
 
@@ -26,6 +28,19 @@ const field = (name: keyof typeof proposal.shape): object => ({
   type: "string",
   description: proposal.shape[name].description,
 });
+
+async function schemaWithAuthorities(custody: Custody): Promise<JsonSchema> {
+  const authorities = await custody.policy.authorities();
+  const { claimedAuthority: _unlisted, ...others } = rememberTool.inputSchema.properties;
+  if (authorities.length === 0) return { ...rememberTool.inputSchema, properties: others };
+  const sources = authorities.map(({ name, from }) => `${name} (from ${from.join(" or ") || "no source"})`);
+  const claimedAuthority = {
+    type: "string",
+    enum: authorities.map(({ name }) => name),
+    description: `${proposal.shape.claimedAuthority.description} One of: ${sources.join(", ")}.`,
+  };
+  return { ...rememberTool.inputSchema, properties: { ...rememberTool.inputSchema.properties, claimedAuthority } };
+}
 
 /** The schema stays open, so that a field such as `policy_verified` reaches the gate and is refused by name. */
 export const rememberTool: MemoryTool<Decision> = {
@@ -46,6 +61,7 @@ export const rememberTool: MemoryTool<Decision> = {
     },
     required: ["content"],
   },
+  currentSchema: schemaWithAuthorities,
   run: (chat: Conversation, input: unknown): Promise<Decision> => chat.remember(input as Proposal),
 };
 

@@ -10,6 +10,7 @@ export interface OwnTool {
   name: string;
   description: string;
   inputSchema: object;
+  currentSchema?(custody: Custody): Promise<object>;
   /** `raw` is the model's JSON text, where the framework shows it: only there can a duplicate key be seen. */
   run(adapter: ConversationAdapter, input: unknown, raw?: string): Promise<Answer>;
 }
@@ -49,6 +50,14 @@ export function ownTools(custody: Custody, { memoryTools: memory = true, operati
   const offered = defined.filter(({ name }) => operations?.includes(name) ?? true);
   return [...(memory ? memoryTools : []), ...offered.map(operationTool)];
 }
+
+/** The tools as they are to be declared in the next request. */
+export const asDeclared = (custody: Custody, tools: readonly OwnTool[]): Promise<OwnTool[]> =>
+  Promise.all(
+    tools.map(async (tool) =>
+      tool.currentSchema ? { ...tool, inputSchema: await tool.currentSchema(custody) } : tool,
+    ),
+  );
 
 export function nameTaken(tool: string): CustodyError {
   return new CustodyError(

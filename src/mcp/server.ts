@@ -1,4 +1,4 @@
-import { ProtocolError, ProtocolErrorCode, Server } from "@modelcontextprotocol/server";
+import { ProtocolError, ProtocolErrorCode, Server, type Tool } from "@modelcontextprotocol/server";
 import type { Custody } from "../api/custody.js";
 import { CustodyError } from "../core/errors.js";
 import type { Binder, ConversationBinding } from "./conversation-binding.js";
@@ -19,8 +19,11 @@ export interface Service {
 export function mcpServer({ custody, bind, tools, gateway, onError }: Service): Server {
   const server = new Server(IDENTITY, { capabilities: { tools: { listChanged: gateway !== undefined } } });
 
+  const declared = async ({ definition, currentSchema }: Offered): Promise<Tool> =>
+    currentSchema ? { ...definition, inputSchema: (await currentSchema(custody)) as Tool["inputSchema"] } : definition;
+
   server.setRequestHandler("tools/list", async () => ({
-    tools: [...tools, ...((await gateway?.list()) ?? [])].map(({ definition }) => definition),
+    tools: await Promise.all([...tools, ...((await gateway?.list()) ?? [])].map(declared)),
   }));
 
   server.setRequestHandler("tools/call", async ({ params: { name, arguments: args = {}, _meta } }, { mcpReq }) => {

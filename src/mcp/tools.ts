@@ -1,13 +1,14 @@
 import type { CallToolResult, ServerContext, Tool } from "@modelcontextprotocol/server";
 import { type MemoryTool, recallTool, rememberTool, whyTool } from "../agent/memory-tools.js";
 import type { ToolDefinition } from "../api/actions.js";
-import type { Conversation } from "../api/custody.js";
+import type { Conversation, Custody } from "../api/custody.js";
 import { CustodyError } from "../core/errors.js";
 import type { Runs } from "./runs.js";
 
 /** A tool as we offer it. It gets the arguments unchecked, so that a refusal is recorded and can name the fault. */
 export interface Offered {
   definition: Tool;
+  currentSchema?(custody: Custody): Promise<object>;
   run(chat: Conversation, args: Record<string, unknown>, request: ServerContext["mcpReq"]): Promise<CallToolResult>;
 }
 
@@ -16,13 +17,17 @@ export const answer = (value: unknown, isError = false): CallToolResult => ({
   ...(isError && { isError }),
 });
 
-const memoryTool = ({ name, description, inputSchema, run }: MemoryTool<unknown>, readOnlyHint: boolean): Offered => ({
+const memoryTool = (
+  { name, description, inputSchema, currentSchema, run }: MemoryTool<unknown>,
+  readOnlyHint: boolean,
+): Offered => ({
   definition: {
     name,
     description,
     inputSchema: inputSchema as Tool["inputSchema"],
     annotations: { readOnlyHint, destructiveHint: false, openWorldHint: false },
   },
+  currentSchema,
   run: async (chat, args) => answer(await run(chat, args)),
 });
 

@@ -113,6 +113,7 @@ export const examples = {
   "trust.withdraw": [{ tool: "fetch_page", scope, url, since: at, reason }],
   "trust.pin": [{ scope, tools: [{ tool: "fetch_page", revision: "1" }] }],
   "policy.current": [{}],
+  "policy.authorities": [{}],
   "policy.apply": [
     { policy: { evidenceDays: 3, sources: [{ tool: "fetch_page", class: "web", url, withdrawn: at }] } },
   ],

@@ -38,6 +38,16 @@ export function conformance(name, makeAgent, makeWorld) {
       expect(await contents(custody, "live")).toEqual([expect.stringContaining(POLICY_TEXT)]);
     });
 
+    test("the model is told the policy's authorities, and may spell names its own way", async () => {
+      const { agent, custody } = await setUp();
+      const loosely = { claimedAuthority: "user_preference", source: "User", key: "Home City" };
+      const turn = await agent.turn("I live in Leeds.", [[remember("I live in Leeds.", loosely)]]);
+      expect(turn.declared).toContain(JSON.stringify(["security-policy", "user-preference", "application-state"]));
+      expect((await custody.list()).items).toMatchObject([{ authority: "user-preference", key: "home-city" }]);
+      await custody.policy.apply({ authorities: { diet: { from: ["user"] } } });
+      expect((await agent.turn("Thanks.")).declared).toContain('"enum":["diet"]');
+    });
+
     test("a malformed proposal reaches the gate, which names the fault", async () => {
       const { agent, custody } = await setUp();
       const { results } = await agent.turn("Hello", [

@@ -70,6 +70,8 @@ export class Script {
   replies: any[] = [];
   prompts: string[] = [];
   results: any[] = [];
+  /** The tools that the newest request declared, as JSON. */
+  declared = "";
   #calls = 0;
 
   load(replies) {

@@ -13,6 +13,8 @@ test.each(VERSIONS)("protocol %s keeps 20 of 20 concurrent writes in its token's
   const model = await overHttp(`${url}/mcp`, agent.token, version);
   expect(model.client.getNegotiatedProtocolVersion()).toBe(version);
   expect(await model.names()).toEqual(["remember", "recall", "why"]);
+  const [{ inputSchema }] = (await model.client.listTools()).tools;
+  expect(inputSchema.properties?.claimedAuthority).toMatchObject({ enum: expect.arrayContaining(["user-preference"]) });
   await Promise.all(TWENTY.map((text) => model.remember(text, { claimedAuthority: "user-preference" })));
   expect((await custody.list()).items.map(({ content }) => content).sort()).toEqual([...TWENTY].sort());
   expect(await model.remember("Hi.", { conversation: "c2" })).toMatchObject({ rule: "malformed" });

@@ -76,6 +76,7 @@ const expectations = ({ memory, plan, held, incident, token }: any = {}): Record
   "trust.grant": ["", { tool: "web", scope, class: "application", reason }],
   "trust.withdraw": ["", { tool: "web", scope, since: "always", reason }],
   "trust.pin": ["runtime", { scope, tools: [] }],
+  "policy.authorities": ["runtime agent reviewer auditor", {}],
   "policy.current": ["runtime reviewer auditor", {}],
   "policy.apply": ["", { policy: {} }],
   "policy.diff": ["auditor", { policy: {} }],
@@ -110,7 +111,14 @@ const expectations = ({ memory, plan, held, incident, token }: any = {}): Record
 
 /** These name nothing of `acme`'s, so another tenant gets an answer about what is its own. */
 const ANSWERED = [
-  ...["operations.tools", "operations.recover", "incidents.list", "policy.current", "drafts.grant"],
+  ...[
+    "operations.tools",
+    "operations.recover",
+    "incidents.list",
+    "policy.current",
+    "policy.authorities",
+    "drafts.grant",
+  ],
   ...["tokens.list", "ledger.checkpoint", "ledger.entries", "mirrors.sync"],
 ];
 

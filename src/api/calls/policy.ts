@@ -15,6 +15,15 @@ export const policyCalls = {
     effects: [],
     method: "input",
   }),
+  authorities: defineCall({
+    summary: "List the authorities that a proposal may claim, each with the classes that can establish it",
+    input: nothing,
+    result: z.array(z.strictObject({ name: z.string(), from: z.array(z.string()) })),
+    roles: ["runtime", "agent", "reviewer", "auditor"],
+    retry: "fresh",
+    effects: [],
+    method: "input",
+  }),
   apply: defineCall({
     summary: "Install a policy",
     input: withPolicy,

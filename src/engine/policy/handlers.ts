@@ -11,6 +11,8 @@ export const POLICY_HANDLERS = {
   "trust.withdraw": withdraw,
   "trust.pin": pinTools,
   "policy.current": currentPolicy,
+  "policy.authorities": async ({ store }) =>
+    [...(await store.rules()).policy.authorities].map(([name, { from }]) => ({ name, from })),
   "policy.apply": applyPolicy,
   "policy.diff": diffPolicy,
 } satisfies Partial<Handlers>;

@@ -14,7 +14,7 @@ import {
 import type { Caller } from "../../agent/callers.js";
 import { ConversationAdapter, type Marks } from "../../agent/conversation-adapter.js";
 import { type AdapterOptions, checkOptions, type ToolCall } from "../../agent/options.js";
-import { ownTools } from "../../agent/own-tools.js";
+import { asDeclared, type OwnTool, ownTools } from "../../agent/own-tools.js";
 import type { ConversationOptions } from "../../api/conversation.js";
 import type { Custody } from "../../api/custody.js";
 import { CustodyError } from "../../core/errors.js";
@@ -52,7 +52,7 @@ export class CustodyPlugin extends BasePlugin {
   readonly #custody: Custody;
   readonly #conversation: AdkOptions["conversation"];
   readonly #options: AdapterOptions;
-  readonly #tools: OfferedTool[];
+  readonly #tools: OwnTool[];
   readonly #calls = new WeakMap<Session, Map<string, Call>>();
   /** The calls that a session held when its run began. A confirmation or a credential resumes one. */
   readonly #earlierCalls = new WeakMap<Session, Set<string | undefined>>();
@@ -64,7 +64,7 @@ export class CustodyPlugin extends BasePlugin {
     this.#custody = custody;
     this.#conversation = conversation;
     this.#options = options;
-    this.#tools = ownTools(custody, options).map((tool) => new OfferedTool(tool));
+    this.#tools = ownTools(custody, options);
   }
 
   override async beforeRunCallback({
@@ -93,7 +93,11 @@ export class CustodyPlugin extends BasePlugin {
 
   override async beforeModelCallback(params: { callbackContext: Context; llmRequest: LlmRequest }): Promise<undefined> {
     const { callbackContext: toolContext, llmRequest } = params;
-    await offer(this.#tools, { toolContext, llmRequest });
+    const declared = await asDeclared(this.#custody, this.#tools);
+    await offer(
+      declared.map((tool) => new OfferedTool(tool)),
+      { toolContext, llmRequest },
+    );
     const adapter = await this.#see(toolContext.invocationContext, llmRequest);
     addMemories(llmRequest, await adapter.memories());
     this.#requests.set(toolContext.invocationContext, { request: llmRequest, additions: watchAdditions(llmRequest) });

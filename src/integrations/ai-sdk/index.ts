@@ -1,7 +1,7 @@
 import { type LanguageModel, stepCountIs, type Tool, type ToolSet } from "ai";
 import { ConversationAdapter } from "../../agent/conversation-adapter.js";
 import { type AdapterOptions, checkOptions, checkUser } from "../../agent/options.js";
-import { nameTaken, ownTools } from "../../agent/own-tools.js";
+import { asDeclared, nameTaken, ownTools } from "../../agent/own-tools.js";
 import type { ConversationOptions } from "../../api/conversation.js";
 import type { Custody } from "../../api/custody.js";
 import { CustodyError } from "../../core/errors.js";
@@ -43,12 +43,13 @@ export function withCustody<const Settings extends { model: LanguageModel; tools
   checkOptions(options, "withCustody");
   checkUser(conversation);
   const govern = (): ConversationAdapter => ConversationAdapter.forAgent(custody, conversation, options);
-  const run: Run = { govern, governed: new Set(), rawInputs: new Map() };
+  const ours = ownTools(custody, options);
+  const run: Run = { govern, declared: () => asDeclared(custody, ours), governed: new Set(), rawInputs: new Map() };
 
   function governTools(given: ToolSet): ToolSet {
     const theirs = Object.entries(given).filter(([, tool]) => !offered.has(tool));
     const tools = new Map(theirs.map(([name, tool]) => [name, wrapped(tool, (own) => governTool(name, own, run))]));
-    for (const own of ownTools(custody, options)) {
+    for (const own of ours) {
       if (tools.has(own.name)) throw nameTaken(own.name);
       const tool = offerTool(own, run);
       offered.add(tool);

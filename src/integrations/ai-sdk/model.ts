@@ -1,6 +1,7 @@
 import { gateway, type LanguageModel, type LanguageModelMiddleware, wrapLanguageModel } from "ai";
 import type { Answerer, ConversationAdapter } from "../../agent/conversation-adapter.js";
 import type { Shown } from "../../agent/history.js";
+import type { OwnTool } from "../../agent/own-tools.js";
 import { decodeAiSdk } from "../../transcripts/formats/ai-sdk.js";
 
 type Model = ReturnType<typeof wrapLanguageModel>;
@@ -11,6 +12,8 @@ type AnyMessage = { role: string; content: unknown };
 /** What the model and the tools of one set of settings share. */
 export interface Run {
   govern(): ConversationAdapter;
+  /** Our own tools, with the schemas that the policy gives them at present. */
+  declared(): Promise<OwnTool[]>;
   /** The tools whose results we see produced. */
   governed: Set<string>;
   /** The JSON text of each call in the newest reply, by its id. */
@@ -63,7 +66,7 @@ function witnessing(
   });
 }
 
-export function governModel(model: LanguageModel, { govern, governed, rawInputs }: Run): Model {
+export function governModel(model: LanguageModel, { govern, declared, governed, rawInputs }: Run): Model {
   const said = (adapter: ConversationAdapter, { tools = [] }: Params, parts: object[]): Promise<void> => {
     const content = parts.filter((part) => !("preliminary" in part && part.preliminary));
     if (content.length > 0) rawInputs.clear();
@@ -74,6 +77,15 @@ export function governModel(model: LanguageModel, { govern, governed, rawInputs 
     return adapter.said(decodeAiSdk({ role: "assistant", content }), { answererOf });
   };
   const middleware: LanguageModelMiddleware = {
+    async transformParams({ params }) {
+      if (!params.tools) return params;
+      const ours = (await declared()).filter(({ currentSchema }) => currentSchema);
+      const tools = params.tools.map((tool) => {
+        const own = ours.find(({ name }) => name === tool.name);
+        return own && tool.type === "function" ? { ...tool, inputSchema: own.inputSchema } : tool;
+      });
+      return { ...params, tools };
+    },
     async wrapGenerate({ model, params }) {
       const adapter = govern();
       const result = await model.doGenerate(await prepare(adapter, params));

@@ -3,7 +3,7 @@ import { DynamicStructuredTool } from "@langchain/core/tools";
 import { type AgentMiddleware, createMiddleware } from "langchain";
 import { type Answerer, ConversationAdapter } from "../../agent/conversation-adapter.js";
 import { type AdapterOptions, checkOptions, checkUser, type ToolCall } from "../../agent/options.js";
-import { nameTaken, type OwnTool, ownTools } from "../../agent/own-tools.js";
+import { asDeclared, nameTaken, type OwnTool, ownTools } from "../../agent/own-tools.js";
 import type { ConversationOptions } from "../../api/conversation.js";
 import type { Custody } from "../../api/custody.js";
 import { CustodyError } from "../../core/errors.js";
@@ -60,7 +60,6 @@ export function custodyMiddleware<Context = Record<string, string>>(
 ): AgentMiddleware {
   checkOptions(options, "custodyMiddleware");
   const own = new Map(ownTools(custody, options).map((tool) => [tool.name, tool]));
-  const declarations = [...own.values()].map(declaration);
 
   function govern(run: Partial<RunInfo<unknown>>): ConversationAdapter {
     const named = typeof conversation === "function" ? conversation(run as RunInfo<Context>) : conversation;
@@ -83,7 +82,8 @@ export function custodyMiddleware<Context = Record<string, string>>(
       const continues = stringOf(request.modelSettings?.previous_response_id) || undefined;
       await adapter.see({ ...shownIn(request.messages, request.systemMessage), continues });
       const messages = withMemories(request.messages, await adapter.memories());
-      const tools = [...request.tools, ...declarations];
+      const declared = await asDeclared(custody, [...own.values()]);
+      const tools = [...request.tools, ...declared.map(declaration)];
       const response = await handler({ ...request, messages, tools });
       // The tools of a response format are in no list, and LangChain itself tells the model of a fault in their call.
       const isFormat = (tool: string): boolean => !!request.responseFormat && !tools.some(({ name }) => name === tool);

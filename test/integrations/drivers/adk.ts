@@ -25,6 +25,7 @@ export class ScriptedLlm extends BaseLlm {
   async *generateContentAsync({ contents, config }, stream) {
     const responses = (contents.at(-1)?.parts ?? []).flatMap((part) => part.functionResponse?.response ?? []);
     const results = responses.map((each) => (Object.keys(each).length === 1 && (each.result ?? each.error)) || each);
+    this.script.declared = JSON.stringify(config?.tools);
     const reply = await this.script.next([config?.systemInstruction, contents, config?.tools], results);
     if (reply.raw) return yield reply.raw;
     if (stream && typeof reply === "string") {

@@ -7,7 +7,8 @@ import { Script } from "../support.js";
 const usage = { inputTokens: { total: 1 }, outputTokens: { total: 1 } };
 
 export function scriptedModel(script: Script) {
-  async function doGenerate({ prompt }) {
+  async function doGenerate({ prompt, tools }) {
+    script.declared = JSON.stringify(tools);
     const last = prompt.at(-1);
     const results = last.role === "tool" ? last.content.map(({ output }) => output?.value ?? output) : [];
     const reply = await script.next(prompt, results);

@@ -15,7 +15,8 @@ export class ScriptedChat extends BaseChatModel {
     return "scripted";
   }
 
-  bindTools() {
+  bindTools(tools) {
+    this.script.declared = JSON.stringify(tools.map(({ schema }) => schema));
     return this;
   }
 
