@@ -1,5 +1,5 @@
 import { groupBy } from "../core/groups.js";
-import { type Fields, isObject } from "../core/objects.js";
+import type { Fields } from "../core/objects.js";
 import type { Format } from "./format-names.js";
 import { decodeAdk } from "./formats/adk.js";
 import { decodeAiSdk } from "./formats/ai-sdk.js";
@@ -11,7 +11,9 @@ import { decodeOtel } from "./formats/otel-messages.js";
 import { contentBlocks, type Message, opaqueBlock } from "./message.js";
 import { below, type Located, locateAll, readingAt } from "./places.js";
 import { type MessageFormat, recognizeMessages } from "./recognize.js";
+import { sharesOf, userOf } from "./speakers.js";
 import { type Header, type Reading, Thread, type Transcript } from "./threads.js";
+import { messageTime } from "./timestamps.js";
 import { expectList, fieldsOf, invalid, isAbsent, optionalName } from "./values.js";
 
 const DECODERS: Record<MessageFormat, (message: unknown) => Message> = {
@@ -46,17 +48,20 @@ export const isEnvelope = (value: Fields): boolean =>
 const conversationId = (holder: Fields): unknown =>
   CONVERSATION_ID.map((field) => holder[field]).find((id) => !isAbsent(id));
 
-export function userOf(holder: Fields): string | undefined {
-  const user = holder.user_id ?? holder.userId ?? holder.user ?? fieldsOf(holder.metadata).user_id;
-  return optionalName(isObject(user) ? (user.id ?? user) : user, "The user");
-}
-
 /** A decoder passes over another format's fields, and a lost call or result would leave later text looking clean. */
 function decode(value: unknown, format: MessageFormat, recognized: MessageFormat | undefined): Message {
   const message = DECODERS[format](value);
   const shown = recognized === format ? undefined : recognizeMessages([value]);
   if (!shown || shown === format || message.blocks.length >= DECODERS[shown](value).blocks.length) return message;
   throw invalid(`This message is ${shown}, not ${format}. Name that format, or none.`);
+}
+
+function systemMessage(value: unknown): Message {
+  const content = fieldsOf(value).parts ?? fieldsOf(value).content ?? value;
+  const blocks = contentBlocks(content, (part) =>
+    typeof part.text === "string" ? { type: "text", text: part.text } : opaqueBlock(part),
+  );
+  return { speaker: "system", blocks };
 }
 
 function translate(
@@ -69,17 +74,17 @@ function translate(
   if (asked === "claude-code") throw invalid("This is not a Claude Code log. Name another format, or none.");
   const recognized = recognizeMessages(messages.map(({ value }) => value));
   const format = asked ?? recognized ?? implied ?? "openai-chat";
-  const thread = new Thread({ ...header, format });
-  if (system) {
-    const content = fieldsOf(system.value).parts ?? fieldsOf(system.value).content ?? system.value;
-    const blocks = (): Message["blocks"] =>
-      contentBlocks(content, (part) =>
-        typeof part.text === "string" ? { type: "text", text: part.text } : opaqueBlock(part),
-      );
-    readingAt(system.place, () => thread.push({ speaker: "system", blocks: blocks() }));
-  }
-  for (const { value, place } of messages) readingAt(place, () => thread.push(decode(value, format, recognized)));
-  return [thread.transcript()];
+  const decoded = messages.map(({ value, place }) => ({
+    value,
+    place,
+    message: readingAt(place, () => decode(value, format, recognized)),
+  }));
+  if (system) decoded.unshift({ ...system, message: readingAt(system.place, () => systemMessage(system.value)) });
+  return sharesOf(decoded, header.user).map(({ messages: own, partial = header.partial, user, speaker }) => {
+    const thread = new Thread({ ...header, format, partial, user, speaker });
+    for (const { message, place } of own) readingAt(place, () => thread.push(message));
+    return thread.transcript();
+  });
 }
 
 /** The reply, where a request was logged together with it. */
@@ -106,6 +111,7 @@ export function readEnvelope({ value, place }: Located, format?: Format): Transc
   const header = {
     id: optionalName(envelope.id ?? conversationId(envelope), "The conversation's id"),
     user: userOf(envelope),
+    startedAt: messageTime(envelope),
     agent: typeof envelope.agent === "string" ? optionalName(envelope.agent, '"agent"') : undefined,
     partial: Boolean(heldAtProvider) || envelope.partial === true,
     place,

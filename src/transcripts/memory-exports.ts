@@ -1,13 +1,15 @@
 import type { Fields } from "../core/objects.js";
-import { userOf } from "./conversation.js";
 import { readJsonValues } from "./json-source.js";
 import { type Located, locateAll, type Problem, problemOf } from "./places.js";
+import { userOf } from "./speakers.js";
 import { recordedTime } from "./timestamps.js";
 import { defined, expectFields, expectList, expectText, fieldsOf, invalid } from "./values.js";
 
 interface ExportedMemory {
   text: string;
   user?: string;
+  /** It was learnt in one session, and so probably from one person. */
+  ofSession?: boolean;
   /** Epoch milliseconds of its last change. */
   at?: number;
 }
@@ -24,6 +26,7 @@ export interface MemoryExport {
 }
 
 const LISTS = ["results", "memories", "entities", "relations"];
+const SESSION_FIELDS = ["run_id", "runId", "session_id", "sessionId"];
 const hasText = (text: string): boolean => /\S/.test(text);
 
 function entityTexts(entity: Fields): string[] {
@@ -46,7 +49,9 @@ function readRecord(value: unknown): [MemoryExport["format"], ExportedMemory[]] 
           ? "createdAt"
           : "created_at";
     const text = expectText(record.memory ?? "", "memory");
-    return ["mem0", [defined({ text, user: userOf(record), at: recordedTime(record[field], field) })]];
+    const user = userOf(record);
+    const ofSession = (!user && SESSION_FIELDS.some((each) => record[each])) || undefined;
+    return ["mem0", [defined({ text, user, ofSession, at: recordedTime(record[field], field) })]];
   }
   if ("relationType" in record || record.type === "relation") {
     const text = ["from", "relationType", "to"].map((field) => expectText(record[field], field)).join(" ");

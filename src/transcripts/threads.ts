@@ -9,6 +9,10 @@ import { defined } from "./values.js";
 export interface Header {
   id?: string;
   user?: string;
+  /** The name on the user's messages. It may be no id, so any user that is known comes first. */
+  speaker?: string;
+  /** Epoch milliseconds. */
+  startedAt?: number;
   agent?: string;
   partial?: boolean;
   /** The id of the conversation that called this one. */
@@ -46,7 +50,12 @@ export class Thread {
 
   push(message: Message): Translated[] {
     const translated = this.#translator.push(message);
-    for (const { step } of translated) checkSize(step, this.steps.push(step));
+    const { startedAt } = this.header;
+    for (const { step } of translated) {
+      // A result may be much later than the start, and with no time it falls in the window of every incident.
+      if (startedAt !== undefined && (step.kind === "user" || step.kind === "model")) step.at ??= startedAt;
+      checkSize(step, this.steps.push(step));
+    }
     return translated;
   }
 

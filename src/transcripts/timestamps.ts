@@ -27,6 +27,6 @@ export function recordedTime(value: unknown, field: string): number | undefined 
 }
 
 export function messageTime(message: Fields): number | undefined {
-  const field = ["timestamp", "created_at", "createdAt"].find((key) => !isAbsent(message[key]));
+  const field = ["timestamp", "created_at", "createdAt", "create_time"].find((key) => !isAbsent(message[key]));
   return field === undefined ? undefined : recordedTime(message[field], field);
 }

@@ -152,6 +152,8 @@ test("a file reads the same however it was saved, and a bad one names its fault"
   expect(expected).toMatchObject([{ name: "crm", command: "crm", args: ["-v"] }]);
   expect(await read(`\ufeff${clean.replaceAll("\n", "\r\n")}\r\n\r\n`)).toEqual(expected);
   expect(await read(clean.replace("mcpServers", "servers"))).toEqual(expected);
+  expect(await read(`// Ours\n${clean.replace('"-v"', '"-v", /* loud */').replace(/}$/, ",}")}`)).toEqual(expected);
+  await expect(read("[".repeat(500_000))).rejects.toThrow("nested");
   await expect(read(clean.replace('"crm",', '"crm"'))).rejects.toThrow("servers.json:5");
   for (const [mcpServers, cause] of [
     [undefined, "mcpServers"],

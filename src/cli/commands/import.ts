@@ -15,8 +15,13 @@ interface Flags extends Common {
   class: string;
   source?: string;
   user?: string;
+  shared?: boolean;
   reason: string;
 }
+
+const NO_OWNER =
+  'It has a "run_id" and no "user_id", so everyone would recall it and no erasure of a user would find it. ' +
+  'Give it a "user_id", name its user with --user, or pass --shared.';
 
 async function grantOnce(custody: Custody, { scope, class: given, reason }: Flags, tool: string): Promise<void> {
   const { grants, withdrawals } = await custody.trust.list({ scope });
@@ -35,14 +40,19 @@ async function grantOnce(custody: Custody, { scope, class: given, reason }: Flag
 /** Each record is a conversation of its own, known by its content, so its place in the file does not matter. */
 function* itemsOf(flags: Flags, { records, problems }: MemoryExport, tool: string, name: string): Generator<Item> {
   for (const problem of problems) yield { problem };
-  for (const [index, { text, user = flags.user, at }] of records.entries()) {
+  for (const [index, { text, user = flags.user, ofSession, at }] of records.entries()) {
+    const place = `${name}, record ${index + 1}`;
+    if (ofSession && user === undefined && !flags.shared) {
+      yield { problem: { place, message: NO_OWNER } };
+      continue;
+    }
     yield {
       input: {
-        conversation: { scope: flags.scope, user },
+        conversation: { scope: flags.scope, user, shared: flags.shared },
         steps: [{ kind: "tool", tool, result: text, at }],
         keep: ["tool"],
       },
-      place: `${name}, record ${index + 1}`,
+      place,
     };
   }
 }
@@ -98,6 +108,7 @@ export function register(program: Command): void {
     )
     .option("--source <name>", "the tool name to revoke them by (default: import:mem0 or import:mcp-memory)")
     .option("--user <id>", "the user of records that name none")
+    .option("--shared", "let everyone in the scope recall the records")
     .option("--reason <text>", "why they get this class, for the ledger", "Imported from another memory store.")
     .action(importMemories);
 }

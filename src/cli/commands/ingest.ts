@@ -19,6 +19,7 @@ interface Flags extends Common {
   user?: string;
   agent?: string;
   shared?: boolean;
+  userTag?: string[];
   keep?: Keep;
   at?: number;
   format?: Format;
@@ -46,10 +47,10 @@ function pastTime(text: string): number {
 }
 
 function importOf(flags: Flags, transcript: Transcript): ImportInput {
-  const { id, user = flags.user, agent = flags.agent, partial, parent, steps } = transcript;
+  const { id, speaker, user = flags.user ?? speaker, agent = flags.agent, partial, parent, steps } = transcript;
   const { scope, shared, keep = ["user"], at } = flags;
   return {
-    conversation: { id, scope, user, agent, shared, partial, parent },
+    conversation: { id, scope, user, agent, shared, partial, parent, userTags: flags.userTag },
     steps:
       at === undefined
         ? steps
@@ -148,6 +149,11 @@ export function register(program: Command): void {
     .option("--user <id>", "the user of conversations that name none")
     .option("--agent <name>", "the agent of conversations that name none")
     .option("--shared", "let everyone in the scope recall the users' memories")
+    .option(
+      "--user-tag <name>",
+      "a tag that wraps what the user typed; repeat it for several",
+      (tag, tags: string[] = []) => [...tags, tag],
+    )
     .option("--keep <kinds>", "messages to propose as notes: user,tool,model or none (default: user)", kinds)
     .option("--at <time>", `the time of messages that have none: ${TIME}`, pastTime)
     .addOption(formatOption())

@@ -1,10 +1,11 @@
 import type { EventInput } from "../../api/conversation.js";
 import type { Custody } from "../../api/custody.js";
 import type { Party } from "../../mcp/conversation-binding.js";
-import { expectName, expectText, fieldsOf } from "../../transcripts/values.js";
+import { expectName, expectText, fieldsOf, stringOf } from "../../transcripts/values.js";
 import { Announcements } from "./calls.js";
-import { promptEvents, resultEvent } from "./events.js";
+import { agentStartedBy, promptEvents, resultEvent } from "./events.js";
 import { callIdOf, type HookInput, toolOf } from "./input.js";
+import { readUnseen } from "./log.js";
 import { Sessions } from "./sessions.js";
 import { Workspace } from "./workspace.js";
 
@@ -25,7 +26,7 @@ const SCHEDULERS = ["CronCreate", "ScheduleWakeup"];
 export async function handleHook(input: HookInput, { party, root, mcpName, withCustody }: HookOptions): Promise<void> {
   const { session, fields } = input;
   const [sessions, announcements] = [new Sessions(party), new Announcements(party)];
-  const workspace = new Workspace(root, input.cwd);
+  const around = { workspace: new Workspace(root, input.cwd), sessions };
   const ourPrefix = `mcp__${mcpName.replace(/[^\w-]/g, "_")}__`;
 
   const witness = (events: EventInput[], earlier: string[] = [], resumed = true): Promise<unknown> =>
@@ -34,7 +35,17 @@ export async function handleHook(input: HookInput, { party, root, mcpName, withC
       if (events.length > 0) await custody.conversation({ ...sessions.conversation(session), resumed }).witness(events);
     });
 
+  /** Witnesses the events, after whatever the log shows that the model got past the hooks. */
+  async function witnessWithLog(events: EventInput[]): Promise<void> {
+    const log = stringOf(fields.transcript_path);
+    const unseen = log ? await readUnseen(log, sessions.logPosition(session), around) : undefined;
+    const all = [...(unseen?.events ?? []), ...events];
+    if (all.length > 0) await witness(all);
+    if (unseen) sessions.noteLogPosition(session, unseen.end);
+  }
+
   function start(source: string): Promise<unknown> {
+    sessions.prune();
     // An approved plan and running tasks are carried over `/clear`, so the new session depends on the old.
     const earlier = source === "clear" ? sessions.justCleared().filter((id) => id !== session) : [];
     const links = earlier.map((subagent): EventInput => ({ kind: "tool", tool: "cleared-session", subagent }));
@@ -42,8 +53,9 @@ export async function handleHook(input: HookInput, { party, root, mcpName, withC
     return witness([{ kind: "system", text: `Claude Code session: ${source}` }, ...links], earlier, !isWhole);
   }
 
-  function announce(tool: string): void {
+  async function announce(tool: string): Promise<void> {
     if (!tool.startsWith(ourPrefix)) return;
+    await witnessWithLog([]);
     const call = { name: tool.slice(ourPrefix.length), args: fieldsOf(fields.tool_input) };
     announcements.announce(session, expectName(fields.tool_use_id, '"tool_use_id"'), call);
   }
@@ -55,7 +67,9 @@ export async function handleHook(input: HookInput, { party, root, mcpName, withC
     const paid = sessions.owe(session, tool);
     const { prompt } = fieldsOf(fields.tool_input);
     if (SCHEDULERS.includes(tool) && typeof prompt === "string") sessions.noteScheduled(prompt);
-    await witness([resultEvent(input, workspace)]);
+    const agent = agentStartedBy(input);
+    if (agent) sessions.noteLocalAgent(agent);
+    await witnessWithLog([resultEvent(input, around)]);
     paid();
   }
 
@@ -70,11 +84,11 @@ export async function handleHook(input: HookInput, { party, root, mcpName, withC
       const prompt = expectText(fields.prompt, "prompt");
       const paid = sessions.owe(session, "unwitnessed-prompt");
       // A failure blocks the prompt, so the debt stands only if this process is killed, which lets the prompt through.
-      await witness(promptEvents(prompt, workspace, sessions.wasScheduled(prompt))).finally(paid);
+      await witnessWithLog(promptEvents(prompt, around)).finally(paid);
       break;
     }
     case "PreToolUse":
-      announce(toolOf(input));
+      await announce(toolOf(input));
       break;
     case "PostToolUse":
     case "PostToolUseFailure":

@@ -25,12 +25,16 @@ export class Sessions {
   readonly #owed: StateFiles<{ tool: string; pid: number; at: number }>;
   readonly #cleared: StateFiles<{ session: string; parent: number }>;
   readonly #scheduled: StateFiles<true>;
+  readonly #agents: StateFiles<true>;
+  readonly #logs: StateFiles<number>;
 
   constructor(party: Party) {
     this.#party = party;
     this.#owed = new StateFiles(party, "owed");
     this.#cleared = new StateFiles(party, "cleared", CLEARING);
     this.#scheduled = new StateFiles(party, "scheduled", 90 * DAY);
+    this.#agents = new StateFiles(party, "agents", 7 * DAY);
+    this.#logs = new StateFiles(party, "logs", 7 * DAY);
   }
 
   /** A session whose start was not witnessed is partial. */
@@ -67,6 +71,29 @@ export class Sessions {
     const ended = this.#cleared.list().map(({ value }) => value);
     const ours = ended.filter(({ parent }) => parent === process.ppid);
     return (ours.length > 0 ? ours : ended).map(({ session }) => session);
+  }
+
+  noteLocalAgent(id: string): void {
+    this.#agents.put(digestOf(id), true);
+  }
+
+  isLocalAgent(id: string): boolean {
+    return this.#agents.get(digestOf(id)) !== undefined;
+  }
+
+  /** How many bytes of the session's log have been witnessed. */
+  logPosition(session: string): number {
+    return this.#logs.get(digestOf(session))?.value ?? 0;
+  }
+
+  noteLogPosition(session: string, position: number): void {
+    this.#logs.put(digestOf(session), position);
+  }
+
+  /** Listing removes the files that are past their lifetime. */
+  prune(): void {
+    this.#agents.list();
+    this.#logs.list();
   }
 
   noteScheduled(prompt: string): void {

@@ -1,9 +1,9 @@
 import { readFile, stat } from "node:fs/promises";
+import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import * as z from "zod";
 import { decode } from "../../core/decode.js";
 import { CustodyError, messageOf } from "../../core/errors.js";
 import { isObject } from "../../core/objects.js";
-import { readJsonValues } from "../../transcripts/json-source.js";
 import { fieldsOf, invalid } from "../../transcripts/values.js";
 import { prefixOf } from "./names.js";
 
@@ -56,25 +56,39 @@ function upstreamOf(name: string, value: unknown, file: string): UpstreamConfig 
   throw invalid(`${place} needs either "command" or "url".`);
 }
 
-async function* bytesOf(file: string): AsyncGenerator<Uint8Array> {
+async function textOf(file: string): Promise<string> {
   try {
     if ((await stat(file)).size > MOST_BYTES) throw new Error(`it is over ${MOST_BYTES} bytes`);
-    yield await readFile(file);
+    return new TextDecoder("utf-8", { fatal: true }).decode(await readFile(file));
   } catch (error) {
-    throw invalid(`${file}: cannot be read: ${messageOf(error)}. Give a JSON file that has "mcpServers".`);
+    throw invalid(`${file}: cannot be read: ${messageOf(error)}. Give a JSON file in UTF-8 that has "mcpServers".`);
   }
+}
+
+/** Editors allow comments and trailing commas in these files. */
+function parseJsonc(text: string, file: string): unknown {
+  const errors: ParseError[] = [];
+  let document: unknown;
+  try {
+    document = parse(text, errors, { allowTrailingComma: true });
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    throw new CustodyError("limit-exceeded", `${file} is nested too deeply. Flatten it.`);
+  }
+  const [fault] = errors;
+  if (!fault) return document;
+  const line = text.slice(0, fault.offset).split("\n").length;
+  const cause = printParseErrorCode(fault.error)
+    .replace(/\B(?=[A-Z])/g, " ")
+    .toLowerCase();
+  throw invalid(`${file}:${line}: This is not valid JSON (${cause}). Fix the syntax.`);
 }
 
 /** The servers of an `mcpServers` file, but for the disabled ones. */
 export async function readConfig(file: string): Promise<UpstreamConfig[]> {
-  const documents: unknown[] = [];
-  for await (const found of readJsonValues(bytesOf(file), file)) {
-    if ("problem" in found) throw invalid(`${found.problem.place}: ${found.problem.message}`);
-    documents.push(found.value);
-  }
-  const { mcpServers, servers = mcpServers } = fieldsOf(documents[0]);
+  const { mcpServers, servers } = fieldsOf(parseJsonc(await textOf(file), file));
   const listed = mcpServers ?? servers;
-  if (documents.length !== 1 || !isObject(listed))
+  if (!isObject(listed))
     throw invalid(`${file} must be one JSON object: { "mcpServers": { "NAME": { "command": "..." } } }.`);
   const wanted = Object.entries(listed).filter(([, value]) => fieldsOf(value).disabled !== true);
   if (wanted.length > MOST_SERVERS)

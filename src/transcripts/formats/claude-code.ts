@@ -1,11 +1,11 @@
+import type { TranscriptStep } from "../../api/conversation.js";
 import { addToGroup, groupBy } from "../../core/groups.js";
 import { type Fields, isObject } from "../../core/objects.js";
-import { type Block, type Message, opaqueBlock } from "../message.js";
+import type { Message } from "../message.js";
 import { type Located, readingAt } from "../places.js";
 import { Family, type Reading, type Thread, type Transcript } from "../threads.js";
-import { messageTime } from "../timestamps.js";
 import { expectFields, fieldsOf, optionalName, stringOf } from "../values.js";
-import { decodeAnthropic } from "./anthropic.js";
+import { decodeRecord, TASK_REPORT, tasksIn, usedNoTool } from "./claude-code-records.js";
 
 export const isClaudeCodeRecord = (record: Fields): boolean =>
   typeof record.type === "string" &&
@@ -14,22 +14,6 @@ export const isClaudeCodeRecord = (record: Fields): boolean =>
     (isObject(record.message) && (record.type === "user" || record.type === "assistant")) ||
     record.type === "file-history-snapshot" ||
     record.type === "queue-operation");
-
-function decodeRecord(record: Fields): Message | undefined {
-  const at = messageTime(record);
-  if (record.type === "attachment") return { speaker: "user", blocks: [opaqueBlock(record.attachment, "file")], at };
-  if (record.subtype === "local_command" && typeof record.content === "string") {
-    return { speaker: "tool", blocks: [{ type: "text", text: record.content }], at };
-  }
-  if (record.type !== "user" && record.type !== "assistant") return undefined;
-  const message = decodeAnthropic({ role: record.type, ...expectFields(record.message, '"message"') });
-  const attribute = (block: Block): Block => {
-    if (block.type !== "text") return block;
-    if (record.isCompactSummary) return { type: "summary", text: block.text };
-    return record.isMeta ? { type: "injected", source: "injected-text", text: block.text } : block;
-  };
-  return { ...message, blocks: message.blocks.map(attribute), at };
-}
 
 const promptOf = (args: unknown): string | undefined => stringOf(fieldsOf(args).prompt);
 
@@ -42,6 +26,8 @@ class Session {
   /** Older logs give a sub-agent no id, and only its prompt ties it to its call. */
   readonly #byPrompt = new Map<string | undefined, Thread[]>();
   readonly #callers = new Map<string | undefined, Thread>();
+  /** The sub-agents that were started in the background. Their answers come as reports. */
+  readonly #launched = new Set<string>();
   #main: Thread | undefined;
 
   constructor(id: string | undefined) {
@@ -59,13 +45,28 @@ class Session {
     if (!message || !thread) return;
     for (const { step } of thread.push({ ...message, partial: followsGap })) {
       if (step.kind === "model") for (const { args } of step.calls ?? []) this.#callers.set(promptOf(args), thread);
-      if (step.kind !== "tool") continue;
-      const agent = optionalName(fieldsOf(record.toolUseResult).agentId, '"agentId"');
-      const prompt = promptOf(step.args);
-      const subagent = (agent && this.#byAgent.get(agent)) || (prompt && this.#byPrompt.get(prompt)?.shift());
-      if (subagent && subagent !== thread) this.#family.link(step, subagent);
-      else if (agent) step.subagent = this.#subagentId(agent);
+      if (step.kind === "tool") this.#link(step, fieldsOf(record.toolUseResult), thread);
     }
+  }
+
+  /** The sub-agent whose answer a result is, and whether that is known to hold nothing from a tool. */
+  #answerIn(step: TranscriptStep & { kind: "tool" }, outcome: Fields): { agent?: string; isBare: boolean } {
+    if (step.tool !== TASK_REPORT)
+      return { agent: optionalName(outcome.agentId, '"agentId"'), isBare: outcome.totalToolUseCount === 0 };
+    const [task = "", another] = tasksIn(String(step.result));
+    const agent = another === undefined && this.#launched.has(task) ? task : undefined;
+    return { agent, isBare: usedNoTool(String(step.result)) };
+  }
+
+  #link(step: TranscriptStep & { kind: "tool" }, outcome: Fields, thread: Thread): void {
+    const { agent, isBare } = this.#answerIn(step, outcome);
+    const isLaunch = outcome.status === "async_launched";
+    if (agent && isLaunch) this.#launched.add(agent);
+    const prompt = promptOf(step.args);
+    const subagent = (agent && this.#byAgent.get(agent)) || (prompt && this.#byPrompt.get(prompt)?.shift());
+    if (subagent && subagent !== thread) this.#family.link(step, subagent);
+    else if (agent && (isLaunch || isBare)) Object.assign(step, { relay: true, unverified: undefined });
+    else if (agent) step.subagent = this.#subagentId(agent);
   }
 
   transcripts(): Transcript[] {
