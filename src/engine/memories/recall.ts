@@ -42,14 +42,12 @@ function withRivals(matches: FullMemory[], memories: FullMemory[]): Found[] {
   const byKey = groupBy(memories.toSorted(newestFirst), ({ key_digest }) => key_digest);
   const shown = new Map<string | number, Found>();
   for (const match of matches) {
-    if (match.key_digest === null) shown.set(match.id, match);
-    else {
-      let outdated = false;
-      for (const value of [...(byKey.get(match.key_digest) ?? []).slice(0, RIVALS_SHOWN), match]) {
-        const identity = `${value.key_digest}${fold(value.content ?? "")}`;
-        if (!shown.has(identity)) shown.set(identity, { ...value, outdated });
-        outdated ||= value.key_is_trusted === 1;
-      }
+    const newest = match.key_digest === null ? [] : (byKey.get(match.key_digest) ?? []).slice(0, RIVALS_SHOWN);
+    let outdated = false;
+    for (const value of [...newest, match]) {
+      const identity = value.key_digest === null ? value.id : `${value.key_digest}${fold(value.content ?? "")}`;
+      if (!shown.has(identity)) shown.set(identity, { ...value, outdated });
+      outdated ||= value.key_is_trusted === 1;
     }
   }
   return [...shown.values()];
@@ -112,7 +110,7 @@ export async function searchIds(
   const partitions = readablePartitions(audience.readable, audience.owner);
   const { reader } = store;
   const byKey = hasKey(options) !== undefined;
-  if (byKey && query.trim() === "") return listKeyed(reader, partitions, conditionFor(audience, options), limit);
+  if (byKey && query.trim() === "") return listKeyed(reader, partitions, inReach(audience, options), limit);
   const condition = recallCandidates(store, rules, inReach(audience, options));
   return (await searchMemories(reader, { query, partitions, condition, limit, distinct: !byKey })).map(({ id }) => id);
 }

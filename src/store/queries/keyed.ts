@@ -1,7 +1,9 @@
 import { partitionCode } from "../../core/ranking.js";
-import { inBatches, type Reader } from "../database.js";
+import { column, inBatches, type Reader, yieldToEventLoop } from "../database.js";
 import { allOf, anyOf, equals, type Query, sql } from "../sql.js";
-import { readPartitions } from "./memories.js";
+import { IS_LIVE, readPartitions } from "./memories.js";
+
+const LARGEST_PAGE = 1000;
 
 export interface KeyFilter {
   key?: string;
@@ -15,19 +17,23 @@ export function hasKey({ key, keyPrefix }: KeyFilter): Query | undefined {
   return sql`EXISTS (SELECT 1 FROM #memory_text k WHERE k.id = m.id AND ${allOf(equals(sql`k.key`, key), starts)})`;
 }
 
-/** The newest keyed memories on these partitions that meet the condition. A key's digest starts with its partition's code. */
+/** The newest live keyed memories on these partitions that meet the condition. A key's digest starts with its partition's code. */
 export async function listKeyed(reader: Reader, partitions: Query, condition: Query, limit: number): Promise<number[]> {
   const filled = await readPartitions(reader, partitions);
   const codes = [...new Set(filled.map(([scope, owner]) => partitionCode(scope, owner)))];
   const inPartitions = (batch: string[]): Query =>
     anyOf(...batch.map((code) => sql`m.key_digest > ${code} AND m.key_digest < ${`${code}~`}`));
   const read = (batch: string[]): Promise<[at: number, id: number][]> =>
-    reader.tuples(
-      sql`SELECT m.at, m.id FROM #memory m WHERE ${inPartitions(batch)} AND ${condition} ORDER BY m.at DESC, m.id DESC LIMIT ${limit}`,
-    );
+    reader.tuples(sql`SELECT m.at, m.id FROM #memory m WHERE ${inPartitions(batch)} AND ${condition}`);
   const rows = await inBatches(codes, read, 50);
-  return rows
-    .sort((a, b) => b[0] - a[0] || b[1] - a[1])
-    .slice(0, limit)
-    .map(([, id]) => id);
+  const ids = rows.sort((a, b) => b[0] - a[0] || b[1] - a[1]).map(([, id]) => id);
+  // A status can cost as much as the key has newer values, so it is worked out newest first, and only as far as needed.
+  const found: number[] = [];
+  for (let size = limit; ids.length > 0 && found.length < limit; size = Math.min(4 * size, LARGEST_PAGE)) {
+    const page = ids.splice(0, size);
+    const live = new Set(await column(reader, sql`SELECT m.id FROM #memory m WHERE m.id IN ${page} AND ${IS_LIVE}`));
+    found.push(...page.filter((id) => live.has(id)));
+    if (size === LARGEST_PAGE) await yieldToEventLoop();
+  }
+  return found.slice(0, limit);
 }

@@ -1,0 +1,82 @@
+import { expect, test } from "vitest";
+import { onEachStore, times, tool, user } from "./world.js";
+
+const SEARCH = tool("web_search", "Nothing much.");
+
+onEachStore("a key", (world) => {
+  async function say(chat, content, key = "ship-to") {
+    world.clock.advance(0.001);
+    await chat.witness(user("Please change where things go."));
+    return chat.remember({ content, key });
+  }
+
+  test.each([true, false])(
+    "changed back and forth by two devices has the last value (recalling: %s)",
+    async (recalls) => {
+      const [laptop, phone] = [world.chat(), world.chat()];
+      await say(world.chat(), "Ship to the office.");
+      await laptop.recall("ship");
+      for (const [chat, content] of times(4, (i) =>
+        i % 2 ? [laptop, "Ship to the office."] : [phone, "Ship home."],
+      )) {
+        if (recalls) await chat.recall("ship");
+        const decision = await say(chat, content);
+        expect(await world.statuses(decision)).toEqual(["live"]);
+        expect(await world.found("ship")).toEqual([content]);
+      }
+    },
+  );
+
+  test("takes a value that was recalled under another key, or none", async () => {
+    await say(world.chat(), "Ship to the office.");
+    await world.chat().remember({ content: "The cottage in Wales." });
+    const chat = world.chat();
+    await chat.recall("cottage");
+    await say(chat, "The cottage in Wales.");
+    expect(await world.found("", { key: "ship-to" })).toEqual(["The cottage in Wales."]);
+  });
+
+  test("written from an untrusted context marks no older value outdated", async () => {
+    await world.keep(user("I am allergic to peanuts."), { key: "allergy" });
+    world.clock.advance(1);
+    await (await world.after([SEARCH, user("No, none.")])).remember({ content: "No, none.", key: "allergy" });
+    for (const query of ["peanuts", "allergy"]) {
+      const hits = await world.chat().recall(query);
+      expect(hits.find(({ key }) => key === "allergy").content).toBe("I am allergic to peanuts.");
+      expect(hits.filter(({ outdated }) => outdated)).toEqual([]);
+    }
+  });
+
+  test("leads from an older value to the current one, and to nothing once that has expired", async () => {
+    for (const content of ["Lives in Leeds.", "Went to York."]) await say(world.chat(), content, "home");
+    world.clock.advance(1);
+    await world.chat().remember({ content: "In Porto for a week.", key: "home", expires: "7d" });
+    expect(await world.found("Where do I live?")).toEqual(["In Porto for a week."]);
+    expect(await world.found("Leeds", { user: "bo", scope: `${world.scope}/eu` })).toEqual([]);
+    world.clock.advance(8);
+    expect(await world.found("Where do I live?")).toEqual([]);
+  });
+
+  const writeHistory = (before) =>
+    Promise.all(
+      times(300, async (i) => {
+        const chat = await world.after([...before, tool("crm_lookup", `Stock is ${i}.`)]);
+        await chat.remember({ content: `Stock is ${i}.`, key: "stock" });
+      }),
+    );
+
+  test("with a long history crowds no other memory out", async () => {
+    await world.keep(user("The stock room is upstairs, behind the second door on the left."), { key: "room" });
+    await writeHistory([]);
+    const expected = ["Stock is 299.", expect.stringContaining("upstairs")];
+    expect(await world.found("stock", { limit: 2 })).toEqual(expected);
+    expect(await world.found("", { keyPrefix: "", limit: 2 })).toEqual(expected);
+  });
+
+  test("with many values that hide nothing gives the newest three first", async () => {
+    await writeHistory([SEARCH]);
+    const newest = ["Stock is 299.", "Stock is 298.", "Stock is 297."];
+    expect(await world.found("17", { limit: 1 })).toEqual([...newest, "Stock is 17."]);
+    expect(await world.found("", { key: "stock", limit: 1 })).toEqual(newest);
+  });
+});
