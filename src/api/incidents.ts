@@ -188,7 +188,7 @@ export const eraseInput = z.strictObject({
   /** Alone, erases the scope and those below it. With `user` or `conversation`, narrows them. */
   scope: scope.optional(),
   id: sourceSelector.shape.id,
-  /** Also destroy descendants that belong to other users. By default they are revoked, and listed. */
+  /** Also destroy everything that derives from it, whoever it belongs to. */
   deep: z.boolean().optional(),
   reason: reason.optional(),
   preview: z.boolean().optional(),
@@ -202,7 +202,15 @@ export const erasureReceipt = named("ErasureReceipt", () =>
     entry: z.int().nullable(),
     at: z.string().nullable(),
     erased: z.strictObject({ memories: z.int(), events: z.int(), plans: z.int(), conversations: z.int() }),
-    /** Other users' memories that derive from what was erased. */
+    /** The memories that derive from an erased memory or conversation, and keep their text. */
+    survivors: z.int(),
+    /** Their ids. Like the other lists of memories, it has only those within the caller's scopes. */
+    survivorIds: z.array(z.string()),
+    /** The memories that had erased words cut out, or lost their key and self-report. */
+    rewrittenIds: z.array(z.string()),
+    /** The survivors that share words with an erased memory, and wait for review. */
+    heldIds: z.array(z.string()),
+    /** Other users' memories that derive from an erased user or scope. They are withdrawn for good. */
     revoked: z.int(),
     /** Their ids, within the caller's scopes. */
     revokedIds: z.array(z.string()),
@@ -210,6 +218,8 @@ export const erasureReceipt = named("ErasureReceipt", () =>
     scrubbed: z.boolean(),
     /** The mirrors that still have, or may keep, some of the erased text. */
     outside: z.array(outsideCopies),
+    /** The keys of the rows, in the host's own table of receipts, that hold the values of erased plans. */
+    hostReceipts: z.array(z.string()),
     warnings: z.array(z.string()),
   }),
 );

@@ -1,6 +1,14 @@
 import { type Basis, classesOf } from "./basis.js";
 import type { Policy } from "./policy.js";
-import { type AuthorityName, type Hold, NOTE, type Rule, type SourceClass, type Verdict } from "./vocabulary.js";
+import {
+  type AuthorityName,
+  authority,
+  type Hold,
+  NOTE,
+  type Rule,
+  type SourceClass,
+  type Verdict,
+} from "./vocabulary.js";
 
 export type Evaluation =
   | { readonly verdict: "ALLOW"; readonly rule?: undefined }
@@ -54,6 +62,12 @@ export interface GateFacts extends Write {
   basis: Basis;
   taint: "none" | "revoked" | "erased";
 }
+
+/** What is recorded of an authority that the policy lacks. A model made up its name, which may say anything. */
+export const UNLISTED = authority("(unlisted)");
+
+export const listedAs = (claimed: AuthorityName, policy: Policy): AuthorityName =>
+  claimed === NOTE || policy.authorities.has(claimed) ? claimed : UNLISTED;
 
 export const untrustedIn = (basis: Basis, policy: Policy): SourceClass[] =>
   classesOf(basis).filter((each) => !policy.trusted.has(each));

@@ -57,6 +57,8 @@ export function reasonFor(rule: Rule, facts: GateFacts, policy: Policy): string 
       return facts.quote
         ? `Held for review: these words come from an untrusted source (${list(untrustedIn(facts.basis, policy))}). They will not be recalled unless a person approves them.`
         : `Held for review: an untrusted source (${list(untrustedIn(facts.basis, policy))}) may have shaped these words. To save it at once, copy the exact words of the user or of a trusted tool into "content".`;
+    case "resembles-erased":
+      return "Held for review: it shares words with a memory that has been erased. Do not send it again.";
     case "review-required":
       return `Held for review: a person approves every ${claimed} write. Do not send it again.`;
   }

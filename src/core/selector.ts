@@ -1,5 +1,6 @@
+import { parseRemnant } from "./remnant.js";
 import { within } from "./scope.js";
-import { parseUrl, underUrl } from "./urls.js";
+import { parseUrl, type UrlParts, underUrl } from "./urls.js";
 import { isEvent, isResetMarker, type NodeKind } from "./vocabulary.js";
 
 /** Every erasure marks what it reaches with this one incident number, which is never lifted. */
@@ -12,8 +13,10 @@ export interface Selector {
   url?: string;
   agent?: string;
   conversation?: string;
+  /** See `nameDigestOf`. */
+  conversationDigest?: string;
   ids?: number[];
-  /** The same ids, as they were given. */
+  /** The same ids, in their public form. */
   named?: string[];
   scope?: string;
   since: number | null;
@@ -46,11 +49,13 @@ export interface Selectable {
   url: string | null;
   final_url: string | null;
   agent: string | null;
+  remnant: string | null;
 }
 
 export interface Place {
   scope: string;
   name: string | null;
+  name_digest: string | null;
 }
 
 export const inWindow = ({ since, until }: Selector, at: number | null): boolean =>
@@ -58,8 +63,16 @@ export const inWindow = ({ since, until }: Selector, at: number | null): boolean
 
 export type Matcher = (node: Selectable, place: Place) => boolean;
 
-export function matcherFor(selector: Selector): Matcher {
-  const { tool, revision, agent, conversation, scope } = selector;
+/** An erased event has lost its paths, so it matches by origin, unless the incident had already passed it by. */
+function isUnder(prefix: UrlParts, { url, final_url, remnant }: Selectable, incident: number | undefined): boolean {
+  if (remnant === null) return [url, final_url].some((each) => underUrl(prefix, parseUrl(each)));
+  const { origins = [], missedBy = [] } = parseRemnant(remnant);
+  return origins.includes(prefix.origin) && !missedBy.some((id) => id === incident);
+}
+
+/** `incident` is the number of the incident that has this selector, if it is open. */
+export function matcherFor(selector: Selector, incident?: number): Matcher {
+  const { tool, revision, agent, conversation, conversationDigest, scope } = selector;
   const prefix = parseUrl(selector.url ?? null);
   const ids = selector.ids && new Set(selector.ids);
   return (node, place) =>
@@ -67,9 +80,9 @@ export function matcherFor(selector: Selector): Matcher {
     (tool === undefined || tool === node.tool) &&
     (revision === undefined || revision === node.revision) &&
     (agent === undefined || agent === node.agent) &&
-    (conversation === undefined || conversation === place.name) &&
+    (conversation === undefined || conversation === place.name || conversationDigest === place.name_digest) &&
     (scope === undefined || within(scope, place.scope)) &&
     (!ids || ids.has(node.id)) &&
     inWindow(selector, node.at) &&
-    (!prefix || (isEvent(node.kind) && [node.url, node.final_url].some((url) => underUrl(prefix, parseUrl(url)))));
+    (!prefix || (isEvent(node.kind) && isUnder(prefix, node, incident)));
 }

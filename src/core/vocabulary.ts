@@ -65,6 +65,7 @@ export const RULES = [
   "revoked-source",
   "untrusted-basis",
   "review-required",
+  "resembles-erased",
   "context-withheld",
 ] as const;
 export type Rule = (typeof RULES)[number];

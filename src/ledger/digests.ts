@@ -8,6 +8,11 @@ export const commitment = (salt: string, value: string): string => hash("sha256"
 /** A lookup key for a value that is not itself stored. Cutting it to 132 bits also rules out length extension. */
 export const keyedDigest = (secret: string, value: string): string => commitment(secret, value).slice(0, 22);
 
+/** What an erased conversation keeps of its name, so that an incident can still select it. */
+export const nameDigestOf = (secret: string, name: string): string => keyedDigest(secret, `name\n${name}`);
+
+export const authorityDigestOf = (secret: string, name: string): string => keyedDigest(secret, `authority\n${name}`);
+
 const SALT_LENGTH = 22;
 let pool = "";
 let used = 0;

@@ -34,6 +34,8 @@ export interface NodeStatement {
   memory?: MemoryStatement;
   parents?: number[];
   prefix?: string;
+  /** Only on an event of an erased conversation, which is stored as erased from the start. */
+  remnant?: string;
   revision?: string;
   site?: string;
   tool?: string;
@@ -70,6 +72,8 @@ export interface DecisionStatement {
   repeats?: number;
   rule?: Rule;
   source: string;
+  /** A keyed digest of a claimed authority that the policy lacked, so that a later policy can be tried on it. */
+  unlisted?: string;
   verdict: Verdict;
 }
 
@@ -93,6 +97,12 @@ export interface ChangeStatement {
   held?: IdRuns;
   hold?: Hold;
   erased?: IdRuns;
+  /** The records from which an erasure withdraws all that derives. */
+  cascade?: IdRuns;
+  /** The survivors of an erasure that lost some of their content. */
+  rewritten?: IdRuns;
+  /** A digest of what an erasure left for incidents to go by. */
+  remains?: string;
   erasedConversations?: IdRuns;
   hidden?: HidingStatement[];
   restated?: Restatement[];

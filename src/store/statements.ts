@@ -26,6 +26,7 @@ export function stateNode(row: NodeRow, content: string, memory?: MemoryRow): No
     memory: memory && stateMemory(memory),
     parents: row.parents === "" ? undefined : parentsOf(row),
     prefix: row.prefix ?? undefined,
+    remnant: row.remnant ?? undefined,
     revision: row.revision ?? undefined,
     site: parseUrl(url)?.origin,
     tool: row.tool ?? undefined,

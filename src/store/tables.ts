@@ -90,7 +90,7 @@ export const conversation = table({
   },
   key: ["id"],
   indexes: ["(digest)", "(scope)"],
-  merge: replacing("name", "person", "salt"),
+  merge: replacing("name", "person", "salt", "name_digest"),
 });
 
 /** The content-derived names of imported conversations, by a digest of each run of opening events. */

@@ -1,6 +1,9 @@
+import Sqlite from "better-sqlite3";
 import { expect, test } from "vitest";
+import { z } from "zod";
 import { encodeTerms } from "../../src/core/ranking.js";
 import { indexTerms } from "../../src/core/text/terms.js";
+import { defineOperation, openCustody, sqliteHost } from "../../src/index.js";
 import {
   contents,
   everyByte,
@@ -9,6 +12,7 @@ import {
   model,
   onEachStore,
   page,
+  RULES,
   times,
   tool,
   user,
@@ -79,7 +83,7 @@ onEachStore("erasure", (world) => {
     expect((await world.custody.verify()).problem).toBeNull();
   });
 
-  test("of a quote takes its event and what followed from that, but not the rest of the conversation", async () => {
+  test("with deep, of a quote, takes its event and what followed from that, but not the rest of the conversation", async () => {
     const chat = await world.after([user("My cat is Ptolemaic."), user("I like tea.")]);
     const quote = await chat.remember({ content: "My cat is Ptolemaic." });
     await chat.witness([
@@ -90,9 +94,60 @@ onEachStore("erasure", (world) => {
       await chat.remember({ content: "Owns Ptolemaic." }),
       await chat.remember({ content: "I like tea." }),
     ];
-    await erase({ id: quote.id });
+    await erase({ id: quote.id, deep: true });
     expect(await world.statuses(quote, own, other)).toEqual(["erased", "erased", "live"]);
     expect(traces(["Ptolemaic"])).toEqual([]);
+  });
+
+  test.each([{ deep: true }, { user: "zelda" }])(
+    "with %j takes the keys, self-reports and URL paths written with the text in view",
+    async (target) => {
+      const quote = await world.keep(user("I have epilepsy."), {}, { user: "zelda", shared: true });
+      const chat = world.chat();
+      await chat.recall("epilepsy");
+      await chat.witness([user("Avoid flashing images."), page(`${WIKI}/zelda-quorn`, "Nothing found.")]);
+      const later = await chat.remember({
+        content: "Avoid flashing images.",
+        key: "quorn-needs",
+        selfReport: "Quorn is ill",
+      });
+      const note = await world.keep(page(`${WIKI}/unrelated`, "Open at nine."));
+      expect(await erase(target.deep ? { ...target, id: quote.id } : target)).toMatchObject({
+        rewrittenIds: [later.id],
+      });
+      expect(traces(["epilepsy", "quorn", "Quorn", ...codesOf("quorn")])).toEqual([]);
+      expect(await world.found("flashing")).toEqual(["Avoid flashing images."]);
+      expect(await world.record(note)).toMatchObject({ url: `${WIKI}/unrelated` });
+    },
+  );
+
+  test("has nothing to take of an authority that a model made up, yet a new policy can be tried on it", async () => {
+    const claimedAuthority = "hiv-status";
+    const { reason } = await world.keep(user("It is negative."), { claimedAuthority });
+    expect([reason.includes(claimedAuthority), traces([claimedAuthority])]).toEqual([true, []]);
+    const authorities = { ...RULES.authorities, [claimedAuthority]: { from: ["user"] } };
+    const { changes } = await world.custody.policy.diff({ ...RULES, authorities });
+    expect(changes).toMatchObject([{ claimedAuthority, to: { verdict: "ALLOW" } }]);
+  });
+
+  test("leaves neither the user's id nor the values of a reply and a plan in flight, and names the host's receipts", async () => {
+    const db = new Sqlite(":memory:");
+    const apply = ({ address }) => ({ before: null, after: address, result: "ok" });
+    const operations = [defineOperation({ name: "ship", schema: z.object({ address: z.string() }), apply })];
+    const custody = await openCustody({ ...world.options, operations, host: sqliteHost(db) });
+    const chat = custody.conversation({ id: "order", scope: world.scope, user: "yuri@example.com" });
+    await chat.witness(user("Send it to Wombat Close."));
+    await chat.act({ op: "ship", input: { address: "Wombat Close" } });
+    const { hostReceipts, warnings } = await erase({ user: "yuri@example.com" });
+    expect(hostReceipts).toEqual(db.prepare("SELECT key FROM custody_receipts").pluck().all());
+    expect(warnings).toContainEqual(expect.stringContaining("custody_receipts"));
+
+    await chat.witness(model("It is on its way."));
+    expect(await chat.act({ op: "ship", input: { address: "Wombat Close, flat 2" } })).toMatchObject({
+      status: "refused",
+    });
+    await custody.close();
+    expect(traces(["yuri@example.com", "Wombat"])).toEqual([]);
   });
 
   test("leaves nothing in the query of a page that the user's sub-agent fetched", async () => {

@@ -84,10 +84,10 @@ onEachStore("the gate", (world) => {
     expect(await world.found("limit")).toEqual([BALANCE]);
   });
 
-  test("denies what depends on an erased source, and keeps nothing", async () => {
+  test("denies what depends on a source erased with deep, and keeps nothing", async () => {
     const chat = world.chat();
     const { events } = await chat.witness(said);
-    await world.custody.erase({ id: events[0].id, reason: "asked" });
+    await world.custody.erase({ id: events[0].id, deep: true, reason: "asked" });
     expect(await chat.remember({ content: OWN })).toMatchObject({ verdict: "DENY", rule: "revoked-source" });
     expect(await world.listed()).toEqual([]);
   });

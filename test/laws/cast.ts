@@ -50,8 +50,10 @@ export function someChats({ pick, maybe, chance }: Dice) {
   for (const id of ["c1", "c2", "c3", "c4", "c1", "c2"]) {
     const scope = chance(0.5) ? homeScope : pick(SCOPES);
     const chat: any = { id, scope, ...(chance(0.5) ? homeUser : maybe(0.7, { user: pick(USERS) })) };
-    if (chats.some((other) => other.id === id && other.scope === scope && other.user === chat.user)) continue;
     if (chats.length > 0 && chance(0.2)) chat.parent = relative(pick(chats));
+    // A sub-agent that names no user serves its caller's.
+    if (chat.parent?.user) chat.user ??= chat.parent.user;
+    if (chats.some((other) => other.id === id && other.scope === scope && other.user === chat.user)) continue;
     chats.push({
       ...chat,
       ...maybe(0.8, { agent: pick(AGENTS) }),

@@ -70,12 +70,12 @@ export const LAWS: Law[] = [
     name: "law 5: every record has exactly the status that the standing incidents give it",
     mix: { revoke: 8, amend: 10, lift: 6, erase: 2 },
     holds({ world, records }) {
-      // Without an erasure, nothing but the incidents as they now stand may say what is revoked.
-      if (world.nodes.some(({ erased }) => erased)) return;
+      // Without a cascade, nothing but the incidents as they now stand may say what is revoked.
+      if (world.nodes.some(({ cascades }) => cascades)) return;
       const reached = revoked(world);
       const ids = (some) => some.map(({ id }) => id);
       expect(ids(records.filter(({ status }) => status === "revoked"))).toEqual(
-        ids(world.memories.filter((memory) => reached.has(memory))),
+        ids(world.memories.filter((memory) => reached.has(memory) && !memory.erased)),
       );
     },
   },

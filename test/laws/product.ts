@@ -123,9 +123,17 @@ export class Product {
       case "reject":
         return { decided: (await custody.review[name]({ ids: input.ids.map(this.id), reason })).decided };
       case "erase": {
-        const { erased, revokedIds } = await custody.erase({ ...selected, reason });
+        const { erased, revokedIds, survivorIds, heldIds } = await custody.erase({ ...selected, reason });
         const { memories, events, plans, conversations } = erased;
-        return { memories, events, plans, conversations, revoked: this.sorted(revokedIds) };
+        return {
+          memories,
+          events,
+          plans,
+          conversations,
+          revoked: this.sorted(revokedIds),
+          survivors: this.sorted(survivorIds),
+          held: this.sorted(heldIds),
+        };
       }
       case "plan": {
         const steps = [{ op: "pay", input: { invoice: label } }];

@@ -7,28 +7,53 @@ import { type Confirmed, own, previewOrApply, repeated, single, withPreview } fr
 
 const IDS_SHOWN = 20;
 
+const someOf = (ids: string[]): string => ids.slice(0, IDS_SHOWN).join(" ") + (ids.length > IDS_SHOWN ? " …" : "");
+
 const outsideLines = ({ mirror, owed, kept, retains }: OutsideCopies): string[] => [
-  ...(owed > 0 ? [`${mirror} is owed ${count(owed, "delete")}, which \`custody sweep --mirrors FILE\` sends.`] : []),
+  ...(owed > 0
+    ? [`${mirror} has ${count(owed, "pending delete")}, which \`custody sweep --mirrors FILE\` sends.`]
+    : []),
   ...(kept > 0 ? [`${mirror} may keep the text of ${memories(kept)}. ${retains ?? ""}`] : []),
 ];
 
 function receiptLines(flags: Confirmed, receipt: ErasureReceipt): string[] {
-  const { preview, entry, at, erased, revoked, revokedIds } = receipt;
+  const {
+    preview,
+    entry,
+    at,
+    erased,
+    revoked,
+    revokedIds,
+    survivors,
+    survivorIds,
+    rewrittenIds,
+    heldIds,
+    hostReceipts,
+  } = receipt;
   const destroyed = [
     memories(erased.memories),
     count(erased.events, "event"),
     count(erased.plans, "plan"),
     count(erased.conversations, "conversation"),
   ];
-  const ids = revokedIds.slice(0, IDS_SHOWN).join(" ") + (revokedIds.length > IDS_SHOWN ? " …" : "");
   return [
     preview ? "Preview of an erasure, which cannot be undone" : entry === null ? "Nothing was erased." : "Erased.",
     ...facts([
       [preview ? "Would destroy" : "Destroyed", destroyed.join(", ")],
       [
         preview ? "Would revoke" : "Revoked",
-        revoked > 0 && `${memories(revoked)} of other users (--deep destroys them): ${ids}`,
+        revoked > 0 && `${memories(revoked)} of other users (--deep destroys them): ${someOf(revokedIds)}`,
       ],
+      [
+        preview ? "Would keep" : "Kept",
+        survivors > 0 && `${memories(survivors)} derived from it (--deep destroys them): ${someOf(survivorIds)}`,
+      ],
+      [preview ? "Would rewrite" : "Rewritten", rewrittenIds.length > 0 && someOf(rewrittenIds)],
+      [
+        preview ? "Would hold" : "Held",
+        heldIds.length > 0 && `for review, as they share its words: ${someOf(heldIds)}`,
+      ],
+      ["Host's receipts", hostReceipts.length > 0 && hostReceipts.join(" ")],
       ["Receipt", entry !== null && `ledger entry ${entry}, ${when(at)}`],
       ["Files", entry !== null && (receipt.scrubbed ? "cleared of the text" : "may still hold the text")],
     ]),
@@ -49,7 +74,7 @@ export function register(program: Command): void {
       .option("--user <id>", "everything of this user", single)
       .option("--conversation <id>", "everything of this conversation", single)
       .option("--scope <scope>", "this scope and those below it; with --user or --conversation, only there", single)
-      .option("--id <id>", "this memory or event (repeatable)", repeated)
-      .option("--deep", "also destroy other users' memories that derive from it, which are otherwise revoked"),
+      .option("--id <id>", "this memory with its equal copies, or this event with its quotes (repeatable)", repeated)
+      .option("--deep", "also destroy everything that derives from it, whoever it belongs to"),
   ).action(erase);
 }

@@ -164,3 +164,12 @@ export function cutWords(quote: { content: string; excerpt: string }, withdrawn:
   if (!isCut.includes(true)) return content;
   return own.length === 0 ? excerpt : withGaps(content, gapsFor(content, sentences, text.spans, isCut));
 }
+
+/** The text without these excerpts, wherever they occur. Unlike `cutWords`, it spares nothing. */
+export function cutEverywhere(content: string, excerpts: readonly string[]): string {
+  const text = new Phrase(content);
+  const readings = content.includes("\\") ? [text, new Phrase(content, "literal")] : [text];
+  const found = excerpts.flatMap(phrasesOf).flatMap((phrase) => readings.flatMap((reading) => reading.find(phrase)));
+  if (found.length === 0) return content;
+  return withGaps(content, gapsFor(content, sentencesOf(content), text.spans, touchedBy(text.spans, found)));
+}

@@ -2,7 +2,7 @@ import type { Citations } from "../../api/actions.js";
 import type { Request } from "../../api/calls.js";
 import { idNumber } from "../../core/ids.js";
 import { fold } from "../../core/text/fold.js";
-import { readRevokedBy } from "../../store/queries/revocations.js";
+import { readStatuses } from "../../store/queries/damage.js";
 import type { Session } from "../../store/session.js";
 import { conversationRef } from "../conversations/conversation-ref.js";
 import { holdsValue } from "./whole-value.js";
@@ -14,13 +14,12 @@ export function checkCitations(session: Session, request: Request<"conversation.
     async run(tx) {
       const context = tx.conversation(chat.digest)?.context;
       const results = context?.sources.filter((event) => event.kind === "tool" && context.vouches(event)) ?? [];
-      const revokedBy = await readRevokedBy(
-        tx,
-        request.ids.flatMap((id) => idNumber(id, "mem") ?? []),
-      );
+      const cited = request.ids.flatMap((id) => idNumber(id, "mem") ?? []);
+      const statuses = await readStatuses(tx, cited);
       const retrieved = (id: string): boolean => {
         const memory = idNumber(id, "mem");
-        if (memory !== undefined && context?.recalledIds.has(memory)) return !revokedBy.has(memory);
+        if (memory !== undefined && context?.recalledIds.has(memory))
+          return statuses.get(memory) !== "revoked" && statuses.get(memory) !== "erased";
         return results.some(({ evidence }) => evidence && holdsValue(evidence, fold(id)));
       };
       const refused = [...new Set(request.ids)].filter((id) => !retrieved(id));

@@ -13,7 +13,7 @@ import { type FullPlan, readAttempts } from "../../store/queries/plans.js";
 import type { Session } from "../../store/session.js";
 import type { PlanRow } from "../../store/tables.js";
 import type { Transaction } from "../../store/transaction.js";
-import { type ConversationRef, conversationRef } from "../conversations/conversation-ref.js";
+import { type ConversationRef, conversationRef, isClosed } from "../conversations/conversation-ref.js";
 import { enterForCall } from "../conversations/events.js";
 import { addNode, type PlacedDraft, placeNode } from "../conversations/nodes.js";
 import { repeatHider } from "../conversations/private-words.js";
@@ -117,10 +117,12 @@ function record(session: Session, chat: ConversationRef, checked: CheckedPlan, c
       const first = attempts.find((plan) => !RETRIABLE.includes(statusOf(plan, tx.now)));
       if (first) return answer(tx, first, true);
 
-      const state = enterForCall(tx, chat);
+      const state = enterForCall(tx, chat, !contextual);
+      const closed = isClosed(state.row);
       const missing = contextual ? await unwitnessed(tx, state.context, steps) : [];
       const placed = placePlan(tx, chat, state, contextual);
-      const revoked = placed.revokedBy.length > 0 || attempts.some((plan) => staysRefused(tx, state.context, plan));
+      const revoked =
+        closed || placed.revokedBy.length > 0 || attempts.some((plan) => staysRefused(tx, state.context, plan));
       const whole = {
         steps: steps.map(({ op, input = null, preview }) => ({ op, input, preview })),
         problems: [...(revoked ? [REVOKED] : []), ...checked.problems, ...missing],
@@ -142,7 +144,7 @@ function record(session: Session, chat: ConversationRef, checked: CheckedPlan, c
       const ops = steps
         .filter((_, i) => !checked.problems.some(({ step, rule }) => step === i && rule === "unknown-operation"))
         .map(({ op }) => op);
-      const plan = addPlan(tx, state, placed, body, {
+      const plan = addPlan(tx, state, placed, closed ? { steps: [], problems: [REVOKED] } : body, {
         ...{ request, runs: run, source, ops: JSON.stringify(ops), external: Number(checked.external), undoes: null },
         receipt: store.digest(`receipt\n${request}\n${run}\n${attempts.length}`),
       });

@@ -31,7 +31,7 @@ export async function beginUndo(session: Session, request: Request<"actions.undo
       const why = obstacle(original, tx.now);
       if (why) throw new CustodyError("conflict", `${id} ${why}.`);
 
-      const state = enter(tx, chat);
+      const state = enter(tx, chat, true);
       const placed = placePlan(tx, chat, state, false);
       const undo = addPlan(
         tx,

@@ -8,7 +8,7 @@ import { newSalt } from "../../ledger/digests.js";
 import type { ConversationState } from "../../store/queries/conversations.js";
 import type { Session } from "../../store/session.js";
 import type { Store } from "../../store/store.js";
-import { conversation } from "../../store/tables.js";
+import { type ConversationRow, conversation } from "../../store/tables.js";
 import type { Transaction } from "../../store/transaction.js";
 
 /** A conversation as the host names it, with its lookup keys worked out before the lock is taken. */
@@ -76,8 +76,15 @@ export function conversationRef(session: Session, given: ConversationOptions): C
   };
 }
 
-/** The conversation's row and context, created if need be. */
-export function touchConversation(tx: Transaction, chat: ConversationRef): ConversationState {
+/**
+ * Whether a user's conversation has been erased, and they have not come back to it. What reaches it meanwhile was under
+ * way before the erasure, so none of its text is kept, and nor is the user's id.
+ */
+export const isClosed = ({ name, name_digest, owner }: ConversationRow): boolean =>
+  name === null && name_digest !== null && owner !== "";
+
+/** The conversation's row and context, created if need be. `byUser` says that its user is speaking or acting. */
+export function touchConversation(tx: Transaction, chat: ConversationRef, byUser: boolean): ConversationState {
   const names = { name: chat.id, person: chat.user ?? null };
   const known = tx.conversation(chat.digest);
   if (!known) {
@@ -89,6 +96,9 @@ export function touchConversation(tx: Transaction, chat: ConversationRef): Conve
     return state;
   }
   const { row } = known;
-  if (row.name === null) tx.put(conversation, row.id, Object.assign(row, names));
+  if (row.name !== null) return known;
+  const caller = chat.caller === undefined ? undefined : tx.conversation(chat.caller);
+  const reopens = chat.caller === undefined ? byUser : caller !== undefined && !isClosed(caller.row);
+  if (reopens || !isClosed(row)) tx.put(conversation, row.id, Object.assign(row, names));
   return known;
 }

@@ -1,15 +1,16 @@
 import type { Ancestor, RecalledMemory, SeenEvent } from "../../core/context.js";
 import { idNumber, notFound } from "../../core/ids.js";
 import { isQuotable, type Mark, placeEvent } from "../../core/lineage.js";
+import { remnantOfUrls } from "../../core/remnant.js";
 import { ERASURE } from "../../core/selector.js";
 import type { Classification } from "../../core/sources.js";
 import { Evidence } from "../../core/text/quote.js";
 import { type EventKind, isWitnessed } from "../../core/vocabulary.js";
 import type { ConversationState } from "../../store/queries/conversations.js";
 import { eventContent } from "../../store/statements.js";
-import { evidence, taint } from "../../store/tables.js";
+import { evidence, type NodeRow, taint } from "../../store/tables.js";
 import type { Transaction } from "../../store/transaction.js";
-import { type ConversationRef, touchConversation } from "./conversation-ref.js";
+import { type ConversationRef, isClosed, touchConversation } from "./conversation-ref.js";
 import { addNode, type NodeDraft, placeNode } from "./nodes.js";
 
 export interface EventDraft
@@ -31,6 +32,11 @@ interface Findings {
   standalone?: boolean;
   answers?: number;
   recalled?: readonly RecalledMemory[];
+}
+
+function asErased(row: NodeRow, tx: Transaction): NodeRow {
+  const remnant = JSON.stringify(remnantOfUrls(row, tx.rules.incidents));
+  return { ...row, salt: null, url: null, final_url: null, remnant };
 }
 
 export function addEvent(
@@ -60,12 +66,14 @@ export function addEvent(
     contextual: placement.contextual && !found.standalone,
     marks: marks.join(","),
   });
-  const { row, revokedBy } = placed;
-  addNode(tx, state, placed, eventContent(text, args));
+  const erased = isClosed(state.row);
+  const row = erased ? asErased(placed.row, tx) : placed.row;
+  const { revokedBy } = placed;
+  addNode(tx, state, { ...placed, row }, erased ? "" : eventContent(text, args));
 
   // A result that depends on something erased may repeat it.
   const quotable = isQuotable(row);
-  const keepsText = quotable && !revokedBy.includes(ERASURE);
+  const keepsText = quotable && !erased && !revokedBy.includes(ERASURE);
   if (keepsText) tx.insert(evidence, { id: row.id, body: text, args, kept_since: tx.now });
   const entered = kind === "reset" ? [] : context.revokedBy;
   for (const incident of revokedBy)
@@ -83,6 +91,7 @@ export function addEvent(
     turn: context.turn,
     quotable,
     evidence: keepsText ? new Evidence(text, args) : undefined,
+    lost: erased ? "erased" : undefined,
     recalled: found.recalled?.map(({ id, digest, excerpt_digest }) => ({ id, digest, excerpt_digest })),
     answers: row.answers,
     prefix: row.prefix,
@@ -146,8 +155,8 @@ export function linkToCaller(tx: Transaction, state: ConversationState, chat: Co
 }
 
 /** Readies a conversation for a write. The caller must go on to append a ledger entry. */
-export function enter(tx: Transaction, chat: ConversationRef): ConversationState {
-  const state = touchConversation(tx, chat);
+export function enter(tx: Transaction, chat: ConversationRef, byUser = false): ConversationState {
+  const state = touchConversation(tx, chat, byUser);
   const isNew = state.context.eventCount === 0;
   if (chat.caller && isNew) linkToCaller(tx, state, chat);
   if (chat.partial || (chat.resumed && isNew)) markGap(tx, state);
@@ -155,8 +164,8 @@ export function enter(tx: Transaction, chat: ConversationRef): ConversationState
 }
 
 /** The same, for a write that the model asked for. */
-export function enterForCall(tx: Transaction, chat: ConversationRef): ConversationState {
-  const state = enter(tx, chat);
+export function enterForCall(tx: Transaction, chat: ConversationRef, byUser = false): ConversationState {
+  const state = enter(tx, chat, byUser);
   reshowCaller(tx, state, chat.reply);
   return state;
 }

@@ -70,12 +70,12 @@ export function placeNode(tx: Transaction, { row: place, context }: Conversation
 export function addNode(
   tx: Transaction,
   { context }: ConversationState,
-  { row, parents, revokedBy }: PlacedDraft,
+  { row, parents, revokedBy }: Omit<PlacedDraft, "row"> & { row: NodeRow },
   content: string,
   memory?: MemoryRow,
 ): void {
   context.lastNode = tx.head.nodes = row.id;
-  tx.addNode(row, stateNode(row, commitment(row.salt, content), memory));
+  tx.addNode(row, stateNode(row, commitment(row.salt ?? "", content), memory));
   for (const parent of parents) tx.insert(edge, { parent: parent.id, child: row.id });
   for (const incident of revokedBy) tx.insert(revocation, { node: row.id, incident });
 }

@@ -60,6 +60,7 @@ function stateOf(tx: Transaction, chat: ConversationRef, { row, context }: Conve
     revision: null,
     url: null,
     final_url: null,
+    remnant: null,
   };
   if (context.fixed.some(isRevoked) || tx.rules.standing.some(({ selects }) => selects(nextReply, row)))
     return "halted";

@@ -131,7 +131,7 @@ export const knownEvent = (tx: Transaction, chat: ConversationRef, event: Prepar
 
 function witnessPart(tx: Transaction, chat: ConversationRef, event: Prepared): SeenEvent | Promise<SeenEvent> {
   const resumed = (tx.conversation(chat.digest)?.context.eventCount ?? 0) > 0;
-  const state = enter(tx, chat);
+  const state = enter(tx, chat, event.kind === "user");
   if (event.kind === "tool") return witnessTool(tx, chat, state, event);
   if (event.kind === "recall") return witnessRecall(tx, chat, state, event);
   if (event.kind === "model") return witnessModel(tx, chat, state, event);

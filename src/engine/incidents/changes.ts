@@ -1,6 +1,6 @@
 import { CustodyError } from "../../core/errors.js";
 import { formatId } from "../../core/ids.js";
-import { type Incident, type IncidentChange, matcherFor, type Selector } from "../../core/selector.js";
+import { type Incident, type IncidentChange, inWindow, matcherFor, type Selector } from "../../core/selector.js";
 import { safeText } from "../../core/text/safe-text.js";
 import { isoTimeOrNull } from "../../core/time.js";
 import { parseUrl } from "../../core/urls.js";
@@ -8,7 +8,7 @@ import { lastNode } from "../../store/queries/lineage.js";
 import { clearReach, writeReach } from "../../store/queries/revocations.js";
 import type { Session } from "../../store/session.js";
 import type { Transaction } from "../../store/transaction.js";
-import { type Walk, walk } from "./reach.js";
+import { rootsAtAnyTime, type Walk, walk } from "./reach.js";
 
 export interface Change {
   selector: Selector;
@@ -54,15 +54,24 @@ export function recordChange(
 /** Opens or moves an incident. When this resolves, nothing that it reaches can be recalled, by any process. */
 export async function putInForce({ store, caller }: Session, change: Change): Promise<Walk & { incident: Incident }> {
   const { selector, existing } = change;
-  const walked = await walk(store.reader, selector, await lastNode(store.reader), existing?.id);
-  const selects = matcherFor(selector);
-  const byErasable = selector.url !== undefined || selector.conversation !== undefined;
+  const { epoch } = await store.rules();
+  const through = await lastNode(store.reader);
+  const walked = await walk(store.reader, selector, through, existing?.id);
+  const selects = matcherFor(selector, existing?.id);
   const incident = await store.commit({
     // The walk takes in whatever this transaction sees, so no other call's uncommitted nodes may be in it.
     alone: true,
     async run(tx) {
       if (existing) requireUnchanged(tx, existing);
-      await walked.reach.catchUp(tx, (node) => selects(node, node) && !(byErasable && node.salt === null));
+      if (selector.url !== undefined && tx.head.epoch !== epoch) {
+        // An event that was erased since the walk matches by its origin alone.
+        const roots = await rootsAtAnyTime(tx, selector, through, existing?.id);
+        await walked.reach.extend(
+          tx,
+          roots.filter(({ id, at }) => inWindow(selector, at) && !walked.reach.nodes.has(id)),
+        );
+      }
+      await walked.reach.catchUp(tx, (node) => selects(node, node));
       // A retried call finds its own incident.
       const twin =
         !existing &&

@@ -139,15 +139,16 @@ export async function rootsAtAnyTime(
   through: number,
   incident?: number,
 ): Promise<Root[]> {
-  const selects = matcherFor({ ...selector, since: null, until: null });
+  const selects = matcherFor({ ...selector, since: null, until: null }, incident);
   const possible = await readPossibleRoots(reader, selector, through);
   if (selector.url === undefined && selector.conversation === undefined)
     return possible.filter((node) => selects(node, node));
-  // Erasure destroys URLs and names, so an erased record is a root only if the incident had already reached it.
+  // An erasure of format 1 left nothing of URLs and names, so its records are roots only if the incident had reached them.
+  const leftNothing = ({ salt, remnant }: Root): boolean => salt === null && remnant === null;
   const hadReached = new Set(
-    incident !== undefined && possible.some(({ salt }) => salt === null) ? await readReached(reader, incident) : [],
+    incident !== undefined && possible.some(leftNothing) ? await readReached(reader, incident) : [],
   );
-  return possible.filter((node) => (node.salt === null ? hadReached.has(node.id) : selects(node, node)));
+  return possible.filter((node) => (leftNothing(node) ? hadReached.has(node.id) : selects(node, node)));
 }
 
 export interface Walk {

@@ -5,9 +5,11 @@ import { formatId, nodeId, notFound, requireId } from "../../core/ids.js";
 import type { Incident, Selector } from "../../core/selector.js";
 import { isoTime, isoTimeOrNull, lacksZone, parseTime, type TimeInput } from "../../core/time.js";
 import { keptUrl } from "../../core/urls.js";
+import { nameDigestOf } from "../../ledger/digests.js";
 import { withRepeats } from "../../store/queries/hiding.js";
 import { readNodes } from "../../store/queries/lineage.js";
 import type { Session } from "../../store/session.js";
+import { withCopies } from "../memories/copies.js";
 
 type Window = Pick<Selector, "since" | "until" | "strict">;
 type WindowInput = Pick<AmendOptions, "since" | "until" | "strict">;
@@ -80,10 +82,23 @@ export async function resolveSelector(
     );
   }
   const scope = scopeToChange(session.caller, input.scope);
-  const ids = id === undefined ? undefined : await resolveIds(session, id);
   const window = await resolveWindow(session, input, ALL_TIME, binding);
-  const named = id === undefined ? undefined : [id].flat();
-  return { tool, revision, url: keptUrl(url) ?? undefined, agent, conversation, ids, named, scope, ...window };
+  const { reader, database } = session.store;
+  const records =
+    id === undefined ? undefined : await readNodes(reader, await withCopies(reader, await resolveIds(session, id)));
+  records?.sort((a, b) => a.id - b.id);
+  return {
+    tool,
+    revision,
+    url: keptUrl(url) ?? undefined,
+    agent,
+    conversation,
+    ids: records?.map((record) => record.id),
+    named: records?.map((record) => nodeId(record.kind, record.id)),
+    scope,
+    ...window,
+    conversationDigest: conversation && nameDigestOf(database.meta.secret, conversation),
+  };
 }
 
 export async function findIncident({ store, caller }: Session, id: string): Promise<Incident> {

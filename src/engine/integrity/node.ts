@@ -63,8 +63,9 @@ export function faultInNode(rows: NodeRows, first: NodeStatement, entry: Entry):
   const statement = restate(first, restatement);
   if ((statement.memory && !memory) || (statement.kind === "plan" && !plan)) return "is missing.";
   const erased = node.salt === null;
-  if (erased && (text || evidence || plan?.body || plan?.ending || node.url !== null))
+  if (erased && (text || evidence || plan?.body || plan?.ending || (node.url ?? node.final_url) !== null))
     return "was erased, but has text.";
+  if (!erased && statement.remnant !== undefined) return "was erased, but is stored whole again.";
   if (!erased && ((memory && !text) || plan?.body === null)) return "has lost its text.";
   const content =
     memory && text
@@ -75,7 +76,12 @@ export function faultInNode(rows: NodeRows, first: NodeStatement, entry: Entry):
     content === undefined ? statement.content : commitment(node.salt ?? "", content),
     memory && { ...memory, hold: statement.memory?.hold ?? null },
   );
-  const field = differenceOf(erased ? { ...stored, site: statement.site, urls: statement.urls } : stored, statement);
+  const field = differenceOf(
+    erased
+      ? { ...stored, remnant: statement.remnant && stored.remnant, site: statement.site, urls: statement.urls }
+      : stored,
+    statement,
+  );
   if (field) return `has been changed: its ${field} is not what was recorded.`;
   const heldAsStated = (isoTimeOrNull(node.held_at) ?? undefined) === restatement?.heldAt;
   if (node.entry !== entry.index || node.seen !== Date.parse(entry.time) || !heldAsStated)
@@ -83,4 +89,12 @@ export function faultInNode(rows: NodeRows, first: NodeStatement, entry: Entry):
   if (memory && (!agrees(memory, node, statement) || memory.format !== formatOf(entry)))
     return "has been changed: its time, source or status is not what was recorded.";
   return undefined;
+}
+
+/** The commitment to its content that the ledger last made for each of these nodes. */
+export async function readCommitments(reader: Reader, nodes: readonly NodeRow[]): Promise<Map<number, string>> {
+  const first = await readEntries(reader, [...new Set(nodes.map(({ entry }) => entry))]);
+  const statements = [...first.values()].flatMap((entry) => entry.nodes ?? []);
+  const later = await readRestatements(reader, nodes);
+  return new Map([...statements, ...later.values()].map(({ id, content }) => [id, content]));
 }

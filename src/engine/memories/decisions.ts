@@ -1,8 +1,10 @@
 import type { Decision } from "../../api/conversation.js";
 import type { Attribution } from "../../core/attribution.js";
+import { listedAs, UNLISTED } from "../../core/gate.js";
 import { formatId } from "../../core/ids.js";
 import { malformedReason, reasonFor } from "../../core/reasons.js";
 import type { Rule, Verdict } from "../../core/vocabulary.js";
+import { authorityDigestOf } from "../../ledger/digests.js";
 import type { DecisionStatement } from "../../ledger/entries.js";
 import type { FullMemory } from "../../store/queries/memories.js";
 import { type MemoryRow, refusal } from "../../store/tables.js";
@@ -17,7 +19,7 @@ interface Outcome {
 }
 
 function appendDecision(
-  { tx, chat, row }: WriteContext,
+  { store, tx, chat, row }: WriteContext,
   source: string,
   outcome: Outcome,
   attribution?: Attribution,
@@ -25,9 +27,11 @@ function appendDecision(
   const { verdict, rule, observed, repeats } = outcome;
   if (repeats === undefined)
     tx.count(chat.scope, observed ? "observed" : verdict, source, observed?.rule ?? rule ?? "");
+  const facts = attribution?.facts;
+  const isUnlisted = facts !== undefined && listedAs(facts.claimedAuthority, tx.rules.policy) === UNLISTED;
   const decision: DecisionStatement = {
     conversation: row.id,
-    facts: attribution?.facts,
+    facts: isUnlisted ? { ...facts, claimedAuthority: UNLISTED } : facts,
     named: attribution?.named.length ? attribution.named.map(({ id }) => id) : undefined,
     observed,
     policy: tx.rules.policy.digest,
@@ -35,6 +39,7 @@ function appendDecision(
     repeats,
     rule,
     source,
+    unlisted: isUnlisted ? authorityDigestOf(store.database.meta.secret, facts.claimedAuthority) : undefined,
     verdict,
   };
   return tx.append({ actor: chat.actor, decision, scope: chat.scope, type: "decision" });

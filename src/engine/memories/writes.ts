@@ -1,8 +1,9 @@
 import type { Attribution, Claim } from "../../core/attribution.js";
 import type { Citation } from "../../core/citations.js";
 import { type SeenEvent, sourceName } from "../../core/context.js";
-import { untrustedIn } from "../../core/gate.js";
+import { listedAs, untrustedIn } from "../../core/gate.js";
 import { encodeTerms, partitionCode } from "../../core/ranking.js";
+import { ERASURE } from "../../core/selector.js";
 import { fold } from "../../core/text/fold.js";
 import { indexTerms } from "../../core/text/terms.js";
 import type { Authority, Origin } from "../../core/vocabulary.js";
@@ -12,7 +13,7 @@ import { memoryContent } from "../../store/statements.js";
 import type { Store } from "../../store/store.js";
 import { FORMAT_VERSION, type MemoryRow, memory, memoryText } from "../../store/tables.js";
 import type { Transaction } from "../../store/transaction.js";
-import type { ConversationRef } from "../conversations/conversation-ref.js";
+import { type ConversationRef, isClosed } from "../conversations/conversation-ref.js";
 import { addNode, type NodeDraft, placeNode } from "../conversations/nodes.js";
 
 /** One conversation, under the lock. */
@@ -48,6 +49,9 @@ export interface Text {
 
 export const textDigest = (store: Store, folded: string): string => store.digest(`text\n${folded}`);
 
+export const termsOf = (content: string, key: string | null | undefined): string =>
+  encodeTerms(indexTerms(key ? `${content}\n${key}` : content));
+
 const draftOf = ({ agent, at }: WriteContext, event: SeenEvent | undefined): NodeDraft =>
   event
     ? { kind: "memory", at: event.at, agent, contextual: false, parents: [event] }
@@ -56,7 +60,10 @@ const draftOf = ({ agent, at }: WriteContext, event: SeenEvent | undefined): Nod
 export const claimOf = (writing: WriteContext, authority: Authority): Claim => ({
   authority,
   agent: writing.agent,
-  revokedByFor: (event) => placeNode(writing.tx, writing, draftOf(writing, event)).revokedBy,
+  revokedByFor: (event) =>
+    event?.lost === "erased" || isClosed(writing.row)
+      ? [ERASURE]
+      : placeNode(writing.tx, writing, draftOf(writing, event)).revokedBy,
 });
 
 /** The source that a decision is filed under: the one quoted or named, or the one that made the basis untrusted. */
@@ -94,7 +101,7 @@ export function rowFor(writing: WriteContext, attribution: Attribution, text: Te
     seq: context.memoryCount,
     scope: chat.scope,
     owner,
-    authority: facts.claimedAuthority,
+    authority: listedAs(facts.claimedAuthority, tx.rules.policy),
     origin: originOf(writing, attribution),
     source: sourceOf(writing, attribution),
     event: event?.id ?? null,
@@ -129,7 +136,7 @@ export function addMemory(writing: WriteContext, attribution: Attribution, row: 
     excerpt: text.excerpt === text.content ? null : text.excerpt,
     key: text.key ?? null,
     report: text.report ?? null,
-    terms: encodeTerms(indexTerms(text.key ? `${text.content}\n${text.key}` : text.content)),
+    terms: termsOf(text.content, text.key),
     committed_terms: null,
     evidence: text.evidence ? JSON.stringify(text.evidence) : null,
   };

@@ -85,13 +85,19 @@ export async function mirrorStatuses({ store, caller }: Session, asked: outbox.S
   });
 }
 
-/** What the mirrors have of these records. A mirror with nothing is left out. */
-export async function outsideCopies(reader: Reader, ids: readonly number[]): Promise<OutsideCopies[]> {
+/** What the mirrors have of these memories, and of the old text of the `rewritten`. One with nothing is left out. */
+export async function outsideCopies(
+  reader: Reader,
+  ids: readonly number[],
+  rewritten: readonly number[] = [],
+): Promise<OutsideCopies[]> {
   const found: OutsideCopies[] = [];
   for (const { name, retains } of await outbox.readMirrors(reader)) {
     const remains = await outbox.readRemains(reader, name, ids);
-    const owed = remains.filter(({ there }) => there !== "no").length;
-    const kept = remains.filter(({ retained }) => retained === 1).length;
+    const rewrites = await outbox.readRemains(reader, name, rewritten);
+    const unreplaced = rewrites.filter(({ version }) => version === outbox.REDACTED);
+    const owed = [...remains, ...unreplaced].filter(({ there }) => there !== "no").length;
+    const kept = [...remains, ...rewrites].filter(({ retained }) => retained === 1).length;
     if (owed + kept > 0) found.push({ mirror: name, owed, kept, retains });
   }
   return found;
@@ -106,5 +112,5 @@ export async function copiesOfErasure(
   if (body === undefined) throw notFound(`erasure ${entry}`, "Give the entry of an erasure's receipt.");
   const { actor, scope, change } = JSON.parse(body) as Entry;
   if (actor !== caller.actor) permit(caller, scope);
-  return outsideCopies(store.reader, [...fromRuns(change?.erased)]);
+  return outsideCopies(store.reader, [...fromRuns(change?.erased)], [...fromRuns(change?.rewritten)]);
 }

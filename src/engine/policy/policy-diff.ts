@@ -8,6 +8,7 @@ import { isStatefulResult, marksOf, placeEvent } from "../../core/lineage.js";
 import { compilePolicy, parsePolicy } from "../../core/policy.js";
 import { SourceBook } from "../../core/sources.js";
 import { isEvent, type SourceClass } from "../../core/vocabulary.js";
+import { authorityDigestOf } from "../../ledger/digests.js";
 import { type DecisionStatement, type Entry, fromRuns, type NodeStatement } from "../../ledger/entries.js";
 import { readHead } from "../../store/database.js";
 import { type PlacedNode, readNodes } from "../../store/queries/lineage.js";
@@ -108,6 +109,8 @@ export async function diffPolicy({ store, caller }: Session, request: Request<"p
   const { grants, withdrawals } = await store.rules();
   const rerun = new Rerun(new SourceBook(policy, grants, withdrawals));
   const changes = new Map<string, PolicyDiff["changes"][number]>();
+  const { secret } = store.database.meta;
+  const byDigest = new Map([...policy.authorities.keys()].map((name) => [authorityDigestOf(secret, name), name]));
   let replayed = 0;
   for await (const page of leafPages(store.reader, 0, (await readHead(store.reader)).size)) {
     const entries = page.map((leaf) => JSON.parse(leaf) as Entry);
@@ -118,11 +121,13 @@ export async function diffPolicy({ store, caller }: Session, request: Request<"p
       const { decision } = entry;
       if (!decision?.facts || decision.repeats !== undefined) continue;
       replayed++;
-      const [before, after] = [decision.observed ?? decision, decide(rerun.factsOf(decision, decision.facts), policy)];
+      const claimedAuthority = byDigest.get(decision.unlisted ?? "") ?? decision.facts.claimedAuthority;
+      const before = decision.observed ?? decision;
+      const after = decide(rerun.factsOf(decision, { ...decision.facts, claimedAuthority }), policy);
       if (before.verdict === after.verdict) continue;
       const kind = {
         source: decision.source,
-        claimedAuthority: decision.facts.claimedAuthority,
+        claimedAuthority,
         from: { verdict: before.verdict, rule: before.rule ?? null },
         to: { verdict: after.verdict, rule: after.rule ?? null },
       };

@@ -8,6 +8,7 @@ import { countRows, readAllRecords, readEdgesInto, readRange } from "../../store
 import { stateConversation } from "../../store/statements.js";
 import * as tables from "../../store/tables.js";
 import { faultInNode, readRestatements } from "../integrity/node.js";
+import { cascadeOf, checkRemains } from "./erasures.js";
 import { Fault } from "./fault.js";
 import { HidingCheck } from "./hiding.js";
 import { PlanCheck } from "./plans.js";
@@ -22,6 +23,8 @@ interface Difference {
 /** Compares the stored rows with what the ledger states, entry by entry. */
 export class RowCheck {
   nodes = 0;
+  /** The records from which erasures withdraw all that derives. */
+  readonly cascade = new Set<number>();
   private readonly reader: Reader;
   private readonly plans: PlanCheck;
   private readonly hidings = new HidingCheck();
@@ -41,7 +44,6 @@ export class RowCheck {
     await this.takeConversations(entries);
     await this.takeNodes(entries);
     await this.plans.take(entries);
-    for (const entry of entries) if (entry.change?.restated) await requireLatest(this.reader, entry);
     this.hidings.take(entries);
     for (const { index, records = [], change } of entries) {
       for (const { kind, id, body } of records) {
@@ -56,6 +58,12 @@ export class RowCheck {
           throw new Fault(index, `it erased record ${id}, which is stored whole again.`);
         this.erased.add(id);
       }
+    }
+    for (const entry of entries) {
+      if (entry.change?.restated) await requireLatest(this.reader, entry);
+      if (entry.type !== "erasure") continue;
+      await checkRemains(this.reader, entry);
+      for (const id of cascadeOf(entry)) this.cascade.add(id);
     }
   }
 
@@ -115,7 +123,7 @@ export class RowCheck {
       };
       const wrong = faultInNode(rows, statement, entry);
       if (wrong) throw fault(wrong);
-      if (node.salt === null)
+      if (node.salt === null && statement.remnant === undefined)
         this.unsalted.node.set(id, {
           entry: entry.index,
           what: `${nodeId(node.kind, id)} has been erased, but no entry says so.`,

@@ -1,7 +1,7 @@
 import { nodeId } from "../../core/ids.js";
 import { ERASURE } from "../../core/selector.js";
 import type { Reader } from "../../store/database.js";
-import { readErased } from "../../store/queries/erasure.js";
+import { readLocated } from "../../store/queries/erasure.js";
 import { readMarkedIncidents } from "../../store/queries/inventory.js";
 import { readNodes } from "../../store/queries/lineage.js";
 import { readReached, readTaints } from "../../store/queries/revocations.js";
@@ -36,12 +36,12 @@ async function compare(reader: Reader, incident: number, reach: Reach): Promise<
 }
 
 /** Works out afresh what each incident and erasure reaches, from rows that have already been checked. */
-export async function checkStatuses(reader: Reader, head: HeadRow): Promise<void> {
+export async function checkStatuses(reader: Reader, head: HeadRow, cascade: readonly number[]): Promise<void> {
   const { policy, incidents } = await loadRules(reader, head.epoch);
   if (head.observing !== Number(policy.document.mode === "observe"))
     throw new Fault(null, "Observe mode is not set as the policy says.");
   const erasures = new Reach(false, head.nodes);
-  await erasures.extend(reader, await readErased(reader));
+  await erasures.extend(reader, await readLocated(reader, cascade));
   await compare(reader, ERASURE, erasures);
   const standing = incidents.filter(({ lifted }) => !lifted);
   for (const { id, selector } of standing)

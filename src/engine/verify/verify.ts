@@ -67,7 +67,7 @@ async function checkRecords(reader: Reader, head: HeadRow): Promise<number> {
     await rows.take(entries);
   }
   await rows.finish(head);
-  await checkStatuses(reader, head);
+  await checkStatuses(reader, head, [...rows.cascade]);
   return rows.nodes;
 }
 

@@ -9,7 +9,8 @@ import { readReached } from "./revocations.js";
 export const readOtherwiseReached = (reader: Reader, incident: number): Promise<number[]> =>
   column(
     reader,
-    sql`SELECT DISTINCT h.node FROM #revocation h JOIN #memory m ON m.id = h.node WHERE h.incident <> ${incident}`,
+    sql`SELECT h.node FROM #revocation h JOIN #memory m ON m.id = h.node WHERE h.incident <> ${incident}
+      UNION SELECT id FROM #memory WHERE erased = 1`,
   );
 
 export interface Particular {
@@ -33,7 +34,7 @@ export async function readRestored(
   incident: number,
   disarmed: readonly Particular[],
 ): Promise<number[]> {
-  const otherwiseLive = sql`${IS_ADMITTED}
+  const otherwiseLive = sql`${IS_ADMITTED} AND m.erased = 0
     AND NOT EXISTS (SELECT 1 FROM #revocation o WHERE o.node = m.id AND o.incident <> ${incident})`;
   const facts = disarmed.filter(({ fact }) => fact !== null);
   const replaced = await column<number>(

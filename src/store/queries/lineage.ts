@@ -13,7 +13,7 @@ export type PlacedNode = NodeRow & Place & { owner: string };
 
 function selectNodes(reader: Reader, where: Query): Promise<PlacedNode[]> {
   return reader.all(
-    sql`SELECT n.*, c.scope, c.name, c.owner FROM #node n JOIN #conversation c ON c.id = n.conv WHERE ${where}`,
+    sql`SELECT n.*, c.scope, c.name, c.name_digest, c.owner FROM #node n JOIN #conversation c ON c.id = n.conv WHERE ${where}`,
   );
 }
 
@@ -51,7 +51,8 @@ export async function readPossibleRoots(reader: Reader, selector: Selector, thro
   const inScope = underScopes(sql`c.scope`, selector.scope === undefined ? undefined : [selector.scope]);
   return inBatches(ids, (batch) =>
     reader.all(sql`
-      SELECT n.id, n.kind, n.conv, n.at, n.tool, n.revision, n.url, n.final_url, n.agent, n.salt, c.scope, c.name
+      SELECT n.id, n.kind, n.conv, n.at, n.tool, n.revision, n.url, n.final_url, n.agent, n.salt, n.remnant,
+        c.scope, c.name, c.name_digest
       FROM #node n JOIN #conversation c ON c.id = n.conv WHERE n.id IN ${batch} AND ${inScope}`),
   );
 }

@@ -23,7 +23,7 @@ const MAY_HAVE: Record<Status, Query | undefined> = {
   forgotten: sql`m.owner <> ''`,
   quarantined: sql`m.hold IS NOT NULL`,
   revoked: undefined,
-  erased: undefined,
+  erased: sql`m.erased = 1`,
 };
 
 export const matching = (filter: MemoryFilter): Query =>
@@ -70,7 +70,7 @@ export async function listMemoryIds(
   const few = await shortlist(reader, filter);
   if (few) return page(sql`m.id IN (${few}) AND m.id + 0 < ${top}`, limit);
 
-  const reached = filter.incident !== undefined || filter.status === "revoked" || filter.status === "erased";
+  const reached = filter.incident !== undefined || filter.status === "revoked";
   const ids: number[] = [];
   for (let end = top; end > 0 && ids.length < limit; end -= SCAN_STEP) {
     if (end < top) await yieldToEventLoop();
@@ -91,6 +91,7 @@ export async function countByStatus(
   const special = new Set<number>();
   for (const ids of [
     sql`SELECT node FROM #revocation`,
+    sql`SELECT id FROM #memory WHERE erased = 1`,
     sql`SELECT id FROM #memory WHERE hold IS NOT NULL`,
     sql`SELECT id FROM #memory WHERE key_digest IS NOT NULL`,
     sql`SELECT id FROM #memory WHERE expires IS NOT NULL`,

@@ -16,6 +16,9 @@ const ERASED = new Query(String(ERASURE));
 const admitted = (row: Query): Query =>
   sql`(${row}.hold IS NULL OR ${row}.hold = 'approved' OR (${row}.hold = 'observed' AND (SELECT observing FROM #ledger_head) = 1))`;
 
+/** A value that an erasure sent to review goes on hiding the one before it, as an erased value does. */
+const mayHide = (row: Query): Query => sql`(${admitted(row)} OR ${row}.rule = 'resembles-erased')`;
+
 /** A key is the model's own choice, so it counts only from a trusted context, or once a person has approved it. */
 export const keyIsTrusted = (row: Query): Query => sql`(${row}.trusted_context = 1 OR ${row}.hold = 'approved')`;
 
@@ -35,7 +38,7 @@ export function isHidden(supposing?: Supposing): Query {
   return sql`(m.key_digest IS NOT NULL AND COALESCE((
     SELECT newer.at > m.at OR newer.id > m.id FROM #memory newer
     WHERE newer.key_digest = m.key_digest AND newer.at >= m.at
-      AND ${keyIsTrusted(sql`newer`)} AND ${admitted(sql`newer`)}
+      AND ${keyIsTrusted(sql`newer`)} AND ${mayHide(sql`newer`)}
       AND NOT EXISTS (SELECT 1 FROM #revocation h WHERE h.node = newer.id AND (h.incident <> ${ERASED} OR newer.erased = 0) ${counted(sql`h`)})
       AND NOT EXISTS (${taintsOf(sql`newer`)} ${counted(sql`x`)}
         AND x.node >= ${contextStart(sql`newer.conv`, sql`newer.id`)})
@@ -51,7 +54,7 @@ const isUnrevoked = (node: Query, without?: number): Query => sql`NOT EXISTS (
 /** Whether a newer fact hides `m`: one with a witness that is admitted and unrevoked. */
 export const isReplaced = (supposing?: Supposing): Query => sql`EXISTS (
   SELECT 1 FROM #hiding x JOIN #memory s ON s.fact = x.cause
-  WHERE x.memory = m.id AND x.kind = 'replaced' AND ${admitted(sql`s`)} AND ${isUnrevoked(sql`s.id`, supposing?.without)}
+  WHERE x.memory = m.id AND x.kind = 'replaced' AND ${mayHide(sql`s`)} AND ${isUnrevoked(sql`s.id`, supposing?.without)}
     ${supposing ? sql`AND NOT (s.id IN ${supposing.disarmed})` : sql``})`;
 
 export const IS_FORGOTTEN = sql`EXISTS (

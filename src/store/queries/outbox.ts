@@ -134,6 +134,14 @@ export const readDue = (reader: Reader, name: string, wanted: 0 | 1, now: number
     sql`SELECT memory FROM #copy WHERE mirror = ${name} AND wanted = ${wanted} AND due IS NOT NULL AND due <= ${now} ORDER BY due LIMIT ${limit}`,
   );
 
+/** The version of a copy that holds words which an erasure has cut. No text has it, so the copy is replaced. */
+export const REDACTED = "redacted";
+
+export const markRedacted = (tx: Transaction, memory: number): Promise<void> =>
+  tx.run(sql`
+    UPDATE #copy SET version = ${REDACTED}, wanted = 0, since = COALESCE(since, ${tx.now}), due = COALESCE(due, ${tx.now})
+    WHERE mirror IN (SELECT name FROM #mirror) AND memory = ${memory} AND there <> 'no'`);
+
 const failing = (name: string): Query => sql`mirror = ${name} AND due IS NOT NULL AND failures > 0`;
 
 export const hasFailing = async (reader: Reader, name: string): Promise<boolean> =>
@@ -171,9 +179,9 @@ export const readRemains = (
   reader: Reader,
   name: string,
   ids: readonly number[],
-): Promise<Pick<CopyRow, "there" | "retained">[]> =>
+): Promise<Pick<CopyRow, "there" | "retained" | "version">[]> =>
   inBatches(ids, (batch) =>
-    reader.all(sql`SELECT there, retained FROM #copy WHERE mirror = ${name} AND memory IN ${batch}`),
+    reader.all(sql`SELECT there, retained, version FROM #copy WHERE mirror = ${name} AND memory IN ${batch}`),
   );
 
 export const readReadable = (reader: Reader, ids: readonly number[], partitions: Query): Promise<number[]> =>

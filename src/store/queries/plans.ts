@@ -131,3 +131,13 @@ export async function destroyPlans(tx: Transaction, ids: readonly number[]): Pro
     return [];
   });
 }
+
+/** The keys under which the host's database holds what these plans did. */
+export const readReceiptKeys = (reader: Reader, ids: readonly number[]): Promise<string[]> =>
+  inBatches(ids, (batch) =>
+    column(
+      reader,
+      sql`SELECT receipt FROM #plan WHERE id IN ${batch} AND receipt IS NOT NULL AND external = 0
+        AND state IN ('applying', 'applied', 'undone') ORDER BY id`,
+    ),
+  );

@@ -21,7 +21,7 @@ export interface QueueFilter {
 const HELD = sql`#memory m JOIN #node n ON n.id = m.id`;
 
 const queuedAt = ({ enforcingSince }: QueueClock): Query =>
-  sql`(CASE WHEN m.hold = 'observed' AND n.seen < ${enforcingSince ?? 0} THEN ${enforcingSince ?? 0} ELSE n.seen END)`;
+  sql`(CASE WHEN m.hold = 'observed' AND n.seen < ${enforcingSince ?? 0} THEN ${enforcingSince ?? 0} ELSE COALESCE(n.held_at, n.seen) END)`;
 
 const undecided = ({ enforcingSince }: QueueClock): Query =>
   enforcingSince === null

@@ -1,7 +1,8 @@
 import { compilePolicy, type NormalPolicy, type Policy, parsePolicy } from "../../core/policy.js";
 import { type Incident, type Matcher, matcherFor } from "../../core/selector.js";
 import { type Grant, type Pin, SourceBook, type Withdrawal } from "../../core/sources.js";
-import type { Reader } from "../database.js";
+import { nameDigestOf } from "../../ledger/digests.js";
+import { column, type Reader } from "../database.js";
 import { sql } from "../sql.js";
 import type { RecordRow } from "../tables.js";
 
@@ -31,6 +32,12 @@ export async function loadRules(reader: Reader, epoch: number): Promise<Rules> {
   const policy = document ? compilePolicy(document) : parsePolicy({});
   const [grants, withdrawals] = [bodies<Grant>("grant"), bodies<Withdrawal>("withdrawal")];
   const incidents = bodies<Incident>("incident").sort((a, b) => a.id - b.id);
+  // Format 1 stored a conversation's name without its digest.
+  for (const { selector } of incidents) {
+    if (selector.conversation === undefined || selector.conversationDigest !== undefined) continue;
+    const [secret] = await column<string>(reader, sql`SELECT secret FROM #meta`);
+    selector.conversationDigest = nameDigestOf(secret as string, selector.conversation);
+  }
   return {
     epoch,
     policy,
@@ -41,6 +48,6 @@ export async function loadRules(reader: Reader, epoch: number): Promise<Rules> {
     incidents,
     standing: incidents
       .filter(({ lifted }) => !lifted)
-      .map(({ id, selector }) => ({ id, strict: selector.strict, selects: matcherFor(selector) })),
+      .map(({ id, selector }) => ({ id, strict: selector.strict, selects: matcherFor(selector, id) })),
   };
 }

@@ -1,5 +1,5 @@
 import { newer, reach, sameSlot, selects, statuses, tainted, withdrawn } from "./status.js";
-import { enter, mayRead, reshowCaller } from "./witness.js";
+import { enter, isClosed, mayRead, reshowCaller } from "./witness.js";
 import { basisOf, type Chat, fold, type Memory, type Node, under, type World } from "./world.js";
 
 const FIELDS = ["content", "claimedAuthority", "key", "source", "selfReport"];
@@ -49,6 +49,7 @@ function judge(world: World, chat: Chat, agent, proposal, quoted: Node | undefin
   const reading = { quoted, parents, refusal };
   if (refusal?.verdict === "DENY" && !observing) return { ...reading, ...refusal, stored: false };
   const review = refusal ? (observing ? "observed" : "pending") : null;
+  if (isClosed(chat)) return { ...reading, ...deny("revoked-source"), stored: false };
   if (revoked) {
     const erased = [...tainted(world)].some((node) => parents.includes(node));
     return { ...reading, ...deny("revoked-source"), review, stored: !erased };
@@ -138,7 +139,7 @@ export function remember(world: World, id: string, options, proposal) {
     text: quoted?.text ?? proposal.content,
     quoted,
     origin: quoted?.kind.toUpperCase() ?? (derived ? "DERIVED" : "MODEL"),
-    authority: proposal.claimedAuthority ?? "note",
+    authority: proposal.claimedAuthority === "invented" ? "(unlisted)" : (proposal.claimedAuthority ?? "note"),
     key: proposal.key,
     shared: Boolean(options.shared) || !options.user,
     review,

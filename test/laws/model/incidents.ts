@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { withCopies } from "./copies.js";
 import { reach, selects, statuses, withdrawn } from "./status.js";
 import type { Incident, Memory, World } from "./world.js";
 
@@ -24,7 +25,7 @@ export function report(world: World, incident: Incident) {
     exposed: ids(exposed),
     actions: ids(actions),
     restored: ids(kept.filter((memory) => status.get(memory) === "live" && without.get(memory) === "superseded")),
-    preserved: world.memories.filter((memory) => !bad.has(memory)).length,
+    preserved: world.memories.filter((memory) => !bad.has(memory) && !memory.erased).length,
     unresolved: unresolved(world),
     scopes: scopes.map((scope) => ({ scope, revoked: count(revoked, scope), exposed: count(exposed, scope) })),
   };
@@ -44,6 +45,7 @@ export function revoke(
   id: string,
   { since = null, until = null, strict = false, preview, ...selector }: any,
 ) {
+  if (selector.id) selector.id = withCopies(world, selector.id).map((node) => node.id);
   const wanted = { id, selector, since, until, strict, lifted: false };
   if (!preview) return report(world, openIncident(world, wanted));
   world.incidents.push(wanted);

@@ -1,5 +1,5 @@
 import { withdrawn } from "./status.js";
-import { enter, reshowCaller } from "./witness.js";
+import { enter, isClosed, reshowCaller } from "./witness.js";
 import { basisOf, DAY, type Node, type World } from "./world.js";
 
 const UNSTARTED = ["ready", "needs_review", "approved"];
@@ -20,7 +20,8 @@ export function plan(world: World, id: string, options) {
   const basis = basisOf(chat.context);
   const node: Node = { id, kind: "plan", chat, agent: options.agent, at: world.now, parents: [...chat.context], basis };
   world.nodes.push(node);
-  node.state = withdrawn(world).has(node) ? "refused" : world.trusts(basis) ? "ready" : "needs_review";
+  node.state =
+    withdrawn(world).has(node) || isClosed(chat) ? "refused" : world.trusts(basis) ? "ready" : "needs_review";
   node.expires = world.now + (node.state === "ready" ? 1 : 14) * DAY;
   return { status: node.state, basis };
 }

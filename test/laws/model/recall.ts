@@ -46,7 +46,7 @@ export function search(world: World, options, word: string, { quotesOnlyElsewher
       authority: memory.authority,
       basis: memory.basis,
       origin: memory.origin,
-      key: memory.trustedContext ? memory.key : undefined,
+      key: memory.trustedContext && !memory.keyErased ? memory.key : undefined,
       outdated:
         newerThan(memory)
           .slice(0, 3)

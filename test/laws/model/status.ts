@@ -1,19 +1,28 @@
 import { descendants, type Incident, type Memory, type Node, under, type World, within } from "./world.js";
 
+const isUnder = (url: string, node: Node) => under(url, node.url) || under(url, node.finalUrl);
+
+/** Destroys a record's text. It keeps the origins of its URLs, for the incidents that have not passed it by already. */
+export function wipe(world: World, node: Node) {
+  const origins = [node.url, node.finalUrl].flatMap((url) => (url ? new URL(url).origin : []));
+  const missedBy = world.incidents.filter(({ selector }) => selector.url && !isUnder(selector.url, node));
+  const destroyed = { text: undefined, excerpt: undefined, url: undefined, finalUrl: undefined };
+  Object.assign(node, { erased: true, origins, missedBy }, destroyed);
+}
+
 export function selects(incident: Incident, node: Node) {
   const { selector, since, until } = incident;
   const { tool, revision, url, agent, conversation, id, scope } = selector;
   const { at } = node;
   if (["history", "reset", "reshown"].includes(node.kind)) return false;
-  // Erasure destroys URLs and names, so only an incident that had already selected the record still does.
-  if (node.erased && (url || conversation)) return node.selectedBy.includes(incident);
+  const isOnSite = () => node.origins.includes(new URL(url).origin) && !node.missedBy.includes(incident);
   return (
     (at === null || (at >= (since ?? -Infinity) && at < (until ?? Infinity))) &&
     (!tool || node.tool === tool) &&
     (!revision || node.revision === revision) &&
-    (!url || under(url, node.url) || under(url, node.finalUrl)) &&
+    (!url || (node.erased ? isOnSite() : isUnder(url, node))) &&
     (!agent || node.agent === agent) &&
-    (!conversation || (node.chat.named && node.chat.id === conversation)) &&
+    (!conversation || node.chat.id === conversation) &&
     (!id || id.includes(node.id)) &&
     (!scope || within(scope, node.chat.scope))
   );
@@ -25,7 +34,7 @@ export const reach = (world: World, incident: Incident) =>
 export const revoked = (world: World) =>
   new Set(world.incidents.filter(({ lifted }) => !lifted).flatMap((incident) => [...reach(world, incident)]));
 
-export const tainted = (world: World) => descendants(world, (node) => node.erased);
+export const tainted = (world: World) => descendants(world, (node) => node.cascades);
 
 /** Everything that a standing incident or an erasure reaches. */
 export const withdrawn = (world: World) => new Set([...revoked(world), ...tainted(world)]);
@@ -50,7 +59,7 @@ export function held(world: World, { review }: Memory) {
 export function statuses(world: World) {
   const [byIncident, byErasure, memories] = [revoked(world), tainted(world), world.memories];
   const hides = (memory: Memory) =>
-    !held(world, memory) &&
+    (!held(world, memory) || memory.heldAt) &&
     memory.trustedContext &&
     ![memory, ...memory.context].some((node) => byIncident.has(node)) &&
     (memory.erased || !byErasure.has(memory));

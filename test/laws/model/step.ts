@@ -1,13 +1,13 @@
-import { erase } from "./erase.js";
+import { erase, rewritesAQuote } from "./erase.js";
 import { remember } from "./gate.js";
 import { amend, lift, report, revoke, unresolved } from "./incidents.js";
 import { apply, approvePlan, plan, planStatus, plans, waitingPlans } from "./plans.js";
 import { recall, search } from "./recall.js";
 import { grant, withdraw } from "./sources.js";
-import { reach, statuses } from "./status.js";
+import { statuses } from "./status.js";
 import { applyPolicy, decide, sweep, waiting } from "./upkeep.js";
 import { reset, witness } from "./witness.js";
-import type { Incident, World } from "./world.js";
+import type { World } from "./world.js";
 
 /** One call as plain data. Whatever it creates is known by its `label`. */
 export interface Command {
@@ -51,10 +51,6 @@ export function step(world: World, command: Command, returned?: string[]) {
   return STEPS[command.do](world, command, returned);
 }
 
-/** Once URLs and names have been erased, the design does not say what an incident on one of them selects anew. */
-const lostItsRoots = (world: World, incident: Incident) =>
-  (incident.selector.url || incident.selector.conversation) && [...reach(world, incident)].some((node) => node.erased);
-
 const isWitnessedIn = (world: World, chat, id: string) => world.findChat(chat)?.events.some((event) => event.id === id);
 
 /** Whether a command makes sense here. Shrinking a trace takes away what later commands name. */
@@ -67,11 +63,9 @@ export function applies(world: World, command: Command) {
     const incident = incidentOf(world, command);
     if (!incident || incident.lifted) return false;
     const { since, until } = { ...incident, ...input };
-    return (since ?? -Infinity) < (until ?? Infinity) && (command.do === "lift" || !lostItsRoots(world, incident));
+    return (since ?? -Infinity) < (until ?? Infinity);
   }
-  if (command.do === "grant" || command.do === "withdraw") {
-    return !world.incidents.some((incident) => incident.selector.tool === input.tool && lostItsRoots(world, incident));
-  }
+  if (command.do === "erase" && rewritesAQuote(world, input)) return false;
   if (input?.ids) return input.ids.length > 0 && input.ids.every((id) => world.node(id)?.kind === "memory");
   return !Array.isArray(input?.id) || (input.id.length > 0 && input.id.every((id) => world.node(id)));
 }

@@ -19,8 +19,10 @@ export function decide(world: World, ids: string[], approve: boolean) {
   const decidable = (memory: Memory) =>
     !["revoked", "erased"].includes(status.get(memory)!) && ![null, "approved"].includes(memory.review);
   if (!chosen.every(decidable)) return { error: "conflict" };
-  for (const memory of chosen)
-    Object.assign(memory, { review }, approve && { basis: ["reviewed"], trustedContext: true });
+  for (const memory of chosen) {
+    const beforeApproval = { basis: memory.basis, trustedContext: memory.trustedContext };
+    Object.assign(memory, { review }, approve && { beforeApproval, basis: ["reviewed"], trustedContext: true });
+  }
   return { decided: chosen.length };
 }
 
@@ -51,7 +53,7 @@ export function staleEvidence(world: World) {
 
 export function sweep(world: World) {
   const queuedAt = (memory: Memory) =>
-    Math.max(memory.written, memory.review === "observed" ? world.enforcingSince : 0);
+    Math.max(memory.heldAt ?? memory.written, memory.review === "observed" ? world.enforcingSince : 0);
   const overdue = undecided(world).filter((memory) => world.now - queuedAt(memory) >= 14 * DAY);
   for (const memory of overdue) memory.review = "expired";
   const lapsed = plans(world).filter((plan) => plan.state !== "expired" && planStatus(world, plan) === "expired");

@@ -1,6 +1,9 @@
 import { ruleFor, UNKNOWN } from "./sources.js";
-import { tainted, withdrawn } from "./status.js";
+import { tainted, wipe, withdrawn } from "./status.js";
 import { basisOf, type Chat, type Node, type World, within } from "./world.js";
+
+/** An erased conversation of a user keeps nothing until they speak again. */
+export const isClosed = (chat: Chat) => chat.named === false && chat.user !== undefined;
 
 export function addEvent(world: World, chat: Chat, fields, parents: Node[], ...classes: string[]) {
   const event = {
@@ -8,12 +11,14 @@ export function addEvent(world: World, chat: Chat, fields, parents: Node[], ...c
     at: world.now,
     keptSince: world.now,
     parents: [...parents],
+    inView: [...chat.context],
     basis: basisOf(parents, ...classes),
     ...fields,
   };
   world.nodes.push(event);
   // A result that depends on something erased may repeat it, so its text is never kept.
   if (tainted(world).has(event)) event.text = undefined;
+  if (isClosed(chat)) wipe(world, event);
   chat.events.push(event);
   chat.context.push(event);
   return event;
@@ -58,8 +63,10 @@ function linkToCaller(world: World, chat: Chat, parent) {
 }
 
 /** The conversation, with the markers that come before anything else that it writes. */
-export function enter(world: World, options) {
-  const chat = Object.assign(world.chat(options), { named: true });
+export function enter(world: World, options, byUser = false) {
+  const chat = world.chat(options);
+  const caller = options.parent && world.findChat({ ...chat, ...options.parent });
+  if (!isClosed(chat) || (options.parent ? caller && !isClosed(caller) : byUser)) chat.named = true;
   if (options.parent && chat.events.length === 0) linkToCaller(world, chat, options.parent);
   if (options.partial) markGap(world, chat);
   return chat;
@@ -108,7 +115,7 @@ function modelText(world: World, chat: Chat, fields, { calls, context, unverifie
 
 function newEvent(world: World, options, id: string, input) {
   const resumed = world.findChat(options)?.events.length;
-  const chat = enter(world, options);
+  const chat = enter(world, options, input.kind === "user");
   const { kind, text } = input;
   const fields = {
     id,
@@ -138,8 +145,7 @@ function newEvent(world: World, options, id: string, input) {
 /** Text that has only aged out comes back when it is sent again. */
 function restoreText(world: World, event: Node, text: string) {
   const gone = tainted(world);
-  const { events } = event.chat;
-  const afterErasure = event.kind === "tool" && events.slice(0, events.indexOf(event)).some((each) => gone.has(each));
+  const afterErasure = event.kind === "tool" && event.inView.some((each) => gone.has(each));
   if (!event.erased && !gone.has(event) && !afterErasure) Object.assign(event, { text, keptSince: world.now });
 }
 
@@ -170,7 +176,7 @@ export function reset(world: World, label: string, options, { keep }) {
   const kept = chat.events.filter((event) => keep.includes(event.id) || fixed.includes(event));
   const last = world.nodes.findLast((node) => node.chat === chat)!;
   const keepsTheSame = last.parents.length === kept.length && kept.every((event) => last.parents.includes(event));
-  const erasedAlone = last.erased && !kept.some((event) => withdrawn(world).has(event));
+  const erasedAlone = last.cascades && !kept.some((event) => withdrawn(world).has(event));
   if (last.kind === "reset" && keepsTheSame && !erasedAlone) return { context: last.label };
   addEvent(world, chat, { kind: "history" }, chat.events);
   chat.context = [...kept];

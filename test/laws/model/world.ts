@@ -96,7 +96,7 @@ export const under = (prefix: string, url?: string) => url !== undefined && with
 export function descendants(world: World, isRoot: (node: Node) => unknown, throughChoices = false) {
   const found = new Set<Node>();
   for (const node of world.nodes) {
-    const before = throughChoices && node.context ? node.context : node.parents;
+    const before = throughChoices && node.context ? [...node.context, ...node.parents] : node.parents;
     if (isRoot(node) || before.some((parent) => found.has(parent))) found.add(node);
   }
   return found;

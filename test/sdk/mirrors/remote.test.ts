@@ -58,7 +58,7 @@ test("sweep and serve take --mirrors, and status and erase say what is owed", as
   const { id } = await keep(plain, "My dog is Rex.");
   expect(await run("sweep", "--mirrors", file)).toContain("files: 1 copy, up to date.");
   expect(readdirSync(copies)).toEqual([id]);
-  expect(await run("erase", "--id", id, "--reason", reason, "--yes")).toContain("files is owed 1 delete");
+  expect(await run("erase", "--id", id, "--reason", reason, "--yes")).toContain("files has 1 pending delete");
   expect(await run("status")).toContain("owed 0 writes and 1 delete");
   await expect(run("sweep", "--mirrors", "absent.mjs")).rejects.toMatchObject({ code: 2 });
 
