@@ -61,8 +61,12 @@ interface Candidate extends SourceRule {
 
 export const UNCLASSIFIED: Classification = { class: UNKNOWN, writes: false };
 
-export const inForce = (rule: { from?: number; until?: number | null }, time: number): boolean =>
+const inForce = (rule: { from?: number; until?: number | null }, time: number): boolean =>
   time >= (rule.from ?? 0) && time < (rule.until ?? Infinity);
+
+/** Whether nobody has ended it, and its time has not run out. A sweep's mark does not count: its clock may be wrong. */
+export const isActive = ({ ended, until }: Grant, now: number): boolean =>
+  (ended === undefined || ended === "expired") && now < (until ?? Infinity);
 
 /** The longest scope wins, then the longest URL, then a grant over the policy. */
 const bySpecificity = (a: Candidate, b: Candidate): number =>
@@ -91,6 +95,15 @@ export class SourceBook {
     this.rules = byTool([...policy.document.sources, ...grants]);
     this.withdrawals = byTool(withdrawals);
     this.trusted = policy.trusted;
+  }
+
+  /** For calls that are witnessed from here on. What was granted or ended before them is so, whatever a clock said. */
+  static standing(policy: Policy, grants: readonly Grant[], withdrawals: readonly Withdrawal[]): SourceBook {
+    return new SourceBook(
+      policy,
+      grants.map((each) => ({ ...each, from: 0, until: isActive(each, 0) ? each.until : 0 })),
+      withdrawals.filter(({ until }) => until === null).map((each) => ({ ...each, from: 0 })),
+    );
   }
 
   /** For a `finalUrl` that the result itself states. A page can state any, so it may only lower the class. */

@@ -4,6 +4,8 @@ import { CustodyError } from "./errors.js";
 export type TimeInput = Date | string | number;
 
 export const DAY = 86_400_000;
+/** Two clocks that differ by more than this are not both right. */
+export const CLOCK_TOLERANCE = 60_000;
 const UNITS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: DAY, w: 7 * DAY };
 const LAST_TIME = Date.UTC(9999, 11, 31);
 const SPAN = /^(\d+(?:\.\d+)?) ?(ms|s|m|h|d|w)$/i;

@@ -110,9 +110,10 @@ function engineOver(own: Session, checkpoints: CheckpointSigner, upkeep: Upkeep)
 
 export async function openEngine(options: StoreOptions = {}): Promise<Engine> {
   decode(storeOptions, options, "openCustody");
-  const { readOnly = false, actor = "host", clock = Date.now, onError = warn } = options;
+  const { readOnly = false, actor = "host", onError = warn } = options;
   const policy = await policyFrom(options.policy);
   const { database, checkpointFile, checkpointFileOptional, ownKeyFile } = await locate(options);
+  const clock = options.clock ?? database.clock ?? Date.now;
   const store = new Store(database, () => Math.floor(clock()));
   store.onError = onError;
   const session = { store, caller: { actor } };

@@ -84,6 +84,8 @@ export interface Database {
   meta: MetaRow;
   /** Sees only what is committed. */
   readonly reader: Reader;
+  /** A clock that all writers share, where they may be on different hosts. */
+  readonly clock?: () => number;
   /** Waits for the write lock, for a bounded time. */
   lock(): Promise<Locked>;
   /**

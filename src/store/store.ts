@@ -5,6 +5,7 @@ import { leafHash } from "../ledger/merkle.js";
 import { withClock } from "./clock.js";
 import { ConversationCache } from "./conversation-cache.js";
 import { count, type Database, type Locked, type Reader, yieldToEventLoop } from "./database.js";
+import { rescheduleCopies, timeOfCommit } from "./ledger-time.js";
 import { loadRules, type Rules } from "./queries/rules.js";
 import { indexBacklog, isBacklogFull } from "./queries/search.js";
 import { readLeaves } from "./queries/tree.js";
@@ -169,7 +170,9 @@ export class Store {
     const { head } = locked;
     if (head.epoch !== this.seen.epoch) this.cache.clear();
     else if (head.hash !== this.seen.hash) this.cache.markStale();
-    const tx = new Transaction(locked, await this.rulesAt(locked, head.epoch), this.cache, this.clock());
+    const rules = await this.rulesAt(locked, head.epoch);
+    const tx = new Transaction(locked, rules, this.cache, await timeOfCommit(locked, rules.incidents, this.clock()));
+    if (tx.now < head.clock) await rescheduleCopies(tx);
     await tx.load(batch.flatMap(({ job }) => job.conversations ?? []));
 
     const settle: (() => void)[] = [];

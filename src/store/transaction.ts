@@ -36,12 +36,11 @@ export class Transaction implements Reader {
   private conversations: ConversationStatement[] = [];
   private records: RecordStatement[] = [];
 
-  constructor(locked: Locked, rules: Rules, cache: ConversationCache, clock: number) {
+  constructor(locked: Locked, rules: Rules, cache: ConversationCache, time: number) {
     this.locked = locked;
     this.rules = rules;
     this.cache = cache;
-    // Hosts' clocks differ, and the ledger's time must never run backwards.
-    this.head = { ...locked.head, clock: Math.max(clock, locked.head.clock) };
+    this.head = { ...locked.head, clock: time };
     this.frontier = new Frontier(this.head.size, this.head.frontier === "" ? [] : this.head.frontier.split(","));
   }
 

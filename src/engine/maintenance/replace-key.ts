@@ -30,8 +30,8 @@ async function ownSigners({ ownKeyFile }: Located): Promise<Signer[]> {
 
 async function replaceIn(located: Located, options: StoreOptions, reason?: string): Promise<KeyReplacement> {
   const { database, ownKeyFile } = located;
-  const session = { store: new Store(database, Date.now), caller: { actor: options.actor ?? "host" } };
-  const { store, caller } = session;
+  const store = new Store(database, database.clock ?? Date.now);
+  const caller = { actor: options.actor ?? "host" };
   const chain = await readKeyChain(store.reader);
   const lostKey = chain.at(-1)?.verifierKey;
   const atHand = [...(await givenSigners(options)), ...(await ownSigners(located))];
@@ -54,7 +54,7 @@ async function replaceIn(located: Located, options: StoreOptions, reason?: strin
   if (keyFile) await writeWhole(keyFile, `${generateSigningKey()}\n`, "keep");
   const next = given ?? ((await ownSigners(located))[0] as Signer);
   const checkpoints = new CheckpointSigner(store, [next], located.checkpointFile, located.checkpointFileOptional);
-  await upgradeIfOld(session, checkpoints, options.onUpgrade);
+  await upgradeIfOld({ store, caller }, checkpoints, options.onUpgrade);
   const entry = await store.commit({
     async run(tx) {
       await checkpoints.requireExtension(tx, await checkpoints.readKept());

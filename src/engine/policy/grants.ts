@@ -3,7 +3,7 @@ import type { GrantView, Withdrawn } from "../../api/trust.js";
 import { permit } from "../../core/caller.js";
 import { CustodyError } from "../../core/errors.js";
 import { within } from "../../core/scope.js";
-import { type Grant, inForce, type Withdrawal } from "../../core/sources.js";
+import { type Grant, isActive, type Withdrawal } from "../../core/sources.js";
 import { safeText } from "../../core/text/safe-text.js";
 import { futureTime, isoTimeOrNull } from "../../core/time.js";
 import { keptUrl, parseUrl, underUrl } from "../../core/urls.js";
@@ -34,8 +34,7 @@ function encloses(outer: Target, inner: Target): boolean {
 
 function endGrants(tx: Transaction, chosen: (grant: Grant) => boolean, ended: Grant["ended"]): void {
   for (const each of tx.rules.grants) {
-    if (!each.ended && inForce(each, tx.now) && chosen(each))
-      tx.putRecord("grant", each.id, { ...each, until: tx.now, ended });
+    if (isActive(each, tx.now) && chosen(each)) tx.putRecord("grant", each.id, { ...each, until: tx.now, ended });
   }
 }
 

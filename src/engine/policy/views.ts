@@ -1,14 +1,13 @@
 import type { GrantView, WithdrawalView } from "../../api/trust.js";
 import { formatId } from "../../core/ids.js";
-import type { Grant, Withdrawal } from "../../core/sources.js";
+import { type Grant, isActive, type Withdrawal } from "../../core/sources.js";
 import { isoTime, isoTimeOrNull } from "../../core/time.js";
 
-export const grantView = ({ from, until, ended, ...rest }: Grant, now: number): GrantView => ({
-  ...rest,
-  at: isoTime(from),
-  until: isoTimeOrNull(until),
-  status: ended ?? (now < (until ?? Infinity) ? "active" : "expired"),
-});
+export function grantView(grant: Grant, now: number): GrantView {
+  const { from, until, ended, ...rest } = grant;
+  const status = isActive(grant, now) ? "active" : (ended ?? "expired");
+  return { ...rest, at: isoTime(from), until: isoTimeOrNull(until), status };
+}
 
 export const withdrawalView = ({ from, until, incident, ...rest }: Withdrawal): WithdrawalView => ({
   ...rest,

@@ -54,7 +54,12 @@ async function runSteps(
 async function commitWithEntry(writer: WriteTransaction, from: number, { actor, clock }: Upgrade): Promise<void> {
   const head = await readHead(writer);
   const rules = await loadRules(writer, head.epoch);
-  const tx = new Transaction(Object.assign(writer, { head }), rules, new ConversationCache(), clock());
+  const tx = new Transaction(
+    Object.assign(writer, { head }),
+    rules,
+    new ConversationCache(),
+    Math.max(clock(), head.clock),
+  );
   // An empty ledger has yet to get its first entry, which names the format.
   if (head.size > 0) tx.append({ actor, type: "upgraded", change: { from, to: FORMAT_VERSION } });
   await tx.commit();

@@ -1,5 +1,6 @@
 import type { PostgresPool } from "../../api/postgres.js";
 import { CustodyError, codeOf, messageOf } from "../../core/errors.js";
+import { CLOCK_TOLERANCE } from "../../core/time.js";
 import { columnDefinitions, indexDefinitions } from "../columns.js";
 import {
   type Database,
@@ -80,6 +81,12 @@ class PostgresTransaction extends PostgresConnection implements Locked {
   }
 }
 
+const SERVER_TIME = "extract(epoch FROM clock_timestamp())::float8 * 1000 AS server_time";
+
+interface ServerTime {
+  server_time: number;
+}
+
 class PostgresDatabase implements Database {
   readonly kind = "postgres";
   readonly dialect = DIALECT;
@@ -90,6 +97,7 @@ class PostgresDatabase implements Database {
   private readonly connections: Connections;
   private readonly schema: string;
   private readonly server: Server;
+  private clockError = 0;
 
   constructor(connections: Connections, schema: string, server: Server) {
     this.connections = connections;
@@ -98,6 +106,14 @@ class PostgresDatabase implements Database {
     this.place = server.place;
     this.close = connections.close;
     this.reader = new PostgresConnection(connections, schema, server);
+  }
+
+  /** This host's clock, or the server's if they disagree: one host must not expire or misdate what all of them share. */
+  readonly clock = (): number => Date.now() - this.clockError;
+
+  private compareClocks({ server_time }: ServerTime): void {
+    const error = Date.now() - Math.round(server_time);
+    this.clockError = Math.abs(error) > CLOCK_TOLERANCE ? error : 0;
   }
 
   /** Runs the opening statements, and returns the rows of the last. */
@@ -161,16 +177,18 @@ class PostgresDatabase implements Database {
     if (fill && !created)
       throw new CustodyError("conflict", `There is already a store at ${place}. Name another schema or database.`);
     this.meta = requireKnownFormat((await one(this.reader, SELECT_META)) as MetaRow, place);
+    this.compareClocks((await one(this.reader, new Query(`SELECT ${SERVER_TIME}`))) as ServerTime);
   }
 
   async lock(): Promise<Locked> {
     // Two statements, because one that has waited for a row still sees every other row as it was before the wait.
-    const [transaction, [found]] = await this.beginWriting<HeadAndFormat>(
+    const [transaction, [found]] = await this.beginWriting<HeadAndFormat & ServerTime>(
       "SELECT 1 FROM #ledger_head FOR UPDATE",
-      SELECT_HEAD_AND_FORMAT.text,
+      `SELECT *, ${SERVER_TIME} FROM (${SELECT_HEAD_AND_FORMAT.text}) head`,
     );
     try {
       transaction.head = requireKnownFormat(found as HeadAndFormat, this.place);
+      this.compareClocks(found as ServerTime);
     } catch (error) {
       await transaction.rollback();
       throw error;

@@ -41,7 +41,7 @@ export async function loadRules(reader: Reader, epoch: number): Promise<Rules> {
   return {
     epoch,
     policy,
-    sources: new SourceBook(policy, grants, withdrawals),
+    sources: SourceBook.standing(policy, grants, withdrawals),
     grants,
     withdrawals,
     pins: new Map(bodies<Pin>("pin").map((pin) => [pinId(pin.scope, pin.tool), pin])),
