@@ -150,6 +150,8 @@ export const witnessed = named("Witnessed", () =>
         repeat: z.boolean(),
         /** For a result: the `reply` that it was first witnessed under. */
         reply: z.string().optional(),
+        /** For a user's message: the events of what it held besides their words, in order. */
+        parts: z.array(z.string()).optional(),
         /** For a reply: the `prefix` that it was first witnessed with. */
         prefix: z.string().optional(),
       }),
@@ -163,6 +165,8 @@ export type Witnessed = z.output<typeof witnessed>;
 export const resetOptions = z.strictObject({
   /** The events that the model's context still holds, by the ids that `witness` gave. Default: none. */
   keep: z.array(name).max(LIMITS.keptEvents).optional(),
+  /** The `parts` of kept messages that the host has cut out of them. A message is otherwise kept with all its parts. */
+  cut: z.array(name).max(LIMITS.keptEvents).optional(),
 });
 export type ResetOptions = z.input<typeof resetOptions>;
 

@@ -15,7 +15,7 @@ export interface Conversation extends Methods<"conversation", "conversation"> {
   /** Puts a model's proposal through the gate. A refusal is a result, not an error. */
   remember(proposal: chat.Proposal): Promise<chat.Decision>;
   /** Searches the live memories that this conversation may read, and witnesses what it returns. */
-  recall(query: string, options?: memories.RecallOptions): Promise<memories.Hit[]>;
+  recall(query: string, options?: memories.ChatRecallOptions): Promise<memories.Hit[]>;
   /** Checks a model's steps, and records them. Nothing of the host's changes until the plan is applied. */
   plan(steps: readonly actions.Step[], options?: actions.PlanOptions): Promise<actions.Plan>;
   /** Runs one tool call as a plan, applies it if it may, and answers in words for the model. */

@@ -23,6 +23,15 @@ export const recallOptions = z.strictObject({
 });
 export type RecallOptions = z.input<typeof recallOptions>;
 
+export const chatRecallOptions = recallOptions.extend({
+  /**
+   * Makes the hits the block that goes with the user's message `turn`, which `recalled` gives back. The memories in
+   * `shown` are left out. Their successors, and standing memories, are added whatever the query.
+   */
+  block: z.strictObject({ turn: name, shown: z.array(name).max(LIMITS.keptEvents) }).optional(),
+});
+export type ChatRecallOptions = z.input<typeof chatRecallOptions>;
+
 export const viewpoint = z.strictObject({
   scope,
   reads: z.array(scopePattern).max(1000).optional(),
@@ -56,6 +65,22 @@ export const hit = named("Hit", () =>
 );
 /** A memory as a model is shown it. */
 export type Hit = z.output<typeof hit>;
+
+export const recalled = named("Recalled", () =>
+  z.strictObject({
+    /** Each turn's block, oldest first, with those of its memories that may still be shown. */
+    blocks: z.array(z.strictObject({ turn: z.string(), hits: z.array(hit) })),
+    /** What the other recalls returned, as far as it may still be shown. */
+    others: z.array(hit),
+    /** Whether these are only the additions since `after`. If not, they replace what that answer gave. */
+    additions: z.boolean(),
+    /** For `after`. */
+    cursor: z.string(),
+    /** Whether the context holds every event, and none is revoked. If not, `context` tells more. */
+    intact: z.boolean(),
+  }),
+);
+export type Recalled = z.output<typeof recalled>;
 
 export const memoryRecord = named("MemoryRecord", () =>
   hit

@@ -17,6 +17,8 @@ export type Mark =
   | "relay"
   | "unresolved"
   | "unverified"
+  /** On a turn's recalled block, for each memory that it showed as outdated. */
+  | `outdated:${number}`
   /** On a file that the user sent. */
   | "attached"
   /** On text that came in a user's message. The next event without this mark stands for the whole message. */

@@ -198,6 +198,7 @@ export const memory = table({
     "(id) WHERE erased = 1",
     // The values that can hide others, so that finding one never walks through all those that cannot.
     "(key_digest, at, id) WHERE key_digest IS NOT NULL AND (trusted_context = 1 OR hold = 'approved')",
+    "(owner, scope) WHERE standing = 1",
   ],
 });
 

@@ -68,6 +68,7 @@ export const examples = {
   "conversation.known": [{ conversation: brief, event: events[0] }],
   "conversation.reset": [{ conversation }, { conversation: brief, keep: ["evt_1"] }],
   "conversation.context": [{ conversation }],
+  "conversation.recalled": [{ conversation }, { conversation: brief, after: "0.1" }],
   "conversation.remember": [
     { conversation, proposal },
     { conversation: brief, proposal: { content: "Own words" } },

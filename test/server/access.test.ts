@@ -38,6 +38,7 @@ const expectations = ({ memory, plan, held, incident, token }: any = {}): Record
   "conversation.known": ["runtime", { conversation, event: { kind: "user", text: "Hello.", id: "m-1" } }],
   "conversation.reset": ["runtime", { conversation }],
   "conversation.context": ["runtime", { conversation }],
+  "conversation.recalled": ["runtime", { conversation }],
   "conversation.remember": ["runtime agent", { conversation, proposal: { content: "Hello." } }],
   "conversation.recall": ["runtime agent", { conversation, query: "ships" }],
   "conversation.why": ["runtime agent", { conversation, id: memory }],

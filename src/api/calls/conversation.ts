@@ -15,7 +15,7 @@ import {
 } from "../conversation.js";
 import { defineCall, named } from "../define.js";
 import { HTTP_LIMITS } from "../http.js";
-import { hit, query, recallOptions, whyForModel, whyQuestion } from "../memories.js";
+import { chatRecallOptions, hit, query, recalled, whyForModel, whyQuestion } from "../memories.js";
 
 export const conversationCalls = {
   witness: defineCall({
@@ -74,11 +74,20 @@ export const conversationCalls = {
   }),
   recall: defineCall({
     summary: "Search the live memories, and witness what is returned",
-    input: recallOptions.extend({ conversation, query }),
+    input: chatRecallOptions.extend({ conversation, query }),
     result: z.array(hit),
     roles: ["runtime", "agent"],
     retry: "fresh",
     effects: [],
+  }),
+  recalled: defineCall({
+    summary: "Give back what this conversation recalled, as far as it may still be shown",
+    input: z.strictObject({ conversation, after: z.string().max(LIMITS.nameLength).optional() }),
+    result: recalled,
+    roles: ["runtime"],
+    retry: "fresh",
+    effects: [],
+    method: "input",
   }),
   /** Safe to show to a model. */
   why: defineCall({

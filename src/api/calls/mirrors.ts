@@ -3,7 +3,7 @@ import { label, name, reason } from "../../core/fields.js";
 import { nothing } from "../common.js";
 import { conversationOptions as conversation } from "../conversation.js";
 import { defineCall, named } from "../define.js";
-import { hit, recallOptions, viewpoint } from "../memories.js";
+import { chatRecallOptions, hit, recallOptions, viewpoint } from "../memories.js";
 import {
   claim,
   MIRROR_LIMITS,
@@ -56,7 +56,7 @@ export const mirrorsCalls = {
   }),
   recall: defineCall({
     summary: "Recall with the ids that mirrors found, and witness what is returned",
-    input: recallOptions.extend({ ...searched, conversation }),
+    input: chatRecallOptions.extend({ ...searched, conversation }),
     result: z.array(hit),
     roles: ["runtime"],
     retry: "fresh",

@@ -38,10 +38,12 @@ export function reset(session: Session, request: Request<"conversation.reset">):
     run(tx) {
       const known = tx.conversation(chat.digest);
       const named = (request.keep ?? []).map((id) => requireEvent(known, id));
+      const cut = new Set((request.cut ?? []).map((id) => requireEvent(known, id)));
       if (!known?.context.eventCount) return { context: null, entry: null };
       const state = enter(tx, chat);
       const { context } = state;
-      const keep = new Map([...context.withParts(named), ...context.fixed].map((event) => [event.id, event]));
+      const kept = context.withParts(named).filter((event) => !cut.has(event));
+      const keep = new Map([...kept, ...context.fixed].map((event) => [event.id, event]));
       if (isAlready(context, keep)) return { context: contextId(context), entry: null };
       addEvent(tx, state, { kind: "history" }, { parents: context.history ? [context.history] : [] });
       addEvent(tx, state, { kind: "reset" }, { parents: fewestParents(context, keep) });

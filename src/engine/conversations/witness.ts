@@ -98,12 +98,14 @@ export function addRecall(
   state: ConversationState,
   memories: RecalledAncestor[],
   unresolved: number,
-  draft?: EventDraft,
+  draft: EventDraft = { kind: "recall", agent: chat.agent },
+  turn?: string,
 ): SeenEvent {
   // A memory from beyond the granted scopes keeps its lineage, so that revocation finds it, but lends no trust.
   const parents = memories.map((memory) => (mayRead(chat, memory) ? memory : { ...memory, basis: "" }));
-  const marks = [...(draft?.marks ?? []), ...(unresolved > 0 ? ["unresolved" as const] : [])];
-  const event = addEvent(tx, state, draft ?? { kind: "recall", agent: chat.agent }, {
+  const marks = [...(draft.marks ?? []), ...(unresolved > 0 ? ["unresolved" as const] : [])];
+  const event = addEvent(tx, state, draft, {
+    answers: turn === undefined ? undefined : requireEvent(state, turn).id,
     marks,
     parents,
     recalled: memories,
@@ -158,12 +160,14 @@ export const appendWitness = (tx: Transaction, chat: ConversationRef): number =>
 /** Witnessing a known event stores nothing, but shows it to the model again. */
 export function showAgain(tx: Transaction, chat: ConversationRef, known: readonly SeenEvent[]): void {
   const context = tx.conversation(chat.digest)?.context;
-  if (known.some(({ id }) => !context?.holds(id))) reshow(tx, enter(tx, chat), known);
+  if (context?.withParts(known).some(({ id }) => !context.holds(id))) reshow(tx, enter(tx, chat), known);
 }
 
-function answerFor(event: SeenEvent, repeat: boolean): Witnessed["events"][number] {
+function answerFor(context: Context, event: SeenEvent, repeat: boolean): Witnessed["events"][number] {
   const answer: Witnessed["events"][number] = { id: formatId("evt", event.id), class: event.class, repeat };
   if (event.kind === "tool" && event.answers !== null) answer.reply = formatId("evt", event.answers);
+  const parts = context.withParts([event]).slice(0, -1);
+  if (parts.length > 0) answer.parts = parts.map(({ id }) => formatId("evt", id));
   if (event.prefix !== null) answer.prefix = event.prefix;
   return answer;
 }
@@ -183,7 +187,8 @@ export function witness(session: Session, request: Request<"conversation.witness
         const known = knownEvent(tx, chat, event);
         if (!known) showAgain(tx, chat, repeats.splice(0));
         else if (event.shown !== false) repeats.push(known);
-        events.push(answerFor(known ?? (await witnessEvent(tx, chat, event)), known !== undefined));
+        const seen = known ?? (await witnessEvent(tx, chat, event));
+        events.push(answerFor((tx.conversation(chat.digest) as ConversationState).context, seen, known !== undefined));
       }
       showAgain(tx, chat, repeats);
       return { events, entry: tx.unstated ? appendWitness(tx, chat) : null };

@@ -1,8 +1,8 @@
 import type { Request } from "../../api/calls.js";
-import type { Hit, RecallOptions, Viewpoint } from "../../api/memories.js";
+import type { ChatRecallOptions, Hit, RecallOptions, Viewpoint } from "../../api/memories.js";
 import { DEFAULT_HITS } from "../../api/mirrors.js";
 import { groupBy } from "../../core/groups.js";
-import { NOT_REVOKED } from "../../core/lineage.js";
+import { type Mark, NOT_REVOKED } from "../../core/lineage.js";
 import { fold } from "../../core/text/fold.js";
 import type { Reader } from "../../store/database.js";
 import { hasKey, listKeyed } from "../../store/queries/keyed.js";
@@ -24,6 +24,7 @@ import { enter } from "../conversations/events.js";
 import { addRecall, appendWitness } from "../conversations/witness.js";
 import { onlyAsRecorded } from "../integrity/hits.js";
 import { searchMemories } from "../search/search.js";
+import { blockNeeds } from "./block.js";
 import { recallCandidates } from "./recall-candidates.js";
 import { asShown } from "./shown.js";
 import { toHit } from "./views.js";
@@ -70,7 +71,7 @@ export const conditionFor = (audience: Audience, options: RecallOptions): Query 
   allOf(inReach(audience, options), IS_LIVE);
 
 /** These memories as a model may be shown them, as far as they meet the condition and agree with the ledger. */
-async function readShown(
+export async function readShown(
   store: Store,
   reader: Reader,
   rules: Rules,
@@ -132,14 +133,31 @@ async function readAgain(store: Store, tx: Transaction, found: Found[]): Promise
   return live.map((memory) => ({ ...memory, outdated: outdated.get(memory.id) }));
 }
 
+/** A turn's block holds only what is new to the request. What is due whatever the query has a budget of its own. */
+async function asBlock(
+  store: Store,
+  rules: Rules,
+  audience: Audience,
+  options: ChatRecallOptions,
+  found: Found[],
+): Promise<Found[]> {
+  if (!options.block) return found;
+  const reach = { quotesOnlyElsewhere: options.quotesOnlyElsewhere };
+  const { due, isNew } = await blockNeeds(store.reader, options.block.shown, inReach(audience, reach));
+  const fresh = found.filter(isNew);
+  const added = due.length === 0 ? [] : (await admit(store, rules, audience, due, reach)).filter(isNew);
+  return [...withinBudget(added, options.budget), ...fresh];
+}
+
 /** Searches outside the lock, then witnesses the hits under it, dropping any that an incident has reached meanwhile. */
 export async function witnessFound(
   store: Store,
   chat: ConversationRef,
+  options: ChatRecallOptions,
   search: (rules: Rules) => Promise<Found[]>,
 ): Promise<Hit[]> {
   const rules = await store.rules();
-  const found = await search(rules);
+  const found = await asBlock(store, rules, chat, options, await search(rules));
   if (found.length === 0) return [];
   return store.commit({
     conversations: chat.involved,
@@ -147,7 +165,9 @@ export async function witnessFound(
       const kept = tx.head.epoch === rules.epoch ? found : await readAgain(store, tx, found);
       if (kept.length === 0) return [];
       const recalled = kept.map((memory) => ({ ...memory, revokedBy: NOT_REVOKED }));
-      addRecall(tx, chat, enter(tx, chat), recalled, 0);
+      const turn = options.block?.turn;
+      const marks = kept.flatMap(({ id, outdated }): Mark[] => (turn && outdated ? [`outdated:${id}`] : []));
+      addRecall(tx, chat, enter(tx, chat), recalled, 0, { kind: "recall", agent: chat.agent, marks }, turn);
       appendWitness(tx, chat);
       return kept.map(toHit);
     },
@@ -159,7 +179,7 @@ export function recall(
   { conversation, query, ...options }: Request<"conversation.recall">,
 ): Promise<Hit[]> {
   const chat = conversationRef(session, conversation);
-  return witnessFound(session.store, chat, (rules) => find(session.store, rules, chat, query, options));
+  return witnessFound(session.store, chat, options, (rules) => find(session.store, rules, chat, query, options));
 }
 
 export const audienceOf = (session: Session, view: Viewpoint): Audience => ({

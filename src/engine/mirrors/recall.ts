@@ -58,7 +58,7 @@ export async function recallWithMirrors(session: Session, request: Request<"mirr
   const unresolved = await countUnresolved(store.reader, chat, request.found);
   // They are counted, but never shown, so they add nothing to the conversation's basis.
   if (unresolved > 0) await store.commit({ run: (tx) => tx.count(chat.scope, "unresolved", "recall", "", unresolved) });
-  return witnessFound(store, chat, (rules) => merged(store, rules, chat, request));
+  return witnessFound(store, chat, request, (rules) => merged(store, rules, chat, request));
 }
 
 export async function peekWithMirrors(session: Session, request: Request<"mirrors.peek">): Promise<Hit[]> {

@@ -102,5 +102,6 @@ export const toFormat2: Migration = {
       "(key_digest, at, id) WHERE key_digest IS NOT NULL AND (trusted_context = 1 OR hold = 'approved')",
     ),
     addColumn("copy", "version", maybe(text())),
+    createIndex("memory", 8, "(owner, scope) WHERE standing = 1"),
   ],
 };

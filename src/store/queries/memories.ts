@@ -30,7 +30,8 @@ export interface Supposing {
 
 /** The incidents, as `x`, that had reached the context which proposed a memory. */
 export const taintsOf = (row: Query): Query =>
-  sql`SELECT 1 FROM #taint x WHERE x.conv = ${row}.conv AND x.node < ${row}.id AND x.incident <> ${ERASED}`;
+  sql`SELECT 1 FROM #taint x WHERE x.conv = ${row}.conv AND x.node < ${row}.id AND x.incident <> ${ERASED}
+    AND x.node >= ${contextStart(sql`${row}.conv`, sql`${row}.id`)}`;
 
 /** Whether a newer value hides `m`: one that was admitted, from a context that is trusted and unrevoked. */
 export function isHidden(supposing?: Supposing): Query {
@@ -40,8 +41,7 @@ export function isHidden(supposing?: Supposing): Query {
     WHERE newer.key_digest = m.key_digest AND newer.at >= m.at
       AND ${keyIsTrusted(sql`newer`)} AND ${mayHide(sql`newer`)}
       AND NOT EXISTS (SELECT 1 FROM #revocation h WHERE h.node = newer.id AND (h.incident <> ${ERASED} OR newer.erased = 0) ${counted(sql`h`)})
-      AND NOT EXISTS (${taintsOf(sql`newer`)} ${counted(sql`x`)}
-        AND x.node >= ${contextStart(sql`newer.conv`, sql`newer.id`)})
+      AND NOT EXISTS (${taintsOf(sql`newer`)} ${counted(sql`x`)})
       ${supposing ? sql`AND NOT (newer.id IN ${supposing.disarmed})` : sql``}
     ORDER BY newer.at DESC, newer.id DESC LIMIT 1), FALSE))`;
 }

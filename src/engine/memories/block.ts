@@ -1,0 +1,36 @@
+import { idNumber } from "../../core/ids.js";
+import type { Reader } from "../../store/database.js";
+import { readStanding, readStates } from "../../store/queries/recalls.js";
+import { readLiveReplacements, readNewestValues } from "../../store/queries/successors.js";
+import type { Query } from "../../store/sql.js";
+import { identityOf } from "../search/search.js";
+
+type Identified = Parameters<typeof identityOf>[0];
+
+export interface BlockNeeds {
+  /** What belongs in the block whatever the query: successors of what is shown, then standing memories. */
+  due: number[];
+  /** Takes a memory into the request, unless it or its twin is there already. */
+  isNew(memory: Identified): boolean;
+}
+
+/** For a request that already shows these memories. `inReach` says which the conversation may recall. */
+export async function blockNeeds(reader: Reader, shownIds: readonly string[], inReach: Query): Promise<BlockNeeds> {
+  const shown = await readStates(
+    reader,
+    shownIds.flatMap((id) => idNumber(id, "mem") ?? []),
+  );
+  const superseded = shown.flatMap(({ id, status }) => (status === "superseded" ? id : []));
+  const values = await readNewestValues(reader, superseded, inReach, 1);
+  const facts = await readLiveReplacements(reader, superseded);
+  const due = new Set([...[...values.values()].flat(), ...facts.values(), ...(await readStanding(reader, inReach))]);
+  for (const { id } of shown) due.delete(id);
+  // A superseded line does not count: a value that comes back must come after the one that replaced it.
+  const present = new Set(shown.filter(({ status }) => status === "live").map(identityOf));
+  const isNew = (memory: Identified): boolean => {
+    if (present.has(identityOf(memory))) return false;
+    present.add(identityOf(memory));
+    return true;
+  };
+  return { due: [...due], isNew };
+}
