@@ -26,10 +26,19 @@ export async function buildCommand(outdir = "dist/cli") {
     external: Object.keys({ ...dependencies, ...peerDependencies }).filter((name) => !INLINED.includes(name)),
     // Its default entry hides its own files from a bundler.
     alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
+    // Less to parse at each start. Names stay, so that a stack trace can be read.
+    minifyWhitespace: true,
+    minifySyntax: true,
+    lineLimit: 200,
     banner: { js: REQUIRE },
     metafile: true,
     logLevel: "warning",
   });
+  const bundled = Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs));
+  if (bundled.some((path) => path.endsWith("zod/v4/locales/fr.js")))
+    throw new Error(
+      'All of zod was bundled, which slows every command. Import from "zod/v4/core", not through z.core.',
+    );
   // The MCP SDK inlines this, and ajv, which Fastify brings too.
   writeLicenses(outdir, metafile, ".", ["node_modules/content-type"]);
 }

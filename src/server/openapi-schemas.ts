@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
+import { $ZodRegistry } from "zod/v4/core";
 import { conversationOptions, eventInput, proposal } from "../api/conversation.js";
 import { SCHEMA_NAMES } from "../api/define.js";
 import { policyDocument } from "../core/policy-schema.js";
@@ -18,7 +19,7 @@ const REQUEST_NAMES: Names = new Map<z.core.$ZodType, string>([
 ]);
 
 /** Zod sets apart each schema that has an `id`. Our ids stay out of its global registry, which the host shares. */
-class NamedMetadata extends z.core.$ZodRegistry<z.core.GlobalMeta> {
+class NamedMetadata extends $ZodRegistry<z.core.GlobalMeta> {
   private readonly names: Names;
 
   constructor(names: Names) {
