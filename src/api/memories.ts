@@ -52,6 +52,8 @@ export const hit = named("Hit", () =>
     source: z.string(),
     basis: z.array(z.string()),
     at: z.string(),
+    /** Nobody knows when it was said, so `at` is when it was stored. A model is shown no date. */
+    undated: z.literal(true).optional(),
     scope: z.string(),
     /** Absent when an untrusted context chose it. */
     key: z.string().optional(),

@@ -12,9 +12,10 @@ const escaped = (json: string): string =>
 /** Hits as a block for a prompt: dated, attributed data. Empty when there are none. */
 export function renderHits(hits: readonly Hit[]): string {
   if (hits.length === 0) return "";
-  const lines = hits.map(({ id, at, source, origin, authority, key, outdated, content }) => {
+  const lines = hits.map(({ id, at, undated, source, origin, authority, key, outdated, content }) => {
     const form = isQuote(origin) ? "quote" : "own words";
-    return escaped(JSON.stringify({ id, date: at.slice(0, 10), source, form, authority, key, outdated, content }));
+    const date = undated ? undefined : at.slice(0, 10);
+    return escaped(JSON.stringify({ id, date, source, form, authority, key, outdated, content }));
   });
   return ["<recalled-memories>", PREAMBLE, ...lines, "</recalled-memories>"].join("\n");
 }

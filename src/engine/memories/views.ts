@@ -18,6 +18,7 @@ function common(memory: FullMemory): Hit {
     at: isoTime(memory.at),
     scope: memory.scope,
   };
+  if (memory.said_at === null) hit.undated = true;
   if (memory.expires !== null) hit.expires = isoTime(memory.expires);
   if (memory.standing === 1) hit.standing = true;
   return hit;

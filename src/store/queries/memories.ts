@@ -103,6 +103,8 @@ export interface FullMemory extends MemoryRow {
   basis: string;
   entry: number;
   seen: number;
+  /** When its words were said, if that is known. */
+  said_at: number | null;
   agent: string | null;
   name: string | null;
   person: string | null;
@@ -113,7 +115,7 @@ export interface FullMemory extends MemoryRow {
 async function selectMemories(reader: Reader, where: Query): Promise<FullMemory[]> {
   const rows = await reader.all<FullMemory>(sql`
     SELECT m.*, ${STATUS} AS status, t.content, t.excerpt, t.key, t.report, t.evidence, n.entry, n.seen, n.agent,
-      n.basis, CASE WHEN ${keyIsTrusted(sql`m`)} THEN 1 ELSE 0 END AS key_is_trusted,
+      n.at AS said_at, n.basis, CASE WHEN ${keyIsTrusted(sql`m`)} THEN 1 ELSE 0 END AS key_is_trusted,
       c.name, c.person, e.class, e.url
     FROM #memory m JOIN #node n ON n.id = m.id JOIN #conversation c ON c.id = m.conv
       LEFT JOIN #memory_text t ON t.id = m.id LEFT JOIN #node e ON e.id = m.event
