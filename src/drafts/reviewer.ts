@@ -44,7 +44,9 @@ function template({ memory, decision, plan }: ReviewItem): string {
         ? `Only a source of class ${decision.authorityRule?.from.join(" or ")} can establish that.`
         : decision.rule === "untrusted-basis"
           ? `The policy does not trust ${memory.group}, so nothing vouches for the text.`
-          : decision.reason;
+          : memory.rule === "resembles-erased"
+            ? "It shares words with a memory that has been erased, and may say the same."
+            : decision.reason;
   const signs = SIGNS.filter(([pattern]) => pattern.test(memory.content)).map(([, sign]) => sign);
   const audience =
     memory.user && !memory.shared ? "this user's conversations" : `every agent that reads ${memory.scope}`;

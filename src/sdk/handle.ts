@@ -9,6 +9,7 @@ import { actionsOver, undoReached } from "./operations/actions.js";
 import { catalogOf } from "./operations/catalog.js";
 import { actionsInConversation } from "./operations/chat.js";
 import type { PlanRunner } from "./operations/plan-runner.js";
+import { emptyHostReceipts } from "./operations/receipts.js";
 
 const EXPORT_PAGE = 2000;
 
@@ -37,7 +38,7 @@ export function custodyOver(call: Call, close: () => Promise<void>, acting: Acti
     list: (filter = {}) => call("memories.list", filter),
     why: (question) => call("memories.why", typeof question === "string" ? { id: question } : question),
     revoke: revoke as Custody["revoke"],
-    erase: (input) => call("memories.erase", input),
+    erase: async (input) => emptyHostReceipts(acting.host, await call("memories.erase", input)),
     incidents: {
       ...methodsOf(call, "incidents"),
       amend: amend as Incidents["amend"],

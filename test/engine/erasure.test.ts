@@ -150,6 +150,29 @@ onEachStore("erasure", (world) => {
     expect(traces(["yuri@example.com", "Wombat"])).toEqual([]);
   });
 
+  test("on a handle with a host, empties the host's receipts of a plan and its undo", async () => {
+    const db = new Sqlite(":memory:");
+    const apply = ({ address }) => ({ before: "Old Road", after: address, result: "ok" });
+    const ship = {
+      name: "ship",
+      schema: z.object({ address: z.string() }),
+      apply,
+      undo() {},
+      current: ({ address }) => address,
+    };
+    const custody = await openCustody({ ...world.options, operations: [defineOperation(ship)], host: sqliteHost(db) });
+    const chat = custody.conversation({ id: "undone", scope: world.scope });
+    await chat.act({ op: "ship", input: { address: "Numbat Lane" } });
+    const [{ id }] = (await custody.actions.list({ scope: world.scope })).items;
+    await custody.actions.undo(id, { reason: "wrong" });
+    const receipts = () => db.prepare("SELECT receipt FROM custody_receipts").pluck().all();
+    expect(receipts().join()).toContain("Numbat");
+    const erasure = await custody.erase({ conversation: "undone", reason: "asked" });
+    await custody.close();
+    expect([erasure.hostReceipts, erasure.warnings.join()]).toEqual([[], expect.not.stringContaining("receipts")]);
+    expect(receipts()).toEqual(times(2, () => JSON.stringify({ status: "applied", effects: [] })));
+  });
+
   test("leaves nothing in the query of a page that the user's sub-agent fetched", async () => {
     const caller = await world.after(user("I have chilblains."), { user: "di" });
     await world.after(page(`${WIKI}?q=chilblains`, "No results."), { parent: { id: caller.id, user: "di" } });

@@ -146,7 +146,9 @@ const MAKERS: Record<string, (scene: Scene) => object> = {
       { conversation: chat.id, scope: chat.scope },
       { scope: pick(cast.SCOPES) },
     ]);
-    const chosen = usedByOthers.length > 0 && scene.chance(0.6) ? { id: someIds(scene, usedByOthers) } : target;
+    const used = pick(usedByOthers);
+    const ways = used && [{ id: [used.id] }, used.chat.user ? { user: used.chat.user } : { scope: used.chat.scope }];
+    const chosen = ways && scene.chance(0.6) ? pick(ways) : target;
     return { input: { ...chosen, ...maybe(0.25, { deep: true }), ...maybe(0.2, { preview: true }) } };
   },
   plan: (scene) => ({ chat: calling(scene) }),

@@ -68,6 +68,8 @@ const EXPECTED = {
     "lift: stillRevoked",
     "erase: memories",
     "erase: revoked",
+    "erase: survivors",
+    "erase: held",
     "grant conflict",
   ],
 };

@@ -1,8 +1,8 @@
 import type { ErasureReceipt } from "../../api/incidents.js";
 import { type Caller, sees } from "../../core/caller.js";
+import { hostReceiptWarnings } from "../../core/host-receipts.js";
 import { formatId } from "../../core/ids.js";
 import { isEvent } from "../../core/vocabulary.js";
-import { counted } from "../../core/wording.js";
 import type { Reader } from "../../store/database.js";
 import { readNodes } from "../../store/queries/lineage.js";
 import { readReceiptKeys } from "../../store/queries/plans.js";
@@ -33,11 +33,6 @@ export async function receiptFor(
   const plans = destroyed.filter(({ kind }) => kind === "plan").map(({ id }) => id);
   const hostReceipts = await readReceiptKeys(reader, plans);
   const warnings = changesNothing(assessment) ? ["Nothing matches, or it has all been erased already."] : [];
-  if (hostReceipts.length > 0) {
-    warnings.push(
-      `The host's own table of receipts (custody_receipts by default) holds the values of ${counted(hostReceipts.length, "erased plan")}. Delete the rows whose keys are in hostReceipts.`,
-    );
-  }
   return {
     preview: true,
     entry: null,
@@ -58,6 +53,6 @@ export async function receiptFor(
     // Those erased earlier count too, so asking again tells what is still pending.
     outside: await outsideCopies(reader, [...gone, ...rewrittenIds(assessment)]),
     hostReceipts,
-    warnings,
+    warnings: [...warnings, ...hostReceiptWarnings(hostReceipts)],
   };
 }

@@ -7,7 +7,7 @@ import { decodeInput } from "./decode.js";
 import { perform } from "./perform.js";
 import { drive, errorProblem, problemOf, problemsIn, type Routine, Stop, stopIfAny, wait } from "./routine.js";
 
-const ABORTED: Ending = { status: "aborted" };
+export const ABORTED: Ending = { status: "aborted" };
 
 /** Decodes what the store holds, never what the caller remembers: that is what was approved. */
 async function decodeSteps({ operations }: Catalog, work: Work): Promise<Decoded[]> {

@@ -132,12 +132,12 @@ export async function destroyPlans(tx: Transaction, ids: readonly number[]): Pro
   });
 }
 
-/** The keys under which the host's database holds what these plans did. */
+/** The keys under which the host's database holds what these plans, and their undos, did. */
 export const readReceiptKeys = (reader: Reader, ids: readonly number[]): Promise<string[]> =>
   inBatches(ids, (batch) =>
     column(
       reader,
-      sql`SELECT receipt FROM #plan WHERE id IN ${batch} AND receipt IS NOT NULL AND external = 0
-        AND state IN ('applying', 'applied', 'undone') ORDER BY id`,
+      sql`SELECT receipt FROM #plan WHERE id IN (SELECT id FROM #plan WHERE id IN ${batch} UNION SELECT undone FROM #plan WHERE id IN ${batch})
+        AND receipt IS NOT NULL AND external = 0 AND state IN ('applying', 'applied', 'undone') ORDER BY id`,
     ),
   );
