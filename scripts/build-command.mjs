@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 import { writeLicenses } from "./licenses.mjs";
 
@@ -30,10 +30,14 @@ export async function buildCommand(outdir = "dist/cli") {
     minifyWhitespace: true,
     minifySyntax: true,
     lineLimit: 200,
-    banner: { js: REQUIRE },
     metafile: true,
     logLevel: "warning",
   });
+  // Only the chunk with esbuild's stand-in for `require` needs the real one. As a banner, every chunk would load it.
+  for (const chunk of Object.keys(metafile.outputs)) {
+    const code = readFileSync(chunk, "utf8");
+    if (/typeof\s+require\b/.test(code)) writeFileSync(chunk, `${REQUIRE}\n${code}`);
+  }
   const bundled = Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs));
   if (bundled.some((path) => path.endsWith("zod/v4/locales/fr.js")))
     throw new Error(
