@@ -6,6 +6,7 @@ import { type Translated, Translator } from "../transcripts/translator.js";
 import { History, type Pending, type Shown } from "./history.js";
 import { callReceipt } from "./identity.js";
 import type { ToolCall } from "./options.js";
+import { eventsToResend } from "./resend.js";
 
 const CACHE_BYTES = 64_000_000;
 const EMPTY_WEIGHT = 4_000;
@@ -25,6 +26,8 @@ export class Recorder {
   readonly #replies = new Translator({ live: true });
   /** The receipts of the newest reply's calls, which spare a read. */
   #newestCalls = new Set<string>();
+  /** The conversation's latest `evidenceVersion`, and what it was when the whole history was last sent. */
+  readonly #evidence = { version: 0, resentAt: 0 };
   #queue: Promise<unknown> = Promise.resolve();
 
   private constructor(custody: Custody) {
@@ -43,11 +46,19 @@ export class Recorder {
     return recorder;
   }
 
-  see(options: ConversationOptions, shown: Shown): Promise<void> {
-    return this.#record(options, () => {
+  async see(options: ConversationOptions, shown: Shown): Promise<void> {
+    const subagent = options.parent !== undefined;
+    const wasWarm = this.warm;
+    await this.#record(options, () => {
       this.warm = true;
-      return this.history.catchUp(shown, options.parent !== undefined);
+      return this.history.catchUp(shown, subagent);
     });
+    // Only what is new was sent, and the model may want to quote older text that has aged out of the store.
+    if (wasWarm && this.#evidence.version !== this.#evidence.resentAt) {
+      for (const events of eventsToResend(shown, subagent))
+        await this.#record(options, () => events.map((event) => ({ event, fresh: false })));
+    }
+    this.#evidence.resentAt = this.#evidence.version;
   }
 
   async said(options: ConversationOptions, reply: Message, calls: readonly ToolCall[]): Promise<void> {
@@ -90,7 +101,8 @@ export class Recorder {
   async #witness(options: ConversationOptions, pending: Pending[]): Promise<void> {
     if (pending.length === 0) return;
     const chat = this.#custody.conversation({ ...options, resumed: options.resumed || this.history.resumed });
-    const { events } = await chat.witness(pending.map(({ event }) => event));
+    const { events, evidenceVersion = 0 } = await chat.witness(pending.map(({ event }) => event));
+    this.#evidence.version = evidenceVersion;
     // An equal event was trimmed away before this process saw the history.
     const mistaken = pending.filter(({ fresh }, i) => fresh && events[i]?.repeat);
     if (mistaken.length > 0) await chat.witness(mistaken.map(({ event }) => ({ ...event, id: undefined })));

@@ -158,6 +158,11 @@ export const witnessed = named("Witnessed", () =>
     ),
     /** The ledger entry, or `null` when every event was already in the context. */
     entry: z.int().nullable(),
+    /**
+     * Rises whenever the text of some of the conversation's events ages out or is restored, and is absent before that.
+     * A host that sends only new events can then send the older ones again, so that they can be quoted.
+     */
+    evidenceVersion: z.int().optional(),
   }),
 );
 export type Witnessed = z.output<typeof witnessed>;

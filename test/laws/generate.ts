@@ -135,7 +135,7 @@ const MAKERS: Record<string, (scene: Scene) => object> = {
   erase: (scene) => {
     const { world, pick, maybe, chat } = scene;
     const usedByOthers = world.memories.flatMap(({ chat: { user }, parents }) =>
-      parents.flatMap((event) => event.parents).filter((source) => user && source.chat.user !== user),
+      parents.flatMap((event) => event.parents).filter((source) => user && source.chat.user !== user && !source.erased),
     );
     const byId = [world.memories, world.nodes].map((nodes) => ({
       id: someIds(scene, nodes),
@@ -146,9 +146,9 @@ const MAKERS: Record<string, (scene: Scene) => object> = {
       { conversation: chat.id, scope: chat.scope },
       { scope: pick(cast.SCOPES) },
     ]);
-    const used = pick(usedByOthers);
-    const ways = used && [{ id: [used.id] }, used.chat.user ? { user: used.chat.user } : { scope: used.chat.scope }];
-    const chosen = ways && scene.chance(0.6) ? pick(ways) : target;
+    const used = pick(usedByOthers.filter(({ chat }) => chat.user)) ?? pick(usedByOthers);
+    const owner = used?.chat.user ? { user: used.chat.user } : { scope: used?.chat.scope };
+    const chosen = used && scene.chance(0.8) ? pick([owner, owner, { id: [used.id] }]) : target;
     return { input: { ...chosen, ...maybe(0.25, { deep: true }), ...maybe(0.2, { preview: true }) } };
   },
   plan: (scene) => ({ chat: calling(scene) }),

@@ -81,7 +81,7 @@ export const LAWS: Law[] = [
   },
   {
     name: "law 6: no read or write crosses a scope that the host did not grant",
-    mix: { recall: 20, search: 12, erase: 6 },
+    mix: { recall: 20, search: 12, erase: 3 },
     holds(moment) {
       const { world, command } = moment;
       expect(hitsOf(moment).filter(({ id }) => !mayRead(command.chat, world.node(id)))).toEqual([]);

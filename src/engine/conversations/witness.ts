@@ -191,7 +191,9 @@ export function witness(session: Session, request: Request<"conversation.witness
         events.push(answerFor((tx.conversation(chat.digest) as ConversationState).context, seen, known !== undefined));
       }
       showAgain(tx, chat, repeats);
-      return { events, entry: tx.unstated ? appendWitness(tx, chat) : null };
+      const entry = tx.unstated ? appendWitness(tx, chat) : null;
+      const evidenceVersion = tx.conversation(chat.digest)?.row.evidence_version;
+      return evidenceVersion ? { events, entry, evidenceVersion } : { events, entry };
     },
   });
 }
