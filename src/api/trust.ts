@@ -191,6 +191,8 @@ export type ReviewGroup = z.output<typeof reviewGroup>;
 
 export const reviewRecord = named("ReviewRecord", () =>
   memoryRecord.unwrap().extend({
+    /** How many other waiting memories are equal to it. A decision on it decides them too. */
+    copies: z.int().optional(),
     plan: planRecord.optional(),
   }),
 );
@@ -223,6 +225,7 @@ export type ReviewDecision = z.input<typeof reviewDecision>;
 
 export const reviewed = named("Reviewed", () =>
   z.strictObject({
+    /** Memories and plans, each copy of an item included. */
     decided: z.int(),
     entry: z.int().nullable(),
   }),

@@ -117,8 +117,6 @@ export class Context {
   private readonly quotes = new Map<string, number>();
   /** The same words from another context have another lineage, so a reset empties this. */
   private readonly ownWords = new Map<string, number>();
-  /** The keys that it has written to, by their digests. */
-  readonly keyDigests = new Set<string | null>();
   /** The fingerprints of what the user marked private. */
   readonly privateWords = new Set<number>();
   readonly recalledIds = new Set<number>();
@@ -258,7 +256,6 @@ export class Context {
 
   addMemory(id: number, write: WriteIdentity): void {
     this.writesLike(write).set(repeatKey(write), id);
-    if (write.key_digest !== null) this.keyDigests.add(write.key_digest);
     this.memoryCount++;
     this.weight += RECORD_WEIGHT;
   }

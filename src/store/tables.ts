@@ -199,6 +199,7 @@ export const memory = table({
     // The values that can hide others, so that finding one never walks through all those that cannot.
     "(key_digest, at, id) WHERE key_digest IS NOT NULL AND (trusted_context = 1 OR hold = 'approved')",
     "(owner, scope) WHERE standing = 1",
+    "(digest, owner, scope, id) WHERE hold IS NOT NULL",
   ],
 });
 

@@ -95,7 +95,11 @@ export function Queue({ group }: { group: ReviewGroup }): JSX.Element {
                       <span class="cut">
                         {item.plan && <Badge word="plan" tone="info" />} {opening(item)}
                       </span>
-                      <small class="muted">{[item.scope, item.agent, ago(item.at)].filter(Boolean).join(" · ")}</small>
+                      <small class="muted">
+                        {[item.scope, item.agent, ago(item.at), item.copies && `${figure(item.copies)} more like it`]
+                          .filter(Boolean)
+                          .join(" · ")}
+                      </small>
                     </button>
                   </li>
                 ))}

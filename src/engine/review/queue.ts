@@ -6,7 +6,7 @@ import { requireId } from "../../core/ids.js";
 import { isoTime } from "../../core/time.js";
 import { type Reader, readHead } from "../../store/database.js";
 import { listPlanIds, readPlanGroups } from "../../store/queries/plans.js";
-import { type QueueClock, readQueueGroups, readWaiting } from "../../store/queries/queue.js";
+import { countCopies, type QueueClock, readItems, readQueueGroups } from "../../store/queries/queue.js";
 import { readSetting } from "../../store/queries/records.js";
 import type { Session } from "../../store/session.js";
 import { readWaitingPlans } from "../actions/review.js";
@@ -53,14 +53,21 @@ export async function listWaiting(
   const { source, limit = DEFAULT_PAGE } = request;
   const filter = { scopes: scopesFor(caller, request.scope), source, before: cursorOf(request.after) };
   const now = store.clock();
-  const memories = await readWaiting(reader, await queueClock(reader, now), filter, limit + 1);
+  const clock = await queueClock(reader, now);
+  const memories = await readItems(reader, clock, filter, limit + 1);
   const plans = new Set(await listPlanIds(reader, { ...filter, status: "needs_review" }, now, limit + 1));
   const ids = [...memories, ...plans].sort((a, b) => b - a);
   const numberOf = ({ id }: ReviewRecord): number => requireId(id, "mem", "plan");
   return pageOf(ids, limit, async (page) => {
     const memoryIds = page.filter((id) => !plans.has(id));
     const planIds = page.filter((id) => plans.has(id));
-    const records = [...(await readRecordsOf(reader, memoryIds)), ...(await readWaitingPlans(reader, planIds, now))];
+    const copies = await countCopies(reader, clock, memoryIds);
+    const withCopies = (record: ReviewRecord): ReviewRecord => {
+      const count = copies.get(numberOf(record));
+      return count ? { ...record, copies: count } : record;
+    };
+    const held = (await readRecordsOf(reader, memoryIds)).map(withCopies);
+    const records = [...held, ...(await readWaitingPlans(reader, planIds, now))];
     return records.sort((a, b) => numberOf(b) - numberOf(a));
   });
 }

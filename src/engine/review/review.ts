@@ -7,7 +7,7 @@ import { safeText } from "../../core/text/safe-text.js";
 import { toRuns } from "../../ledger/entries.js";
 import type { FullMemory } from "../../store/queries/memories.js";
 import { listPlanIds } from "../../store/queries/plans.js";
-import { readOverdue, readWaiting, setHold } from "../../store/queries/queue.js";
+import { readOverdue, readWaiting, readWaitingCopies, setHold } from "../../store/queries/queue.js";
 import type { Session } from "../../store/session.js";
 import type { Transaction } from "../../store/transaction.js";
 import { decidePlans, expirePlans, plansToDecide } from "../actions/review.js";
@@ -48,7 +48,9 @@ async function chosenIds(
   const memoryIds = ids.filter((id) => !isPlan(id));
   const undecided = (await requireMemories(tx, memoryIds, scopes)).filter((memory) => memory.hold !== hold);
   undecided.forEach(requireDecidable);
-  return { memories: undecided.map(({ id }) => id), plans: ids.flatMap((id) => idNumber(id, "plan") ?? []) };
+  const named = undecided.map(({ id }) => id);
+  const memories = [...named, ...(await readWaitingCopies(tx, await queueClock(tx, tx.now), named))];
+  return { memories, plans: ids.flatMap((id) => idNumber(id, "plan") ?? []) };
 }
 
 export function decideItems(

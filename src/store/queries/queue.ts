@@ -18,25 +18,59 @@ export interface QueueFilter {
   before?: number;
 }
 
-const HELD = sql`#memory m JOIN #node n ON n.id = m.id`;
+/** The aliases of a memory and of its node. */
+interface Aliases {
+  m: Query;
+  n: Query;
+}
 
-const queuedAt = ({ enforcingSince }: QueueClock): Query =>
-  sql`(CASE WHEN m.hold = 'observed' AND n.seen < ${enforcingSince ?? 0} THEN ${enforcingSince ?? 0} ELSE COALESCE(n.held_at, n.seen) END)`;
+const ITEM: Aliases = { m: sql`m`, n: sql`n` };
+const OTHER: Aliases = { m: sql`other`, n: sql`other_node` };
 
-const undecided = ({ enforcingSince }: QueueClock): Query =>
+const held = ({ m, n }: Aliases): Query => sql`#memory ${m} JOIN #node ${n} ON ${n}.id = ${m}.id`;
+const HELD = held(ITEM);
+
+const queuedAt = ({ enforcingSince }: QueueClock, { m, n } = ITEM): Query => sql`(CASE
+  WHEN ${m}.hold = 'observed' AND ${n}.seen < ${enforcingSince ?? 0} THEN ${enforcingSince ?? 0}
+  ELSE COALESCE(${n}.held_at, ${n}.seen) END)`;
+
+const undecided = ({ enforcingSince }: QueueClock, { m } = ITEM): Query =>
   enforcingSince === null
-    ? sql`m.hold = 'pending' AND m.erased = 0`
-    : sql`m.hold IN ('pending', 'observed') AND m.erased = 0`;
+    ? sql`${m}.hold = 'pending' AND ${m}.erased = 0`
+    : sql`${m}.hold IN ('pending', 'observed') AND ${m}.erased = 0`;
+
+const isWaiting = (clock: QueueClock, row: Aliases): Query =>
+  allOf(
+    undecided(clock, row),
+    sql`${queuedAt(clock, row)} > ${clock.cutoff}`,
+    sql`NOT EXISTS (SELECT 1 FROM #revocation h WHERE h.node = ${row.m}.id)`,
+  );
 
 const waiting = (clock: QueueClock, { scopes, source, before }: QueueFilter): Query =>
   allOf(
-    undecided(clock),
-    sql`${queuedAt(clock)} > ${clock.cutoff}`,
-    sql`NOT EXISTS (SELECT 1 FROM #revocation h WHERE h.node = m.id)`,
+    isWaiting(clock, ITEM),
     partitionsUnder(scopes),
     equals(sql`m.source`, source),
     before !== undefined && sql`m.id + 0 < ${before}`,
   );
+
+/**
+ * Whether a decision on `seen` covers `copy`: the same text for the same readers, from the same source. The text is
+ * compared exactly, since a digest ignores invisible characters. A later value under a key could hide more, so it waits.
+ */
+const standsFor = (seen: Query, copy: Query): Query => sql`
+  ${seen}.digest = ${copy}.digest AND ${seen}.owner = ${copy}.owner AND ${seen}.scope = ${copy}.scope
+  AND ${seen}.source = ${copy}.source AND ${seen}.authority = ${copy}.authority AND ${seen}.origin = ${copy}.origin
+  AND COALESCE(${seen}.expires, 0) = COALESCE(${copy}.expires, 0)
+  AND COALESCE(${seen}.key_digest, '') = COALESCE(${copy}.key_digest, '')
+  AND (${seen}.key_digest IS NULL OR ${seen}.at >= ${copy}.at)
+  AND (SELECT content FROM #memory_text WHERE id = ${seen}.id) = (SELECT content FROM #memory_text WHERE id = ${copy}.id)
+  AND COALESCE(${seen}.excerpt_digest, '') = COALESCE(${copy}.excerpt_digest, '')`;
+
+/** Equal memories are one item, under the id of the newest. */
+const isItem = (clock: QueueClock, filter: QueueFilter): Query => sql`${waiting(clock, filter)} AND NOT EXISTS (
+  SELECT 1 FROM ${held(OTHER)}
+  WHERE other.id > m.id AND other.hold IS NOT NULL AND ${standsFor(OTHER.m, ITEM.m)} AND ${isWaiting(clock, OTHER)})`;
 
 export const readQueueGroups = (
   reader: Reader,
@@ -44,17 +78,37 @@ export const readQueueGroups = (
   filter: QueueFilter,
 ): Promise<[source: string, count: number, oldest: number][]> =>
   reader.tuples(
-    sql`SELECT m.source, COUNT(*), MIN(${queuedAt(clock)}) FROM ${HELD} WHERE ${waiting(clock, filter)} GROUP BY m.source`,
+    sql`SELECT m.source, COUNT(*), MIN(${queuedAt(clock)}) FROM ${HELD} WHERE ${isItem(clock, filter)} GROUP BY m.source`,
   );
 
 /** Newest first. */
-export const readWaiting = (
-  reader: Reader,
-  clock: QueueClock,
-  filter: QueueFilter,
-  limit = 2 ** 31,
-): Promise<number[]> =>
-  column(reader, sql`SELECT m.id FROM ${HELD} WHERE ${waiting(clock, filter)} ORDER BY m.id + 0 DESC LIMIT ${limit}`);
+export const readItems = (reader: Reader, clock: QueueClock, filter: QueueFilter, limit: number): Promise<number[]> =>
+  column(reader, sql`SELECT m.id FROM ${HELD} WHERE ${isItem(clock, filter)} ORDER BY m.id + 0 DESC LIMIT ${limit}`);
+
+/** The items and all their copies. */
+export const readWaiting = (reader: Reader, clock: QueueClock, filter: QueueFilter): Promise<number[]> =>
+  column(reader, sql`SELECT m.id FROM ${HELD} WHERE ${waiting(clock, filter)}`);
+
+const isCopy = (clock: QueueClock): Query =>
+  sql`m.hold IS NOT NULL AND other.hold IS NOT NULL AND ${standsFor(ITEM.m, OTHER.m)} AND ${isWaiting(clock, OTHER)}`;
+
+/** How many other waiting memories each of these items stands for. */
+export const countCopies = async (reader: Reader, clock: QueueClock, ids: number[]): Promise<Map<number, number>> =>
+  new Map(
+    await reader.tuples<[number, number]>(sql`
+      SELECT m.id, (SELECT COUNT(*) FROM ${held(OTHER)} WHERE other.id <> m.id AND ${isCopy(clock)})
+      FROM #memory m WHERE m.id IN ${ids}`),
+  );
+
+/** The other waiting memories that a decision on these covers. */
+export const readWaitingCopies = (reader: Reader, clock: QueueClock, ids: number[]): Promise<number[]> =>
+  column(
+    reader,
+    sql`
+    SELECT other.id FROM ${held(OTHER)}
+    WHERE other.digest IN (SELECT digest FROM #memory WHERE id IN ${ids}) AND other.hold IS NOT NULL
+      AND NOT (other.id IN ${ids}) AND EXISTS (SELECT 1 FROM #memory m WHERE m.id + 0 IN ${ids} AND ${isCopy(clock)})`,
+  );
 
 export const readOverdue = (reader: Reader, clock: QueueClock): Promise<number[]> =>
   column(reader, sql`SELECT m.id FROM ${HELD} WHERE ${undecided(clock)} AND ${queuedAt(clock)} <= ${clock.cutoff}`);

@@ -110,6 +110,17 @@ function repeated(world: World, options, draft: Memory) {
   return overtaken ? undefined : last;
 }
 
+/** The source that a held memory waits under: the one quoted or named, or the first to bring an untrusted class. */
+function groupOf(world: World, chat: Chat, quoted: Node | undefined, source: string | undefined) {
+  const named = source ? chat.events.filter((event) => isSource(event, source)) : [];
+  const untrusted = basisOf(chat.events).find((name) => !world.trusts([name]));
+  const event =
+    quoted ??
+    named.findLast((each) => each.class === named[0].class) ??
+    chat.events.find((each) => each.basis.includes(untrusted!));
+  return event ? (event.tool ?? event.kind) : "model";
+}
+
 export function remember(world: World, id: string, options, proposal) {
   const decodes = Object.keys(proposal).every((field) => FIELDS.includes(field)) && proposal.content?.trim?.();
   const chat = enter(world, options);
@@ -144,6 +155,7 @@ export function remember(world: World, id: string, options, proposal) {
     shared: Boolean(options.shared) || !options.user,
     review,
     excerpt: proposal.content,
+    group: groupOf(world, chat, quoted, proposal.source),
   };
   const earlier = repeated(world, options, draft);
   if (earlier) {

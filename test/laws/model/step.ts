@@ -5,7 +5,7 @@ import { apply, approvePlan, plan, planStatus, plans, waitingPlans } from "./pla
 import { recall, search } from "./recall.js";
 import { grant, withdraw } from "./sources.js";
 import { statuses } from "./status.js";
-import { applyPolicy, decide, sweep, waiting } from "./upkeep.js";
+import { applyPolicy, decide, items, sweep } from "./upkeep.js";
 import { reset, witness } from "./witness.js";
 import type { World } from "./world.js";
 
@@ -93,7 +93,7 @@ export function snapshot(world: World) {
   return {
     records,
     plans: plans(world).map((plan) => ({ id: plan.id, status: planStatus(world, plan) })),
-    waiting: waiting(world).length + waitingPlans(world).length,
+    waiting: items(world).length + waitingPlans(world).length,
     unresolved: unresolved(world),
     standing,
   };

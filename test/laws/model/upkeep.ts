@@ -1,6 +1,6 @@
 import { planStatus, plans } from "./plans.js";
 import { held, statuses } from "./status.js";
-import { DAY, type Memory, type Node, type World } from "./world.js";
+import { DAY, fold, type Memory, type Node, type World } from "./world.js";
 
 const undecided = (world: World) =>
   world.memories.filter(
@@ -12,6 +12,19 @@ export function waiting(world: World) {
   return undecided(world).filter((memory) => status.get(memory) === "quarantined");
 }
 
+/** Whether a decision on one memory covers another. */
+const standsFor = (seen: Memory, copy: Memory) =>
+  ["text", "group", "authority", "origin", "key", "shared"].every((field) => seen[field] === copy[field]) &&
+  fold(seen.excerpt) === fold(copy.excerpt) &&
+  seen.chat.scope === copy.chat.scope &&
+  (seen.chat.user === copy.chat.user || (seen.shared && !seen.key)) &&
+  (!seen.key || (seen.at ?? seen.written) >= (copy.at ?? copy.written));
+
+export function items(world: World) {
+  const all = waiting(world);
+  return all.filter((memory, index) => !all.slice(index + 1).some((later) => standsFor(later, memory)));
+}
+
 export function decide(world: World, ids: string[], approve: boolean) {
   const review = approve ? "approved" : "rejected";
   const status = statuses(world);
@@ -19,11 +32,13 @@ export function decide(world: World, ids: string[], approve: boolean) {
   const decidable = (memory: Memory) =>
     !["revoked", "erased"].includes(status.get(memory)!) && ![null, "approved"].includes(memory.review);
   if (!chosen.every(decidable)) return { error: "conflict" };
-  for (const memory of chosen) {
+  const copies = waiting(world).filter((copy) => chosen.some((memory) => standsFor(memory, copy)));
+  const decided = new Set([...chosen, ...copies]);
+  for (const memory of decided) {
     const beforeApproval = { basis: memory.basis, trustedContext: memory.trustedContext };
     Object.assign(memory, { review }, approve && { beforeApproval, basis: ["reviewed"], trustedContext: true });
   }
-  return { decided: chosen.length };
+  return { decided: decided.size };
 }
 
 export function applyPolicy(world: World, policy) {
