@@ -1,5 +1,5 @@
 import { type Basis, union } from "./basis.js";
-import type { Context, SeenEvent } from "./context.js";
+import type { Ancestor, Context, SeenEvent } from "./context.js";
 import { decide, type GateFacts, type Ruling } from "./gate.js";
 import type { RevokedBy } from "./lineage.js";
 import { looseName } from "./near-names.js";
@@ -64,6 +64,26 @@ export function attributeTo(event: SeenEvent, claim: Claim, policy: Policy): Att
 export function withholdContext(quote: Attribution, policy: Policy): Attribution {
   const facts: GateFacts = { ...quote.facts, withheld: true };
   return { ...quote, facts, ruling: decide(facts, policy) };
+}
+
+/** A learner's fact. It depends on what the learner was shown, and on nothing else in the conversation. */
+export function attributeLearnt(
+  message: SeenEvent,
+  shown: readonly Ancestor[],
+  claim: Claim,
+  policy: Policy,
+): Attribution {
+  const facts: GateFacts = {
+    agent: claim.agent,
+    basis: shown.reduce((basis, each) => union(basis, each.basis), ""),
+    claimedAuthority: claim.authority,
+    learnt: true,
+    quote: false,
+    sourceWitnessed: true,
+    speakers: message.class ?? "",
+    taint: taintOf(claim.revokedByFor(message)),
+  };
+  return { event: message, named: [], facts, ruling: decide(facts, policy) };
 }
 
 /** Lower is better: allowed, then allowed but for an incident, then held, then the rest. */

@@ -21,6 +21,8 @@ export type ErrorCode =
   | "signing-key"
   /** The ledger no longer extends the checkpoint kept outside the database. */
   | "ledger-mismatch"
+  /** A learner threw, hung, or gave an answer that could not be used. Only `onError` hears of it. */
+  | "learner-failed"
   | "closed";
 
 /** Every failure that a caller can act on. Branch on `code`, never on the message. */

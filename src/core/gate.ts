@@ -53,6 +53,8 @@ export interface GateFacts extends Write {
   /** False when the proposal names a source that this conversation never saw. */
   sourceWitnessed: boolean;
   quote: boolean;
+  /** For own words: a learner wrote them, and the gate found their quotes in the messages that it was shown. */
+  learnt?: true;
   /** For own words: a result holds them, but so do the arguments of its call. */
   echo?: true;
   /** For a quote: it lacks the paragraph that it should come with, which other users must not see. */
@@ -90,7 +92,7 @@ function evaluate(facts: GateFacts, policy: Policy): Evaluation {
   const allowed = facts.withheld ? CONTEXT_WITHHELD : ALLOWED;
   if (isNote) return untrustedIn(facts.basis, policy).length > 0 ? UNTRUSTED : allowed;
   if (evaluation === WRONG_SOURCE || evaluation === WRONG_SOURCE_HELD) return evaluation;
-  if (!facts.quote) return NO_EVIDENCE;
+  if (!facts.quote && !facts.learnt) return NO_EVIDENCE;
   return evaluation === ALLOWED ? allowed : evaluation;
 }
 

@@ -7,7 +7,7 @@ import { nearNames } from "./near-names.js";
 import { authorityRule, type PolicyDocument, policyDocument, sourceRule } from "./policy-schema.js";
 import { isoTime, parseSpan, parseTime, type TimeInput } from "./time.js";
 import { parseUrl } from "./urls.js";
-import { APPLICATION, NOTE, REVIEWED, RUNTIME, USER } from "./vocabulary.js";
+import { APPLICATION, NOTE, REVIEWED, RUNTIME, USER, USER_PREFERENCE } from "./vocabulary.js";
 
 export type SourceRule = Omit<z.output<typeof sourceRule>, "withdrawn"> & { withdrawn?: string };
 export type AuthorityRule = z.output<typeof authorityRule>;
@@ -35,7 +35,7 @@ type Report = (path: Path, message: string) => void;
 const FAULTS_SHOWN = 20;
 
 const DEFAULT_AUTHORITIES = {
-  "user-preference": { from: [USER] },
+  [USER_PREFERENCE]: { from: [USER] },
   "application-state": { from: [APPLICATION, RUNTIME] },
 };
 

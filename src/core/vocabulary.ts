@@ -13,6 +13,8 @@ export const sourceClass = (name: string & { readonly [brand]?: "SourceClass" })
 /** What a memory without an authority is called. */
 export const NOTE = authority("note");
 
+export const USER_PREFERENCE = authority("user-preference");
+
 export const USER = sourceClass("user");
 export const APPLICATION = sourceClass("application");
 export const RUNTIME = sourceClass("runtime");

@@ -60,7 +60,7 @@ export function placeNode(tx: Transaction, { row: place, context }: Conversation
     remnant: null,
   };
   for (const { id, strict, selects } of tx.rules.standing) {
-    const exposed = strict && draft.kind === "memory" && context.revokedBy.includes(id);
+    const exposed = strict && draft.kind === "memory" && draft.marks !== "isolated" && context.revokedBy.includes(id);
     if (exposed || selects(row, place)) revokedBy = mergeRevokedBy(revokedBy, [id]);
   }
   return { row, parents: draft.parents, revokedBy };

@@ -116,7 +116,7 @@ export class Reach {
         const selected = selects(node);
         if (selected) this.roots++;
         if (selected || cause !== undefined) this.add(node.id, node.conv, node.kind, selected ? undefined : cause);
-        else this.follow(node.id, node.conv, node.kind, node.contextual);
+        else if (node.marks !== "isolated") this.follow(node.id, node.conv, node.kind, node.contextual);
         this.through = node.id;
       }
       more = nodes.length === NODES_AT_ONCE;

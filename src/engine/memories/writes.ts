@@ -1,6 +1,6 @@
 import type { Attribution, Claim } from "../../core/attribution.js";
 import type { Citation } from "../../core/citations.js";
-import { type SeenEvent, sourceName } from "../../core/context.js";
+import { type Ancestor, type SeenEvent, sourceName } from "../../core/context.js";
 import { listedAs, untrustedIn } from "../../core/gate.js";
 import { encodeTerms, partitionCode } from "../../core/ranking.js";
 import { ERASURE } from "../../core/selector.js";
@@ -24,6 +24,8 @@ export interface WriteContext extends ConversationState {
   agent: string | null;
   /** When own words were written. */
   at: number | null;
+  /** For a learner's fact: the messages that it was shown, and whether they were all the user's. */
+  learnt?: { shown: readonly Ancestor[]; isolated: boolean };
 }
 
 export function writeContext(
@@ -52,10 +54,11 @@ export const textDigest = (store: Store, folded: string): string => store.digest
 export const termsOf = (content: string, key: string | null | undefined): string =>
   encodeTerms(indexTerms(key ? `${content}\n${key}` : content));
 
-const draftOf = ({ agent, at }: WriteContext, event: SeenEvent | undefined): NodeDraft =>
-  event
-    ? { kind: "memory", at: event.at, agent, contextual: false, parents: [event] }
-    : { kind: "memory", at, agent, contextual: true, parents: [] };
+function draftOf({ agent, at, learnt }: WriteContext, event: SeenEvent | undefined): NodeDraft {
+  if (!event) return { kind: "memory", at, agent, contextual: true, parents: [] };
+  const parents = learnt ? [event, ...learnt.shown.filter(({ id }) => id !== event.id)] : [event];
+  return { kind: "memory", at: event.at, agent, contextual: false, parents, marks: learnt?.isolated ? "isolated" : "" };
+}
 
 export const claimOf = (writing: WriteContext, authority: Authority): Claim => ({
   authority,

@@ -83,7 +83,7 @@ class Rerun {
       this.bases[id] = basisAfterReview(this.bases[id] ?? "", entry.change?.hold ?? null);
   }
 
-  factsOf({ conversation, quoted, named }: DecisionStatement, recorded: GateFacts): GateFacts {
+  factsOf({ conversation, quoted, named }: DecisionStatement, recorded: GateFacts, { nodes }: Entry): GateFacts {
     const context = this.contexts[conversation] ?? "";
     if (quoted === undefined) {
       return {
@@ -95,7 +95,8 @@ class Rerun {
     const speaker = this.classes[quoted] ?? null;
     return {
       ...recorded,
-      basis: this.bases[quoted] ?? "",
+      // A learnt fact depends on more than the message that it quotes.
+      basis: this.bases[(recorded.learnt && nodes?.at(-1)?.id) || quoted] ?? "",
       speakers: speaker ?? context,
       quote: recorded.quote && speaker !== null,
     };
@@ -123,7 +124,7 @@ export async function diffPolicy({ store, caller }: Session, request: Request<"p
       replayed++;
       const claimedAuthority = byDigest.get(decision.unlisted ?? "") ?? decision.facts.claimedAuthority;
       const before = decision.observed ?? decision;
-      const after = decide(rerun.factsOf(decision, { ...decision.facts, claimedAuthority }), policy);
+      const after = decide(rerun.factsOf(decision, { ...decision.facts, claimedAuthority }, entry), policy);
       if (before.verdict === after.verdict) continue;
       const kind = {
         source: decision.source,

@@ -75,7 +75,7 @@ export async function readHistory(reader: Reader, conversations: ConversationSta
       CASE WHEN ${IS_SMALL} THEN e.body END AS body, CASE WHEN ${IS_SMALL} THEN e.args END AS args,
       CASE WHEN NOT (${IS_SMALL}) THEN 1 END AS large, m.quote_or_turn, m.origin, m.owner, m.authority, m.key_digest, m.digest,
       (SELECT string_agg(CAST(h.incident AS TEXT), ',') FROM #revocation h WHERE h.node = n.id) AS "revokedBy"
-    FROM #node n LEFT JOIN #evidence e ON e.id = n.id LEFT JOIN #memory m ON m.id = n.id
+    FROM #node n LEFT JOIN #evidence e ON e.id = n.id AND n.kind <> 'model' LEFT JOIN #memory m ON m.id = n.id
     WHERE n.conv IN ${[...contexts.keys()]} AND n.id > ${after} ORDER BY n.conv, n.id`);
 
   const memories = await readRecalledDigests(reader, rows);

@@ -68,7 +68,7 @@ export const readChildren = (reader: Reader, parents: readonly number[]): Promis
 
 export type Follower = [id: number, conv: number, kind: NodeKind, contextual: number];
 
-/** The memories, and whatever depends on its context, of these conversations between two ids. */
+/** The memories that are not isolated, and whatever depends on its context, of these conversations between two ids. */
 export const readFollowers = (
   reader: Reader,
   conversations: readonly number[],
@@ -77,7 +77,7 @@ export const readFollowers = (
 ): Promise<Follower[]> =>
   reader.tuples(sql`
     SELECT id, conv, kind, contextual FROM #node
-    WHERE conv IN ${conversations} AND id > ${after} AND id < ${before} AND (contextual = 1 OR kind = 'memory')`);
+    WHERE conv IN ${conversations} AND id > ${after} AND id < ${before} AND (contextual = 1 OR (kind = 'memory' AND marks <> 'isolated'))`);
 
 export const readConversations = (
   reader: Reader,
