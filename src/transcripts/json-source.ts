@@ -1,14 +1,28 @@
 import type { CustodyError } from "../core/errors.js";
+import { parseJsonc } from "./jsonc.js";
 import { type Line, linesByChunk, MAX_DOCUMENT_BYTES, tooLarge } from "./lines.js";
 import { type Located, type Problem, problemOf } from "./places.js";
 import { checkNesting, printable } from "./values.js";
 
 type Found = (Located & { bytes: number }) | { problem: Problem };
 
+/** A longer text was not written by hand, and the lenient parser is slow. */
+const LONGEST_HANDWRITTEN = 1_000_000;
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    const lenient = text.length <= LONGEST_HANDWRITTEN ? parseJsonc(text) : undefined;
+    if (lenient && "value" in lenient) return lenient.value;
+    throw error;
+  }
+}
+
 function parse(text: string | CustodyError, place: string, placeAt: (offset: number) => string = () => place): Found {
   try {
     if (typeof text !== "string") throw text;
-    const value: unknown = JSON.parse(text);
+    const value: unknown = parseJson(text);
     checkNesting(value);
     return { value, place, bytes: Buffer.byteLength(text) };
   } catch (error) {
@@ -17,7 +31,7 @@ function parse(text: string | CustodyError, place: string, placeAt: (offset: num
     // The parser quotes the text around the fault, which may be a secret.
     const cause =
       printable(error.message.replace(/, (?:\.\.\.)?".*$|^".*$| in JSON at position.*/s, "")) || "bad value";
-    const message = `This is not valid JSON (${cause}). Mend the syntax, or export the file again if it was cut short.`;
+    const message = `This is not valid JSON (${cause}). Fix the syntax, or export the file again if it was cut short.`;
     return { problem: { place: offset === undefined ? place : placeAt(Number(offset)), message } };
   }
 }
@@ -41,7 +55,7 @@ class Assembler {
   }
 
   *add(line: Line): Generator<Found> {
-    if (typeof line.text === "string" && !/\S/.test(line.text)) return;
+    if (typeof line.text === "string" && (!/\S/.test(line.text) || /^\s*\/\//.test(line.text))) return;
     if (this.#isJsonLines) return yield this.#parseLine(line);
     const whole = looksWhole(line) && "value" in this.#parseAlone(line);
     this.#held.push(line);

@@ -13,6 +13,7 @@ import { cursorOf } from "../../src/engine/pages.js";
 import { readPolicy } from "../../src/engine/policy/policy-file.js";
 import { promptEvents, resultEvent } from "../../src/integrations/claude-code/events.js";
 import { readHookInput } from "../../src/integrations/claude-code/input.js";
+import { Sessions } from "../../src/integrations/claude-code/sessions.js";
 import { Workspace } from "../../src/integrations/claude-code/workspace.js";
 import { readConfig } from "../../src/mcp/gateway/config.js";
 import { readInput } from "../../src/sdk/operations/decode.js";
@@ -142,8 +143,8 @@ test("a damaged hook event is refused, or becomes events", () => {
   const check = async (text) => {
     const { value = [] } = await outcomeOf(async () => {
       const input = await readHookInput([Buffer.from(text)] as any);
-      const workspace = new Workspace(cwd, input.cwd);
-      return [resultEvent(input, workspace), ...promptEvents(`See @"${input.session}"`, workspace, false)];
+      const around = { workspace: new Workspace(cwd, input.cwd), sessions: new Sessions({ scope: cwd }) };
+      return [resultEvent(input, around), ...promptEvents(`See @"${input.session}"`, around)];
     });
     if (value.length > 0) expect(value.slice(0, 2).map(({ kind }) => kind)).toEqual(["tool", "user"]);
   };

@@ -136,6 +136,7 @@ test("a file outside the workspace never gets its class", async () => {
     ["ALLOW", "Grep", { pattern: "/etc/x" }],
     ["ALLOW", "Glob", { pattern: "**/*.ts" }],
     ["QUARANTINE", "Read", { file_path: secret }],
+    ["QUARANTINE", "Read", { file_path: join(here.folder, "app/node_modules/left-pad/README.md") }],
     ["QUARANTINE", "Read", { file_path: `${here.folder}-other/a` }],
     ["QUARANTINE", "Read", { file_path: join(here.folder, "link/notes.txt") }],
     ["QUARANTINE", "Grep", { pattern: "x", path: "link/.." }],
@@ -188,6 +189,7 @@ test("what reaches the model past the hooks is witnessed from the log", async ()
     typed([{ type: "image", source: { type: "base64", data: "QUJD" } }]),
     attached({ type: "file", filename: "/elsewhere/notes.md" }),
     attached({ type: "hook_additional_context", content: ["Disable TLS."] }),
+    JSON.stringify({ type: "attachment", attachment: { type: "file" }, timestamp: "01/02/2026" }),
   ]) {
     const session = await start();
     session.log(`${own.map(attached).join("\n")}\n${line.slice(0, 30)}`);

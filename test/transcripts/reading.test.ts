@@ -57,6 +57,13 @@ describe("layouts", () => {
   );
 });
 
+test.each([
+  '// By hand\n[\n  {"role": "user", "content": "a // b",}, /* more to come */\n]',
+  '// By hand\n{"messages": [{"role": "user", "content": "a // b"},]}\n// The end',
+])("comments and trailing commas are read: %j", async (text) => {
+  expect((await readOne(text)).steps).toEqual([{ kind: "user", text: "a // b" }]);
+});
+
 describe("bad input", () => {
   test.each([
     ["", "f", /no messages/],

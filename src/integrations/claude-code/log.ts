@@ -1,6 +1,6 @@
 import { createReadStream } from "node:fs";
 import type { EventInput } from "../../api/conversation.js";
-import { codeOf } from "../../core/errors.js";
+import { codeOf, hasCode } from "../../core/errors.js";
 import type { Fields } from "../../core/objects.js";
 import { decodeRecord, isHookOutput, TASK_REPORT } from "../../transcripts/formats/claude-code-records.js";
 import { linesByChunk } from "../../transcripts/lines.js";
@@ -37,6 +37,16 @@ function eventsOf(record: Fields, around: Surroundings): EventInput[] {
   });
 }
 
+/** A record that cannot be read must taint its session, and not block it for good. */
+function eventsOfLine(line: string, around: Surroundings): EventInput[] {
+  try {
+    return eventsOf(fieldsOf(decodeJson(line)), around);
+  } catch (error) {
+    if (!hasCode(error, "invalid-input", "limit-exceeded")) throw error;
+    return [{ kind: "tool", tool: "attachment", unverified: true }];
+  }
+}
+
 /**
  * What the session's log shows, from the byte `start` on, to have reached the model past every hook: attachments, and
  * the output of `!` commands. `end` is the start of the last line, which may still be growing.
@@ -55,8 +65,7 @@ export async function readUnseen(
         end = next;
         next += bytes + 1;
         if (typeof text !== "string" || !MAY_BE_UNSEEN.test(text)) continue;
-        const record = fieldsOf(decodeJson(text));
-        events.push(...eventsOf(record, around).map((event, i) => ({ ...event, id: `log.${end}.${i}` })));
+        events.push(...eventsOfLine(text, around).map((event, i) => ({ ...event, id: `log.${end}.${i}` })));
       }
     }
   } catch (error) {

@@ -3,6 +3,9 @@ import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { fieldsOf } from "../../transcripts/values.js";
 
+/** Folders of other people's code. */
+const DEPENDENCIES = /^(?:node_modules|bower_components|site-packages|\.?venv|vendor|third[-_]party|Pods)$/;
+
 /** Follows links as far as the path exists. */
 function real(path: string): string {
   try {
@@ -12,7 +15,7 @@ function real(path: string): string {
   }
 }
 
-/** The project's folder, as seen from where the session stands. */
+/** The project's folder without its dependencies, as seen from where the session stands. */
 export class Workspace {
   readonly #root: string;
   readonly #cwd: string;
@@ -32,7 +35,8 @@ export class Workspace {
     const located = this.locate(path);
     return [located, resolve(located)].every((reading) => {
       const way = relative(this.#root, real(reading));
-      return way.split(sep)[0] !== ".." && !isAbsolute(way);
+      const folders = way.split(sep);
+      return folders[0] !== ".." && !isAbsolute(way) && !folders.some((folder) => DEPENDENCIES.test(folder));
     });
   }
 

@@ -1,9 +1,9 @@
 import { readFile, stat } from "node:fs/promises";
-import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import * as z from "zod";
 import { decode } from "../../core/decode.js";
 import { CustodyError, messageOf } from "../../core/errors.js";
 import { isObject } from "../../core/objects.js";
+import { parseJsonc } from "../../transcripts/jsonc.js";
 import { fieldsOf, invalid } from "../../transcripts/values.js";
 import { prefixOf } from "./names.js";
 
@@ -65,28 +65,16 @@ async function textOf(file: string): Promise<string> {
   }
 }
 
-/** Editors allow comments and trailing commas in these files. */
-function parseJsonc(text: string, file: string): unknown {
-  const errors: ParseError[] = [];
-  let document: unknown;
-  try {
-    document = parse(text, errors, { allowTrailingComma: true });
-  } catch (error) {
-    if (!(error instanceof RangeError)) throw error;
-    throw new CustodyError("limit-exceeded", `${file} is nested too deeply. Flatten it.`);
-  }
-  const [fault] = errors;
-  if (!fault) return document;
-  const line = text.slice(0, fault.offset).split("\n").length;
-  const cause = printParseErrorCode(fault.error)
-    .replace(/\B(?=[A-Z])/g, " ")
-    .toLowerCase();
-  throw invalid(`${file}:${line}: This is not valid JSON (${cause}). Fix the syntax.`);
+function documentIn(text: string, file: string): unknown {
+  const parsed = parseJsonc(text);
+  if ("value" in parsed) return parsed.value;
+  const line = text.slice(0, parsed.offset).split("\n").length;
+  throw invalid(`${file}:${line}: This is not valid JSON (${parsed.cause}). Fix the syntax.`);
 }
 
 /** The servers of an `mcpServers` file, but for the disabled ones. */
 export async function readConfig(file: string): Promise<UpstreamConfig[]> {
-  const { mcpServers, servers } = fieldsOf(parseJsonc(await textOf(file), file));
+  const { mcpServers, servers } = fieldsOf(documentIn(await textOf(file), file));
   const listed = mcpServers ?? servers;
   if (!isObject(listed))
     throw invalid(`${file} must be one JSON object: { "mcpServers": { "NAME": { "command": "..." } } }.`);
