@@ -35,6 +35,15 @@ export type {
   IncidentSummary,
   RevokeInput,
 } from "./api/incidents.js";
+export type {
+  CompareInput,
+  Comparison,
+  Extraction,
+  Learner,
+  LearnerMessage,
+  LearningStatus,
+  Learnt,
+} from "./api/learning.js";
 export type { Hit, LineageNode, MemoryRecord, Page, RecallOptions, Why } from "./api/memories.js";
 export type { Mirror, MirrorStatus, OutsideCopies } from "./api/mirrors.js";
 export type {
@@ -79,6 +88,7 @@ export { generateSigningKey, openNote } from "./ledger/notes.js";
 export { verifyConsistency, verifyInclusion } from "./ledger/proofs.js";
 export { postgresHost } from "./sdk/hosts/postgres.js";
 export { sqliteHost } from "./sdk/hosts/sqlite.js";
+export { type EndpointOptions, endpointLearner } from "./sdk/learning/endpoint.js";
 export { openCustody } from "./sdk/open.js";
 export { defineOperation, guardTool } from "./sdk/operations/define.js";
 export { renderHits } from "./sdk/render.js";

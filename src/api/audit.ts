@@ -2,6 +2,7 @@ import * as z from "zod";
 import { paging, scope, time } from "../core/fields.js";
 import { status } from "./common.js";
 import { named } from "./define.js";
+import { learningStatus, learnt } from "./learning.js";
 import { mirrorStatus } from "./mirrors.js";
 
 export const verifyInput = z.strictObject({
@@ -105,6 +106,7 @@ export const storeStatus = named("StoreStatus", () =>
     /** Plans with no outcome yet, and those whose outcome a person must find out. */
     actions: z.strictObject({ applying: z.int(), unknown: z.int() }),
     mirrors: z.array(mirrorStatus),
+    learning: learningStatus,
     unresolved: z.int(),
     standingIncidents: z.int(),
     lastSweep: z.string().nullable(),
@@ -120,6 +122,8 @@ export const swept = named("Swept", () =>
     expired: z.strictObject({ evidence: z.int(), quarantine: z.int(), grants: z.int(), tokens: z.int() }),
     checkpoint,
     mirrors: z.array(mirrorStatus),
+    /** Present if there is a learner. */
+    learnt: learnt.optional(),
     /** What it could not finish, and why. */
     warnings: z.array(z.string()),
   }),

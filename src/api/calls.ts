@@ -2,6 +2,7 @@ import type * as z from "zod";
 import { actionsCalls } from "./calls/actions.js";
 import { conversationCalls } from "./calls/conversation.js";
 import { incidentsCalls } from "./calls/incidents.js";
+import { learningCalls } from "./calls/learning.js";
 import { ledgerCalls } from "./calls/ledger.js";
 import { memoriesCalls } from "./calls/memories.js";
 import { mirrorsCalls } from "./calls/mirrors.js";
@@ -25,6 +26,7 @@ export interface Subjects {
   ledger: typeof ledgerCalls;
   store: typeof storeCalls;
   mirrors: typeof mirrorsCalls;
+  learning: typeof learningCalls;
 }
 
 /** The engine's calls, by subject. Each interface is a layer over these. */
@@ -40,6 +42,7 @@ export const SUBJECTS: Subjects = {
   ledger: ledgerCalls,
   store: storeCalls,
   mirrors: mirrorsCalls,
+  learning: learningCalls,
 };
 
 /** The same, by names such as `trust.grant`. */

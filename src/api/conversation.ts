@@ -29,6 +29,8 @@ export const conversationOptions = z.strictObject({
   partial: z.boolean().optional(),
   /** Set when the host shows earlier history. If the store holds none of the conversation, it is then partial. */
   resumed: z.boolean().optional(),
+  /** Whether its user's messages are queued for a learner. Default: if the handle, or its server, has one. */
+  learn: z.boolean().optional(),
   /** The conversation that called this one as a sub-agent. Its `user` is this one's by default. */
   parent: relative.optional(),
   /** The reply whose calls this handle carries out, if it may not be the newest. A reset does not part them from it. */

@@ -3,6 +3,7 @@ import type * as actions from "./actions.js";
 import type * as audit from "./audit.js";
 import type * as chat from "./conversation.js";
 import type * as incidents from "./incidents.js";
+import type { LearnInput, Learnt } from "./learning.js";
 import type * as memories from "./memories.js";
 import type { Methods } from "./methods.js";
 import type * as trust from "./trust.js";
@@ -16,6 +17,11 @@ export interface Conversation extends Methods<"conversation", "conversation"> {
   remember(proposal: chat.Proposal): Promise<chat.Decision>;
   /** Searches the live memories that this conversation may read, and witnesses what it returns. */
   recall(query: string, options?: memories.ChatRecallOptions): Promise<memories.Hit[]>;
+  /**
+   * Starts this handle's learner on what is queued, and returns at once. A server runs its own learner unasked.
+   * With a `delay` in milliseconds, it starts then or at `close`, unless this is called again first.
+   */
+  learnInBackground(options?: { delay?: number }): void;
   /** Checks a model's steps, and records them. Nothing of the host's changes until the plan is applied. */
   plan(steps: readonly actions.Step[], options?: actions.PlanOptions): Promise<actions.Plan>;
   /** Runs one tool call as a plan, applies it if it may, and answers in words for the model. */
@@ -64,6 +70,8 @@ export interface Custody {
   /** What an agent there would get. It writes nothing, so never hand these hits to a model. */
   recall(query: string, options: memories.Viewpoint & memories.RecallOptions): Promise<memories.Hit[]>;
   list(filter?: memories.ListInput): Promise<memories.Page<memories.MemoryRecord>>;
+  /** Runs the learner over every message that waits, as `sweep` does too. */
+  learn(filter?: LearnInput): Promise<Learnt>;
   /** Why this is remembered, or why it is not. A string is an id. */
   why(question: string | memories.WhyInput): Promise<memories.Why>;
   /** Withdraws what a source touched, now and from now on, until the incident is lifted. */
@@ -90,6 +98,6 @@ export interface Custody {
   export(): AsyncGenerator<string>;
   status(options?: audit.StatusInput): Promise<audit.StoreStatus>;
   sweep(): Promise<audit.Swept>;
-  /** Waits for the calls in flight, and signs a checkpoint. */
+  /** Waits for the calls in flight and, for ten seconds at most, the learner. Then it signs a checkpoint. */
   close(): Promise<void>;
 }

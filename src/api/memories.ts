@@ -201,7 +201,11 @@ export const memoryExplanation = named("MemoryExplanation", () =>
     decision: recordedDecision,
     selfReport: z.unknown().optional(),
     lineage: lineageNode,
-    /** The values under its key, newest first. */
+    /** For a learnt fact: the messages that it quotes. `lineage` has all that the learner was shown. */
+    messages: z
+      .array(z.strictObject({ id: z.string(), at: z.string().nullable(), quotes: z.array(z.string()) }))
+      .optional(),
+    /** The values under its key, or its repeats and what it replaced or was replaced by. The newest come first. */
     history: z.array(memoryRecord),
   }),
 );

@@ -28,7 +28,9 @@ export type Mark =
   /** On the result of a tool that can hand back later what it is given, and on a reply that calls one. */
   | "stateful"
   /** On a relay that holds nothing from an earlier call. */
-  | "stateless";
+  | "stateless"
+  /** On a fact from a learner that saw only the user's messages. Not even a `strict` incident reaches it otherwise. */
+  | "isolated";
 
 export interface Placement {
   /** The class that this event adds to a basis. */

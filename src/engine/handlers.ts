@@ -5,6 +5,7 @@ import { ERASURE_HANDLERS } from "./erasure/handlers.js";
 import { EXPLAIN_HANDLERS } from "./explain/handlers.js";
 import type { Handlers } from "./handler.js";
 import { INCIDENT_HANDLERS } from "./incidents/handlers.js";
+import { LEARNING_HANDLERS } from "./learning/handlers.js";
 import { MAINTENANCE_HANDLERS } from "./maintenance/handlers.js";
 import { MEMORY_HANDLERS } from "./memories/handlers.js";
 import { MIRROR_HANDLERS } from "./mirrors/handlers.js";
@@ -22,6 +23,7 @@ export const HANDLERS: Handlers = {
   ...EXPLAIN_HANDLERS,
   ...INCIDENT_HANDLERS,
   ...MAINTENANCE_HANDLERS,
+  ...LEARNING_HANDLERS,
   ...MEMORY_HANDLERS,
   ...MIRROR_HANDLERS,
   ...POLICY_HANDLERS,

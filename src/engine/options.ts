@@ -1,4 +1,5 @@
 import * as z from "zod";
+import type { LearnerOptions } from "../api/learning.js";
 import type { MirrorOptions } from "../api/mirrors.js";
 import type { ActionOptions } from "../api/operations.js";
 import type { PostgresPool } from "../api/postgres.js";
@@ -8,7 +9,7 @@ import type { UpgradeProgress } from "../store/migrations/upgrade.js";
 
 export type { UpgradeProgress };
 
-export interface StoreOptions extends ActionOptions, MirrorOptions {
+export interface StoreOptions extends ActionOptions, LearnerOptions, MirrorOptions {
   /** A folder, a `postgres://` URL, or the host's own `pg.Pool`. Default: `.custody`. */
   store?: string | PostgresPool;
   /** A YAML or JSON file, or an object. It is installed if it is new. Default: whatever the store has. */
@@ -57,6 +58,7 @@ export const storeOptions = z.strictObject({
   operations: z.unknown().optional(),
   host: z.unknown().optional(),
   mirrors: z.unknown().optional(),
+  learner: z.unknown().optional(),
   clock: callback,
   onError: callback,
   onUpgrade: callback,

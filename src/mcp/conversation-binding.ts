@@ -17,7 +17,7 @@ export interface ConversationBinding {
 export type Binder = (call: ToolCall) => ConversationBinding | Promise<ConversationBinding>;
 
 /** All that a launch option may say of a conversation but its id. */
-export type Party = Pick<ConversationOptions, "scope" | "reads" | "user" | "agent" | "shared">;
+export type Party = Pick<ConversationOptions, "scope" | "reads" | "user" | "agent" | "shared" | "learn">;
 
 /** A server never sees the user's messages, or what other servers returned. */
 export const alone = (party: Party, id: string): ConversationBinding => ({

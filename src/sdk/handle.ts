@@ -4,6 +4,7 @@ import type { Conversation, Custody, Incidents } from "../api/custody.js";
 import type { AmendOptions, RevokeInput } from "../api/incidents.js";
 import type { ActionOptions } from "../api/operations.js";
 import { withServedUser } from "../core/served-user.js";
+import { type AttachedLearner, NO_LEARNER } from "./learning/attach.js";
 import { methodsOf } from "./methods.js";
 import { actionsOver, undoReached } from "./operations/actions.js";
 import { catalogOf } from "./operations/catalog.js";
@@ -13,12 +14,17 @@ import { emptyHostReceipts } from "./operations/receipts.js";
 
 const EXPORT_PAGE = 2000;
 
-function conversationOver(runner: PlanRunner, conversation: ConversationOptions): Conversation {
+function conversationOver(
+  runner: PlanRunner,
+  learner: AttachedLearner,
+  conversation: ConversationOptions,
+): Conversation {
   const { call } = runner;
   return {
     ...methodsOf(call, "conversation", { conversation }),
     ...actionsInConversation(runner, conversation),
     options: conversation,
+    learnInBackground: ({ delay = 0 } = {}) => learner.inBackground(call, conversation, delay),
     witness: (events) => call("conversation.witness", { conversation, events: [events].flat() as EventInput[] }),
     remember: (proposal) => call("conversation.remember", { conversation, proposal: proposal ?? null }),
     recall: (query, options) => call("conversation.recall", { ...options, query, conversation }),
@@ -26,16 +32,22 @@ function conversationOver(runner: PlanRunner, conversation: ConversationOptions)
 }
 
 /** The library's interface, over any way of carrying calls. */
-export function custodyOver(call: Call, close: () => Promise<void>, acting: ActionOptions = {}): Custody {
+export function custodyOver(
+  call: Call,
+  close: () => Promise<void>,
+  acting: ActionOptions = {},
+  learner = NO_LEARNER,
+): Custody {
   const runner = { call, catalog: catalogOf(acting) };
   const revoke = ({ preview, ...input }: RevokeInput): unknown =>
     preview ? call("incidents.preview", input) : call("incidents.open", input as Input<"incidents.open">);
   const amend = (id: string, options: AmendOptions): unknown => call("incidents.amend", { ...options, id });
   return {
-    conversation: (options) => conversationOver(runner, withServedUser({ ...options })),
+    conversation: (options) => conversationOver(runner, learner, withServedUser({ ...options })),
     importConversation: (input) => call("conversation.import", input),
     recall: (query, options) => call("memories.recall", { ...options, query }),
     list: (filter = {}) => call("memories.list", filter),
+    learn: (filter = {}) => call("learning.run", filter),
     why: (question) => call("memories.why", typeof question === "string" ? { id: question } : question),
     revoke: revoke as Custody["revoke"],
     erase: async (input) => emptyHostReceipts(acting.host, await call("memories.erase", input)),

@@ -4,14 +4,16 @@ import type { Custody } from "../api/custody.js";
 import { decode } from "../core/decode.js";
 import { CustodyError, hasCode, messageOf } from "../core/errors.js";
 import type { Engine } from "../engine/engine.js";
+import { repeat } from "../platform/repeat.js";
 import { custodyOver } from "../sdk/handle.js";
+import { attachLearner, checkLearner } from "../sdk/learning/attach.js";
+import { keepLearning } from "../sdk/learning/poll.js";
 import { openWithMirrors } from "../sdk/open-with-mirrors.js";
 import { setUpApp } from "./app.js";
 import { createFastify } from "./create-fastify.js";
 import { failureFields } from "./logger-options.js";
 import { Metrics } from "./metrics.js";
 import { DEFAULT_PORT, type ServerOptions, serverOptions } from "./options.js";
-import { startSweeping } from "./sweeper.js";
 
 export type { ServerOptions } from "./options.js";
 
@@ -66,29 +68,35 @@ export async function startServer(options: ServerOptions = {}): Promise<Server> 
   const { allowHosts = [], rate, requestTimeout, model, operations, host, ...store } = rest;
   const metrics = new Metrics();
   const app = createFastify(options, metrics);
-  const failureOf = (task: "sweep" | "upkeep") => (error: unknown) => {
+  const failureOf = (task: "sweep" | "upkeep" | "learning") => (error: unknown) => {
     metrics.failed(task);
     // No request is behind these, so the message of one of our own errors quotes none.
     const detail = error instanceof CustodyError ? error.message : undefined;
     app.log.error({ event: `${task}-failed`, ...failureFields(error), detail });
   };
+  const learner = attachLearner(checkLearner(options.learner, "serve"), failureOf("learning"));
   const engine = await openWithMirrors({ actor: "server", onError: failureOf("upkeep"), ...store });
   let stopSweeping: (() => Promise<void>) | undefined;
+  let stopLearning: (() => Promise<void>) | undefined;
   let closing: Promise<void> | undefined;
 
   async function close(): Promise<void> {
-    await Promise.all([drain(app), stopSweeping?.()]);
+    await Promise.all([drain(app), stopSweeping?.(), stopLearning?.(), learner.close()]);
     await engine.close();
   }
 
   try {
+    // Without the learner, whose backlog must not hold up the next sweep.
     const own = custodyOver(engine.as(), engine.close, { operations, host });
     const names = isIP(bind) ? allowHosts : [...allowHosts, bind];
-    setUpApp(app, engine, { ...options, allowHosts: names }, metrics);
+    const as: Engine["as"] = (caller) => learner.around(engine.as(caller));
+    setUpApp(app, { ...engine, as }, { ...options, allowHosts: names }, metrics);
     const url = await listen(app, bind, port);
     // Last, so that a start that fails does not use up the one showing.
     const adminToken = await firstAdminToken(engine);
-    stopSweeping = startSweeping(store.readOnly ? 0 : sweepEvery, () => sweep(own, app.log).catch(failureOf("sweep")));
+    stopSweeping = repeat(store.readOnly ? 0 : sweepEvery, () => sweep(own, app.log).catch(failureOf("sweep")));
+    if (options.learner && !store.readOnly)
+      stopLearning = keepLearning(custodyOver(as(), engine.close), {}, failureOf("learning"));
     return { url, adminToken, close: () => (closing ??= close()) };
   } catch (error) {
     await close();

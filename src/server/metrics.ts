@@ -17,6 +17,8 @@ function gaugesOf(store: StoreStatus | undefined): Registry {
   for (const [status, count] of Object.entries(store.memories)) memories.set({ status }, count);
   gauge("custody_review_waiting", "Items that wait for review.", queue.waiting);
   gauge("custody_review_oldest_seconds", "Age of the oldest item that waits for review.", queue.ageSeconds ?? 0);
+  gauge("custody_learning_pending", "Messages that wait for a learner.", store.learning.pending);
+  gauge("custody_learning_missed", "Messages that were never learnt from.", store.learning.missed);
   gauge("custody_incidents_standing", "Incidents that have not been lifted.", store.standingIncidents);
   gauge("custody_ledger_entries", "Entries in the ledger.", ledger.entries);
   gauge("custody_ledger_unsigned_entries", "Entries after the newest checkpoint.", ledger.unsigned);
@@ -63,7 +65,7 @@ export class Metrics {
     this.decisions.inc({ verdict, rule });
   }
 
-  failed(task: "sweep" | "upkeep"): void {
+  failed(task: "sweep" | "upkeep" | "learning"): void {
     this.failures.inc({ task });
   }
 

@@ -15,6 +15,7 @@ import {
 } from "../conversation.js";
 import { defineCall, named } from "../define.js";
 import { HTTP_LIMITS } from "../http.js";
+import { learnt } from "../learning.js";
 import { chatRecallOptions, hit, query, recalled, whyForModel, whyQuestion } from "../memories.js";
 
 export const conversationCalls = {
@@ -84,6 +85,16 @@ export const conversationCalls = {
     summary: "Give back what this conversation recalled, as far as it may still be shown",
     input: z.strictObject({ conversation, after: z.string().max(LIMITS.nameLength).optional() }),
     result: recalled,
+    roles: ["runtime"],
+    retry: "fresh",
+    effects: [],
+    method: "input",
+  }),
+  /** Resolves when the user's messages so far have been learnt from, or tried. A learner's failure is a result. */
+  learn: defineCall({
+    summary: "Learn facts from the user's messages, with the server's learner",
+    input: z.strictObject({ conversation }),
+    result: learnt,
     roles: ["runtime"],
     retry: "fresh",
     effects: [],

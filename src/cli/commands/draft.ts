@@ -3,6 +3,7 @@ import { CustodyError } from "../../core/errors.js";
 import type { Draft, DraftModel, DraftReader } from "../../drafts/index.js";
 import { defaultExportOf } from "../../sdk/host-module.js";
 import { addCommand, type Common } from "../command.js";
+import { isModel } from "../learner.js";
 import { reading } from "../stores.js";
 import { inline, print, printJson, warn } from "../terminal.js";
 
@@ -14,7 +15,7 @@ export async function loadModel(file: string): Promise<DraftModel> {
   const mend =
     'Give a module whose default export is an AI SDK model, such as: export default google("gemini-2.5-flash");';
   const model = await defaultExportOf(file, "model");
-  if (typeof model === "string" || (model instanceof Object && "doGenerate" in model)) return model as DraftModel;
+  if (isModel(model)) return model as DraftModel;
   throw new CustodyError("invalid-input", `--model: ${file} exports no model. ${mend}`);
 }
 

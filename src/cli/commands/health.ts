@@ -2,11 +2,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type Command, InvalidArgumentError } from "commander";
 import type { StatusInput, StoreStatus, Swept } from "../../api/audit.js";
 import type { Custody } from "../../api/custody.js";
+import type { LearningStatus } from "../../api/learning.js";
 import type { MirrorStatus } from "../../api/mirrors.js";
 import { hasCode, messageOf } from "../../core/errors.js";
 import { DAY, parseSpan } from "../../core/time.js";
 import { addCommand, type Common } from "../command.js";
 import { count, facts, figure, nextSteps, percent, section, show, table, warnings, when } from "../format.js";
+import { type LearnerFlags, learntLine, loadLearner, withLearner } from "../learner.js";
 import { interruption, own, TIME } from "../options.js";
 import { changing, reading } from "../stores.js";
 import { inline, warn } from "../terminal.js";
@@ -31,8 +33,22 @@ function mirrorLine({ name, copies, backlog, lastError }: MirrorStatus): string 
   return `${name}: ${count(copies, "copy", "copies")}, ${ageSeconds === null ? "up to date" : owed}.${failure}`;
 }
 
+function learningLine({ pending, oldest, failing, learnt, missed, failures, refused }: LearningStatus): string {
+  const causes = tally(failures);
+  return [
+    `${count(learnt, "message")} learnt`,
+    pending > 0 ? `${figure(pending)} pending since ${when(oldest)}` : "none pending",
+    failing > 0 && `${figure(failing)} to be retried`,
+    missed > 0 && `${figure(missed)} missed`,
+    refused > 0 && `${count(refused, "fact")} refused`,
+    causes && `failed attempts: ${causes}`,
+  ]
+    .filter(Boolean)
+    .join(", ");
+}
+
 function statusLines(flags: Common, status: StoreStatus): string[] {
-  const { queue, ledger, actions, standingIncidents } = status;
+  const { queue, ledger, actions, standingIncidents, learning } = status;
   const { allowed, quarantined, denied, observed, refusalRate, byRule, bySource } = status.decisions;
   const waiting = `${figure(queue.waiting)} waiting from ${count(queue.groups, "source")}, the oldest for ${age(queue.ageSeconds ?? 0)}`;
   const rules = byRule.map(({ rule, refused, rate }) => [rule, refused, percent(rate)]);
@@ -46,6 +62,7 @@ function statusLines(flags: Common, status: StoreStatus): string[] {
       ["Decisions", `${tally({ allowed, quarantined, denied })} (${percent(refusalRate)} refused)`],
       ["Observed", observed > 0 && `${count(observed, "write")} kept that enforcement would have refused`],
       ["Review", queue.waiting > 0 ? waiting : "nothing waiting"],
+      ["Learning", learning.learnt + learning.pending + learning.missed > 0 && learningLine(learning)],
       ["Incidents", `${figure(standingIncidents)} standing`],
       [
         "Actions",
@@ -73,19 +90,23 @@ async function status(flags: Common & StatusInput): Promise<void> {
   await show(flags, found, () => statusLines(flags, found));
 }
 
-const sweptLines = ({ incidents, expired, mirrors, warnings: unfinished }: Swept): string[] => [
+const sweptLines = ({ incidents, expired, learnt, mirrors, warnings: unfinished }: Swept): string[] => [
   `${when(new Date().toISOString())}  Swept and signed. Expired: ${tally(expired)}. Incidents opened: ${incidents.join(" ") || "none"}.`,
+  ...(learnt ? [`Learnt ${learntLine(learnt)}.`] : []),
   ...mirrors.map(mirrorLine),
   ...warnings(unfinished),
 ];
 
-async function sweep(flags: Common & { every?: number; mirrors?: string }): Promise<void> {
+async function sweep(flags: Common & LearnerFlags & { every?: number; mirrors?: string }): Promise<void> {
   const run = async (custody: Custody): Promise<void> => {
     const once = async (): Promise<void> => show(flags, await custody.sweep(), sweptLines);
     if (flags.every === undefined) return once();
     const signal = interruption();
+    // A learner's backlog would otherwise keep this sweep going.
+    if (flags.learner) signal.addEventListener("abort", () => void custody.close().catch(() => {}));
     while (!signal.aborted) {
       await once().catch((error: unknown) => {
+        if (signal.aborted && hasCode(error, "closed")) return;
         if (!hasCode(error, "busy", "store-unavailable", "store-full", "outcome-unknown")) throw error;
         warn(`warning: this sweep failed, and the next will try again. ${error.message}`);
       });
@@ -94,9 +115,13 @@ async function sweep(flags: Common & { every?: number; mirrors?: string }): Prom
   };
   try {
     const onError = (error: unknown): void => warn(`warning: ${messageOf(error)}`);
-    await changing(flags, run, { mirrors: await loadMirrors(flags.mirrors), onError });
+    await changing(flags, run, {
+      mirrors: await loadMirrors(flags.mirrors),
+      learner: await loadLearner(flags),
+      onError,
+    });
   } finally {
-    if (flags.mirrors) exitOnceWritten();
+    if (flags.mirrors || flags.learner) exitOnceWritten();
   }
 }
 
@@ -111,7 +136,7 @@ export function register(program: Command): void {
     .option("--scope <scope>", "only this scope and those below it")
     .option("--since <time>", `count decisions from this day on: ${TIME}`)
     .action(status);
-  addCommand(program, "sweep", "Open due incidents, expire what is old, and sign a checkpoint")
+  withLearner(addCommand(program, "sweep", "Open due incidents, expire what is old, and sign a checkpoint"))
     .option("--every <span>", "keep sweeping at this interval, such as 5m", interval)
     .option(...MIRRORS_OPTION)
     .action(sweep);

@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError } from "commander";
 import type { ImportInput } from "../../api/conversation.js";
-import { CustodyError } from "../../core/errors.js";
+import type { Learnt } from "../../api/learning.js";
+import { CustodyError, messageOf } from "../../core/errors.js";
 import { parseTime } from "../../core/time.js";
 import type { Format } from "../../transcripts/format-names.js";
 import type { Problem, Transcript } from "../../transcripts/read.js";
@@ -9,12 +10,16 @@ import { count, facts, figure, show, warnings } from "../format.js";
 import { formatOption, inputsOf, transcriptsIn } from "../intake/inputs.js";
 import { type Intake, type Item, importAll, nothingImported } from "../intake/pipeline.js";
 import { afterIntake, checkFlags, reportProblems, verdictFacts } from "../intake/summary.js";
+import { type LearnerFlags, learntLine, loadLearner, withLearner } from "../learner.js";
 import { interruption, TIME } from "../options.js";
-import { creating, installedPolicy, policyToUse, reading, readPolicyFile, withScratchStore } from "../stores.js";
+import { installedPolicy, optionsToCreate, policyToUse, reading, readPolicyFile, withScratchStore } from "../stores.js";
+import { warn } from "../terminal.js";
+import { exitOnceWritten } from "./mirrors.js";
 
 type Keep = NonNullable<ImportInput["keep"]>;
 
-interface Flags extends Common {
+interface Flags extends Common, LearnerFlags {
+  learn?: boolean;
   scope: string;
   user?: string;
   agent?: string;
@@ -30,6 +35,7 @@ interface Summary extends Intake {
   unknownBlocks: string[];
   dryRun: boolean;
   warnings: string[];
+  learnt?: Learnt;
 }
 
 function kinds(text: string, earlier: Keep = []): Keep {
@@ -48,9 +54,9 @@ function pastTime(text: string): number {
 
 function importOf(flags: Flags, transcript: Transcript): ImportInput {
   const { id, speaker, user = flags.user ?? speaker, agent = flags.agent, partial, parent, steps } = transcript;
-  const { scope, shared, keep = ["user"], at } = flags;
+  const { scope, shared, learn, keep = learn ? [] : ["user"], at } = flags;
   return {
-    conversation: { id, scope, user, agent, shared, partial, parent, userTags: flags.userTag },
+    conversation: { id, scope, user, agent, shared, partial, parent, learn, userTags: flags.userTag },
     steps:
       at === undefined
         ? steps
@@ -109,6 +115,7 @@ function summaryLines(flags: Flags, summary: Summary): string[] {
     ...facts([
       ["New events", figure(events)],
       ...verdictFacts(summary),
+      ["Learnt", summary.learnt !== undefined && learntLine(summary.learnt)],
       [
         "No rule covers",
         unknownTools.length > 0 && `${unknownTools.join(", ")} (untrusted until the policy names them)`,
@@ -123,28 +130,57 @@ function summaryLines(flags: Flags, summary: Summary): string[] {
 
 async function ingest(files: string[], flags: Flags): Promise<void> {
   await checkFlags(flags);
+  if (flags.learner !== undefined && !flags.learn)
+    throw new CustodyError("invalid-input", "--learner sends the users' messages to a model. Add --learn to say so.");
+  const learner = await loadLearner(flags);
   const inputs = await inputsOf(files);
   const blocks = new Set<string>();
   const notes: string[] = [];
+  let unowned = 0;
   async function* read(): AsyncGenerator<Item> {
     for await (const result of transcriptsIn(inputs, flags.format)) {
       if ("problem" in result) yield result;
       else {
         for (const kind of result.transcript.unknownBlocks) blocks.add(kind);
-        yield { input: importOf(flags, result.transcript), place: result.transcript.place };
+        const input = importOf(flags, result.transcript);
+        if (input.conversation.user === undefined && input.conversation.parent === undefined) unowned++;
+        yield { input, place: result.transcript.place };
       }
     }
   }
-  const intake = await take(read(), (items) =>
-    flags.dryRun ? rehearse(flags, items, notes) : creating(flags, (custody) => importAll(custody, items)),
-  );
-  const summary = { ...intake, unknownBlocks: [...blocks].sort(), dryRun: flags.dryRun === true, warnings: notes };
+  let learnt: Learnt | undefined;
+  async function run(items: AsyncIterable<Item>): Promise<Intake> {
+    const onError = (error: unknown): void => warn(`warning: ${messageOf(error)}`);
+    return withStore(flags, { ...(await optionsToCreate(flags)), learner, onError }, async (custody) => {
+      const imported = await importAll(custody, items);
+      if (flags.learn) learnt = await custody.learn({ scope: flags.scope });
+      return imported;
+    });
+  }
+  const intake = await take(read(), (items) => (flags.dryRun ? rehearse(flags, items, notes) : run(items)));
+  if (learnt?.pending)
+    notes.push("To learn from the pending messages, run: custody sweep --learner URL --learner-model NAME");
+  if (learnt && unowned > 0)
+    notes.push(`Nothing is learnt from ${count(unowned, "conversation")} with no user. Name one with --user.`);
+  const summary = {
+    ...intake,
+    unknownBlocks: [...blocks].sort(),
+    dryRun: flags.dryRun === true,
+    warnings: notes,
+    learnt,
+  };
   await show(flags, summary, () => summaryLines(flags, summary));
+  if (flags.learner) exitOnceWritten();
   reportProblems(intake.problems);
+  if (learnt?.failed)
+    throw new CustodyError(
+      "learner-failed",
+      `The learner failed on ${count(learnt.failed, "message")}. The transcripts are stored.`,
+    );
 }
 
 export function register(program: Command): void {
-  addCommand(program, "ingest [files...]", "Witness transcripts, from files or standard input")
+  withLearner(addCommand(program, "ingest [files...]", "Witness transcripts, from files or standard input"))
     .requiredOption("--scope <scope>", "the scope that they belong to")
     .option("--user <id>", "the user of conversations that name none")
     .option("--agent <name>", "the agent of conversations that name none")
@@ -154,7 +190,12 @@ export function register(program: Command): void {
       "a tag that wraps what the user typed; repeat it for several",
       (tag, tags: string[] = []) => [...tags, tag],
     )
-    .option("--keep <kinds>", "messages to propose as notes: user,tool,model or none (default: user)", kinds)
+    .option(
+      "--keep <kinds>",
+      "messages to propose as notes: user,tool,model or none (default: user; with --learn, none)",
+      kinds,
+    )
+    .option("--learn", "learn facts from the users' messages, with --learner or at a later sweep")
     .option("--at <time>", `the time of messages that have none: ${TIME}`, pastTime)
     .addOption(formatOption())
     .option("--dry-run", "count what would happen, and write nothing")

@@ -4,11 +4,13 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import type { ConversationOptions } from "../../api/conversation.js";
 import type { Custody } from "../../api/custody.js";
 import type { Me } from "../../api/http.js";
+import type { LearnerOptions } from "../../api/learning.js";
 import type { ActionOptions } from "../../api/operations.js";
 import { CustodyError, messageOf } from "../../core/errors.js";
 import { parseSpan } from "../../core/time.js";
 import type { Party } from "../../mcp/conversation-binding.js";
 import { addCommand, type Common, withStore } from "../command.js";
+import { type LearnerFlags, loadLearner, withLearner } from "../learner.js";
 import { interruption, repeated } from "../options.js";
 import { installedPolicy, optionsToCreate } from "../stores.js";
 import { printJson, warn } from "../terminal.js";
@@ -17,7 +19,7 @@ interface Flags extends Common, Partial<Party> {
   url?: string;
 }
 
-interface McpFlags extends Flags {
+interface McpFlags extends Flags, LearnerFlags {
   conversation?: string;
   idle?: number;
   hooked?: boolean;
@@ -27,9 +29,11 @@ interface McpFlags extends Flags {
 
 const invalid = (message: string): CustodyError => new CustodyError("invalid-input", message);
 
-function partyOf({ scope, reads, user, agent, shared }: Flags): Party {
+function partyOf({ scope, reads, user, agent, shared, learn }: Flags): Party {
   if (scope === undefined) throw invalid("Name the scope to write to, as in --scope acme/sales.");
-  return { scope, reads, user, agent, shared };
+  if (learn && user === undefined)
+    throw invalid("--learn needs --user: facts are private to the person whom they are about.");
+  return { scope, reads, user, agent, shared, learn };
 }
 
 function span(text: string): number {
@@ -43,7 +47,11 @@ function token(): string {
   throw invalid("--url needs a token in CUSTODY_TOKEN. `custody token create` makes one.");
 }
 
-async function withServer<T>(url: string, acting: ActionOptions, use: (custody: Custody) => Promise<T>): Promise<T> {
+async function withServer<T>(
+  url: string,
+  acting: ActionOptions & LearnerOptions,
+  use: (custody: Custody) => Promise<T>,
+): Promise<T> {
   const { connectCustody } = await import("../../sdk/client/index.js");
   const custody = await connectCustody({ ...acting, url, token: token() });
   return use(custody).finally(() => custody.close());
@@ -57,7 +65,9 @@ async function boundConversation(url: string, flags: McpFlags): Promise<Conversa
   if (!calls.includes("conversation.remember"))
     throw invalid(`CUSTODY_TOKEN has the role ${role}. Use a token of the role runtime or agent.`);
   const { scope = conversation?.scope, reads, user, agent, shared, operations } = flags;
-  const others = [reads, user, agent, shared, flags.conversation, operations].some((value) => value !== undefined);
+  const others = [reads, user, agent, shared, flags.conversation, operations, flags.learner].some(
+    (value) => value !== undefined,
+  );
   if (conversation && (others || scope !== conversation.scope))
     throw invalid("An agent's token fixes its conversation and operations. Give only --url.");
   return conversation;
@@ -74,18 +84,24 @@ async function mcp(flags: McpFlags): Promise<void> {
   const stop = interruption();
   const upstreams = config ? await (await import("../../mcp/gateway/config.js")).readConfig(config) : undefined;
   const acting = operations ? await (await import("../../sdk/load-operations.js")).loadOperations(operations) : {};
+  const learner = await loadLearner(flags);
+  const onError = (error: unknown): void => warn(`note: ${messageOf(error)}`);
   if (hooked) process.chdir(process.env.CLAUDE_PROJECT_DIR || ".");
 
   async function serve(custody: Custody): Promise<void> {
     const { launch } = await import("../../mcp/launch.js");
     const bound = url === undefined ? undefined : await boundConversation(url, flags);
-    if (operations) await custody.actions.recover().catch((error: unknown) => warn(`note: ${messageOf(error)}`));
-    await launch(custody, { party: bound ?? partyOf(flags), bound, conversation, idle, hooked, upstreams, warn }, stop);
+    if (operations) await custody.actions.recover().catch(onError);
+    const { keepLearning } = await import("../../sdk/learning/poll.js");
+    const stopLearning = learner && keepLearning(custody, { scope: flags.scope, user: flags.user }, onError);
+    await launch(custody, { party: bound ?? partyOf(flags), bound, conversation, idle, hooked, upstreams, warn }, stop)
+      // Not awaited: it is closing the store that ends a pass under way.
+      .finally(() => void stopLearning?.());
   }
 
   try {
-    if (url === undefined) await withStore(flags, { ...(await optionsToCreate(flags)), ...acting }, serve);
-    else await withServer(url, acting, serve);
+    if (url === undefined) await withStore(flags, { ...(await optionsToCreate(flags)), ...acting, learner }, serve);
+    else await withServer(url, { ...acting, learner }, serve);
   } finally {
     // The operations' module may hold a pool open, which only it could close.
     setTimeout(() => process.exit(), 100).unref();
@@ -134,7 +150,9 @@ const withParty = (command: Command): Command =>
     );
 
 export function register(program: Command): void {
-  withParty(addCommand(program, "mcp", "Serve memory to an MCP client over stdio, and front other MCP servers"))
+  withLearner(
+    withParty(addCommand(program, "mcp", "Serve memory to an MCP client over stdio, and front other MCP servers")),
+  )
     .option("--config <file>", "an mcpServers file: offer those servers' tools, and witness their results")
     .option("--operations <file>", "a module whose default export is { operations, host }")
     .addOption(new Option("--conversation <id>", "the conversation of every call").conflicts(["idle", "hooked"]))
@@ -142,6 +160,7 @@ export function register(program: Command): void {
     .addOption(new Option("--hooked", "take each call's conversation from `custody hook`").conflicts("idle"))
     .action(mcp);
   withParty(addCommand(program, "hook", "Witness one Claude Code hook event from standard input"))
+    .option("--learn", "queue the user's prompts for the learner of `custody mcp` or `custody sweep`")
     .option("--mcp-name <name>", "the name of `custody mcp` in Claude Code's settings", "custody")
     .option("--workspace <dir>", "files outside it are unknown (default: $CLAUDE_PROJECT_DIR)")
     .action(hook);

@@ -5,6 +5,7 @@ import { parseSpan } from "../../core/time.js";
 import type { Server } from "../../server/index.js";
 import { addCommand, type Common } from "../command.js";
 import { show } from "../format.js";
+import { type LearnerFlags, loadLearner, withLearner } from "../learner.js";
 import { interruption, repeated, wholeNumber } from "../options.js";
 import { optionsToCreate } from "../stores.js";
 import { warn } from "../terminal.js";
@@ -12,7 +13,7 @@ import { loadModel } from "./draft.js";
 import { exitOnceWritten, loadMirrors, MIRRORS_OPTION } from "./mirrors.js";
 import { addTokenCommands } from "./token.js";
 
-interface Flags extends Common {
+interface Flags extends Common, LearnerFlags {
   port?: number;
   bind?: string;
   allowHost?: string[];
@@ -50,6 +51,7 @@ async function serve(flags: Flags): Promise<void> {
   const loaded = {
     ...(operations && (await (await import("../../sdk/load-operations.js")).loadOperations(operations))),
     mirrors: await loadMirrors(flags.mirrors),
+    learner: await loadLearner(flags),
     model: model === undefined ? undefined : await loadModel(model),
   };
   const { close, ...started } = await startServer({
@@ -71,11 +73,11 @@ async function serve(flags: Flags): Promise<void> {
   } finally {
     await close();
   }
-  if (operations || flags.mirrors) exitOnceWritten();
+  if (operations || flags.mirrors || flags.learner) exitOnceWritten();
 }
 
 export function register(program: Command): void {
-  addCommand(program, "serve", "Serve the HTTP API and the console")
+  withLearner(addCommand(program, "serve", "Serve the HTTP API and the console"))
     .option("--port <number>", "the port, or 0 for any free one (default: 7431)", wholeNumber)
     .option("--bind <address>", "the address to listen on (default: 127.0.0.1)")
     .option("--allow-host <name>", "a host name that clients reach it by; may be repeated", repeated)

@@ -44,8 +44,17 @@ function decisionFacts(decision: RecordedDecision): Parameters<typeof facts>[0] 
   ];
 }
 
-export function explanation({ memory, summary, decision, selfReport, lineage, history }: MemoryExplanation): string[] {
-  const quote = isQuote(memory.origin);
+export function explanation({
+  memory,
+  summary,
+  decision,
+  selfReport,
+  lineage,
+  messages,
+  history,
+}: MemoryExplanation): string[] {
+  const ownWords = messages ? "a learnt fact" : "the model's own words";
+  const quotes = messages?.flatMap(({ id, at, quotes }) => quotes.map((quote) => [id, when(at), `"${quote}"`]));
   const audience = memory.user === null ? "" : `, ${memory.shared ? "shared by" : "private to"} ${memory.user}`;
   const values =
     history.length > 1 ? history.map(({ id, status, at, content }) => [id, status, when(at), content]) : [];
@@ -53,15 +62,18 @@ export function explanation({ memory, summary, decision, selfReport, lineage, hi
     `${memory.id}  ${inline(summary)}`,
     ...facts([
       ["Text", clip(memory.content, TEXT_SHOWN)],
-      ["Origin", `${memory.origin}: ${quote ? `a quote of ${memory.source}` : "the model's own words"}`],
+      ["Origin", `${memory.origin}: ${isQuote(memory.origin) ? `a quote of ${memory.source}` : ownWords}`],
       ["Scope", memory.scope + audience],
       ["Written in", [memory.conversation, memory.agent].filter(Boolean).join(", by ")],
       ["Key", memory.key],
+      ["Expires", memory.expires !== undefined && when(memory.expires)],
+      ["Standing", memory.standing && "it holds in every conversation"],
       ...decisionFacts(decision),
       ["Self-report", selfReport !== undefined && clip(JSON.stringify(selfReport), TEXT_SHOWN)],
     ]),
+    ...indent(section("Quotes", table([], quotes ?? []))),
     ...indent(section("Lineage", lineageTree(lineage))),
-    ...indent(section("Values under its key", table([], values))),
+    ...indent(section(memory.key ? "Values under its key" : "Repeats and replacements", table([], values))),
   ];
 }
 

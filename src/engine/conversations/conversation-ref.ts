@@ -64,6 +64,7 @@ export function conversationRef(session: Session, given: ConversationOptions): C
     shared: options.shared,
     partial: options.partial,
     resumed: options.resumed,
+    learn: options.learn,
     userTags: options.userTags,
     reply: options.reply,
     parentReply: options.parentReply,

@@ -11,6 +11,7 @@ import { eventContent } from "../../store/statements.js";
 import { evidence, type NodeRow, taint } from "../../store/tables.js";
 import type { Transaction } from "../../store/transaction.js";
 import { type ConversationRef, isClosed, touchConversation } from "./conversation-ref.js";
+import { keepForLearner } from "./learning-queue.js";
 import { addNode, type NodeDraft, placeNode } from "./nodes.js";
 
 export interface EventDraft
@@ -21,6 +22,8 @@ export interface EventDraft
   marks?: readonly Mark[];
   text?: string;
   args?: string | null;
+  /** Whether its conversation is learnt from. */
+  learn?: boolean;
 }
 
 /** What is learnt of an event only under the lock. */
@@ -102,6 +105,7 @@ export function addEvent(
     marks: row.marks,
     parents: parents.map(({ id }) => id),
   });
+  if (draft.learn) keepForLearner(tx, state.row, event, text, args);
   return event;
 }
 

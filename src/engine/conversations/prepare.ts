@@ -172,6 +172,7 @@ export function prepareEvent(session: Session, chat: ConversationRef, event: Eve
   const prepared = prepareContent(session, chat, event);
   prepared.at = pastTime(event.at, session.store.clock());
   prepared.shown = event.shown;
+  prepared.learn = chat.learn && !chat.caller;
   prepared.agent = event.agent ?? chat.agent ?? null;
   for (const part of prepared.ahead ?? []) Object.assign(part, { at: prepared.at, agent: prepared.agent });
   prepared.event_digest = event.id === undefined ? null : session.store.digest(`${event.id}\n${contentKey(prepared)}`);

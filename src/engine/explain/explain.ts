@@ -1,13 +1,17 @@
-import type { MemoryExplanation, RecordedDecision } from "../../api/memories.js";
+import type { LineageNode, MemoryExplanation, RecordedDecision } from "../../api/memories.js";
 import { classesOf } from "../../core/basis.js";
+import { parseCitations, quotesOf } from "../../core/citations.js";
 import type { GateFacts } from "../../core/gate.js";
+import { groupBy } from "../../core/groups.js";
+import { formatId } from "../../core/ids.js";
 import { compilePolicy, type NormalPolicy, type Policy } from "../../core/policy.js";
 import { malformedReason, reasonFor } from "../../core/reasons.js";
 import { isoTime } from "../../core/time.js";
 import { NOTE } from "../../core/vocabulary.js";
 import type { DecisionStatement, Entry } from "../../ledger/entries.js";
 import type { Reader } from "../../store/database.js";
-import { type FullMemory, readValues } from "../../store/queries/memories.js";
+import { readReplacements, withRepeats } from "../../store/queries/hiding.js";
+import { type FullMemory, readMemories, readValues } from "../../store/queries/memories.js";
 import { readRecord } from "../../store/queries/records.js";
 import { readEntries } from "../../store/queries/tree.js";
 import type { Session } from "../../store/session.js";
@@ -17,7 +21,8 @@ import { lineageTree } from "./lineage-tree.js";
 
 const HISTORY_SHOWN = 50;
 
-function admissionReason({ claimedAuthority, quote, speakers, basis }: GateFacts): string {
+function admissionReason({ claimedAuthority, quote, learnt, speakers, basis }: GateFacts): string {
+  if (learnt) return `A learner's words, whose quotes are in the messages that it was shown (basis: ${basis}).`;
   if (claimedAuthority !== NOTE)
     return `A quote of a source of class ${speakers}, which may establish ${claimedAuthority}.`;
   return `${quote ? "A quote" : "The model's own words"}, with no untrusted class in the basis (${basis || "empty"}).`;
@@ -78,6 +83,22 @@ function summarize(memory: FullMemory, decision: RecordedDecision, incidents: st
   }
 }
 
+async function historyOf(reader: Reader, { id, key_digest, fact }: FullMemory): Promise<FullMemory[]> {
+  if (key_digest !== null) return readValues(reader, key_digest, allOf(), HISTORY_SHOWN);
+  const ids = [...(await withRepeats(reader, [id])), ...(await readReplacements(reader, id, fact))];
+  if (ids.length === 1) return [];
+  const related = await readMemories(reader, ids.sort((a, b) => b - a).slice(0, HISTORY_SHOWN));
+  return related.sort((a, b) => b.at - a.at);
+}
+
+function messagesOf(evidence: string, lineage: LineageNode): MemoryExplanation["messages"] {
+  return [...groupBy(parseCitations(evidence), ({ message }) => formatId("evt", message))].map(([id, citations]) => ({
+    id,
+    at: lineage.from.find((shown) => shown.id === id)?.at ?? null,
+    quotes: quotesOf(citations),
+  }));
+}
+
 export async function explainMemory(
   { store: { reader }, caller }: Session,
   memory: FullMemory,
@@ -87,13 +108,14 @@ export async function explainMemory(
     (await readEntries(reader, [memory.entry])).get(memory.entry) as Entry,
   );
   const lineage = (await lineageTree(reader, caller, memory.id)) as MemoryExplanation["lineage"];
-  const history = memory.key_digest === null ? [] : await readValues(reader, memory.key_digest, allOf(), HISTORY_SHOWN);
+  const history = await historyOf(reader, memory);
   return {
     memory: toRecord(memory),
     summary: summarize(memory, decision, lineage.incidents),
     decision,
     ...(memory.report !== null && { selfReport: JSON.parse(memory.report) as unknown }),
     lineage,
+    ...(memory.evidence !== null && { messages: messagesOf(memory.evidence, lineage) }),
     history: history.map(toRecord),
   };
 }

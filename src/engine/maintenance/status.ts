@@ -10,6 +10,7 @@ import { readSetting } from "../../store/queries/records.js";
 import { countUnresolved, type DecisionTally, readDecisionTallies } from "../../store/queries/tallies.js";
 import type { Session } from "../../store/session.js";
 import { readStoredCheckpoint } from "../checkpoints/checkpoint-signer.js";
+import { learningStatus } from "../learning/queue.js";
 import { mirrorStatuses } from "../mirrors/report.js";
 import { reviewGroups } from "../review/queue.js";
 import { LAST_SWEEP } from "./sweep.js";
@@ -81,6 +82,7 @@ export async function status(session: Session, request: Request<"store.status">)
       unknown: (await listPlanIds(reader, { scopes, status: "unknown" }, now)).length,
     },
     mirrors: await mirrorStatuses(session, scopes),
+    learning: await learningStatus(session, scopes),
     unresolved: await countUnresolved(reader, scopes),
     standingIncidents: incidents.filter(({ lifted, selector }) => !lifted && bearsOn(scopes, selector.scope)).length,
     lastSweep: isoTimeOrNull((await readSetting<number>(reader, LAST_SWEEP)) ?? null),

@@ -13,6 +13,7 @@ import { opening } from "../../store/tables.js";
 import type { Transaction } from "../../store/transaction.js";
 import { type ConversationRef, conversationRef } from "../conversations/conversation-ref.js";
 import { enter } from "../conversations/events.js";
+import { queueEarlierMessages } from "../conversations/learning-queue.js";
 import { requireParentsUser } from "../conversations/parent.js";
 import { contentKey, type Prepared, prepareAll, prepareEvent } from "../conversations/prepare.js";
 import { hideIn, repeatHider } from "../conversations/private-words.js";
@@ -99,7 +100,7 @@ async function replay(
   };
   // Importing the same files every night must not keep their text for ever.
   const events = steps.filter(isEvent);
-  if (events.some((event) => !knownEvent(tx, chat, event))) await restoreEvidence(tx, chat, events);
+  if (chat.learn || events.some((event) => !knownEvent(tx, chat, event))) await restoreEvidence(tx, chat, events);
   let last: Prepared | undefined;
   let isNew = tx.conversation(chat.digest) === undefined;
   const writing = (): WriteContext => {
@@ -123,6 +124,8 @@ async function replay(
     if (keep.includes(event.kind)) tally(keepWhole(writing(), event, hideIn(step, repeatHider(tx, chat)), isNew));
   }
   if (tx.unstated) appendWitness(tx, chat);
+  const row = tx.conversation(chat.digest)?.row;
+  if (row && chat.learn) await queueEarlierMessages(tx, row);
   tx.retire(chat.digest);
   return { conversation: chat.id, ...counts, unknownTools: [...unknownTools].sort() };
 }

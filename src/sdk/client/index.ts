@@ -2,6 +2,7 @@ import * as z from "zod";
 import { CALLS, type Call, type CallName } from "../../api/calls.js";
 import type { Custody } from "../../api/custody.js";
 import { HTTP_LIMITS, type Me } from "../../api/http.js";
+import type { LearnerOptions } from "../../api/learning.js";
 import type { MirrorOptions } from "../../api/mirrors.js";
 import type { ActionOptions } from "../../api/operations.js";
 import { SERVED_CALLS, type ServedName } from "../../api/served-calls.js";
@@ -9,6 +10,7 @@ import { decode, jsonText } from "../../core/decode.js";
 import { CustodyError } from "../../core/errors.js";
 import { warn } from "../../platform/warn.js";
 import { custodyOver } from "../handle.js";
+import { attachLearner, checkLearner } from "../learning/attach.js";
 import { type Attached, attachMirrors } from "../mirrors/attach.js";
 import { checkMirrors } from "../mirrors/check.js";
 import { Connection } from "./connection.js";
@@ -16,13 +18,15 @@ import { pathOf, tooLarge } from "./protocol.js";
 import { type Post, withServedOperations } from "./served-operations.js";
 
 export type { Conversation, Custody } from "../../api/custody.js";
+export type { Learner, Learnt } from "../../api/learning.js";
 export { CustodyError, type ErrorCode } from "../../core/errors.js";
 export { postgresHost } from "../hosts/postgres.js";
 export { sqliteHost } from "../hosts/sqlite.js";
+export { endpointLearner } from "../learning/endpoint.js";
 export { defineOperation, guardTool } from "../operations/define.js";
 export { renderHits } from "../render.js";
 
-export interface ClientOptions extends ActionOptions, MirrorOptions {
+export interface ClientOptions extends ActionOptions, LearnerOptions, MirrorOptions {
   /** Where `custody serve` listens, such as `http://127.0.0.1:7431`. */
   url: string;
   token: string;
@@ -30,7 +34,7 @@ export interface ClientOptions extends ActionOptions, MirrorOptions {
   timeout?: number;
   /** For how many milliseconds after its first failure a call is retried. Default: 10,000. */
   retryFor?: number;
-  /** Hears of a mirror's failures. Default: a process warning. */
+  /** Hears of the failures of a mirror or the learner. Default: a process warning. */
   onError?: (error: unknown) => void;
 }
 
@@ -45,6 +49,7 @@ const clientOptions = z.strictObject({
   operations: z.unknown().optional(),
   host: z.unknown().optional(),
   mirrors: z.unknown().optional(),
+  learner: z.unknown().optional(),
   onError: z.custom((value) => typeof value === "function", "must be a function").optional(),
 });
 
@@ -63,19 +68,22 @@ function postOver(connection: Connection): Post {
 export async function connectCustody(options: ClientOptions): Promise<Custody> {
   const { url, token, timeout, retryFor } = decode(clientOptions, options, "connectCustody");
   const mirrors = checkMirrors(options.mirrors, "connectCustody");
+  const { onError = warn } = options;
+  const learner = attachLearner(checkLearner(options.learner, "connectCustody"), onError);
   const connection = new Connection(new URL(url), token, timeout, retryFor);
   const post = postOver(connection);
   // Decoded here too, because JSON would turn an invalid Date into null, and that means "since always".
   const call: Call = async (name, input) => post(name, decode(CALLS[name].input, input, name));
   let attached: Attached | undefined;
   async function close(): Promise<void> {
+    if (options.learner) await learner.close();
     if (mirrors.length > 0) await attached?.close();
     await connection.close();
   }
   try {
     const { calls } = (await connection.request("/v1/me")) as Me;
-    attached = await attachMirrors(call, mirrors, { onError: options.onError ?? warn });
-    const custody = custodyOver(attached.around(call), close, options);
+    attached = await attachMirrors(call, mirrors, { onError });
+    const custody = custodyOver(learner.around(attached.around(call)), close, options, learner);
     const isServed = !options.operations && calls.includes("operations.tools");
     return isServed ? await withServedOperations(custody, post) : custody;
   } catch (error) {

@@ -1,0 +1,51 @@
+import type { SeenEvent } from "../../core/context.js";
+import { ERASURE } from "../../core/selector.js";
+import { PRIORITY, putTask, readUnqueued } from "../../store/queries/learning.js";
+import { type ConversationRow, evidence } from "../../store/tables.js";
+import type { Transaction } from "../../store/transaction.js";
+
+/** A message that is older than this when it is witnessed comes from a transcript. */
+const LIVE_FOR = 3_600_000;
+
+function queueMessage(
+  tx: Transaction,
+  row: ConversationRow,
+  message: { id: number; at: number | null; seen: number },
+): void {
+  const said = message.at ?? 0;
+  putTask(tx, {
+    id: message.id,
+    conv: row.id,
+    scope: row.scope,
+    owner: row.owner,
+    said,
+    witnessed: message.seen,
+    step: "facts",
+    priority: message.seen - said < LIVE_FOR ? PRIORITY.live : PRIORITY.backlog,
+    progress: 0,
+    attempts: 0,
+    due: 0,
+    forgot_through: null,
+  });
+}
+
+/** Queues a user's message. A reply is kept until the message after it is learnt, which may make no sense alone. */
+export function keepForLearner(
+  tx: Transaction,
+  row: ConversationRow,
+  seen: SeenEvent,
+  text: string,
+  args: string | null,
+): void {
+  if (row.owner === "" || text.trim() === "") return;
+  if (seen.kind === "user") queueMessage(tx, row, { id: seen.id, at: seen.at, seen: tx.now });
+  const endsTurn = seen.kind === "model" && !args;
+  if (endsTurn && !seen.revokedBy.includes(ERASURE))
+    tx.insert(evidence, { id: seen.id, body: text, args: null, kept_since: tx.now });
+}
+
+/** Queues the messages that were witnessed when there was no learner. */
+export async function queueEarlierMessages(tx: Transaction, row: ConversationRow): Promise<void> {
+  if (row.owner === "") return;
+  for (const message of await readUnqueued(tx, row.id)) queueMessage(tx, row, message);
+}
