@@ -30,7 +30,8 @@ export function linkedToCaller(conversation: ConversationOptions): ConversationO
   const partial = conversation.partial || !caller.delegates;
   // It is told of its caller's user, so unless it names another, what it saves is theirs.
   const { user, shared } = conversation.user === undefined ? caller.conversation : conversation;
-  const linked = { parent, ...conversation, user, shared: conversation.shared ?? shared, id, partial };
+  const parentReply = conversation.parent ? conversation.parentReply : caller.conversation.reply;
+  const linked = { parent, ...conversation, parentReply, user, shared: conversation.shared ?? shared, id, partial };
   caller.subagents.set(JSON.stringify(addressOf(linked)), addressOf(linked));
   return linked;
 }

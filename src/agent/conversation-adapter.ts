@@ -2,8 +2,6 @@ import type { ActResult, Step } from "../api/actions.js";
 import type { ConversationOptions, EventInput } from "../api/conversation.js";
 import type { Conversation, Custody } from "../api/custody.js";
 import type { Operation } from "../api/operations.js";
-import { LIMITS } from "../core/limits.js";
-import { renderHits } from "../sdk/render.js";
 import { callBlock, type Message } from "../transcripts/message.js";
 import { Translator } from "../transcripts/translator.js";
 import { asCaller, type Caller, linkedToCaller } from "./callers.js";
@@ -12,6 +10,7 @@ import { type Execution, runGuarded } from "./guarded.js";
 import type { Shown } from "./history.js";
 import type { AdapterOptions, ToolCall } from "./options.js";
 import { Recorder } from "./recorder.js";
+import { type PreparedRequest, prepareRequest, type ReplyOrigin, showWhole } from "./request.js";
 
 export type Marks = Pick<EventInput & { kind: "tool" }, "relay" | "operation" | "unverified" | "revision">;
 
@@ -25,6 +24,8 @@ export interface Answer {
 export type Answerer = "tool" | "framework" | "client";
 
 export interface ReplyOptions {
+  /** From `prepare`. A reply whose request we did not prepare depends on every earlier event. */
+  origin?: ReplyOrigin;
   answererOf?(tool: string): Answerer;
   /** The part of a call that must be unchanged when it comes back in a history. Default: all of it. */
   essenceOf?(call: ToolCall): ToolCall;
@@ -32,11 +33,9 @@ export interface ReplyOptions {
 
 const NOT_MADE = "Not run: this call is in the history, but the model was not seen to make it.";
 
-const AUTOMATIC_RECALL = { limit: 5, budget: 2_000 };
-
-/** All that an adapter does to one conversation. It holds no state of its own, so make one in each hook. */
+/** All that an adapter does to one conversation. Make one in each hook: it is bound to the call that it runs. */
 export class ConversationAdapter {
-  readonly chat: Conversation;
+  chat: Conversation;
   readonly #options: AdapterOptions;
   readonly #custody: Custody;
 
@@ -60,7 +59,7 @@ export class ConversationAdapter {
     return this.#recorder.warm;
   }
 
-  /** Witnesses whatever is new in the history. The model must not be called unless this resolves. */
+  /** Witnesses whatever is new in the history. */
   see(shown: Shown): Promise<void> {
     return this.#recorder.see(this.chat.options, examplesAsInstructions(shown, this.#options.examples));
   }
@@ -68,33 +67,54 @@ export class ConversationAdapter {
   /** A resumed run starts at a tool call, of a turn that another process may have begun. */
   async catchUp(callId: string | undefined, shown: () => Shown): Promise<void> {
     if (!this.warm || (callId !== undefined && !this.#recorder.history.unrun.has(callId))) await this.see(shown());
+    this.actFor(this.replyThatMade(callId));
   }
 
-  /** Memories to show with the user's message. They are recalled again at each step, so a revoked one drops out. */
-  async memories(): Promise<string> {
-    const { recall } = this.#options;
-    const { request, turn } = this.#recorder.history;
-    if (recall === false || turn === undefined || this.#recorder.searched === turn) return "";
-    const hits = await this.chat.recall(request.slice(0, LIMITS.queryLength), {
-      limit: recall?.limit ?? AUTOMATIC_RECALL.limit,
-      budget: recall?.budget ?? AUTOMATIC_RECALL.budget,
-      quotesOnlyElsewhere: true,
-    });
-    if (hits.length === 0) this.#recorder.searched = turn;
-    return renderHits(hits);
+  replyThatMade(callId: string | undefined): string | undefined {
+    return this.#recorder.history.callers.get(callId ?? "")?.event?.id;
+  }
+
+  /** From here on it carries out this reply's calls, so a reset by another request cannot part them from it. */
+  actFor(reply: string | undefined): void {
+    if (reply !== undefined) this.chat = this.#custody.conversation({ ...this.chat.options, reply });
+  }
+
+  /** The same, for a host that shows the model all of it, and cannot leave out what is revoked. */
+  seeUnedited(shown: Shown): Promise<void> {
+    const recorder = this.#recorder;
+    return recorder.see(this.chat.options, shown, () => showWhole(this.chat, recorder.history, recorder.recalled));
+  }
+
+  /** Witnesses what is new, and says how to change the request. The model must not be called unless this resolves. */
+  async prepare(whole: Shown): Promise<PreparedRequest> {
+    const { chat } = this;
+    const recorder = this.#recorder;
+    const { examples, recall } = this.#options;
+    const shown = examplesAsInstructions(whole, examples);
+    const { edits, origin } = await recorder.see(chat.options, shown, () =>
+      prepareRequest({ chat, history: recorder.history, recalled: recorder.recalled, shown, recall }),
+    );
+    const skipped = whole.views.length - shown.views.length;
+    return {
+      origin,
+      edits: skipped === 0 ? edits : new Map([...edits].map(([index, edit]) => [index + skipped, edit])),
+    };
   }
 
   /** Witnesses the model's reply, with what its provider ran. No tool may run unless this resolves. */
-  async said(reply: Message, { answererOf, essenceOf = (call) => call }: ReplyOptions = {}): Promise<void> {
+  async said(reply: Message, options: ReplyOptions = {}): Promise<string | undefined> {
+    const { origin = { unverified: true }, answererOf, essenceOf = (call: ToolCall): ToolCall => call } = options;
     const calls = reply.blocks.flatMap((block) => (block.type === "call" && !block.hosted ? block : []));
     const made = calls.map(({ id, tool, args }) => essenceOf({ id, tool, args }));
-    await this.#recorder.said(this.chat.options, reply, made);
+    const stored = await this.#recorder.said(this.chat.options, reply, made, origin);
     for (const { id, tool } of calls) {
       if (!id) continue;
+      if (stored) this.#recorder.history.callers.set(id, stored);
       const answerer = answererOf?.(tool) ?? "tool";
       if (answerer !== "client") this.#recorder.history.unrun.add(id);
       if (answerer === "framework") this.#recorder.history.echoed.add(id);
     }
+    return stored?.event?.id;
   }
 
   /** Records a genuine call in the form that the history will hold, where that is not the reply's. */
@@ -104,8 +124,10 @@ export class ConversationAdapter {
 
   /** For a call that came from a history, which a client may have written. It must not run if there is an answer. */
   async refuseUnlessMade(call: ToolCall): Promise<Answer | undefined> {
-    if (await this.#recorder.wasMade(this.chat.options, call)) return undefined;
-    return { value: { error: NOT_MADE }, marks: { relay: true } };
+    const { known, reply } = await this.#recorder.findCall(this.chat.options, call);
+    // A call with no id may equal one of an earlier reply.
+    if (call.id !== undefined) this.actFor(reply);
+    return known ? undefined : { value: { error: NOT_MADE }, marks: { relay: true } };
   }
 
   /** Witnesses text that the host added to a request, outside the history. */
@@ -141,7 +163,7 @@ export class ConversationAdapter {
   }
 
   /** Witnesses a result that we saw produced, as the message that the history will hold. */
-  returned({ call, delegates, subagents }: Caller, message: Message, marks: Marks): Promise<void> {
+  returned({ conversation, call, delegates, subagents }: Caller, message: Message, marks: Marks): Promise<void> {
     const translator = new Translator({ live: true });
     translator.push({ speaker: "model", blocks: [callBlock(call.id, call.tool, call.args)] });
     const steps = translator.push(message);
@@ -156,6 +178,6 @@ export class ConversationAdapter {
         unverified: marks.unverified || result.unverified || (delegates && !marks.relay && (!subagent || !!another)),
       });
     }
-    return this.#recorder.happened(this.chat.options, steps);
+    return this.#recorder.happened({ ...this.chat.options, reply: conversation.reply }, steps);
   }
 }

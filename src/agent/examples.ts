@@ -20,5 +20,6 @@ export function examplesAsInstructions(shown: Shown, examples: readonly unknown[
     instructions: [...(shown.instructions ?? []), dialogue],
     views: shown.views.slice(found),
     decode: (index) => shown.decode(found + index),
+    isAbsent: (index) => shown.isAbsent?.(found + index) ?? false,
   };
 }

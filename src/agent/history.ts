@@ -1,6 +1,7 @@
 import type { EventInput } from "../api/conversation.js";
 import type { Message } from "../transcripts/message.js";
 import { type Translated, Translator } from "../transcripts/translator.js";
+import type { Entry, Step, Stored } from "./entries.js";
 import { digestOf, type Identified, identify } from "./identity.js";
 import { matches, sizeOf, snapshot } from "./snapshot.js";
 
@@ -16,12 +17,25 @@ export interface Shown {
   anonymous?: boolean;
   /** The provider holds earlier turns, under this id. */
   continues?: string;
+  /** The names of the tools that the request offers. */
+  tools?: readonly string[];
+  /** For a framework that builds its request from the history: whether it left this message out. */
+  isAbsent?(index: number): boolean;
+  /** Likewise: the texts in the request that match no message. */
+  otherTexts?(): readonly string[];
+}
+
+export interface Instruction {
+  text: string;
+  stored: Stored[];
 }
 
 export interface Pending {
   event: EventInput;
   /** It has only just happened, so it is a new event even if the store has an equal one. */
   fresh: boolean;
+  /** Where the store's answer goes. */
+  stored: Stored;
 }
 
 /** The engine turns a sub-agent's `user` event into its caller's model text, and links the two there. */
@@ -30,6 +44,19 @@ function translatePrompt(translator: Translator, message: Message): Translated[]
   const rest = translator.push({ ...message, blocks: message.blocks.filter((block) => block.type !== "text") });
   return [{ step: { kind: "user", text } }, ...rest];
 }
+
+/** Ours, and ADK's when it searches our memory service. */
+const RECALL_TOOLS = ["recall", "load_memory"];
+
+/** A file that the user sends cannot depend on what the model has read. */
+function markAttached(step: Identified): Identified {
+  const { event } = step;
+  const isFile = event.kind === "tool" && event.tool === "attachment" && event.args !== undefined;
+  return isFile ? { ...step, event: { ...event, attached: true } } : step;
+}
+
+const callIdsOf = ({ blocks }: Message): string[] =>
+  blocks.flatMap((block) => (block.type === "call" && !block.hosted ? (block.id ?? []) : []));
 
 /**
  * Works out what is new in a history that a framework resends at each step.
@@ -44,13 +71,24 @@ export class History {
   request = "";
   /** Names the user's turn, alike in every process and on a retry. */
   turn: string | undefined;
+  /** No call has been answered since the user last spoke, and nothing has been recalled for it. */
+  awaitsRecall = false;
+  /** One for each message of the history last shown. */
+  entries: Entry[] = [];
+  instructions: Instruction[] = [];
+  /** The reply that made each call. */
+  readonly callers = new Map<string, Stored>();
   /** Calls that the model made here and no tool has run. An error that answers one is the framework's own. */
   readonly unrun = new Set<string>();
   /** Calls that the framework answers by itself, with nothing but the model's words and its own. */
   readonly echoed = new Set<string>();
 
   readonly #witnessed = new Map<string, number>();
-  #instructions: readonly string[] = [];
+  /** By the id that the event was sent with. */
+  readonly #stored = new Map<string, Stored>();
+  /** By digest: events that we saw happen, until the history shows them. Counting could take one for an equal one. */
+  readonly #unread = new Map<string, Stored>();
+  #newestWords: Stored | undefined;
   #copies: unknown[] = [];
   #bytes = 0;
   #counts = new Map<string, number>();
@@ -64,29 +102,49 @@ export class History {
 
   /** Roughly the bytes held. */
   get weight(): number {
-    return this.#bytes + 500 * this.#witnessed.size;
+    return this.#bytes + 500 * this.#stored.size;
+  }
+
+  /** The event of the user's newest message. */
+  get turnId(): string | undefined {
+    return this.#newestWords?.namedId;
   }
 
   /** Events that we saw happen. */
   happened(steps: readonly Translated[]): Pending[] {
     this.#answered = true;
-    return steps.map((step) => this.#next(identify(step)));
+    return steps.map(identify).map((step) => {
+      const pending = this.#next(step);
+      this.#unread.set(step.digest, pending.stored);
+      return pending;
+    });
   }
 
   catchUp(shown: Shown, subagent: boolean): Pending[] {
-    const pending = this.#instruct(shown.instructions ?? this.#instructions);
+    const pending = shown.instructions ? this.#instruct(shown.instructions) : [];
     const start = this.#align(shown);
     const messages = shown.views.slice(start).map((view, i) => {
       this.#copies.push(snapshot(view));
       this.#bytes += sizeOf(view);
       const message = shown.decode(start + i);
       const prompt = subagent && message.speaker === "user" && message.blocks.some(({ type }) => type === "text");
-      return (prompt ? translatePrompt(this.#translator, message) : this.#translator.push(message)).map(identify);
+      const steps = (prompt ? translatePrompt(this.#translator, message) : this.#translator.push(message)).map(
+        identify,
+      );
+      const isUsers = message.speaker === "user" && !subagent && message.blocks.every(({ type }) => type !== "result");
+      return { message, steps: isUsers ? steps.map(markAttached) : steps };
     });
-    const lastReply = messages.findLastIndex((steps) => steps.some(({ event }) => event.kind === "model"));
-    messages.forEach((steps, i) => {
+    const lastReply = messages.findLastIndex(({ steps }) => steps.some(({ event }) => event.kind === "model"));
+    messages.forEach(({ message, steps }, i) => {
       const newest = i === messages.length - 1;
-      for (const step of steps) pending.push(...this.#read(step, newest, i < lastReply));
+      const entry: Entry = { speaker: message.speaker, steps: [], callIds: callIdsOf(message) };
+      for (const step of steps) {
+        pending.push(...this.#read(step, newest, i < lastReply));
+        entry.steps.push(this.#stepFor(step));
+      }
+      this.entries.push(entry);
+      const reply = entry.steps.findLast(({ kind }) => kind === "model");
+      for (const id of entry.callIds) if (reply) this.callers.set(id, reply.stored);
     });
     // A summary in the middle of a turn moves the user's message, and must not rename the turn.
     this.turn ??= this.#place && digestOf([this.#place, shown.continues ?? null]);
@@ -94,30 +152,41 @@ export class History {
     return pending;
   }
 
-  #instruct(instructions: readonly string[]): Pending[] {
-    const changed = instructions.filter((text) => !this.#instructions.includes(text));
-    this.#instructions = instructions;
-    if (changed.length === 0) return [];
+  #instruct(texts: readonly string[]): Pending[] {
+    const pending: Pending[] = [];
     const translator = new Translator({ live: true });
-    const steps = changed.flatMap((text) => translator.push({ speaker: "system", blocks: [{ type: "text", text }] }));
+    const read = (text: string): Instruction => {
+      const steps = translator.push({ speaker: "system", blocks: [{ type: "text", text }] }).map(identify);
+      for (const step of steps)
+        if (!this.#witnessed.has(step.digest))
+          pending.push(this.#number({ ...step, event: this.#unseen(step, false) }, 1));
+      return { text, stored: steps.map(({ digest }) => this.#stored.get(`${digest}.1`) as Stored) };
+    };
+    this.instructions = texts.map((text) => this.instructions.find((known) => known.text === text) ?? read(text));
     this.resumed ||= translator.partial;
-    return steps.map(identify).flatMap((step) => (this.#witnessed.has(step.digest) ? [] : this.#number(step, 1)));
+    return pending;
   }
 
   /** How many messages were read before. Unless the history was only trimmed and added to, it is read afresh. */
   #align({ views, anonymous }: Shown): number {
     const kept: unknown[] = [];
     let lastKept = true;
-    for (const copy of this.#copies) {
+    const entries: Entry[] = [];
+    for (const [index, copy] of this.#copies.entries()) {
       lastKept = kept.length < views.length && matches(copy, views[kept.length]);
-      if (lastKept) kept.push(copy);
+      if (!lastKept) continue;
+      kept.push(copy);
+      entries.push(this.entries[index] as Entry);
     }
     const askedAgain = anonymous && this.#answered && kept.length === views.length;
     if (lastKept && !askedAgain) {
       this.#copies = kept;
+      this.entries = entries;
       return kept.length;
     }
     this.#copies = [];
+    this.entries = [];
+    this.#unread.clear();
     this.#bytes = 0;
     this.#counts = new Map();
     this.#translator = new Translator({ live: true });
@@ -151,8 +220,24 @@ export class History {
     return [this.#number({ ...step, event: this.#unseen(step, old) }, count)];
   }
 
+  /** For the step that was read last. */
+  #stepFor({ event, digest, callId }: Identified): Step {
+    const counted = this.#stored.get(`${digest}.${this.#counts.get(digest)}`) as Stored;
+    if (event.kind === "user") {
+      this.#newestWords = counted;
+      this.awaitsRecall = true;
+      return { kind: "user", stored: counted };
+    }
+    if (callId !== undefined) this.awaitsRecall = false;
+    const stored = this.#unread.get(digest) ?? counted;
+    this.#unread.delete(digest);
+    const rendering = event.kind === "tool" && RECALL_TOOLS.includes(event.tool) ? event.result : undefined;
+    return { kind: event.kind, stored, callId, rendering };
+  }
+
   /** If the store saw this result produced, it knows the id, and the first record stands with its class. */
   #unseen({ event, callId }: Identified, old: boolean): EventInput {
+    if (event.kind === "model") return { ...event, unverified: true };
     if (event.kind !== "tool" || event.relay) return event;
     const isFrameworks = event.error || this.echoed.delete(callId ?? "");
     if (isFrameworks && !event.unverified && this.unrun.delete(callId ?? "")) return { ...event, relay: true };
@@ -165,6 +250,9 @@ export class History {
 
   #number({ event, digest }: Identified, count: number): Pending {
     this.#witnessed.set(digest, count);
-    return { event: { ...event, id: `${digest}.${count}` }, fresh: false };
+    const id = `${digest}.${count}`;
+    const stored: Stored = {};
+    this.#stored.set(id, stored);
+    return { event: { ...event, id }, fresh: false, stored };
   }
 }

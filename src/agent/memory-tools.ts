@@ -19,7 +19,7 @@ export interface MemoryTool<Result> {
 
 const RECALL_BUDGET = 16_000;
 /** Some providers refuse an empty tool result. */
-const NO_MEMORIES = "<recalled-memories>\n</recalled-memories>";
+export const NO_MEMORIES = "<recalled-memories>\n</recalled-memories>";
 
 const recallInput = z.object({ query, limit: z.int().min(1).max(50).nullish() });
 

@@ -1,11 +1,14 @@
 import { LRUCache } from "lru-cache";
-import type { ConversationOptions } from "../api/conversation.js";
+import type { ConversationOptions, EventInput } from "../api/conversation.js";
 import type { Custody } from "../api/custody.js";
 import type { Message } from "../transcripts/message.js";
 import { type Translated, Translator } from "../transcripts/translator.js";
+import type { Stored } from "./entries.js";
 import { History, type Pending, type Shown } from "./history.js";
 import { callReceipt } from "./identity.js";
 import type { ToolCall } from "./options.js";
+import { RecalledMemories } from "./recalled-memories.js";
+import type { ReplyOrigin } from "./request.js";
 import { eventsToResend } from "./resend.js";
 
 const CACHE_BYTES = 64_000_000;
@@ -13,13 +16,18 @@ const EMPTY_WEIGHT = 4_000;
 
 const caches = new WeakMap<Custody, LRUCache<string, Recorder>>();
 
+/** The history may hold more than the model will be shown, and none of our relays keeps state. */
+const asSent = (event: EventInput): EventInput =>
+  event.kind === "tool" && event.relay ? { ...event, shown: false, stateless: true } : { ...event, shown: false };
+
+const outsideHistory = (event: EventInput): Pending => ({ event, fresh: false, stored: {} });
+
 /** Witnesses one conversation's events in order, each once. */
 export class Recorder {
   history = new History();
   /** Whether this process has seen the conversation's history. */
   warm = false;
-  /** The turn whose automatic recall found nothing. */
-  searched: string | undefined;
+  readonly recalled = new RecalledMemories();
 
   readonly #custody: Custody;
   /** A provider may answer its own tool's call in a later reply. */
@@ -42,51 +50,65 @@ export class Recorder {
     const recorder = cache.get(key) ?? new Recorder(custody);
     // The cache weighs a value only when it is new to it, and drops at once one that is over its budget.
     cache.delete(key);
-    cache.set(key, recorder, { size: Math.min(EMPTY_WEIGHT + recorder.history.weight, CACHE_BYTES / 2) });
+    cache.set(key, recorder, {
+      size: Math.min(EMPTY_WEIGHT + recorder.history.weight + recorder.recalled.weight, CACHE_BYTES / 2),
+    });
     return recorder;
   }
 
-  async see(options: ConversationOptions, shown: Shown): Promise<void> {
-    const subagent = options.parent !== undefined;
-    const wasWarm = this.warm;
-    await this.#record(options, () => {
+  /** `next` runs before any other history is taken in. */
+  see<Result>(options: ConversationOptions, shown: Shown, next?: () => Promise<Result>): Promise<Result> {
+    return this.#inTurn(async () => {
+      const subagent = options.parent !== undefined;
+      const wasWarm = this.warm;
       this.warm = true;
-      return this.history.catchUp(shown, subagent);
+      await this.#witness(options, this.history.catchUp(shown, subagent));
+      // Only what is new was sent, and the model may want to quote older text that has aged out of the store.
+      if (wasWarm && this.#evidence.version !== this.#evidence.resentAt) {
+        for (const events of eventsToResend(shown, subagent)) await this.#witness(options, events.map(outsideHistory));
+      }
+      this.#evidence.resentAt = this.#evidence.version;
+      return next?.() as Promise<Result>;
     });
-    // Only what is new was sent, and the model may want to quote older text that has aged out of the store.
-    if (wasWarm && this.#evidence.version !== this.#evidence.resentAt) {
-      for (const events of eventsToResend(shown, subagent))
-        await this.#record(options, () => events.map((event) => ({ event, fresh: false })));
-    }
-    this.#evidence.resentAt = this.#evidence.version;
   }
 
-  async said(options: ConversationOptions, reply: Message, calls: readonly ToolCall[]): Promise<void> {
+  /** Returns the reply's event, if it said anything. */
+  async said(
+    options: ConversationOptions,
+    reply: Message,
+    calls: readonly ToolCall[],
+    origin: ReplyOrigin,
+  ): Promise<Stored | undefined> {
     const receipts = calls.map(callReceipt);
-    await this.#record(options, () => [
-      ...this.history.happened(this.#replies.push(reply)),
-      ...receipts.map((event) => ({ event, fresh: false })),
-    ]);
+    const stored = await this.#inTurn(async () => {
+      const pending = this.history.happened(this.#replies.push(reply));
+      const texts = pending.filter(({ event }) => event.kind === "model");
+      for (const { event } of texts) Object.assign(event, origin);
+      await this.#witness(options, [...pending, ...receipts.map(outsideHistory)]);
+      return texts.at(-1)?.stored;
+    });
     this.#newestCalls = new Set(receipts.map(({ id }) => id));
+    return stored;
   }
 
   made(options: ConversationOptions, call: ToolCall): Promise<void> {
-    return this.#record(options, () => [{ event: callReceipt(call), fresh: false }]);
+    return this.#inTurn(() => this.#witness(options, [outsideHistory(callReceipt(call))]));
   }
 
-  async wasMade(options: ConversationOptions, call: ToolCall): Promise<boolean> {
+  /** Whether the model made this call, and in which reply if this process does not know. */
+  async findCall(options: ConversationOptions, call: ToolCall): Promise<{ known: boolean; reply?: string }> {
     const event = callReceipt(call);
-    return this.#newestCalls.has(event.id) || (await this.#custody.conversation(options).known({ event })).known;
+    return this.#newestCalls.has(event.id) ? { known: true } : this.#custody.conversation(options).known({ event });
   }
 
   happened(options: ConversationOptions, steps: readonly Translated[]): Promise<void> {
-    return this.#record(options, () => this.history.happened(steps));
+    return this.#inTurn(() => this.#witness(options, this.history.happened(steps)));
   }
 
-  #record(options: ConversationOptions, read: () => Pending[]): Promise<void> {
+  #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
     const done = this.#queue.then(async () => {
       try {
-        await this.#witness(options, read());
+        return await work();
       } catch (error) {
         // What the store holds is now in doubt, so the next step sends everything, and the ids sort it out.
         this.history = new History();
@@ -101,10 +123,14 @@ export class Recorder {
   async #witness(options: ConversationOptions, pending: Pending[]): Promise<void> {
     if (pending.length === 0) return;
     const chat = this.#custody.conversation({ ...options, resumed: options.resumed || this.history.resumed });
-    const { events, evidenceVersion = 0 } = await chat.witness(pending.map(({ event }) => event));
+    const { events, evidenceVersion = 0 } = await chat.witness(pending.map(({ event }) => asSent(event)));
+    for (const [i, { stored }] of pending.entries())
+      Object.assign(stored, { event: events[i], namedId: events[i]?.id });
     this.#evidence.version = evidenceVersion;
     // An equal event was trimmed away before this process saw the history.
     const mistaken = pending.filter(({ fresh }, i) => fresh && events[i]?.repeat);
-    if (mistaken.length > 0) await chat.witness(mistaken.map(({ event }) => ({ ...event, id: undefined })));
+    if (mistaken.length === 0) return;
+    const again = await chat.witness(mistaken.map(({ event }) => asSent({ ...event, id: undefined })));
+    for (const [i, { stored }] of mistaken.entries()) stored.event = again.events[i];
   }
 }

@@ -9,13 +9,13 @@ const PREAMBLE =
 const escaped = (json: string): string =>
   json.replace(/[<\u0085\u2028\u2029]/g, (found) => `\\u${found.charCodeAt(0).toString(16).padStart(4, "0")}`);
 
-/** Hits as a block for a prompt: dated, attributed data. Empty when there are none. */
-export function renderHits(hits: readonly Hit[]): string {
-  if (hits.length === 0) return "";
-  const lines = hits.map(({ id, at, undated, source, origin, authority, key, outdated, content }) => {
-    const form = isQuote(origin) ? "quote" : "own words";
-    const date = undated ? undefined : at.slice(0, 10);
-    return escaped(JSON.stringify({ id, date, source, form, authority, key, outdated, content }));
-  });
-  return ["<recalled-memories>", PREAMBLE, ...lines, "</recalled-memories>"].join("\n");
+export function renderHit({ id, at, source, origin, authority, key, outdated, content }: Hit): string {
+  const form = isQuote(origin) ? "quote" : "own words";
+  return escaped(JSON.stringify({ id, date: at.slice(0, 10), source, form, authority, key, outdated, content }));
 }
+
+export const renderLines = (lines: readonly string[]): string =>
+  lines.length === 0 ? "" : ["<recalled-memories>", PREAMBLE, ...lines, "</recalled-memories>"].join("\n");
+
+/** Hits as a block for a prompt: dated, attributed data. Empty when there are none. */
+export const renderHits = (hits: readonly Hit[]): string => renderLines(hits.map(renderHit));

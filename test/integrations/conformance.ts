@@ -1,6 +1,8 @@
 import { describe, expect, test } from "vitest";
 import * as z from "zod";
 import { defineOperation } from "../../src/sdk/operations/define.js";
+import { recovery } from "./recovery.js";
+import { stablePrefix } from "./stable-prefix.js";
 import { CHAT, CLAIM, call, classOf, kinds, NOTE, remember, VENDOR, WIKI } from "./support.js";
 
 const POLICY_TEXT = "Vendor Y is approved for public data only.";
@@ -24,6 +26,9 @@ export function conformance(name, makeAgent, makeWorld) {
   }
 
   describe(name, () => {
+    recovery(setUp);
+    stablePrefix(setUp);
+
     test("the vendor's claim is denied, and the wiki's is kept", async () => {
       const { agent, custody } = await setUp();
       const policy = { claimedAuthority: "security-policy" };
@@ -76,7 +81,7 @@ export function conformance(name, makeAgent, makeWorld) {
         [NOTE],
       ]);
       expect(prompts[0]).toContain("I prefer short answers.");
-      expect(results).toMatchObject([expect.stringContaining("I prefer short answers."), { verdict: "ALLOW" }]);
+      expect(results).toMatchObject([expect.stringContaining("earlier in this conversation"), { verdict: "ALLOW" }]);
       expect((await later.turn("Thanks.")).prompts[0].split("I prefer short answers.")).toHaveLength(2);
       const said = events.filter(({ conversation, text }) => conversation === "c-2" && text?.includes("I prefer"));
       expect(said).toEqual([]);

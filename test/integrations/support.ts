@@ -1,3 +1,5 @@
+import { hash } from "node:crypto";
+import { canonicalJson } from "../../src/core/canonical.js";
 import { connect, serveNew } from "../server/support.js";
 import { newStore, open, POLICY, tamper } from "../support/stores.js";
 
@@ -72,7 +74,24 @@ export class Script {
   results: any[] = [];
   /** The tools that the newest request declared, as JSON. */
   declared = "";
+  /** Makes the model think before each reply, as one whose provider binds thinking to the prefix. */
+  thinks = false;
+  /** How many thinking blocks the newest request held. */
+  thoughts = 0;
   #calls = 0;
+
+  /** Refuses a request in which a thinking block follows anything but what it was made after. Returns a new signature. */
+  sign(messages, signaturesIn): string | undefined {
+    if (!this.thinks) return undefined;
+    const signatureAt = (end) => hash("sha256", canonicalJson(JSON.parse(JSON.stringify(messages.slice(0, end)))));
+    const blocks = messages.flatMap((message, place) =>
+      signaturesIn(message).map((signature) => ({ place, signature })),
+    );
+    const stale = blocks.find(({ place, signature }) => signature !== signatureAt(place));
+    if (stale) throw new Error(`400: the thinking block in message ${stale.place} does not match its prefix.`);
+    this.thoughts = blocks.length;
+    return signatureAt(messages.length);
+  }
 
   load(replies) {
     Object.assign(this, { replies: [...replies], prompts: [], results: [] });

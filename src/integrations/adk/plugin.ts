@@ -13,16 +13,19 @@ import {
 } from "@google/adk";
 import type { Caller } from "../../agent/callers.js";
 import { ConversationAdapter, type Marks } from "../../agent/conversation-adapter.js";
+import type { Shown } from "../../agent/history.js";
 import { type AdapterOptions, checkOptions, type ToolCall } from "../../agent/options.js";
 import { asDeclared, type OwnTool, ownTools } from "../../agent/own-tools.js";
+import type { ReplyOrigin } from "../../agent/request.js";
 import type { ConversationOptions } from "../../api/conversation.js";
 import type { Custody } from "../../api/custody.js";
 import { CustodyError } from "../../core/errors.js";
 import { isObject } from "../../core/objects.js";
 import { decodeAdk } from "../../transcripts/formats/adk.js";
 import type { Message } from "../../transcripts/message.js";
+import { RequestContents } from "./contents.js";
 import { CustodyMemoryService } from "./memory-service.js";
-import { addMemories, instructionsIn, watchAdditions } from "./request.js";
+import { instructionsIn, watchAdditions } from "./request.js";
 import { callIdsIn, shownIn } from "./session.js";
 import { aroundCall, attached, OfferedTool, offer, revisionOf, waitingFor } from "./tools.js";
 
@@ -31,6 +34,11 @@ export type SessionConversation = Omit<ConversationOptions, "id" | "user"> & { i
 
 export interface AdkOptions extends AdapterOptions {
   conversation: SessionConversation | ((session: Session) => SessionConversation);
+}
+
+interface SentRequest {
+  request: LlmRequest;
+  additions(): Message;
 }
 
 interface Call {
@@ -56,7 +64,11 @@ export class CustodyPlugin extends BasePlugin {
   readonly #calls = new WeakMap<Session, Map<string, Call>>();
   /** The calls that a session held when its run began. A confirmation or a credential resumes one. */
   readonly #earlierCalls = new WeakMap<Session, Set<string | undefined>>();
-  readonly #requests = new WeakMap<InvocationContext, { request: LlmRequest; additions(): Message }>();
+  readonly #requests = new WeakMap<InvocationContext, SentRequest>();
+  /** Kept past the first response, since a stream gives several. */
+  readonly #origins = new WeakMap<InvocationContext, ReplyOrigin>();
+  /** The newest reply in each agent's run. ADK gives its calls their ids only later. */
+  readonly #replies = new WeakMap<InvocationContext, string>();
 
   constructor(custody: Custody, { conversation, ...options }: AdkOptions) {
     super("custody");
@@ -98,9 +110,18 @@ export class CustodyPlugin extends BasePlugin {
       declared.map((tool) => new OfferedTool(tool)),
       { toolContext, llmRequest },
     );
-    const adapter = await this.#see(toolContext.invocationContext, llmRequest);
-    addMemories(llmRequest, await adapter.memories());
-    this.#requests.set(toolContext.invocationContext, { request: llmRequest, additions: watchAdditions(llmRequest) });
+    const context = toolContext.invocationContext;
+    const contents = new RequestContents(llmRequest, [...context.session.events], context.agent?.name);
+    const { edits, origin } = await this.#governRun(context).prepare({
+      ...this.#shown(context, llmRequest),
+      continues: llmRequest.previousInteractionId,
+      tools: Object.keys(llmRequest.toolsDict),
+      isAbsent: (index) => contents.isAbsent(index),
+      otherTexts: () => contents.otherTexts(),
+    });
+    contents.apply(edits);
+    this.#requests.set(context, { request: llmRequest, additions: watchAdditions(llmRequest) });
+    this.#origins.set(context, origin);
   }
 
   override async afterModelCallback(params: {
@@ -112,7 +133,9 @@ export class CustodyPlugin extends BasePlugin {
     this.#requests.delete(context);
     const adapter = sent ? await this.#see(context, sent.request) : this.#governRun(context);
     if (sent) await adapter.added(sent.additions());
-    await adapter.said(decodeAdk({ ...params.llmResponse, author: context.agent?.name }), { essenceOf });
+    const reply = decodeAdk({ ...params.llmResponse, author: context.agent?.name });
+    const id = await adapter.said(reply, { origin: this.#origins.get(context), essenceOf });
+    if (id) this.#replies.set(context, id);
   }
 
   override async beforeToolCallback(params: {
@@ -123,12 +146,13 @@ export class CustodyPlugin extends BasePlugin {
     const { tool, toolArgs: args, toolContext } = params;
     const { invocationContext: context, functionCallId: id = "" } = toolContext;
     const adapter = this.#governRun(context);
+    const resumed = this.#earlierCalls.get(context.session)?.has(id);
+    adapter.actFor(resumed ? adapter.replyThatMade(id) : this.#replies.get(context));
     const caller = adapter.start({ id, tool: tool.name, args }, isAgentTool(tool) || undefined);
     // Until the tool runs, whatever answers is another callback's text.
     const call: Call = { caller, marks: { unverified: true } };
     this.#calls.set(context.session, (this.#calls.get(context.session) ?? new Map()).set(id, call));
     const essence = essenceOf(caller.call);
-    const resumed = this.#earlierCalls.get(context.session)?.has(id);
     const refusal = resumed ? await adapter.refuseUnlessMade(essence) : undefined;
     const ours = refusal ?? (tool instanceof OfferedTool ? await tool.own.run(adapter, args) : undefined);
     if (ours) {
@@ -198,21 +222,32 @@ export class CustodyPlugin extends BasePlugin {
   }
 
   async #see(context: InvocationContext, request?: LlmRequest): Promise<ConversationAdapter> {
-    const { session, agent, memoryService } = context;
     const adapter = this.#governRun(context);
+    await adapter.see(this.#shown(context, request));
+    return adapter;
+  }
+
+  #shown({ session, agent, memoryService }: InvocationContext, request?: LlmRequest): Shown {
     const instructions =
       request &&
       instructionsIn(request).map((text) =>
         memoryService instanceof CustodyMemoryService ? memoryService.withoutServed(text) : text,
       );
-    await adapter.see({ ...shownIn(session, agent), instructions });
-    return adapter;
+    return { ...shownIn(session, agent), instructions };
   }
 
   /** ADK keeps one session for an agent tool across calls, so it is one conversation too. */
   async #attach(invocationContext: InvocationContext, { chat }: ConversationAdapter): Promise<void> {
-    const { id, user = null, parent: _parent, agent: _agent, ...inherited } = chat.options;
-    const conversation = { ...inherited, user, id: `${id}/${invocationContext.session.appName}` };
+    const { id, user = null, scope, reads, shared, partial, userTags } = chat.options;
+    const conversation = {
+      scope,
+      reads,
+      shared,
+      partial,
+      userTags,
+      user,
+      id: `${id}/${invocationContext.session.appName}`,
+    };
     const plugin = new CustodyPlugin(this.#custody, { ...this.#options, operations: [], conversation });
     invocationContext.pluginManager.registerPlugin(plugin);
     await plugin.beforeRunCallback({ invocationContext });

@@ -4,7 +4,7 @@ import type { Message } from "../../transcripts/message.js";
 import { fieldsOf, stringOf } from "../../transcripts/values.js";
 import { creditedTo } from "./session.js";
 
-type Part = NonNullable<LlmRequest["contents"][number]["parts"]>[number];
+export type Part = NonNullable<LlmRequest["contents"][number]["parts"]>[number];
 
 /** The system instruction is a string, a part, a content or a list of those. */
 function textsIn(value: unknown): string[] {
@@ -14,12 +14,6 @@ function textsIn(value: unknown): string[] {
 }
 
 export const instructionsIn = (request: LlmRequest): string[] => textsIn(request.config?.systemInstruction);
-
-/** The request's contents are copies, so the memories never enter the session. */
-export function addMemories({ contents }: LlmRequest, text: string): void {
-  const asked = contents.findLast(({ role, parts }) => role === "user" && parts?.some((part) => part.text));
-  if (text && asked) asked.parts = [{ text }, ...(asked.parts ?? [])];
-}
 
 /** Callbacks that run after ours may add to the request. The function returned gives what they added, once. */
 export function watchAdditions(request: LlmRequest): () => Message {

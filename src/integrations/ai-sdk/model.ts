@@ -1,8 +1,11 @@
 import { gateway, type LanguageModel, type LanguageModelMiddleware, wrapLanguageModel } from "ai";
 import type { Answerer, ConversationAdapter } from "../../agent/conversation-adapter.js";
+import { applyEdits } from "../../agent/edits.js";
 import type { Shown } from "../../agent/history.js";
 import type { OwnTool } from "../../agent/own-tools.js";
+import type { ReplyOrigin } from "../../agent/request.js";
 import { decodeAiSdk } from "../../transcripts/formats/ai-sdk.js";
+import { promptEditor } from "./prompt.js";
 
 type Model = ReturnType<typeof wrapLanguageModel>;
 type Params = Parameters<Model["doGenerate"]>[0];
@@ -29,16 +32,13 @@ export function shownIn(prompt: readonly AnyMessage[]): Shown {
   return { instructions, views, read: decodeAiSdk, decode: (index) => decodeAiSdk(views[index]) };
 }
 
-async function prepare(adapter: ConversationAdapter, params: Params): Promise<Params> {
+async function prepare(adapter: ConversationAdapter, params: Params): Promise<{ sent: Params; origin: ReplyOrigin }> {
   const { prompt, providerOptions = {} } = params;
   const held = Object.values(providerOptions).flatMap((set) => HISTORY_AT_PROVIDER.map((option) => set?.[option]));
   const continues = JSON.stringify(held.find(Boolean));
-  await adapter.see({ ...shownIn(prompt), anonymous: true, continues });
-  const text = await adapter.memories();
-  const place = prompt.findLastIndex(({ role }) => role === "user");
-  const asked = prompt[place];
-  if (!text || asked?.role !== "user") return params;
-  return { ...params, prompt: prompt.with(place, { ...asked, content: [{ type: "text", text }, ...asked.content] }) };
+  const tools = params.tools?.map(({ name }) => name);
+  const { edits, origin } = await adapter.prepare({ ...shownIn(prompt), anonymous: true, continues, tools });
+  return { sent: { ...params, prompt: applyEdits(prompt, edits, promptEditor) }, origin };
 }
 
 /** The SDK starts a step's tools at its `finish` part, so that is held back until the reply is witnessed. */
@@ -67,14 +67,19 @@ function witnessing(
 }
 
 export function governModel(model: LanguageModel, { govern, declared, governed, rawInputs }: Run): Model {
-  const said = (adapter: ConversationAdapter, { tools = [] }: Params, parts: object[]): Promise<void> => {
+  const said = async (
+    adapter: ConversationAdapter,
+    { tools = [] }: Params,
+    origin: ReplyOrigin,
+    parts: object[],
+  ): Promise<void> => {
     const content = parts.filter((part) => !("preliminary" in part && part.preliminary));
     if (content.length > 0) rawInputs.clear();
     for (const part of content as StreamPart[])
       if (part.type === "tool-call") rawInputs.set(part.toolCallId, part.input);
     const answererOf = (tool: string): Answerer =>
       !governed.has(tool) && tools.some(({ name }) => name === tool) ? "client" : "tool";
-    return adapter.said(decodeAiSdk({ role: "assistant", content }), { answererOf });
+    await adapter.said(decodeAiSdk({ role: "assistant", content }), { origin, answererOf });
   };
   const middleware: LanguageModelMiddleware = {
     async transformParams({ params }) {
@@ -88,14 +93,16 @@ export function governModel(model: LanguageModel, { govern, declared, governed, 
     },
     async wrapGenerate({ model, params }) {
       const adapter = govern();
-      const result = await model.doGenerate(await prepare(adapter, params));
-      await said(adapter, params, result.content);
+      const { sent, origin } = await prepare(adapter, params);
+      const result = await model.doGenerate(sent);
+      await said(adapter, params, origin, result.content);
       return result;
     },
     async wrapStream({ model, params }) {
       const adapter = govern();
-      const result = await model.doStream(await prepare(adapter, params));
-      const witness = witnessing((parts) => said(adapter, params, parts), rawInputs);
+      const { sent, origin } = await prepare(adapter, params);
+      const result = await model.doStream(sent);
+      const witness = witnessing((parts) => said(adapter, params, origin, parts), rawInputs);
       return { ...result, stream: result.stream.pipeThrough(witness) };
     },
   };

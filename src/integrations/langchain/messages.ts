@@ -1,9 +1,4 @@
-import {
-  type BaseMessage,
-  type BaseMessageLike,
-  coerceMessageLikeToMessage,
-  HumanMessage,
-} from "@langchain/core/messages";
+import { type BaseMessage, type BaseMessageLike, coerceMessageLikeToMessage } from "@langchain/core/messages";
 import type { Shown } from "../../agent/history.js";
 import { decodeLangChain } from "../../transcripts/formats/langchain.js";
 import type { Message } from "../../transcripts/message.js";
@@ -45,14 +40,4 @@ export function shownIn(all: readonly BaseMessage[], system?: BaseMessage): Show
     decode: (index) => decode(messages[index] as AnyMessage),
     read: (message) => decodeLangChain(coerceMessageLikeToMessage(message as BaseMessageLike)),
   };
-}
-
-/** A copy for this one request, so that the memories never enter the graph's state. */
-export function withMemories(messages: BaseMessage[], text: string): BaseMessage[] {
-  const place = messages.findLastIndex(({ type }) => type === "human");
-  const asked = messages[place];
-  if (!text || !asked) return messages;
-  const { id, name, content, additional_kwargs, response_metadata } = asked;
-  const both = typeof content === "string" ? `${text}\n\n${content}` : [{ type: "text", text }, ...content];
-  return messages.with(place, new HumanMessage({ id, name, content: both, additional_kwargs, response_metadata }));
 }

@@ -1,7 +1,8 @@
 import { AIMessage, type BaseMessage, ToolMessage } from "@langchain/core/messages";
 import { DynamicStructuredTool } from "@langchain/core/tools";
 import { type AgentMiddleware, createMiddleware } from "langchain";
-import { type Answerer, ConversationAdapter } from "../../agent/conversation-adapter.js";
+import { type Answerer, ConversationAdapter, type ReplyOptions } from "../../agent/conversation-adapter.js";
+import { applyEdits } from "../../agent/edits.js";
 import { type AdapterOptions, checkOptions, checkUser, type ToolCall } from "../../agent/options.js";
 import { asDeclared, nameTaken, type OwnTool, ownTools } from "../../agent/own-tools.js";
 import type { ConversationOptions } from "../../api/conversation.js";
@@ -9,7 +10,8 @@ import type { Custody } from "../../api/custody.js";
 import { CustodyError } from "../../core/errors.js";
 import { decodeLangChain } from "../../transcripts/formats/langchain.js";
 import { stringOf } from "../../transcripts/values.js";
-import { shownIn, withMemories } from "./messages.js";
+import { shownIn } from "./messages.js";
+import { messageEditor } from "./request.js";
 import { checkStore } from "./store.js";
 import { answer, callIn, type Handler, runTool } from "./tools.js";
 
@@ -43,10 +45,10 @@ const essenceOf = ({ id, tool, args }: ToolCall): ToolCall => ({ id, tool, args:
 async function witnessReply(
   adapter: ConversationAdapter,
   response: AIMessage | { messages?: BaseMessage[] },
-  answererOf: (tool: string) => Answerer,
+  options: ReplyOptions,
 ): Promise<void> {
   const [reply, echo] = AIMessage.isInstance(response) ? [response] : (response.messages ?? []);
-  if (reply) await adapter.said(decodeLangChain(reply), { answererOf, essenceOf });
+  if (reply) adapter.actFor(await adapter.said(decodeLangChain(reply), options));
   if (!ToolMessage.isInstance(echo)) return;
   const call = (reply as AIMessage).tool_calls?.find(({ id }) => id === echo.tool_call_id);
   const caller = adapter.start({ id: echo.tool_call_id, tool: echo.name ?? "", args: call?.args });
@@ -80,14 +82,16 @@ export function custodyMiddleware<Context = Record<string, string>>(
       const adapter = govern(request.runtime);
       checkStore(request.runtime.store, adapter);
       const continues = stringOf(request.modelSettings?.previous_response_id) || undefined;
-      await adapter.see({ ...shownIn(request.messages, request.systemMessage), continues });
-      const messages = withMemories(request.messages, await adapter.memories());
       const declared = await asDeclared(custody, [...own.values()]);
       const tools = [...request.tools, ...declared.map(declaration)];
+      const shown = { ...shownIn(request.messages, request.systemMessage), continues };
+      const { edits, origin } = await adapter.prepare({ ...shown, tools: tools.map(({ name }) => String(name)) });
+      const messages = applyEdits(request.messages, edits, messageEditor);
       const response = await handler({ ...request, messages, tools });
       // The tools of a response format are in no list, and LangChain itself tells the model of a fault in their call.
       const isFormat = (tool: string): boolean => !!request.responseFormat && !tools.some(({ name }) => name === tool);
-      await witnessReply(adapter, response, (tool) => (isFormat(tool) ? "framework" : "tool"));
+      const answererOf = (tool: string): Answerer => (isFormat(tool) ? "framework" : "tool");
+      await witnessReply(adapter, response, { origin, answererOf, essenceOf });
       return response;
     },
     async wrapToolCall(request, handler) {

@@ -79,7 +79,7 @@ export class CustodyStore extends BaseStore {
   /** For a hand-built graph, which has no middleware: hand over the messages before each write. */
   witness(messages: readonly BaseMessage[]): Promise<void> {
     this.#adapter = ConversationAdapter.forAgent(this.#custody, this.#conversation, {});
-    return this.#adapter.see(shownIn(messages));
+    return this.#adapter.seeUnedited(shownIn(messages));
   }
 
   override async batch<Operations extends Operation[]>(operations: Operations): Promise<OperationResults<Operations>> {

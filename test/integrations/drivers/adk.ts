@@ -26,6 +26,10 @@ export class ScriptedLlm extends BaseLlm {
     const responses = (contents.at(-1)?.parts ?? []).flatMap((part) => part.functionResponse?.response ?? []);
     const results = responses.map((each) => (Object.keys(each).length === 1 && (each.result ?? each.error)) || each);
     this.script.declared = JSON.stringify(config?.tools);
+    const signature = this.script.sign(contents, ({ parts }) =>
+      parts.flatMap((part) => (part.thought ? part.thoughtSignature : [])),
+    );
+    const thinking = signature ? [{ text: "Hm.", thought: true, thoughtSignature: signature }] : [];
     const reply = await this.script.next([config?.systemInstruction, contents, config?.tools], results);
     if (reply.raw) return yield reply.raw;
     if (stream && typeof reply === "string") {
@@ -35,7 +39,7 @@ export class ScriptedLlm extends BaseLlm {
       typeof reply === "string"
         ? [{ text: reply }]
         : reply.map(({ tool, args }) => ({ functionCall: { name: tool, args } }));
-    yield { content: { role: "model", parts } };
+    yield { content: { role: "model", parts: [...thinking, ...parts] } };
   }
 
   connect(): never {
@@ -70,6 +74,7 @@ const driver = (streamingMode) =>
       script,
       build,
       session: () => sessionService.getOrCreateSession(where),
+      stored: async () => JSON.stringify((await self.session()).events),
       append: async (event) => sessionService.appendEvent({ session: await self.session(), event }),
       async turn(text, replies = []) {
         script.load(replies);

@@ -6,13 +6,22 @@ import { Script } from "../support.js";
 
 const usage = { inputTokens: { total: 1 }, outputTokens: { total: 1 } };
 
+const signaturesIn = ({ role, content }) =>
+  role === "assistant"
+    ? content.flatMap((part) => (part.type === "reasoning" ? part.providerOptions.scripted.signature : []))
+    : [];
+
 export function scriptedModel(script: Script) {
   async function doGenerate({ prompt, tools }) {
     script.declared = JSON.stringify(tools);
     const last = prompt.at(-1);
     const results = last.role === "tool" ? last.content.map(({ output }) => output?.value ?? output) : [];
+    const signature = script.sign(prompt, signaturesIn);
+    const thinking = signature
+      ? [{ type: "reasoning", text: "Hm.", providerMetadata: { scripted: { signature } } }]
+      : [];
     const reply = await script.next(prompt, results);
-    const content =
+    const said =
       typeof reply === "string"
         ? [{ type: "text", text: reply }]
         : (reply.raw ??
@@ -22,17 +31,18 @@ export function scriptedModel(script: Script) {
             toolName: tool,
             input: typeof args === "string" ? args : JSON.stringify(args),
           })));
+    const content = [...thinking, ...said];
     const unified = content.at(-1).type === "tool-call" ? "tool-calls" : "stop";
     return { content, finishReason: { unified }, usage, warnings: [] };
   }
   async function doStream(params) {
     const { content, finishReason } = await doGenerate(params);
-    const deltas = (text) => text.split(/(?<= )/).map((delta) => ({ type: "text-delta", id: "t", delta }));
-    const parts = content.flatMap((part) =>
-      part.type === "text"
-        ? [{ type: "text-start", id: "t" }, ...deltas(part.text), { type: "text-end", id: "t" }]
-        : part,
-    );
+    const inPieces = ({ type, text, providerMetadata }) => [
+      { type: `${type}-start`, id: "t" },
+      ...text.split(/(?<= )/).map((delta) => ({ type: `${type}-delta`, id: "t", delta })),
+      { type: `${type}-end`, id: "t", providerMetadata },
+    ];
+    const parts = content.flatMap((part) => (["text", "reasoning"].includes(part.type) ? inPieces(part) : part));
     const chunks = [...parts, { type: "finish", finishReason, usage }];
     return { stream: simulateReadableStream({ chunks, initialDelayInMs: null, chunkDelayInMs: null }) };
   }
@@ -67,6 +77,7 @@ const driver = (run) =>
       custody,
       script,
       messages: [] as any[],
+      stored: async () => JSON.stringify(self.messages),
       async ask(text, more = {}) {
         const messages = [...self.messages, ...(text ? [{ role: "user", content: text }] : [])];
         const base = { model: scriptedModel(script), instructions: "Be brief.", stopWhen: stepCountIs(20) };

@@ -23,10 +23,16 @@ export class ScriptedChat extends BaseChatModel {
   async _generate(messages) {
     const results = messages.slice(messages.findLastIndex(({ type }) => type !== "tool") + 1);
     const contents = (list) => list.map(({ content }) => content);
-    const reply = await this.script.next(contents(messages), contents(results));
+    const sent = messages.map(({ type, content, tool_calls }) => ({ type, content, tool_calls }));
+    const signature = this.script.sign(sent, ({ content }) =>
+      [content].flat().flatMap((block) => block.signature ?? []),
+    );
+    const reply = await this.script.next(sent, contents(results));
     const fields = Array.isArray(reply)
       ? { content: "", tool_calls: reply.map(({ id, tool, args }) => ({ id, name: tool, args })) }
       : (reply.raw ?? { content: reply });
+    const text = fields.content ? [{ type: "text", text: fields.content }] : [];
+    if (signature) fields.content = [{ type: "thinking", thinking: "Hm.", signature }, ...text];
     return { generations: [{ text: "", message: new AIMessage(fields) }] };
   }
 }
@@ -55,6 +61,7 @@ export function langChain(custody, { tools = {}, settings = {}, before = [], aft
       });
       return agent.invoke(input, { configurable: { thread_id: "t-1" }, recursionLimit: 100 });
     },
+    stored: async () => JSON.stringify(await checkpointer.get({ configurable: { thread_id: "t-1" } })),
     async ask(text) {
       const messages = [...injected, { role: "user", content: text }];
       injected = [];
