@@ -148,7 +148,7 @@ const MAKERS: Record<string, (scene: Scene) => object> = {
     ]);
     const used = pick(usedByOthers.filter(({ chat }) => chat.user)) ?? pick(usedByOthers);
     const owner = used?.chat.user ? { user: used.chat.user } : { scope: used?.chat.scope };
-    const chosen = used && scene.chance(0.8) ? pick([owner, owner, { id: [used.id] }]) : target;
+    const chosen = used && scene.chance(0.8) ? pick([owner, owner, { id: someIds(scene, [used]) }]) : target;
     return { input: { ...chosen, ...maybe(0.25, { deep: true }), ...maybe(0.2, { preview: true }) } };
   },
   plan: (scene) => ({ chat: calling(scene) }),

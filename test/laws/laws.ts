@@ -59,7 +59,7 @@ export const LAWS: Law[] = [
   },
   {
     name: "law 4: after a revocation returns, no descendant of its roots is recalled or starts a plan",
-    mix: { recall: 24, revoke: 12, withdraw: 2, plan: 8, approvePlan: 5, apply: 8 },
+    mix: { recall: 24, revoke: 6, withdraw: 2, plan: 8, approvePlan: 5, apply: 8 },
     holds(moment) {
       const reached = revoked(moment.world);
       if (moment.answer?.ran) expect(reached.has(moment.world.node(moment.command.plan)!)).toBe(false);
@@ -81,7 +81,7 @@ export const LAWS: Law[] = [
   },
   {
     name: "law 6: no read or write crosses a scope that the host did not grant",
-    mix: { recall: 20, search: 12, erase: 6 },
+    mix: { recall: 20, search: 12, erase: 8 },
     holds(moment) {
       const { world, command } = moment;
       expect(hitsOf(moment).filter(({ id }) => !mayRead(command.chat, world.node(id)))).toEqual([]);

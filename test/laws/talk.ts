@@ -1,6 +1,7 @@
 import * as cast from "./cast.js";
 import type { Dice } from "./dice.js";
-import type { World } from "./model/world.js";
+import { revoked } from "./model/status.js";
+import { basisOf, type World } from "./model/world.js";
 
 export interface Scene extends Dice {
   world: World;
@@ -90,7 +91,18 @@ export function someEvents(scene: Scene) {
   return [{ id, kind, ...again, ...scene.maybe(0.2, { shown: false }) }, ...events];
 }
 
+/** A clean quote under a key, from a trusted context that an incident has reached: it marks older values, and hides none. */
+function exposedValue({ world, chat, pick }: Scene) {
+  const context = world.findChat(chat)?.context ?? [];
+  const reached = revoked(world);
+  const clean = pick(context.filter((event) => event.quotable && event.text && !reached.has(event)));
+  const isExposed = world.trusts(basisOf(context)) && context.some((event) => reached.has(event));
+  return clean && isExposed ? { content: clean.text, key: "alpha" } : undefined;
+}
+
 export function someProposal(scene: Scene) {
+  const exposed = exposedValue(scene);
+  if (exposed && scene.chance(0.6)) return exposed;
   const { world, pick, maybe, weighted, below } = scene;
   const events = world.findChat(scene.chat)?.events ?? [];
   const event = pick(events.filter(({ text }) => text));
