@@ -8,8 +8,10 @@ import { isoTimeOrNull } from "../../core/time.js";
 import { type Reader, yieldToEventLoop } from "../../store/database.js";
 import type { LearningTaskRow } from "../../store/learning-tables.js";
 import { IS_FACT, IS_NO_FACT, type PrivateMemory, readPrivateMemories } from "../../store/queries/facts.js";
-import { readTexts } from "../../store/queries/outbox.js";
+import { readMemories } from "../../store/queries/memories.js";
+import type { Rules } from "../../store/queries/rules.js";
 import type { Session } from "../../store/session.js";
+import { asShown } from "../memories/shown.js";
 import { bySaid, mayForget, mayReplace } from "./hiding-rules.js";
 import { readBatch } from "./lease.js";
 import { checkStatement, type Statement } from "./statements.js";
@@ -57,18 +59,19 @@ function oncePerFact(memories: readonly PrivateMemory[]): PrivateMemory[] {
 
 async function knownAmong(
   reader: Reader,
+  rules: Rules,
   candidates: readonly PrivateMemory[],
   statement: Statement,
 ): Promise<KnownMemory[]> {
   const chosen = nearest(oncePerFact(candidates), statement);
   if (chosen.length === 0) return [];
-  const texts = await readTexts(
+  const stored = await readMemories(
     reader,
     chosen.map(({ id }) => id),
-    LEARNING_LIMITS.factLength,
   );
+  const texts = new Map((await asShown(reader, rules, stored)).map(({ id, content }) => [id, content]));
   return chosen.flatMap(({ id, at }) => {
-    const content = texts.get(id);
+    const content = texts.get(id)?.slice(0, LEARNING_LIMITS.factLength).toWellFormed();
     return content === undefined ? [] : { id: formatId("mem", id), content, at: isoTimeOrNull(at) };
   });
 }
@@ -76,7 +79,8 @@ async function knownAmong(
 /** Checks a learner's statements, and finds what each is to be compared to. It takes no lock, and writes nothing. */
 export async function check(session: Session, request: Request<"learning.check">): Promise<Results["learning.check"]> {
   const { reader } = session.store;
-  const batch = await readBatch(session, reader, request.lease, (await session.store.rules()).policy);
+  const rules = await session.store.rules();
+  const batch = await readBatch(session, reader, request.lease, rules.policy);
   if (!batch) return { held: false, facts: [], forget: [] };
   const compares = batch.step !== "unclear";
   const facts = compares ? await readPrivateMemories(reader, batch, IS_FACT, SEARCHED) : [];
@@ -97,6 +101,7 @@ export async function check(session: Session, request: Request<"learning.check">
       const known = (memories: PrivateMemory[]): Promise<KnownMemory[]> =>
         knownAmong(
           reader,
+          rules,
           memories.filter((memory) => admits(memory, task)),
           statement,
         );

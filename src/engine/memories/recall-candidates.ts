@@ -1,6 +1,4 @@
-import { encodeTerms } from "../../core/ranking.js";
 import { fold } from "../../core/text/fold.js";
-import { indexTerms } from "../../core/text/terms.js";
 import { readMemories } from "../../store/queries/memories.js";
 import type { Rules } from "../../store/queries/rules.js";
 import { type Match, readCandidates } from "../../store/queries/search.js";
@@ -9,7 +7,7 @@ import { allOf, type Query, sql } from "../../store/sql.js";
 import type { Store } from "../../store/store.js";
 import type { CandidateReader } from "../search/search.js";
 import { contentWithout, isStoredWide, readOtherQuotes } from "./shown.js";
-import { textDigest } from "./writes.js";
+import { termsOf, textDigest } from "./writes.js";
 
 const isSuperseded = ({ status }: Match): boolean => status === "superseded";
 const eventsOf = (matches: Match[]): number[] => matches.flatMap(({ widened_from }) => widened_from ?? []);
@@ -33,8 +31,7 @@ async function withShownTerms(store: Store, rules: Rules, matches: Match[]): Pro
     const memory = memories.get(match.id);
     const content = memory && contentWithout(memory, cutFrom(match) ?? [], rules);
     if (!memory || !content || content === memory.content) return match;
-    const terms = encodeTerms(indexTerms(`${content}\n${memory.key ?? ""}`));
-    return { ...match, terms, digest: textDigest(store, fold(content)) };
+    return { ...match, terms: termsOf(content, memory.key), digest: textDigest(store, fold(content)) };
   });
 }
 
