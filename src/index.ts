@@ -26,7 +26,7 @@ export type {
   Proposal,
   Witnessed,
 } from "./api/conversation.js";
-export type { Actions, Conversation, Custody } from "./api/custody.js";
+export type { Actions, Conversation, Custody, User } from "./api/custody.js";
 export type {
   EraseInput,
   ErasureReceipt,
@@ -45,6 +45,7 @@ export type {
   Learnt,
 } from "./api/learning.js";
 export type { Hit, LineageNode, MemoryRecord, Page, RecallOptions, Why } from "./api/memories.js";
+export type { RememberOptions, Where } from "./api/metadata.js";
 export type { Mirror, MirrorStatus, OutsideCopies } from "./api/mirrors.js";
 export type {
   ActionOptions,
@@ -67,6 +68,15 @@ export type {
   ReviewRecord,
   TrustList,
 } from "./api/trust.js";
+export type {
+  TypedMemory,
+  UserExport,
+  UserListInput,
+  UserMemory,
+  UserOptions,
+  UserReceipt,
+  UserRuling,
+} from "./api/users.js";
 export { CustodyError, type ErrorCode } from "./core/errors.js";
 export { type Evaluation, evaluateWrite, type Write } from "./core/gate.js";
 export { LIMITS } from "./core/limits.js";

@@ -11,6 +11,7 @@ import { reviewCalls } from "./calls/review.js";
 import { storeCalls } from "./calls/store.js";
 import { tokensCalls } from "./calls/tokens.js";
 import { trustCalls } from "./calls/trust.js";
+import { userCalls } from "./calls/user.js";
 import { type CallTable, callTable } from "./define.js";
 
 // Spelled out, or the published types would repeat every schema here.
@@ -27,6 +28,7 @@ export interface Subjects {
   store: typeof storeCalls;
   mirrors: typeof mirrorsCalls;
   learning: typeof learningCalls;
+  user: typeof userCalls;
 }
 
 /** The engine's calls, by subject. Each interface is a layer over these. */
@@ -43,6 +45,7 @@ export const SUBJECTS: Subjects = {
   store: storeCalls,
   mirrors: mirrorsCalls,
   learning: learningCalls,
+  user: userCalls,
 };
 
 /** The same, by names such as `trust.grant`. */

@@ -5,6 +5,7 @@ import type { TimeInput } from "../core/time.js";
 import type { AuthorityName } from "../core/vocabulary.js";
 import { rule, sourceClass } from "./common.js";
 import { named } from "./define.js";
+import { rememberOptions } from "./metadata.js";
 
 /** Another conversation: its id, with its scope and user where they differ from this one's. */
 const relative = z.union([name, z.strictObject({ id: name, scope: scope.optional(), user: name.nullish() })]);
@@ -240,6 +241,8 @@ export const importInput = z.strictObject({
   steps: z.array(z.discriminatedUnion("kind", [...eventInput.options, recordedProposal])).max(LIMITS.eventsPerCall),
   /** The kinds of event to propose whole, as notes. */
   keep: z.array(z.enum(["user", "tool", "model"])).optional(),
+  /** What each kept note is given. An expiry that has passed makes it history. */
+  keepWith: rememberOptions.extend({ expires: time.optional(), key: label.toLowerCase().optional() }).optional(),
   /** Count what would happen, and write nothing. */
   dryRun: z.boolean().optional(),
 });

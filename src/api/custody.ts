@@ -5,8 +5,10 @@ import type * as chat from "./conversation.js";
 import type * as incidents from "./incidents.js";
 import type { LearnInput, Learnt } from "./learning.js";
 import type * as memories from "./memories.js";
+import type { RememberOptions } from "./metadata.js";
 import type { Methods } from "./methods.js";
 import type * as trust from "./trust.js";
+import type { UserExport, UserOptions } from "./users.js";
 
 /** One agent's history with one context. It holds no state, so make one whenever you need it. */
 export interface Conversation extends Methods<"conversation", "conversation"> {
@@ -14,7 +16,7 @@ export interface Conversation extends Methods<"conversation", "conversation"> {
   /** Records what the runtime saw. An array is recorded whole or not at all. */
   witness(events: chat.EventInput | readonly chat.EventInput[]): Promise<chat.Witnessed>;
   /** Puts a model's proposal through the gate. A refusal is a result, not an error. */
-  remember(proposal: chat.Proposal): Promise<chat.Decision>;
+  remember(proposal: chat.Proposal, options?: RememberOptions): Promise<chat.Decision>;
   /** Searches the live memories that this conversation may read, and witnesses what it returns. */
   recall(query: string, options?: memories.ChatRecallOptions): Promise<memories.Hit[]>;
   /**
@@ -30,6 +32,12 @@ export interface Conversation extends Methods<"conversation", "conversation"> {
   propose(options: actions.ProposeOptions): Promise<actions.Proposed>;
   /** Refuses ids that are neither a memory recalled here nor in a tool result witnessed here. */
   checkCitations(ids: readonly string[]): Promise<actions.Citations>;
+}
+
+/** One user's memories, for a host that has signed them in. It holds no state. */
+export interface User extends Methods<"user", keyof UserOptions> {
+  /** Their memories and their own messages, as one document that `custody import` reads. */
+  export(): Promise<UserExport>;
 }
 
 type Previewed<T> = T & { preview: true };
@@ -65,6 +73,7 @@ export interface Mirrors extends Methods<"mirrors"> {
 
 export interface Custody {
   conversation(options: chat.ConversationOptions): Conversation;
+  user(options: UserOptions): User;
   /** Witnesses a past conversation, whole or not at all. Importing it again adds only what is new. */
   importConversation(input: chat.ImportInput): Promise<chat.Imported>;
   /** What an agent there would get. It writes nothing, so never hand these hits to a model. */

@@ -43,6 +43,8 @@ export interface CallDeclaration<
   bodyLimit?: number;
   /** A list in the input whose items, if they have no `id`, get one made from the request's idempotency key. */
   idsFromKey?: string;
+  /** Fields of the input that an agent's token may not give. */
+  hostOnly?: readonly string[];
   /** Makes it a method of its subject on the handle, as `custody.trust.grant` is. */
   method?: Form;
 }

@@ -4,6 +4,7 @@ import { LIMITS } from "../core/limits.js";
 import { STATUSES } from "../core/vocabulary.js";
 import { hold, nodeKind, origin, rule, status, verdict } from "./common.js";
 import { named } from "./define.js";
+import { metadata, where } from "./metadata.js";
 
 export type { Page } from "./common.js";
 
@@ -20,6 +21,8 @@ export const recallOptions = z.strictObject({
   key: printable(LIMITS.keyLength).overwrite(hyphenated).min(1).toLowerCase().optional(),
   /** Only memories whose key starts with this. A blank query then gives the newest first. */
   keyPrefix: printable(LIMITS.keyLength).overwrite(hyphenated).toLowerCase().optional(),
+  /** Only memories with this metadata, such as `{ category: "travel" }`. It applies before `limit`. */
+  where: where.optional(),
 });
 export type RecallOptions = z.input<typeof recallOptions>;
 
@@ -61,6 +64,8 @@ export const hit = named("Hit", () =>
     expires: z.string().optional(),
     /** It holds in every conversation, as "always answer briefly" does. */
     standing: z.literal(true).optional(),
+    /** The host's own JSON. `renderHits` leaves it out. */
+    metadata: metadata.optional(),
     /** A newer value for the same key comes before this one. */
     outdated: z.literal(true).optional(),
   }),
@@ -102,6 +107,10 @@ export const memoryRecord = named("MemoryRecord", () =>
       review: hold.nullable(),
       rule: rule.nullable(),
       entry: z.int(),
+      /** What recall gives of a quote, where that is less than `content`. */
+      recalledAs: z.string().optional(),
+      /** An untrusted context chose its key, which therefore hides nothing and is shown to no model. */
+      untrustedKey: z.literal(true).optional(),
       /** For a learnt fact: the quotes that it rests on. */
       evidence: z.array(z.string()).optional(),
       /** For a fact that the user said again: its first witness. */
@@ -121,6 +130,8 @@ export const listInput = z.strictObject({
   source: name.optional(),
   /** Only what this incident reaches. */
   incident: name.optional(),
+  /** Only memories with this metadata. */
+  where: where.optional(),
   /** Ranks by these words, in one page. Without it the newest come first. */
   query: query.optional(),
   ...paging,

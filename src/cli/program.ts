@@ -14,6 +14,7 @@ const FILES: CommandFile[] = [
   { group: "Start:", names: ["ingest"], load: () => import("./commands/ingest.js") },
   { group: "Start:", names: ["import"], load: () => import("./commands/import.js") },
   { group: "Look:", names: ["recall", "list", "why"], load: () => import("./commands/memories.js") },
+  { group: "Look:", names: ["user"], load: () => import("./commands/user.js") },
   { group: "Govern:", names: ["policy"], load: () => import("./commands/policy.js") },
   { group: "Govern:", names: ["trust"], load: () => import("./commands/trust.js") },
   { group: "Govern:", names: ["review"], load: () => import("./commands/review.js") },

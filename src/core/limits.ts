@@ -3,6 +3,12 @@ export const LIMITS = {
   eventLength: 8_000_000,
   contentLength: 1_000_000,
   selfReportLength: 16_000,
+  /** As JSON. */
+  metadataLength: 16_000,
+  /** The fields of one filter on metadata, and its values in all. */
+  whereValues: 100,
+  /** What a user types as a memory, or as a correction. */
+  typedLength: 16_000,
   queryLength: 100_000,
   nameLength: 512,
   urlLength: 16_384,

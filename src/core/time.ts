@@ -7,7 +7,7 @@ export const DAY = 86_400_000;
 /** Two clocks that differ by more than this are not both right. */
 export const CLOCK_TOLERANCE = 60_000;
 const UNITS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: DAY, w: 7 * DAY };
-const LAST_TIME = Date.UTC(9999, 11, 31);
+export const LAST_TIME = Date.UTC(9999, 11, 31);
 const SPAN = /^(\d+(?:\.\d+)?) ?(ms|s|m|h|d|w)$/i;
 const YEAR_FIRST =
   /^(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[T ](\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?)? ?(Z|UTC|GMT|([+-])(\d\d):?(\d\d)?)?$/i;

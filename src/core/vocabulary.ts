@@ -72,8 +72,11 @@ export const RULES = [
 ] as const;
 export type Rule = (typeof RULES)[number];
 
-export const HOLDS = ["pending", "observed", "approved", "rejected", "expired"] as const;
-/** Where a memory stands in review. An `observed` one is recalled until enforcement starts, and is then pending. */
+export const HOLDS = ["pending", "observed", "approved", "rejected", "expired", "confirmed", "declined"] as const;
+/**
+ * Where a memory stands in review. An `observed` one is recalled until enforcement starts, and is then pending.
+ * A reviewer approves or rejects it, and its own user confirms or declines it.
+ */
 export type Hold = (typeof HOLDS)[number];
 
 export const isEvent = (kind: NodeKind): kind is EventKind => kind !== "memory" && kind !== "plan";

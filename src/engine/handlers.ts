@@ -12,6 +12,7 @@ import { MIRROR_HANDLERS } from "./mirrors/handlers.js";
 import { POLICY_HANDLERS } from "./policy/handlers.js";
 import { REVIEW_HANDLERS } from "./review/handlers.js";
 import { TOKEN_HANDLERS } from "./tokens/handlers.js";
+import { USER_HANDLERS } from "./users/handlers.js";
 import { VERIFY_HANDLERS } from "./verify/handlers.js";
 
 /** The use case behind each call. It does not compile while one is missing. */
@@ -29,5 +30,6 @@ export const HANDLERS: Handlers = {
   ...POLICY_HANDLERS,
   ...REVIEW_HANDLERS,
   ...TOKEN_HANDLERS,
+  ...USER_HANDLERS,
   ...VERIFY_HANDLERS,
 };

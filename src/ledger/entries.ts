@@ -93,6 +93,8 @@ export interface Restatement {
 
 /** The particulars of a change of state. They never hold content, a user id or a URL's path. */
 export interface ChangeStatement {
+  /** Set when a user made the change to their own memories. The actor is then the host that acted for them. */
+  by?: string;
   /** Memories whose standing in review became `hold`. */
   held?: IdRuns;
   hold?: Hold;

@@ -11,6 +11,7 @@ import { catalogOf } from "./operations/catalog.js";
 import { actionsInConversation } from "./operations/chat.js";
 import type { PlanRunner } from "./operations/plan-runner.js";
 import { emptyHostReceipts } from "./operations/receipts.js";
+import { userOver } from "./user.js";
 
 const EXPORT_PAGE = 2000;
 
@@ -26,7 +27,8 @@ function conversationOver(
     options: conversation,
     learnInBackground: ({ delay = 0 } = {}) => learner.inBackground(call, conversation, delay),
     witness: (events) => call("conversation.witness", { conversation, events: [events].flat() as EventInput[] }),
-    remember: (proposal) => call("conversation.remember", { conversation, proposal: proposal ?? null }),
+    remember: (proposal, options) =>
+      call("conversation.remember", { ...options, conversation, proposal: proposal ?? null }),
     recall: (query, options) => call("conversation.recall", { ...options, query, conversation }),
   };
 }
@@ -44,6 +46,7 @@ export function custodyOver(
   const amend = (id: string, options: AmendOptions): unknown => call("incidents.amend", { ...options, id });
   return {
     conversation: (options) => conversationOver(runner, learner, withServedUser({ ...options })),
+    user: (options) => userOver(call, options),
     importConversation: (input) => call("conversation.import", input),
     recall: (query, options) => call("memories.recall", { ...options, query }),
     list: (filter = {}) => call("memories.list", filter),

@@ -18,6 +18,12 @@ function inConversation(body: Fields, own: ConversationOptions): Fields {
   throw new CustodyError("forbidden", 'An agent\'s token fixes its conversation. Leave out "conversation".');
 }
 
+function refuseHostFields(body: Fields, hostOnly: readonly string[] = []): void {
+  const field = hostOnly.find((each) => body[each] !== undefined);
+  if (field === undefined) return;
+  throw new CustodyError("forbidden", `Only the host sets "${field}". Leave it out, or use a runtime token.`);
+}
+
 function keyOf({ headers }: FastifyRequest): string | undefined {
   const key = headers[KEY_HEADER] as string | undefined;
   if (key === undefined || /^[!-~]{1,255}$/.test(key)) return key;
@@ -36,12 +42,22 @@ export function addRoutes(app: FastifyInstance, endpoints: readonly Endpoint[]):
   // Apart, so that a flood of small writes cannot push out the answer to a revocation.
   const answers = { harmless: new IdempotencyCache(), once: new IdempotencyCache() };
 
-  for (const { name, input: schema, roles, retry, effects, bodyLimit = HTTP_LIMITS.bodyBytes, run } of endpoints) {
+  for (const {
+    name,
+    input: schema,
+    roles,
+    retry,
+    effects,
+    hostOnly,
+    bodyLimit = HTTP_LIMITS.bodyBytes,
+    run,
+  } of endpoints) {
     const takesConversation = "conversation" in schema.shape;
     app.post(pathOf(name), { bodyLimit, config: { access: roles } }, (request, reply) => {
       const { principal, body = {} } = request;
       if (!isObject(body)) throw new CustodyError("invalid-input", `${name}: the body must be a JSON object.`);
       const bound = takesConversation && principal.token.conversation;
+      if (bound) refuseHostFields(body, hostOnly);
       const input = bound ? inConversation(body, bound) : body;
       const key = keyOf(request);
       const ownKey = `${principal.token.id} ${key}`;

@@ -65,6 +65,7 @@ export const memoryContent = (row: MemoryRow, text: CommittedText): string =>
     row.key_digest,
     row.owner,
     ...(text.evidence === null ? [] : [text.evidence]),
+    ...(text.metadata === null ? [] : [{ metadata: text.metadata }]),
   ]);
 
 export const stateConversation = (row: ConversationRow): ConversationStatement => ({

@@ -89,7 +89,7 @@ export const conversation = table({
     name_digest: maybe(text()),
   },
   key: ["id"],
-  indexes: ["(digest)", "(scope)"],
+  indexes: ["(digest)", "(scope)", "(owner, scope)"],
   merge: replacing("name", "person", "salt", "name_digest"),
 });
 
@@ -217,6 +217,8 @@ export const memoryText = table({
     committed_terms: maybe(text()),
     /** For a learnt fact, a JSON list of `Citation`s. */
     evidence: maybe(text()),
+    /** The host's own JSON, in the form that `encodeMetadata` gives. */
+    metadata: maybe(text()),
   },
   key: ["id"],
 });

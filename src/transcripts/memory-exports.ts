@@ -1,32 +1,27 @@
 import type { Fields } from "../core/objects.js";
+import type { ExportedMemory } from "./exported-memory.js";
+import { exportedUser, isOwnRecord, readOwnRecord } from "./formats/custody-export.js";
+import { MEM0_DEFAULT_PAGE, readMem0Record } from "./formats/mem0.js";
 import { readJsonValues } from "./json-source.js";
 import { type Located, locateAll, type Problem, problemOf } from "./places.js";
-import { userOf } from "./speakers.js";
-import { recordedTime } from "./timestamps.js";
 import { defined, expectFields, expectList, expectText, fieldsOf, invalid } from "./values.js";
-
-interface ExportedMemory {
-  text: string;
-  user?: string;
-  /** It was learnt in one session, and so probably from one person. */
-  ofSession?: boolean;
-  /** Epoch milliseconds of its last change. */
-  at?: number;
-}
 
 export interface MemoryExport {
   /** Absent if the file holds no record. */
-  format?: "mcp-memory" | "mem0";
+  format?: "custody" | "mcp-memory" | "mem0";
   records: ExportedMemory[];
   /** The places of records that have no text. */
   skipped: string[];
   /** Set when the file is one page of a longer export. `total` is the count that it gives for all pages. */
   page?: { total?: number };
+  /** It has just as many records as mem0 gives by default, and no count that says they are all. */
+  mayBeCut?: true;
+  /** How many messages a user's export holds. They are not imported. */
+  messages?: number;
   problems: Problem[];
 }
 
-const LISTS = ["results", "memories", "entities", "relations"];
-const SESSION_FIELDS = ["run_id", "runId", "session_id", "sessionId"];
+const LISTS = ["results", "memories", "items", "entities", "relations"];
 const hasText = (text: string): boolean => /\S/.test(text);
 
 function entityTexts(entity: Fields): string[] {
@@ -38,21 +33,10 @@ function entityTexts(entity: Fields): string[] {
   return observations.map((text) => (hasText(text) ? `${subject}: ${text}` : ""));
 }
 
-function readRecord(value: unknown): [MemoryExport["format"], ExportedMemory[]] {
+function readRecord(value: unknown, owner: string | undefined): [MemoryExport["format"], ExportedMemory[]] {
   const record = expectFields(value, "The record");
-  if ("memory" in record) {
-    const field = record.updated_at
-      ? "updated_at"
-      : record.updatedAt
-        ? "updatedAt"
-        : record.createdAt
-          ? "createdAt"
-          : "created_at";
-    const text = expectText(record.memory ?? "", "memory");
-    const user = userOf(record);
-    const ofSession = (!user && SESSION_FIELDS.some((each) => record[each])) || undefined;
-    return ["mem0", [defined({ text, user, ofSession, at: recordedTime(record[field], field) })]];
-  }
+  if ("memory" in record) return ["mem0", [readMem0Record(record)]];
+  if (isOwnRecord(record)) return ["custody", [readOwnRecord(record, owner)]];
   if ("relationType" in record || record.type === "relation") {
     const text = ["from", "relationType", "to"].map((field) => expectText(record[field], field)).join(" ");
     return ["mcp-memory", [{ text }]];
@@ -60,7 +44,7 @@ function readRecord(value: unknown): [MemoryExport["format"], ExportedMemory[]] 
   if ("observations" in record || record.type === "entity")
     return ["mcp-memory", entityTexts(record).map((text) => ({ text }))];
   throw invalid(
-    'This is no mem0 record (with "memory") and no entity or relation of an MCP memory server. Give one of those exports.',
+    'This is no mem0 record (with "memory"), no entity or relation of an MCP memory server, and no memory that agent-custody exported. Give one of those exports.',
   );
 }
 
@@ -73,7 +57,7 @@ function unwrap({ value, place }: Located): Located[] {
   return fields.flatMap((field) => locateAll(expectList(holder[field], field), place, `.${field}`));
 }
 
-/** Reads the file of an MCP memory server, or what mem0's `get_all` returned. */
+/** Reads the file of an MCP memory server, what mem0's `get_all` returned, or one of our own exports. */
 export async function readMemoryExport(
   input: AsyncIterable<Uint8Array>,
   options: { name: string },
@@ -86,30 +70,39 @@ export async function readMemoryExport(
       read.problems.push(problemOf(error, place).problem);
     }
   };
-  const add = ({ value, place }: Located): void => {
-    const [format, records] = readRecord(value);
+  const add = ({ value, place }: Located, owner: string | undefined): void => {
+    const [format, records] = readRecord(value, owner);
     read.format ??= format;
+    if ((format === "custody") !== (read.format === "custody"))
+      throw invalid("The file mixes agent-custody's records with another store's. Import each kind from its own file.");
     for (const record of records) {
-      if (hasText(record.text)) read.records.push(record);
+      if (hasText(record.text) || record.provenance?.status === "erased") read.records.push(record);
       else read.skipped.push(place);
     }
   };
   let total: number | undefined;
   let linksToPages = false;
+  let hasFullPage = false;
   for await (const found of readJsonValues(input, options.name)) {
     if ("problem" in found) {
       read.problems.push(found.problem);
       continue;
     }
-    const { count, next, previous } = fieldsOf(found.value);
+    const { count, next, previous, messages } = fieldsOf(found.value);
     if (typeof count === "number") total = count;
     linksToPages ||= Boolean(next ?? previous);
     guarded(found.place, () => {
-      for (const item of unwrap(found)) guarded(item.place, () => add(item));
+      const owner = exportedUser(fieldsOf(found.value));
+      const items = unwrap(found);
+      for (const item of items) guarded(item.place, () => add(item, owner));
+      if (owner !== undefined) read.messages = (read.messages ?? 0) + expectList(messages, "messages").length;
+      hasFullPage ||= items.length === MEM0_DEFAULT_PAGE;
     });
   }
   const held = read.records.length + read.skipped.length + read.problems.length;
   if (total === undefined ? linksToPages : total > held) read.page = defined({ total });
+  else if (read.format === "mem0" && total === undefined && (hasFullPage || held === MEM0_DEFAULT_PAGE))
+    read.mayBeCut = true;
   if (held === 0)
     read.problems.push({ place: options.name, message: "It holds no memories. Check that it is the right file." });
   return read;

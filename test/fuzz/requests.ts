@@ -43,8 +43,11 @@ export const SETUP: [any, any][] = [
 ];
 
 const page = { limit: 5, after: "4" };
+const attached = { metadata: { topic: "home", tags: ["a", 1] }, standing: true };
+const typed = { content: "I live in Porto", expires: "3d", ...attached };
+const where = { topic: "home", tags: ["a", null] };
 const search = { query: "Lisbon", limit: 5, budget: 500 };
-const keyed = { query: "", key: "city", keyPrefix: "ci" };
+const keyed = { query: "", key: "city", keyPrefix: "ci", where };
 const questions = [{ id: "mem_2" }, { text }, { source: "user" }, { entry: 3 }];
 const selectors = [
   { tool: "fetch_page", revision: "1", url, scope },
@@ -71,12 +74,13 @@ export const examples = {
   "conversation.recalled": [{ conversation }, { conversation: brief, after: "0.1" }],
   "conversation.remember": [
     { conversation, proposal },
-    { conversation: brief, proposal: { content: "Own words" } },
+    { conversation: brief, proposal: { content: "Own words" }, ...attached },
   ],
   "conversation.recall": [search, keyed].map((each) => ({ ...each, conversation })),
   "conversation.why": questions.map((each) => ({ ...each, conversation: brief })),
   "conversation.import": [
     { conversation: { scope }, steps: [events[0], events[2], { kind: "remember", proposal }], keep: ["user", "tool"] },
+    { conversation: { scope }, steps: [events[2]], keep: ["tool"], keepWith: { ...attached, expires: at, key: "k" } },
   ],
   "conversation.citations": [{ conversation: brief, ids: ["mem_2", url] }],
   "conversation.plan": [plan, unplanned].map((each) => ({ ...each, conversation: brief })),
@@ -93,7 +97,7 @@ export const examples = {
   "memories.recall": [search, keyed].map((each) => ({ ...each, scope, user, reads: ["acme/*"] })),
   "memories.list": [
     { scope, status: "any", user, authority: "note", source: "user", incident: "inc_12", ...page },
-    { query: "Lisbon" },
+    { query: "Lisbon", where },
   ],
   "memories.why": questions.map((each) => ({ ...each, scope, limit: 5 })),
   "memories.erase": [
@@ -101,6 +105,17 @@ export const examples = {
     { user, reason, deep: true },
     { id: ["mem_2"], reason },
   ],
+  "user.list": [
+    { scope, user, status: ["live", "quarantined"], where, ...page },
+    { scope, user, status: "any", query: "Lisbon" },
+  ],
+  "user.add": [{ scope, user, ...typed }],
+  "user.correct": [{ scope, user, id: "mem_2", ...typed }],
+  "user.forget": [{ scope, user, id: "mem_2", reason, preview: false }],
+  "user.confirm": [{ scope, user, id: "mem_5" }],
+  "user.reject": [{ scope, user, id: "mem_5" }],
+  "user.export": [{ scope, user, ...page }],
+  "user.erase": [{ scope, user, reason, preview: false }],
   "incidents.preview": revocations,
   "incidents.open": revocations,
   "incidents.list": [page, {}],

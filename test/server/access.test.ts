@@ -11,6 +11,7 @@ const conversation = { id: "zanzibar-chat", scope: "acme", user: "zanzibar-user"
 const MIRROR = "acme-index";
 const reason = "checked";
 const scope = "acme";
+const owner = { scope, user: conversation.user };
 const steps = [{ op: "set_due", input: { due: "Friday" } }];
 const checked = { steps: [], problems: [], external: false, request: "Move it." };
 
@@ -65,6 +66,14 @@ const expectations = ({ memory, plan, held, incident, token }: any = {}): Record
   "memories.list": ["auditor", { scope }],
   "memories.why": ["reviewer auditor", { id: memory }],
   "memories.erase": ["", { id: memory, reason }],
+  "user.list": ["runtime", owner],
+  "user.add": ["runtime", { ...owner, content: "Hello." }],
+  "user.correct": ["runtime", { ...owner, id: memory, content: "Hello." }],
+  "user.forget": ["runtime", { ...owner, id: memory }],
+  "user.confirm": ["runtime", { ...owner, id: held }],
+  "user.reject": ["runtime", { ...owner, id: held }],
+  "user.export": ["runtime", owner],
+  "user.erase": ["runtime", owner],
   "incidents.preview": ["auditor", { id: memory }],
   "incidents.open": ["", { id: memory, reason }],
   "incidents.list": ["auditor", {}],

@@ -17,6 +17,7 @@ import { defineCall, named } from "../define.js";
 import { HTTP_LIMITS } from "../http.js";
 import { learnt } from "../learning.js";
 import { chatRecallOptions, hit, query, recalled, whyForModel, whyQuestion } from "../memories.js";
+import { rememberOptions } from "../metadata.js";
 
 export const conversationCalls = {
   witness: defineCall({
@@ -67,11 +68,12 @@ export const conversationCalls = {
   // The gate decodes the proposal itself, so that a malformed one is a recorded denial and not an error.
   remember: defineCall({
     summary: "Put a model's proposal through the gate; a refusal is a result",
-    input: z.strictObject({ conversation, proposal: z.unknown() }),
+    input: rememberOptions.extend({ conversation, proposal: z.unknown() }),
     result: decision,
     roles: ["runtime", "agent"],
     retry: "harmless",
     effects: ["changes-memories", "decides"],
+    hostOnly: Object.keys(rememberOptions.shape),
   }),
   recall: defineCall({
     summary: "Search the live memories, and witness what is returned",

@@ -1,16 +1,17 @@
 import { type Command, Option } from "commander";
-import type { Hit, ListInput, Viewpoint, WhyInput } from "../../api/memories.js";
+import type { Hit, ListInput, RecallOptions, Viewpoint, WhyInput } from "../../api/memories.js";
 import { CustodyError } from "../../core/errors.js";
 import { STATUSES } from "../../core/vocabulary.js";
 import { addCommand, type Common } from "../command.js";
 import { clip, nextSteps, quoted, show, showAll, when } from "../format.js";
+import { whereOption } from "../metadata-options.js";
 import { own, repeated, wholeNumber } from "../options.js";
 import { reading } from "../stores.js";
 import { inline } from "../terminal.js";
 import { showRecords } from "../views/records.js";
 import { whyLines } from "../views/why.js";
 
-type RecallFlags = Common & Viewpoint & { limit?: number };
+type RecallFlags = Common & Viewpoint & Pick<RecallOptions, "limit" | "where">;
 
 function hitLines(flags: RecallFlags, hits: Hit[]): string[] {
   if (hits[0] === undefined) {
@@ -18,8 +19,19 @@ function hitLines(flags: RecallFlags, hits: Hit[]): string[] {
     return [`Nothing found.${privacy}`, ...nextSteps(flags, [`list --scope ${quoted(flags.scope)}`, "what is there"])];
   }
   return [
-    ...hits.flatMap(({ id, at, scope, authority, source, outdated, content }) => [
-      inline([id, when(at), scope, `${authority} from ${source}`, ...(outdated ? ["outdated"] : [])].join("  ")),
+    ...hits.flatMap(({ id, at, scope, authority, source, outdated, expires, content }) => [
+      inline(
+        [
+          id,
+          when(at),
+          scope,
+          `${authority} from ${source}`,
+          outdated && "outdated",
+          expires && `expires ${when(expires)}`,
+        ]
+          .filter(Boolean)
+          .join("  "),
+      ),
       `  ${clip(content, 400)}`,
     ]),
     ...nextSteps(flags, [`why ${hits[0].id}`, "where it came from"]),
@@ -49,6 +61,7 @@ export function register(program: Command): void {
     .requiredOption("--scope <scope>", "the agent's scope")
     .option("--user <id>", "the user whom it serves")
     .option("--reads <scope>", "another scope that it may read, or scope/* (repeatable)", repeated)
+    .addOption(whereOption())
     .option("--limit <n>", "the most hits (default: 10)", wholeNumber)
     .action(recall);
   addCommand(program, "list", "List every user's memories, newest first")
@@ -58,6 +71,7 @@ export function register(program: Command): void {
     .option("--authority <name>", "only this authority, or note")
     .option("--source <tool>", "only from this source")
     .option("--incident <id>", "only what this incident reaches")
+    .addOption(whereOption())
     .option("--limit <n>", "the most rows (default: 50, or all with --json)", wholeNumber)
     .action(list);
   addCommand(program, "why [id]", "Explain why something is remembered, or why it is not")

@@ -4,6 +4,9 @@ import { count, table, when } from "../format.js";
 import { pages } from "../options.js";
 import { print, printJson } from "../terminal.js";
 
+type PageFlags = Common & { limit?: number };
+type PageReader<Item> = (page: { limit: number; after?: string }) => Promise<Page<Item>>;
+
 const SCREENFUL = 50;
 const STREAMED_PAGE = 500;
 
@@ -24,15 +27,15 @@ export function recordTable(records: MemoryRecord[]): string[] {
 }
 
 /** A person gets the first screenful. JSON gets every record, a page at a time, so that memory stays flat. */
-export async function showRecords(
-  flags: Common & { limit?: number },
-  read: (page: { limit: number; after?: string }) => Promise<Page<MemoryRecord>>,
-  none: string,
-): Promise<MemoryRecord[]> {
+export async function showPages<Item>(
+  flags: PageFlags,
+  read: PageReader<Item>,
+  render: (items: Item[]) => string[],
+): Promise<Item[]> {
   if (!flags.json) {
     const { items, next } = await read({ limit: flags.limit ?? SCREENFUL });
     const more = `The first ${count(items.length, "record")}. Raise --limit for more, or use --json for all.`;
-    await print(items.length > 0 ? recordTable(items).join("\n") : none, ...(next === null ? [] : ["", more]));
+    await print(render(items).join("\n"), ...(next === null ? [] : ["", more]));
     return items;
   }
   let left = flags.limit ?? Infinity;
@@ -43,3 +46,6 @@ export async function showRecords(
   }
   return [];
 }
+
+export const showRecords = (flags: PageFlags, read: PageReader<MemoryRecord>, none: string): Promise<MemoryRecord[]> =>
+  showPages(flags, read, (records) => (records.length > 0 ? recordTable(records) : [none]));

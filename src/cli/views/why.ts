@@ -66,6 +66,8 @@ export function explanation({
       ["Scope", memory.scope + audience],
       ["Written in", [memory.conversation, memory.agent].filter(Boolean).join(", by ")],
       ["Key", memory.key],
+      ["Expires", memory.expires && when(memory.expires)],
+      ["Metadata", memory.metadata && clip(JSON.stringify(memory.metadata), TEXT_SHOWN)],
       ["Expires", memory.expires !== undefined && when(memory.expires)],
       ["Standing", memory.standing && "it holds in every conversation"],
       ...decisionFacts(decision),

@@ -18,7 +18,8 @@ import { redact } from "./redact.js";
 import { markUnscrubbed, scrubAfterErasure } from "./scrub.js";
 import { catchUp, findTarget, type Target } from "./target.js";
 
-type Input = Request<"memories.erase">;
+/** `by` says in the ledger that the user themselves asked for it. */
+export type Erasure = Request<"memories.erase"> & { by?: "user" };
 
 /** What each of these records keeps, where that is anything. */
 async function remnantsOf(tx: Transaction, { links }: Target, ids: readonly number[]): Promise<[number, Remnant][]> {
@@ -33,7 +34,7 @@ async function remnantsOf(tx: Transaction, { links }: Target, ids: readonly numb
 async function carryOut(
   { store, caller }: Session,
   tx: Transaction,
-  request: Input,
+  request: Erasure,
   target: Target,
   assessment: Assessment,
 ): Promise<number> {
@@ -52,6 +53,7 @@ async function carryOut(
   if (filter) await dropTokensOf(tx, { ...request, scope: filter.scope });
   tx.newEpoch();
   const change = {
+    by: request.by,
     cascade: toRuns(cascade),
     deep: request.deep ?? false,
     erased: toRuns(ids),
@@ -67,7 +69,7 @@ async function carryOut(
   return entry;
 }
 
-export async function erase(session: Session, request: Input): Promise<ErasureReceipt> {
+export async function erase(session: Session, request: Erasure): Promise<ErasureReceipt> {
   const { store, caller } = session;
   if (!request.preview && request.reason === undefined)
     throw new CustodyError("invalid-input", "reason: say why this is erased. The reason itself stays in the ledger.");

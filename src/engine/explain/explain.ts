@@ -66,6 +66,7 @@ function summarize(memory: FullMemory, decision: RecordedDecision, incidents: st
       return `Not recalled: withdrawn by ${incidents.join(", ")}.`;
     case "quarantined":
       if (memory.hold === "rejected") return "Not recalled: a reviewer rejected it.";
+      if (memory.hold === "declined") return "Not recalled: its user rejected it.";
       return `Not recalled: held under the rule ${memory.rule}${memory.hold === "expired" ? ", and nobody reviewed it in time" : ", until a person approves it"}.`;
     case "superseded":
       return memory.key === null
@@ -77,6 +78,7 @@ function summarize(memory: FullMemory, decision: RecordedDecision, incidents: st
       return `Not recalled: it expired at ${isoTime(memory.expires as number)}.`;
     case "live":
       if (memory.hold === "approved") return "Remembered: a person approved it.";
+      if (memory.hold === "confirmed") return "Remembered: its user confirmed it. Its basis is still untrusted.";
       return decision.verdict === "DENY"
         ? "Remembered: the incident that withheld it no longer reaches it."
         : `Remembered. ${decision.reason}`;

@@ -19,9 +19,11 @@ function faultIn(memory: FullMemory, node: StatedNode | undefined, restatement?:
   const statement = entry?.nodes?.find(({ id }) => id === memory.id);
   if (!node || !entry || !statement?.memory) return "is stated by no ledger entry.";
   if (statement.memory.hold && memory.hold === null) return "was held for review, and is stored as allowed.";
-  const { content, excerpt, key, report, evidence } = memory;
+  const { content, excerpt, key, report, evidence, metadata } = memory;
   const text =
-    content === null ? undefined : { content, excerpt, key, report, evidence, committed_terms: node.committed_terms };
+    content === null
+      ? undefined
+      : { content, excerpt, key, report, evidence, metadata, committed_terms: node.committed_terms };
   return faultInNode({ node, memory, text, restatement }, statement, entry);
 }
 

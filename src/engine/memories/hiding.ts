@@ -5,9 +5,10 @@ import { deleteHidings, readHidings, withRepeats } from "../../store/queries/hid
 import type { Transaction } from "../../store/transaction.js";
 
 /** Whom the ledger names for a change, and where it was made. */
-interface Author {
+export interface Author {
   actor: string;
   scope: string;
+  by?: "user";
 }
 
 const stated = (rows: readonly HidingRow[]): HidingStatement[] =>
@@ -19,7 +20,7 @@ const stated = (rows: readonly HidingRow[]): HidingStatement[] =>
  */
 export async function hideMemories(
   tx: Transaction,
-  { actor, scope }: Author,
+  { actor, scope, by }: Author,
   ids: readonly number[],
   kind: HidingKind,
   cause: number,
@@ -31,15 +32,19 @@ export async function hideMemories(
   const rows = memories.filter((memory) => !hidden.has(memory)).map((memory) => ({ memory, kind, cause }));
   if (rows.length === 0) return [];
   for (const row of rows) tx.insert(hiding, row);
-  tx.append({ actor, change: { hidden: stated(rows) }, scope, type: "hiding" });
+  tx.append({ actor, change: { by, hidden: stated(rows) }, scope, type: "hiding" });
   return rows.map(({ memory }) => memory);
 }
 
 /** Undoes the forgetting of a memory and its repeats. Returns the ledger entry, or `null` if it was not forgotten. */
-export async function restoreForgotten(tx: Transaction, { actor, scope }: Author, id: number): Promise<number | null> {
+export async function restoreForgotten(
+  tx: Transaction,
+  { actor, scope, by }: Author,
+  id: number,
+): Promise<number | null> {
   const memories = await withRepeats(tx, [id]);
   const rows = await readHidings(tx, memories, "forgotten");
   if (rows.length === 0) return null;
   await deleteHidings(tx, memories, "forgotten");
-  return tx.append({ actor, change: { restored: stated(rows) }, scope, type: "hiding" });
+  return tx.append({ actor, change: { by, restored: stated(rows) }, scope, type: "hiding" });
 }

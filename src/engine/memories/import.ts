@@ -1,15 +1,18 @@
 import type { Request } from "../../api/calls.js";
 import type { Decision, Imported } from "../../api/conversation.js";
-import { attributeTo } from "../../core/attribution.js";
+import { type Attribution, attributeTo } from "../../core/attribution.js";
 import type { SeenEvent } from "../../core/context.js";
 import { LIMITS } from "../../core/limits.js";
 import { fold } from "../../core/text/fold.js";
 import { isAllPrivate } from "../../core/text/private.js";
+import { safeText } from "../../core/text/safe-text.js";
+import { parseTime } from "../../core/time.js";
 import { NOTE } from "../../core/vocabulary.js";
 import type { ConversationState } from "../../store/queries/conversations.js";
 import { readOpenings } from "../../store/queries/openings.js";
+import { readQuotesWithDigest } from "../../store/queries/quotes.js";
 import type { Session } from "../../store/session.js";
-import { opening } from "../../store/tables.js";
+import { type MemoryRow, opening } from "../../store/tables.js";
 import type { Transaction } from "../../store/transaction.js";
 import { type ConversationRef, conversationRef } from "../conversations/conversation-ref.js";
 import { enter } from "../conversations/events.js";
@@ -22,22 +25,53 @@ import { appendWitness, involvedIn, knownEvent, ruleFor, showAgain, witnessEvent
 import { recordDenial, recordMalformed, recordWrite } from "./decisions.js";
 import { decodeProposal } from "./proposal.js";
 import { propose } from "./remember.js";
-import { claimOf, earlierWrite, echoOf, rowFor, type WriteContext, writeContext } from "./writes.js";
+import { differsFrom } from "./repeats.js";
+import {
+  type Attached,
+  attachedBy,
+  claimOf,
+  earlierWrite,
+  echoOf,
+  rowFor,
+  type Text,
+  type WriteContext,
+  writeContext,
+} from "./writes.js";
 
 type Step = Prepared | { kind: "remember"; proposal: ReturnType<typeof decodeProposal> };
 
 const isEvent = (step: Step): step is Prepared => step.kind !== "remember";
 
+/** The kinds of event to keep, and what their notes are given. */
+interface Keeping {
+  kinds: readonly string[];
+  given: Attached & Pick<Text, "expires" | "key">;
+}
+
+function keepingOf({ store }: Session, { keep = [], keepWith = {} }: Request<"conversation.import">): Keeping {
+  const expires =
+    keepWith.expires === undefined ? undefined : parseTime(keepWith.expires, "expires", store.clock(), "ahead");
+  return { kinds: keep, given: { ...attachedBy(keepWith), expires, key: keepWith.key && safeText(keepWith.key) } };
+}
+
+/** Another store may hold one text twice, with different metadata or expiries. */
+async function isKept(writing: WriteContext, attribution: Attribution, row: MemoryRow, text: Text): Promise<boolean> {
+  if ((echoOf(writing, attribution, row) ?? earlierWrite(writing, row)) === undefined) return false;
+  if (text.expires === undefined && text.metadata === undefined) return true;
+  const stored = await readQuotesWithDigest(writing.tx, row.event as number, row.digest as string);
+  return stored.length === 0 || stored.some((memory) => !differsFrom(memory, text));
+}
+
 /**
  * Proposes an event's whole text as a note: a quote if it can be quoted, and otherwise the model's own words.
  * For an event seen before, it records only a write that is new.
  */
-function keepWhole(
+async function keepWhole(
   writing: WriteContext,
   event: SeenEvent,
   { text, args, marks }: Prepared,
-  isNew: boolean,
-): Decision | undefined {
+  { isNew, given }: { isNew: boolean; given: Keeping["given"] },
+): Promise<Decision | undefined> {
   const content = text.trim();
   // A failure, a refusal or an answer of our own tools says nothing worth keeping.
   if (marks.includes("error") || marks.includes("relay")) return undefined;
@@ -51,11 +85,9 @@ function keepWhole(
   if (folded === "" || echoesArguments || isAllPrivate(content)) return undefined;
   const attribution = attributeTo(event, claimOf(writing, NOTE), writing.tx.rules.policy);
   if (!attribution.ruling.stored) return isNew ? recordDenial(writing, attribution, folded) : undefined;
-  const words = { content, excerpt: content, folded };
+  const words = { content, excerpt: content, folded, ...given };
   const row = rowFor(writing, attribution, words);
-  return (echoOf(writing, attribution, row) ?? earlierWrite(writing, row))
-    ? undefined
-    : recordWrite(writing, attribution, row, words);
+  return (await isKept(writing, attribution, row, words)) ? undefined : recordWrite(writing, attribution, row, words);
 }
 
 /** A digest of each run of opening events. They are the same wherever, and however often, a transcript is saved. */
@@ -90,7 +122,7 @@ async function replay(
   tx: Transaction,
   chat: ConversationRef,
   steps: Step[],
-  keep: readonly string[],
+  { kinds, given }: Keeping,
 ): Promise<Imported> {
   const counts = { events: 0, allowed: 0, quarantined: 0, denied: 0 };
   const unknownTools = new Set<string>();
@@ -121,7 +153,8 @@ async function replay(
     const uncovered =
       step.tool && !step.subagent && step.marks.every((mark) => mark === "error") && !ruleFor(tx, chat, step);
     if (uncovered) unknownTools.add(step.tool as string);
-    if (keep.includes(event.kind)) tally(keepWhole(writing(), event, hideIn(step, repeatHider(tx, chat)), isNew));
+    if (kinds.includes(event.kind))
+      tally(await keepWhole(writing(), event, hideIn(step, repeatHider(tx, chat)), { isNew, given }));
   }
   if (tx.unstated) appendWitness(tx, chat);
   const row = tx.conversation(chat.digest)?.row;
@@ -147,13 +180,14 @@ export function importConversation(session: Session, request: Request<"conversat
     );
   });
   const events = steps.filter(isEvent);
+  const keeping = keepingOf(session, request);
   const openings = id === undefined ? openingsOf(session, given, events) : undefined;
   return session.store.commit({
     conversations: involvedIn(given, events),
     dryRun: request.dryRun,
     async run(tx) {
       if (parent) await requireParentsUser(tx, given, parent);
-      return replay(session, tx, openings ? await recognize(tx, openings, named) : given, steps, request.keep ?? []);
+      return replay(session, tx, openings ? await recognize(tx, openings, named) : given, steps, keeping);
     },
   });
 }

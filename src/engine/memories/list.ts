@@ -5,14 +5,26 @@ import { requireId } from "../../core/ids.js";
 import type { Reader } from "../../store/database.js";
 import { listMemoryIds, type MemoryFilter, matching } from "../../store/queries/listing.js";
 import { partitionsUnder, readMemories } from "../../store/queries/memories.js";
+import { hasMetadata } from "../../store/queries/metadata.js";
 import type { Session } from "../../store/session.js";
+import type { Store } from "../../store/store.js";
 import { ownerOf } from "../conversations/conversation-ref.js";
 import { cursorOf, DEFAULT_PAGE, pageOf } from "../pages.js";
 import { searchMemories } from "../search/search.js";
+import { asShown } from "./shown.js";
 import { toRecord } from "./views.js";
 
 export const readRecordsOf = async (reader: Reader, ids: readonly number[]): Promise<MemoryRecord[]> =>
   (await readMemories(reader, ids)).map(toRecord);
+
+async function readListedRecords(store: Store, ids: readonly number[]): Promise<MemoryRecord[]> {
+  const memories = await readMemories(store.reader, ids);
+  const shown = await asShown(store.reader, await store.rules(), memories);
+  return memories.map((memory, place) => {
+    const recalledAs = shown[place]?.content;
+    return recalledAs && recalledAs !== memory.content ? { ...toRecord(memory), recalledAs } : toRecord(memory);
+  });
+}
 
 export async function list({ store, caller }: Session, request: Request<"memories.list">): Promise<Page<MemoryRecord>> {
   const { reader } = store;
@@ -24,6 +36,7 @@ export async function list({ store, caller }: Session, request: Request<"memorie
     incident: request.incident === undefined ? undefined : requireId(request.incident, "inc"),
     authority,
     source,
+    also: hasMetadata(request.where),
   };
   const ids = query?.trim()
     ? (
@@ -35,5 +48,5 @@ export async function list({ store, caller }: Session, request: Request<"memorie
         })
       ).map(({ id }) => id)
     : await listMemoryIds(reader, filter, cursorOf(request.after), limit + 1);
-  return pageOf(ids, limit, (page) => readRecordsOf(reader, page));
+  return pageOf(ids, limit, (page) => readListedRecords(store, page));
 }

@@ -13,6 +13,7 @@ import {
   readablePartitions,
   readMemories,
 } from "../../store/queries/memories.js";
+import { hasMetadata } from "../../store/queries/metadata.js";
 import type { Rules } from "../../store/queries/rules.js";
 import { readNewestValues } from "../../store/queries/successors.js";
 import type { Session } from "../../store/session.js";
@@ -65,7 +66,11 @@ function withinBudget(found: Found[], budget = Infinity): Found[] {
 }
 
 const inReach = ({ readable, owner, scope }: Audience, options: RecallOptions): Query =>
-  allOf(readableBy(readable, owner, options.quotesOnlyElsewhere ? scope : undefined), hasKey(options));
+  allOf(
+    readableBy(readable, owner, options.quotesOnlyElsewhere ? scope : undefined),
+    hasKey(options),
+    hasMetadata(options.where),
+  );
 
 export const conditionFor = (audience: Audience, options: RecallOptions): Query =>
   allOf(inReach(audience, options), IS_LIVE);

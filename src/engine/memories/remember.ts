@@ -19,7 +19,7 @@ import { repeatHider } from "../conversations/private-words.js";
 import { recordDenial, recordMalformed, recordRepeat, recordWrite } from "./decisions.js";
 import { authorityIn, type DecodedProposal, decodeProposal, type Malformed } from "./proposal.js";
 import { repeatedBy } from "./repeats.js";
-import { claimOf, isTrusted, rowFor, type WriteContext, writeContext } from "./writes.js";
+import { type Attached, attachedBy, claimOf, isTrusted, rowFor, type WriteContext, writeContext } from "./writes.js";
 
 /** Passages that would pass the gate, so that the model is never handed text that it should not copy. */
 function passagesToCopy({ tx, context }: WriteContext, proposal: DecodedProposal, claim: Claim): string[] {
@@ -71,7 +71,11 @@ function holdsPrivate({ tx, chat }: WriteContext, { content, key = "", report = 
   return isAllPrivate(content) || (hide !== undefined && [content, key, report].some((text) => hide(text) !== text));
 }
 
-export async function propose(writing: WriteContext, proposal: DecodedProposal | Malformed): Promise<Decision> {
+export async function propose(
+  writing: WriteContext,
+  proposal: DecodedProposal | Malformed,
+  attached: Attached = {},
+): Promise<Decision> {
   if ("faults" in proposal) return recordMalformed(writing, proposal);
   if (holdsPrivate(writing, proposal))
     return recordMalformed(writing, { faults: "it repeats text that the user marked private, which is never saved" });
@@ -91,7 +95,7 @@ export async function propose(writing: WriteContext, proposal: DecodedProposal |
 
   const { content, excerpt, withheld } = wordsFor(writing, attribution, proposal);
   const judged = withheld ? withholdContext(attribution, policy) : attribution;
-  const text = { content, excerpt, folded, key, report, expires };
+  const text = { content, excerpt, folded, key, report, expires, ...attached };
   const row = rowFor(writing, judged, text);
   const existing = await repeatedBy(writing, judged, row, text);
   return existing ? recordRepeat(writing, judged, existing) : recordWrite(writing, judged, row, text);
@@ -101,8 +105,9 @@ export function remember(session: Session, request: Request<"conversation.rememb
   const { store } = session;
   const chat = conversationRef(session, request.conversation);
   const proposal = decodeProposal(request.proposal);
+  const attached = attachedBy(request);
   return store.commit({
     conversations: chat.involved,
-    run: (tx) => propose(writeContext(store, tx, chat, enterForCall(tx, chat), { at: tx.now }), proposal),
+    run: (tx) => propose(writeContext(store, tx, chat, enterForCall(tx, chat), { at: tx.now }), proposal, attached),
   });
 }

@@ -7,9 +7,20 @@ import type { MemoryRow } from "../../store/tables.js";
 import { mayRead } from "../conversations/witness.js";
 import { earlierWrite, echoOf, type Text, type WriteContext } from "./writes.js";
 
-/** A memory that has expired, or would do so at another time than an equal write, is written anew. */
-const lastsAsLong = (memory: FullMemory, row: MemoryRow): boolean =>
-  memory.status !== "expired" && (row.expires === null || row.expires === memory.expires);
+/** Whether a write gives an expiry, metadata or a standing that the equal memory does not have. */
+const addsTo = (memory: FullMemory, { expires, metadata, standing }: Text): boolean =>
+  (expires !== undefined && expires !== memory.expires) ||
+  (metadata !== undefined && metadata !== memory.metadata) ||
+  (standing === true && memory.standing !== 1);
+
+/** What someone has withdrawn must not come back just because it is sent with another expiry or other metadata. */
+const isOpenToChange = ({ status, hold }: FullMemory): boolean =>
+  status === "live" || status === "expired" || (status === "quarantined" && hold === "pending");
+
+export const differsFrom = (memory: FullMemory, text: Text): boolean => isOpenToChange(memory) && addsTo(memory, text);
+
+const isWrittenAnew = (memory: FullMemory, text: Text): boolean =>
+  memory.status === "expired" || differsFrom(memory, text);
 
 const read = async ({ tx }: WriteContext, id: number | undefined): Promise<FullMemory | undefined> =>
   id === undefined ? undefined : (await readMemories(tx, [id]))[0];
@@ -52,9 +63,9 @@ export async function repeatedBy(
   text: Text,
 ): Promise<FullMemory | undefined> {
   const recalled = await read(writing, echoOf(writing, attribution, row));
-  if (recalled && lastsAsLong(recalled, row) && (await isEcho(writing, recalled, row, text))) return recalled;
+  if (recalled && !isWrittenAnew(recalled, text) && (await isEcho(writing, recalled, row, text))) return recalled;
   const existing = await equalWrite(writing, row, text);
-  if (!existing || !lastsAsLong(existing, row)) return undefined;
+  if (!existing || isWrittenAnew(existing, text)) return undefined;
   // Without a key, a new write of what a fact has replaced would stand beside that fact.
   if (existing.status === "superseded" && existing.key_digest !== null) return undefined;
   if (existing.status !== "live") return existing;

@@ -2,6 +2,7 @@ import type { Hit, MemoryRecord } from "../../api/memories.js";
 import { classesOf } from "../../core/basis.js";
 import { parseCitations, quotesOf } from "../../core/citations.js";
 import { formatId } from "../../core/ids.js";
+import { decodeMetadata } from "../../core/metadata.js";
 import { isoTime } from "../../core/time.js";
 import { isQuote } from "../../core/vocabulary.js";
 import type { FullMemory } from "../../store/queries/memories.js";
@@ -21,6 +22,7 @@ function common(memory: FullMemory): Hit {
   if (memory.said_at === null) hit.undated = true;
   if (memory.expires !== null) hit.expires = isoTime(memory.expires);
   if (memory.standing === 1) hit.standing = true;
+  if (memory.metadata !== null) hit.metadata = decodeMetadata(memory.metadata);
   return hit;
 }
 
@@ -32,10 +34,14 @@ export function toHit(memory: FullMemory & { outdated?: boolean }): Hit {
   return hit;
 }
 
+export const repeatsOf = ({ id, fact }: FullMemory): { repeats?: string } =>
+  fact === null || fact === id ? {} : { repeats: formatId("mem", fact) };
+
 export function toRecord(memory: FullMemory): MemoryRecord {
   return {
     ...common(memory),
     ...(memory.key !== null && { key: memory.key }),
+    ...(memory.key !== null && memory.key_is_trusted === 0 && { untrustedKey: true }),
     status: memory.status,
     group: memory.source,
     sourceClass: memory.class,
@@ -48,6 +54,6 @@ export function toRecord(memory: FullMemory): MemoryRecord {
     rule: memory.rule,
     entry: memory.entry,
     ...(memory.evidence !== null && { evidence: quotesOf(parseCitations(memory.evidence)) }),
-    ...(memory.fact !== null && memory.fact !== memory.id && { repeats: formatId("mem", memory.fact) }),
+    ...repeatsOf(memory),
   };
 }

@@ -1,7 +1,9 @@
+import type { RememberOptions } from "../../api/metadata.js";
 import type { Attribution, Claim } from "../../core/attribution.js";
 import type { Citation } from "../../core/citations.js";
 import { type Ancestor, type SeenEvent, sourceName } from "../../core/context.js";
 import { listedAs, untrustedIn } from "../../core/gate.js";
+import { encodeMetadata } from "../../core/metadata.js";
 import { encodeTerms, partitionCode } from "../../core/ranking.js";
 import { ERASURE } from "../../core/selector.js";
 import { fold } from "../../core/text/fold.js";
@@ -46,8 +48,19 @@ export interface Text {
   key?: string;
   report?: string;
   expires?: number;
+  standing?: boolean;
+  /** From `encodeMetadata`. */
+  metadata?: string;
   evidence?: readonly Citation[];
 }
+
+/** What the host adds to a proposal. */
+export type Attached = Pick<Text, "metadata" | "standing">;
+
+export const attachedBy = ({ metadata, standing }: RememberOptions): Attached => ({
+  metadata: encodeMetadata(metadata),
+  standing,
+});
 
 export const textDigest = (store: Store, folded: string): string => store.digest(`text\n${folded}`);
 
@@ -119,7 +132,7 @@ export function rowFor(writing: WriteContext, attribution: Attribution, text: Te
     digest,
     excerpt_digest: digest === excerpt_digest ? null : excerpt_digest,
     expires: text.expires ?? null,
-    standing: null,
+    standing: text.standing ? 1 : null,
     fact: null,
   };
 }
@@ -142,6 +155,7 @@ export function addMemory(writing: WriteContext, attribution: Attribution, row: 
     terms: termsOf(text.content, text.key),
     committed_terms: null,
     evidence: text.evidence ? JSON.stringify(text.evidence) : null,
+    metadata: text.metadata ?? null,
   };
   addNode(tx, writing, placeNode(tx, writing, draftOf(writing, attribution.event)), memoryContent(row, stored), row);
   tx.insert(memory, row);

@@ -1,7 +1,7 @@
 import { STATUSES, type Status } from "../../core/vocabulary.js";
 import { column, count, inBatches, type Reader, yieldToEventLoop } from "../database.js";
 import { allOf, equals, type Query, sql, underScopes } from "../sql.js";
-import { countMemories, STATUS } from "./memories.js";
+import { countMemories, MAY_BE_REPLACED, STATUS } from "./memories.js";
 
 export interface MemoryFilter {
   scopes?: readonly string[];
@@ -18,7 +18,7 @@ export interface MemoryFilter {
 /** Cheap tests that let an index narrow the rows whose status must be worked out. */
 const MAY_HAVE: Record<Status, Query | undefined> = {
   live: undefined,
-  superseded: sql`m.key_digest IS NOT NULL OR m.owner <> ''`,
+  superseded: sql`m.key_digest IS NOT NULL OR ${MAY_BE_REPLACED}`,
   expired: sql`m.expires IS NOT NULL`,
   forgotten: sql`m.owner <> ''`,
   quarantined: sql`m.hold IS NOT NULL`,
@@ -49,7 +49,7 @@ async function shortlist(reader: Reader, filter: MemoryFilter): Promise<Query | 
     return sql`SELECT n.id FROM #conversation c JOIN #node n ON n.conv = c.id WHERE ${underScopes(sql`c.scope`, filter.scopes)}`;
   }
   if (filter.status === "quarantined")
-    return sql`SELECT id FROM #memory WHERE hold IN ('pending', 'observed', 'rejected', 'expired')`;
+    return sql`SELECT id FROM #memory WHERE hold IN ('pending', 'observed', 'rejected', 'expired', 'declined')`;
   if (filter.status === "forgotten") return sql`SELECT memory FROM #hiding WHERE kind = 'forgotten'`;
   return undefined;
 }

@@ -14,7 +14,7 @@ import { contextStart } from "./resets.js";
 const ERASED = new Query(String(ERASURE));
 
 const admitted = (row: Query): Query =>
-  sql`(${row}.hold IS NULL OR ${row}.hold = 'approved' OR (${row}.hold = 'observed' AND (SELECT observing FROM #ledger_head) = 1))`;
+  sql`(${row}.hold IS NULL OR ${row}.hold IN ('approved', 'confirmed') OR (${row}.hold = 'observed' AND (SELECT observing FROM #ledger_head) = 1))`;
 
 /** A value that an erasure sent to review goes on hiding the one before it, as an erased value does. */
 const mayHide = (row: Query): Query => sql`(${admitted(row)} OR ${row}.rule = 'resembles-erased')`;
@@ -57,6 +57,9 @@ export const isReplaced = (supposing?: Supposing): Query => sql`EXISTS (
   WHERE x.memory = m.id AND x.kind = 'replaced' AND ${mayHide(sql`s`)} AND ${isUnrevoked(sql`s.id`, supposing?.without)}
     ${supposing ? sql`AND NOT (s.id IN ${supposing.disarmed})` : sql``})`;
 
+/** Only a user's own memories are ever replaced: the private ones, and shared quotes of their words. */
+export const MAY_BE_REPLACED = sql`(m.owner <> '' OR m.origin = 'USER')`;
+
 export const IS_FORGOTTEN = sql`EXISTS (
   SELECT 1 FROM #hiding x WHERE x.memory = m.id AND x.kind = 'forgotten' AND ${isUnrevoked(sql`x.cause`)})`;
 
@@ -70,7 +73,7 @@ export const STATUS = sql`(CASE
   WHEN EXISTS (SELECT 1 FROM #revocation h WHERE h.node = m.id) THEN 'revoked'
   WHEN NOT ${IS_ADMITTED} THEN 'quarantined'
   WHEN m.owner <> '' AND ${IS_FORGOTTEN} THEN 'forgotten'
-  WHEN ${isHidden()} OR (m.owner <> '' AND ${isReplaced()}) THEN 'superseded'
+  WHEN ${isHidden()} OR (${MAY_BE_REPLACED} AND ${isReplaced()}) THEN 'superseded'
   WHEN m.expires <= ${NOW} THEN 'expired'
   ELSE 'live' END)`;
 
@@ -99,6 +102,7 @@ export interface FullMemory extends MemoryRow {
   key: string | null;
   report: string | null;
   evidence: string | null;
+  metadata: string | null;
   key_is_trusted: number;
   basis: string;
   entry: number;
@@ -114,7 +118,7 @@ export interface FullMemory extends MemoryRow {
 
 async function selectMemories(reader: Reader, where: Query): Promise<FullMemory[]> {
   const rows = await reader.all<FullMemory>(sql`
-    SELECT m.*, ${STATUS} AS status, t.content, t.excerpt, t.key, t.report, t.evidence, n.entry, n.seen, n.agent,
+    SELECT m.*, ${STATUS} AS status, t.content, t.excerpt, t.key, t.report, t.evidence, t.metadata, n.entry, n.seen, n.agent,
       n.at AS said_at, n.basis, CASE WHEN ${keyIsTrusted(sql`m`)} THEN 1 ELSE 0 END AS key_is_trusted,
       c.name, c.person, e.class, e.url
     FROM #memory m JOIN #node n ON n.id = m.id JOIN #conversation c ON c.id = m.conv

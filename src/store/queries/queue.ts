@@ -46,6 +46,10 @@ const isWaiting = (clock: QueueClock, row: Aliases): Query =>
     sql`NOT EXISTS (SELECT 1 FROM #revocation h WHERE h.node = ${row.m}.id)`,
   );
 
+/** For a query that has `m` without its node. */
+export const waitsForReview = (clock: QueueClock): Query =>
+  sql`EXISTS (SELECT 1 FROM #node n WHERE n.id = m.id AND ${isWaiting(clock, ITEM)})`;
+
 const waiting = (clock: QueueClock, { scopes, source, before }: QueueFilter): Query =>
   allOf(
     isWaiting(clock, ITEM),

@@ -10,7 +10,7 @@ const QUOTES = sql`#edge g JOIN #memory m ON m.id = g.child`;
  * is left in if an untrusted context proposed it, or a steered model could take out a sentence by having it held.
  */
 const IS_WITHDRAWN = sql`(CASE ${STATUS}
-  WHEN 'live' THEN FALSE WHEN 'quarantined' THEN m.trusted_context = 1 OR m.hold = 'rejected' ELSE TRUE END)`;
+  WHEN 'live' THEN FALSE WHEN 'quarantined' THEN m.trusted_context = 1 OR m.hold IN ('rejected', 'declined') ELSE TRUE END)`;
 
 export interface EventQuote {
   id: number;

@@ -1,0 +1,17 @@
+import type { Handlers } from "../handler.js";
+import { confirmMemory, rejectMemory } from "./confirm.js";
+import { eraseUser, forgetMemory } from "./erase.js";
+import { exportUser } from "./export.js";
+import { listForUser } from "./list.js";
+import { addTyped, correctMemory } from "./typed.js";
+
+export const USER_HANDLERS = {
+  "user.list": listForUser,
+  "user.add": addTyped,
+  "user.correct": correctMemory,
+  "user.forget": forgetMemory,
+  "user.confirm": confirmMemory,
+  "user.reject": rejectMemory,
+  "user.export": exportUser,
+  "user.erase": eraseUser,
+} satisfies Partial<Handlers>;

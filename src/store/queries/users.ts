@@ -1,0 +1,82 @@
+import { NOTE, type Status } from "../../core/vocabulary.js";
+import { inBatches, type Reader } from "../database.js";
+import { allOf, type Query, sql, underScopes } from "../sql.js";
+import type { MemoryRow } from "../tables.js";
+import { STATUS } from "./memories.js";
+import { type QueueClock, waitsForReview } from "./queue.js";
+
+/** A user, in a scope and those below it. */
+export interface UserRef {
+  owner: string;
+  scope: string;
+}
+
+/** The last condition is the one that the indexes are partial on. */
+const ownedBy = (row: Query, { owner, scope }: UserRef): Query =>
+  sql`${row}.owner = ${owner} AND ${underScopes(sql`${row}.scope`, [scope])} AND ${row}.owner <> ''`;
+
+const nodesOf = (user: UserRef): Query =>
+  sql`#conversation c JOIN #node n ON n.conv = c.id AND ${ownedBy(sql`c`, user)}`;
+
+/**
+ * Whether `m` is the user's: private to them, or a shared quote of their words. The rest of what their conversations
+ * shared belongs to everyone.
+ */
+export const belongsTo = (user: UserRef): Query => sql`m.id IN (
+  SELECT p.id FROM #memory p WHERE ${ownedBy(sql`p`, user)}
+  UNION ALL SELECT s.id FROM ${nodesOf(user)} JOIN #memory s ON s.id = n.id WHERE s.owner = '' AND s.origin = 'USER')`;
+
+/** Whether `m` waits for nothing but someone's word that it is right, and concerns no other user. */
+export const waitsForUser = (clock: QueueClock): Query =>
+  sql`m.owner <> '' AND m.authority = ${NOTE} AND m.rule = 'untrusted-basis' AND ${waitsForReview(clock)}`;
+
+/**
+ * Whether a user may be shown `m`. What an incident withdrew, or only a reviewer may release, could be a tool's text
+ * or another user's, so of that they see only what rests on their own words.
+ */
+export const isShownToUser = (clock: QueueClock): Query => sql`m.erased = 0 AND (
+  m.origin = 'USER' OR m.fact IS NOT NULL OR ${STATUS} NOT IN ('revoked', 'quarantined') OR (${waitsForUser(clock)}))`;
+
+export const partitionsOf = ({ owner, scope }: UserRef): Query =>
+  allOf(underScopes(sql`m.scope`, [scope]), sql`m.owner IN ('', ${owner})`);
+
+/** A memory, with what tells whether another may say the same. */
+export type Listed = Pick<MemoryRow, "id" | "scope" | "owner" | "fact" | "digest" | "excerpt_digest"> & {
+  status: Status;
+};
+
+/** The user's memories that meet the condition, newest first. */
+export const readListed = (reader: Reader, user: UserRef, condition: Query): Promise<Listed[]> =>
+  reader.all(sql`
+    SELECT m.id, m.scope, m.owner, m.fact, m.digest, m.excerpt_digest, ${STATUS} AS status
+    FROM #memory m WHERE ${belongsTo(user)} AND ${condition} ORDER BY m.id DESC`);
+
+/** The user's messages and memories after this node that still have text, oldest first, with the length of each. */
+export const readExportable = (
+  reader: Reader,
+  user: UserRef,
+  after: number,
+  limit: number,
+): Promise<{ id: number; kind: "user" | "memory"; length: number }[]> =>
+  reader.all(sql`
+    SELECT page.id, page.kind, length(COALESCE(e.body, t.content)) AS length FROM (
+      SELECT n.id, n.kind FROM ${nodesOf(user)}
+      WHERE n.id > ${after} AND (n.kind = 'memory' AND n.salt IS NOT NULL
+        OR n.kind = 'user' AND EXISTS (SELECT 1 FROM #evidence k WHERE k.id = n.id))
+      ORDER BY n.id + 0 LIMIT ${limit}) page
+    LEFT JOIN #evidence e ON e.id = page.id LEFT JOIN #memory_text t ON t.id = page.id ORDER BY page.id`);
+
+export interface UserMessage {
+  id: number;
+  at: number | null;
+  scope: string;
+  conversation: string | null;
+}
+
+/** Those of the events that are messages of this user. */
+export const readMessages = (reader: Reader, { owner }: UserRef, ids: readonly number[]): Promise<UserMessage[]> =>
+  inBatches(ids, (batch) =>
+    reader.all(sql`
+      SELECT n.id, n.at, c.scope, c.name AS conversation FROM #node n JOIN #conversation c ON c.id = n.conv
+      WHERE n.id IN ${batch} AND n.kind = 'user' AND c.owner = ${owner} ORDER BY n.id`),
+  );
