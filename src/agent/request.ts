@@ -93,7 +93,8 @@ export async function prepareRequest({
     if (hits.length > 0) recalled.setBlock(turnId, hits);
     fresh = hits.map(({ id }) => id);
   }
-  if (intact && recalled.isEmpty) return { edits, origin: { context, unverified } };
+  const wasEdited = entries.some(({ steps }) => steps.some(({ stored }) => stored.event?.prefix !== undefined));
+  if (intact && recalled.isEmpty && !wasEdited) return { edits, origin: { context, unverified } };
 
   // A block whose recall was dropped for one revoked memory still shows the others.
   const unheld = place(edits).inBlocks.filter((id) => memories && !memories.has(id) && !fresh.includes(id));

@@ -65,10 +65,12 @@ function witnessTool(tx: Transaction, chat: ConversationRef, state: Conversation
     reshowCaller(tx, state, chat.reply);
   }
   const earlierCalls = marks.has("stateful") ? context.statefulCalls.filter(({ id }) => !context.holds(id)) : [];
+  // A result of unknown age and origin may be a dropped one, which the host has edited since.
+  const isOld = event.marks.includes("unverified") && event.at === null;
   const seen = addEvent(tx, state, hideIn(event, repeatHider(tx, chat)), {
     marks: [...marks],
     rule,
-    parents: answer ? [answer, ...earlierCalls] : earlierCalls,
+    parents: [answer, isOld ? context.history : undefined, ...earlierCalls].filter((parent) => parent !== undefined),
     answers: replyOf(chat, state),
   });
   if (!event.marks.includes("relay"))

@@ -26,7 +26,8 @@ class Rerun {
   private readonly scopes: string[] = [""];
   /** For each conversation, the basis of all its calls of stateful tools. */
   private readonly statefulCalls: Basis[] = [];
-  private readonly handoffs = new Set<number>();
+  /** The events that stand for a sub-agent's context, or for all before a reset. */
+  private readonly standIns = new Set<number>();
 
   constructor(sources: SourceBook) {
     this.sources = sources;
@@ -58,10 +59,10 @@ class Rerun {
     return isStatefulResult(tool, marksOf({ marks }), keepsState);
   }
 
-  /** Which earlier calls a result depends on is the policy's to say, so only a sub-agent's answer keeps a parent. */
+  /** Which earlier calls a result depends on is the policy's to say, so those parents are worked out again. */
   private inherited(node: NodeStatement, stateful: boolean): Basis {
     const isResult = node.kind === "tool";
-    const parents = (node.parents ?? []).filter((parent) => !isResult || this.handoffs.has(parent));
+    const parents = (node.parents ?? []).filter((parent) => !isResult || this.standIns.has(parent));
     const calls = isResult && stateful ? (this.statefulCalls[node.conversation] ?? "") : "";
     return parents.reduce((basis, parent) => union(basis, this.bases[parent] ?? ""), calls);
   }
@@ -76,7 +77,7 @@ class Rerun {
       const basis = union(inherited, placed.class ?? "");
       [this.bases[node.id], this.classes[node.id]] = [basis, placed.class];
       if (stateful) this.statefulCalls[node.conversation] = union(this.statefulCalls[node.conversation] ?? "", basis);
-      if (node.kind === "handoff") this.handoffs.add(node.id);
+      if (node.kind === "handoff" || node.kind === "history") this.standIns.add(node.id);
       if (isEvent(node.kind)) this.contexts[node.conversation] = union(context, basis);
     }
     for (const id of fromRuns(entry.change?.held))

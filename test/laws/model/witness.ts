@@ -94,7 +94,8 @@ function toolResult(world: World, chat: Chat, options, fields, input) {
     const stateful = answer ? subagent.events.some((event) => event.stateful) : mayKeep && !input.stateless;
     reshowCaller(world, chat, options.reply);
     const calls = stateful ? chat.events.filter((event) => event.stateful) : [];
-    const parents = [...chat.context, ...calls, ...(answer ? [answer] : [])];
+    const shown = input.unverified && input.at === null ? everything(chat) : chat.context;
+    const parents = [...shown, ...calls, ...(answer ? [answer] : [])];
     return addEvent(world, chat, { ...call, ...more, stateful }, parents, ...classes);
   };
   const rule = input.unverified || input.subagent ? UNKNOWN : ruleFor(world, chat.scope, input);
