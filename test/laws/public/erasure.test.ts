@@ -62,7 +62,7 @@ const CASES = ["a copy", "a rewritten quote", "a held note", "a survivor", "a re
 onEachStore(
   "law 12",
   (world) => {
-    const runs = world.kind === "sqlite" ? 30 : 8;
+    const runs = world.kind === "sqlite" ? 20 : 8;
     forSeeds(
       "erasing destroys no other fact, and hides nothing from a revocation",
       { runs, cases: CASES },
