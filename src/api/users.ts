@@ -36,6 +36,8 @@ export const typedMemory = rememberOptions.extend({
   content: z.string().max(LIMITS.typedLength).regex(/\S/, "must not be blank"),
   /** When it stops being recalled. */
   expires: time.optional(),
+  /** Whether a learner is to find the older memories that it replaces. Default: if there is a learner. */
+  learn: z.boolean().optional(),
 });
 export type TypedMemory = z.input<typeof typedMemory>;
 

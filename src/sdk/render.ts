@@ -9,9 +9,21 @@ const PREAMBLE =
 const escaped = (json: string): string =>
   json.replace(/[<\u0085\u2028\u2029]/g, (found) => `\\u${found.charCodeAt(0).toString(16).padStart(4, "0")}`);
 
-export function renderHit({ id, at, source, origin, authority, key, outdated, content }: Hit): string {
+export function renderHit({
+  id,
+  at,
+  undated,
+  source,
+  origin,
+  authority,
+  key,
+  outdated,
+  expires,
+  content,
+}: Hit): string {
   const form = isQuote(origin) ? "quote" : "own words";
-  return escaped(JSON.stringify({ id, date: at.slice(0, 10), source, form, authority, key, outdated, content }));
+  const date = undated ? undefined : at.slice(0, 10);
+  return escaped(JSON.stringify({ id, date, source, form, authority, key, outdated, expires, content }));
 }
 
 export const renderLines = (lines: readonly string[]): string =>

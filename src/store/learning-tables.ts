@@ -26,8 +26,11 @@ export const learningTask = table({
     /** When the user said it, or 0 if that is unknown. */
     said: int(),
     witnessed: int(),
-    /** Whether to take its facts, to read it with the reply before it, or only to do again what it asks to forget. */
-    step: text<"facts" | "unclear" | "forget">(),
+    /**
+     * Whether to take its facts, to read it with the reply before it, only to do again what it asks to forget, or only
+     * to compare it, as the user typed it for a memory.
+     */
+    step: text<"facts" | "unclear" | "forget" | "typed">(),
     /** Lower goes first. */
     priority: int(),
     /** How many characters of a long message are done. */

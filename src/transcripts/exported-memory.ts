@@ -5,6 +5,8 @@ import { expectFields, isAbsent } from "./values.js";
 /** How a record stood in the store of ours that exported it. */
 export interface Provenance {
   id: string;
+  /** When it was stored or said, even if it is undated. */
+  at: number | undefined;
   /** The id of its fact's first witness. */
   fact: string;
   status: Status;

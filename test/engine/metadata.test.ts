@@ -116,7 +116,7 @@ describe.each(STORES)("metadata on %s", (kind) => {
     const clock = fakeClock();
     const { custody, keep } = await start(kind, { clock });
     await keep("I am in Paris.", undefined, { expires: "3d" });
-    expect(await custody.recall("Paris", place)).toMatchObject([{ expires: "2026-08-04T00:00:00.000Z" }]);
+    expect(renderHits(await custody.recall("Paris", place))).toContain('"expires":"2026-08-04T00:00:00.000Z"');
     clock.advance(3);
     expect(await custody.recall("Paris", place)).toEqual([]);
     expect((await custody.list()).items).toEqual([]);

@@ -58,9 +58,9 @@ function namesOf({ id, scope, user, status, conversation, at, content, excerpt, 
   return conversation === null ? [] : [recordIn(scope, id, Date.parse(at))];
 }
 
-const namesFor = ({ scope, user, text, at, provenance }: OwnRecord): string[] => [
+const namesFor = ({ scope, user, text, provenance }: OwnRecord): string[] => [
   textIn(scope, user, text),
-  recordIn(provenance.scope, provenance.id, at),
+  recordIn(provenance.scope, provenance.id, provenance.at),
 ];
 
 /** The statuses of the memories here that equal a candidate, by the name that they share. */

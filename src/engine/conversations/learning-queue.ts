@@ -7,10 +7,11 @@ import type { Transaction } from "../../store/transaction.js";
 /** A message that is older than this when it is witnessed comes from a transcript. */
 const LIVE_FOR = 3_600_000;
 
-function queueMessage(
+export function queueMessage(
   tx: Transaction,
   row: ConversationRow,
   message: { id: number; at: number | null; seen: number },
+  step: "facts" | "typed" = "facts",
 ): void {
   const said = message.at ?? 0;
   putTask(tx, {
@@ -20,7 +21,7 @@ function queueMessage(
     owner: row.owner,
     said,
     witnessed: message.seen,
-    step: "facts",
+    step,
     priority: message.seen - said < LIVE_FOR ? PRIORITY.live : PRIORITY.backlog,
     progress: 0,
     attempts: 0,

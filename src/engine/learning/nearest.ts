@@ -83,7 +83,10 @@ export async function check(session: Session, request: Request<"learning.check">
   const batch = await readBatch(session, reader, request.lease, rules.policy);
   if (!batch) return { held: false, facts: [], forget: [] };
   const compares = batch.step !== "unclear";
-  const facts = compares ? await readPrivateMemories(reader, batch, IS_FACT, SEARCHED) : [];
+  const stored = compares ? await readPrivateMemories(reader, batch, IS_FACT, SEARCHED) : [];
+  // What a user typed is stored before it is compared.
+  const typed = batch.step === "typed" ? stored.find(({ conv }) => conv === batch.conv) : undefined;
+  const facts = stored.filter(({ fact }) => fact !== typed?.fact);
   const others = compares ? await readPrivateMemories(reader, batch, IS_NO_FACT, SEARCHED) : [];
 
   const checkEach = async (

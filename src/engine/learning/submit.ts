@@ -9,6 +9,7 @@ import {
   type PrivateMemory,
   readPrivateMemories,
   witnessesOf,
+  writtenIn,
 } from "../../store/queries/facts.js";
 import { readLaterForgets } from "../../store/queries/learning.js";
 import type { Session } from "../../store/session.js";
@@ -24,6 +25,7 @@ import { checkStatement, type Statement } from "./statements.js";
 import { advanceTask, countOutcome, finishTask, queueSecondPass } from "./tasks.js";
 
 type Submitted = Request<"learning.submit">;
+type Stored = Pick<MemoryRow, "id" | "conv" | "fact">;
 type Names = readonly (string | null | undefined)[];
 
 const MOST_READ = 10_000;
@@ -73,7 +75,7 @@ class Submission {
   }
 
   /** Of two facts that cannot both be true, the one that the user last said wins, whichever was learnt first. */
-  private async replaceFacts(row: MemoryRow, statement: Statement, rivals: readonly number[]): Promise<void> {
+  private async replaceFacts(row: Stored, statement: Statement, rivals: readonly number[]): Promise<void> {
     if (rivals.length === 0) return;
     const own = row.fact as number;
     const witnesses = (await this.read(witnessesOf([own, ...rivals]))).sort(bySaid);
@@ -92,7 +94,17 @@ class Submission {
     if (!row) return;
     this.stored.push(row.id);
     this.newIds.set(newFactId(index), row.id);
-    if (!compares) return;
+    if (compares) await this.replaceNamed(row, statement, given);
+  }
+
+  /** A fact that the user typed is stored already. Their own wording takes the place of a fact that says the same. */
+  async compareTyped(statement: Statement, given: Submitted["facts"][number]): Promise<void> {
+    const [row] = await this.read(writtenIn(this.batch.conv));
+    const replaces = [...(given.replaces ?? []), ...(given.repeats ? [given.repeats] : [])];
+    if (row) await this.replaceNamed(row, statement, { ...given, replaces });
+  }
+
+  private async replaceNamed(row: Stored, statement: Statement, given: Submitted["facts"][number]): Promise<void> {
     const named = await this.named(given.replaces ?? []);
     const rivals = new Set(named.flatMap(({ fact }) => (fact === null || fact === row.fact ? [] : fact)));
     await this.replaceFacts(row, statement, [...rivals]);
@@ -156,7 +168,9 @@ export function submit(session: Session, request: Submitted): Promise<Results["l
       const submission = new Submission(session, tx, batch, await FactWriter.open(session, tx, batch));
       for (const [index, given] of (batch.step === "forget" ? [] : request.facts).entries()) {
         const statement = checkStatement(batch, given);
-        if (typeof statement === "object") await submission.addFact(index, statement, given);
+        if (typeof statement !== "object") continue;
+        if (batch.step === "typed") await submission.compareTyped(statement, given);
+        else await submission.addFact(index, statement, given);
       }
       for (const given of batch.step === "unclear" ? [] : request.forget) {
         const statement = checkStatement(batch, given);

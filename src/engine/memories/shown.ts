@@ -1,15 +1,19 @@
+import { parseCitations, quotesOf } from "../../core/citations.js";
 import { groupBy } from "../../core/groups.js";
 import { cutWords, type Withdrawn } from "../../core/text/cut.js";
 import { requote } from "../../core/text/quote.js";
 import { wideningFor } from "../../core/widening.js";
 import type { Reader } from "../../store/database.js";
 import type { FullMemory } from "../../store/queries/memories.js";
-import { readWithdrawnQuotes } from "../../store/queries/quotes.js";
+import { type EventQuote, readWithdrawnQuotes } from "../../store/queries/quotes.js";
 import type { Rules } from "../../store/queries/rules.js";
 
 // Law 10. Whatever hands a memory's text to a model or a mirror, or lets it vouch for an argument, goes through here.
 
 export type OtherQuote = Withdrawn & { id: number; withdrawn: boolean };
+
+const excerptsOf = ({ event, excerpt, evidence }: EventQuote): string[] =>
+  evidence === null ? [excerpt] : quotesOf(parseCitations(evidence).filter(({ message }) => message === event));
 
 /** By event, the quotes that are withdrawn. For the events in `whole`, the current ones too. */
 export async function readOtherQuotes(
@@ -18,7 +22,9 @@ export async function readOtherQuotes(
   whole: readonly number[] = [],
 ): Promise<Map<number, OtherQuote[]>> {
   const rows = await readWithdrawnQuotes(reader, [...new Set(events)], whole);
-  const quotes = rows.map((row) => ({ ...row, withdrawn: row.withdrawn === 1, trusted: row.trusted === 1 }));
+  const quotes = rows.flatMap((row) =>
+    excerptsOf(row).map((excerpt) => ({ ...row, excerpt, withdrawn: row.withdrawn === 1, trusted: row.trusted === 1 })),
+  );
   return groupBy(quotes, ({ event }) => event);
 }
 

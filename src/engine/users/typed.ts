@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Request } from "../../api/calls.js";
 import type { Decision } from "../../api/conversation.js";
+import { LEARNING_LIMITS } from "../../api/learning.js";
 import type { TypedMemory } from "../../api/users.js";
 import { attributeTo } from "../../core/attribution.js";
 import { CustodyError } from "../../core/errors.js";
@@ -20,6 +21,7 @@ import type { MemoryRow } from "../../store/tables.js";
 import type { Transaction } from "../../store/transaction.js";
 import { type ConversationRef, conversationRef } from "../conversations/conversation-ref.js";
 import { addEvent, enter } from "../conversations/events.js";
+import { queueMessage } from "../conversations/learning-queue.js";
 import { appendWitness } from "../conversations/witness.js";
 import { factAuthority } from "../learning/hiding-rules.js";
 import { recordDenial, recordWrite } from "../memories/decisions.js";
@@ -63,12 +65,19 @@ function inheritedClaim(old: FullMemory, policy: Policy): { claimed: Authority; 
   return keeps ? { claimed, key } : { claimed: usualAuthority(policy) };
 }
 
+interface TypedWrite {
+  text: Text;
+  claimed: Authority;
+  replaces?: readonly FullMemory[];
+  learn: boolean | undefined;
+}
+
 /** A text that equals a live fact is one more witness of it, unless that fact is among those that it replaces. */
 async function writeTyped(
   { store }: Session,
   tx: Transaction,
   chat: ConversationRef,
-  { text, claimed, replaces }: { text: Text; claimed: Authority; replaces: readonly FullMemory[] },
+  { text, claimed, replaces = [], learn }: TypedWrite,
 ): Promise<{ decision: Decision; row?: MemoryRow }> {
   const state = enter(tx, chat);
   const event = addEvent(tx, state, { kind: "user", text: text.content });
@@ -80,6 +89,8 @@ async function writeTyped(
   const [equal] = await readPrivateMemories(tx, row, factWithDigest(row.digest as string), 1);
   const isReplaced = replaces.some(({ id }) => id === equal?.id);
   row.fact = equal && !isReplaced ? equal.fact : row.id;
+  const isComparable = row.owner !== "" && text.content.length <= LEARNING_LIMITS.factLength;
+  if (learn && isComparable) queueMessage(tx, state.row, { id: event.id, at: event.at, seen: tx.now }, "typed");
   return { decision: recordWrite(writing, attribution, row, text), row };
 }
 
@@ -90,7 +101,7 @@ export function addTyped(session: Session, request: Request<"user.add">): Promis
     conversations: chat.involved,
     async run(tx) {
       const claimed = usualAuthority(tx.rules.policy);
-      return (await writeTyped(session, tx, chat, { text, claimed, replaces: [] })).decision;
+      return (await writeTyped(session, tx, chat, { text, claimed, learn: request.learn })).decision;
     },
   });
 }
@@ -120,7 +131,7 @@ export async function correctMemory(session: Session, request: Request<"user.cor
         standing: given.standing ?? old.standing === 1,
         metadata: request.metadata ? given.metadata : (old.metadata ?? undefined),
       };
-      const { decision, row } = await writeTyped(session, tx, chat, { text, claimed, replaces });
+      const { decision, row } = await writeTyped(session, tx, chat, { text, claimed, replaces, learn: request.learn });
       if (!row) return decision;
       const author = byUser(session, old);
       const ids = replaces.map(({ id }) => id);

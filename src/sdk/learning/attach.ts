@@ -4,6 +4,7 @@ import type { ConversationOptions } from "../../api/conversation.js";
 import { LEARNING_LIMITS, type Learner, type Learnt, nothingLearnt } from "../../api/learning.js";
 import { CustodyError } from "../../core/errors.js";
 import { isObject } from "../../core/objects.js";
+import { withDeadline } from "../../platform/deadline.js";
 import { warn } from "../../platform/warn.js";
 import { LearningWorker } from "./worker.js";
 
@@ -18,6 +19,8 @@ export interface AttachedLearner {
 type Overrides = { [Name in CallName]?: (call: Call, input: Input<Name>) => Promise<Results[Name]> };
 
 export const NO_LEARNER: AttachedLearner = { around: (call) => call, inBackground() {}, close: async () => {} };
+
+const COMPARISON_WAIT = 3000;
 
 const method = z.custom((value) => typeof value === "function");
 const learnerShape = z.object({
@@ -71,7 +74,22 @@ export function attachLearner(learner: Learner | undefined, onError: (error: unk
     return { ...learnt, ...(await call("learning.pending", filter)) };
   }
 
+  /** A settings page lists the memories next, and should not show the old beside the new, so it waits a little. */
+  async function storeTyped<Name extends "user.add" | "user.correct">(
+    call: Call,
+    name: Name,
+    input: Input<Name>,
+  ): Promise<Results[Name]> {
+    const { scope, user, learn = true } = input;
+    const decision = await call(name, { ...input, learn });
+    if (learn && !worker.closing)
+      await withDeadline(COMPARISON_WAIT, worker.track(worker.learnAll(call, { scope, user })).catch(report));
+    return decision;
+  }
+
   const overrides: Overrides = {
+    "user.add": (call, input) => storeTyped(call, "user.add", input),
+    "user.correct": (call, input) => storeTyped(call, "user.correct", input),
     "conversation.witness"(call, input) {
       const conversation = input?.conversation;
       const queues = isObject(conversation) && conversation.learn === undefined;

@@ -4,6 +4,7 @@ import {
   type CompareInput,
   comparison,
   type ExtractedFact,
+  type Extraction,
   extraction,
   type ForgetRequest,
   type KnownMemory,
@@ -72,9 +73,12 @@ export class BatchLearning {
   async #extract(): Promise<Answer> {
     const { id: lease, call, learner } = this.#lease;
     const { step, messages } = this.#batch;
-    const answer = await ask(this.#lease, extraction, (options) =>
-      learner.extract({ messages: structuredClone(messages) }, options),
-    );
+    const answer: Extraction =
+      step === "typed"
+        ? { facts: messages.map(({ text }) => ({ content: text, quotes: [text] })) }
+        : await ask(this.#lease, extraction, (options) =>
+            learner.extract({ messages: structuredClone(messages) }, options),
+          );
     const facts = step === "forget" ? [] : answer.facts;
     const forget = step === "unclear" ? [] : (answer.forget ?? []);
     const unclear = answer.unclear ?? [];
@@ -88,7 +92,7 @@ export class BatchLearning {
   /** An answer that is partly wrong is asked for once more. A later retry would store its good facts twice. */
   async #bestAnswer(): Promise<Answer> {
     const first = await this.#extract();
-    if (first.refused === 0) return first;
+    if (first.refused === 0 || this.#batch.step === "typed") return first;
     if (sizeOf(first) === 0)
       throw new LearnerError(
         "unquoted",

@@ -16,11 +16,13 @@ export interface EventQuote {
   id: number;
   event: number;
   excerpt: string;
+  /** For a learnt fact, whose words in the event are those that it cites. */
+  evidence: string | null;
   withdrawn: number;
   trusted: number;
 }
 
-/** The withdrawn quotes of these events, and all the quotes of those that are also among `whole`. */
+/** The withdrawn quotes and learnt facts of these events, and all the quotes of those that are also among `whole`. */
 export const readWithdrawnQuotes = (
   reader: Reader,
   events: readonly number[],
@@ -28,11 +30,12 @@ export const readWithdrawnQuotes = (
 ): Promise<EventQuote[]> =>
   inBatches(events, (batch) =>
     reader.all(sql`
-      SELECT m.id, m.event, COALESCE(t.excerpt, t.content) AS excerpt,
+      SELECT m.id, g.parent AS event, COALESCE(t.excerpt, t.content) AS excerpt, t.evidence,
         CASE WHEN ${IS_WITHDRAWN} THEN 1 ELSE 0 END AS withdrawn,
         CASE WHEN ${keyIsTrusted(sql`m`)} AND NOT EXISTS (${taintsOf(sql`m`)}) THEN 1 ELSE 0 END AS trusted
       FROM ${QUOTES} JOIN #memory_text t ON t.id = m.id
-      WHERE g.parent IN ${batch} AND m.origin IN ${QUOTE_ORIGINS} AND (m.event IN ${whole} OR ${IS_WITHDRAWN})`),
+      WHERE g.parent IN ${batch} AND (m.origin IN ${QUOTE_ORIGINS} OR t.evidence IS NOT NULL)
+        AND (m.event IN ${whole} AND t.evidence IS NULL OR ${IS_WITHDRAWN})`),
   );
 
 /** The quotes of an event that have this content, oldest first. */

@@ -29,16 +29,18 @@ export function readOwnRecord(record: Fields, owner: string | undefined): Export
   if (!status) throw invalid(`"status" is ${describe(record.status)}. It must be one of ${STATUSES.join(", ")}.`);
   if (isAbsent(record.basis)) throw invalid('"basis" is missing. Export the file again, with all its fields.');
   const id = expectName(record.id, '"id"');
+  const at = recordedTime(record.at, "at");
   return defined({
     text: expectText(record.recalledAs ?? record.content, "content"),
     user: owner ?? optionalName(record.user, '"user"'),
-    at: recordedTime(record.at, "at"),
+    at: flag(record, "undated") ? undefined : at,
     expires: recordedTime(record.expires, "expires"),
     key: flag(record, "untrustedKey") ? undefined : optionalName(record.key, '"key"'),
     standing: flag(record, "standing") || undefined,
     metadata: metadataOf(record),
     provenance: {
       id,
+      at,
       fact: optionalName(record.repeats, '"repeats"') ?? id,
       status,
       scope: expectName(record.scope, '"scope"'),
