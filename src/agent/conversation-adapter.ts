@@ -32,6 +32,7 @@ export interface ReplyOptions {
 }
 
 const NOT_MADE = "Not run: this call is in the history, but the model was not seen to make it.";
+const UNFINISHED_TURN_WAIT = 30_000;
 
 /** All that an adapter does to one conversation. Make one in each hook: it is bound to the call that it runs. */
 export class ConversationAdapter {
@@ -114,6 +115,8 @@ export class ConversationAdapter {
       if (answerer !== "client") this.#recorder.history.unrun.add(id);
       if (answerer === "framework") this.#recorder.history.echoed.add(id);
     }
+    // A turn can also end on a call, at a step limit or a tool that the client runs, and no later hook then says so.
+    this.chat.learnInBackground({ delay: calls.length > 0 ? UNFINISHED_TURN_WAIT : 0 });
     return stored?.event?.id;
   }
 

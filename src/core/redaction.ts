@@ -1,3 +1,4 @@
+import type { Citation } from "./citations.js";
 import { addToGroup } from "./groups.js";
 import { cutEverywhere, cutWords, type Withdrawn } from "./text/cut.js";
 import { Phrase } from "./text/phrases.js";
@@ -68,8 +69,8 @@ export function redactQuote(quote: Words, erased: readonly (Words & Withdrawn)[]
 const SUBJECT = new Set(indexTerms("user"));
 const topicOf = (text: string): Set<string> => new Set(indexTerms(text).filter((term) => !SUBJECT.has(term)));
 
-/** A test of whether a text holds half of the search terms of any of these. */
-export function resemblanceTo(erased: readonly string[]): (text: string) => boolean {
+/** A test of whether a text holds this share of the search terms of any of these. */
+export function resemblanceTo(erased: readonly string[], share = 0.5): (text: string) => boolean {
   const topicsByTerm = new Map<string, Set<string>[]>();
   for (const topic of [...new Set(erased)].map(topicOf))
     for (const term of topic) addToGroup(topicsByTerm, term, topic);
@@ -78,10 +79,22 @@ export function resemblanceTo(erased: readonly string[]): (text: string) => bool
     for (const term of topicOf(text)) {
       for (const topic of topicsByTerm.get(term) ?? []) {
         const count = (shared.get(topic) ?? 0) + 1;
-        if (2 * count >= topic.size) return true;
+        if (count >= share * topic.size) return true;
         shared.set(topic, count);
       }
     }
     return false;
   };
 }
+
+/** A learnt fact's evidence without the erased words of each message. */
+export const redactEvidence = (citations: readonly Citation[], erasedFrom: (message: number) => string[]): Citation[] =>
+  citations.map(({ message, quote }) => ({ message, quote: cutEverywhere(quote, erasedFrom(message)) }));
+
+/** Whether a learnt fact rests on nothing but words that this quote was made for. */
+export const restsOn = (citations: readonly Citation[], excerpt: string): boolean =>
+  citations.length > 0 && citations.every(({ quote }) => hasWords(quote) && holds(excerpt, quote));
+
+/** Whether a quote was made for a part of a learnt fact's evidence, and says nothing that the fact does not. */
+export const isPartOf = (excerpt: string, fact: string, citations: readonly Citation[]): boolean =>
+  citations.some(({ quote }) => holds(quote, excerpt)) && resemblanceTo([excerpt], 1)(fact);

@@ -42,6 +42,7 @@ export const SETUP: [any, any][] = [
   ["incidents.open", { tool: "vendor_portal", reason }],
 ];
 
+const statement = { content: "The user lives in Lisbon.", quotes: [text] };
 const page = { limit: 5, after: "4" };
 const attached = { metadata: { topic: "home", tags: ["a", 1] }, standing: true };
 const typed = { content: "I live in Porto", expires: "3d", ...attached };
@@ -152,6 +153,26 @@ export const examples = {
   ],
   "store.status": [{ scope, since: "3d" }, { since: 1 }],
   "store.sweep": [{}],
+  "conversation.learn": [{ conversation: brief }],
+  "learning.run": [{ scope, user, olderThan: 1 }],
+  "learning.pending": [{ scope, user, olderThan: 1 }],
+  "learning.queue": [{ conversation: brief }],
+  "learning.claim": [
+    { conversation: brief, skip: ["evt_1"], timeout: 1000 },
+    { scope, user, olderThan: 1, timeout: 1000 },
+  ],
+  "learning.renew": [{ lease: "1", timeout: 1000 }],
+  "learning.check": [{ lease: "1", facts: [{ ...statement, expires: "3d", standing: true }], forget: [statement] }],
+  "learning.submit": [
+    {
+      lease: "1",
+      facts: [{ ...statement, repeats: "mem_2", replaces: ["mem_5"] }],
+      forget: [{ ...statement, ids: ["mem_2"] }],
+      unclear: ["evt_1"],
+      refused: 1,
+    },
+  ],
+  "learning.release": [{ lease: "1", failure: "timeout" }],
   "mirrors.attach": [{ name: "copy", scopes: [scope], retains: "backups" }, { name: "copy" }],
   "mirrors.claim": [{ name: "copy", retry: true }],
   "mirrors.settle": [

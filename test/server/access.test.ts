@@ -30,11 +30,12 @@ async function seed(custody) {
   await chat.remember({ content: "Zanzibar is approved.", claimedAuthority: "security-policy" });
   const incident = (await custody.revoke({ tool: "zanzibar_old", scope, reason: "zanzibar breach" })).id;
   const token = (await custody.tokens.create({ name: "zanzibar-key", role: "runtime", scopes: [scope] })).id;
+  await custody.conversation({ ...conversation, learn: true }).witness({ kind: "user", text: "I like zanzibar." });
   return { memory, plan, held, incident, token };
 }
 
 /** For each route: the roles besides admin, written apart from the server's table, and a request about `acme`. */
-const expectations = ({ memory, plan, held, incident, token }: any = {}): Record<string, [string, object]> => ({
+const expectations = ({ memory, plan, held, incident, token, lease }: any = {}): Record<string, [string, object]> => ({
   "conversation.witness": ["runtime", { conversation, events: [{ kind: "user", text: "Hello." }] }],
   "conversation.known": ["runtime", { conversation, event: { kind: "user", text: "Hello.", id: "m-1" } }],
   "conversation.reset": ["runtime", { conversation }],
@@ -108,6 +109,15 @@ const expectations = ({ memory, plan, held, incident, token }: any = {}): Record
   "ledger.prove": ["auditor", { entry: 0 }],
   "store.status": ["reviewer auditor", { scope }],
   "store.sweep": ["", {}],
+  "conversation.learn": ["runtime", { conversation }],
+  "learning.run": ["runtime", { scope }],
+  "learning.pending": ["runtime", { scope }],
+  "learning.queue": ["runtime", { conversation }],
+  "learning.claim": ["runtime", { scope, timeout: 1000 }],
+  "learning.renew": ["runtime", { lease, timeout: 1000 }],
+  "learning.check": ["runtime", { lease, facts: [], forget: [] }],
+  "learning.submit": ["runtime", { lease, facts: [], forget: [], unclear: [], refused: 0 }],
+  "learning.release": ["runtime", { lease }],
   "mirrors.attach": ["runtime", { name: "copy", scopes: [scope] }],
   "mirrors.claim": ["runtime", { name: MIRROR }],
   "mirrors.settle": ["runtime", { name: MIRROR, lease: "x", outcomes: [{ id: memory, result: "deleted" }] }],
@@ -171,7 +181,9 @@ test("every route admits its roles alone, and nobody without a good token", asyn
 describe.each(STORES)("on %s", (kind) => {
   test("another scope's token reads nothing and changes nothing, by any route", async () => {
     const { url, custody, token } = await serveTasks(kind);
-    const routes = Object.entries(expectations(await seed(custody)));
+    const seeded = await seed(custody);
+    const { lease } = (await post(url, token, "learning.claim", { timeout: 60_000 })).body.batch;
+    const routes = Object.entries(expectations({ ...seeded, lease }));
     expect((await post(url, token, "mirrors.attach", { name: MIRROR, scopes: [scope] })).status).toBe(200);
     const outsiders = await tokensIn(custody, "other");
     const before = (await custody.status()).ledger.entries;

@@ -105,7 +105,9 @@ export function addEvent(
     marks: row.marks,
     parents: parents.map(({ id }) => id),
   });
-  if (draft.learn) keepForLearner(tx, state.row, event, text, args);
+  // A reply may say private text again in words that no fingerprint would catch.
+  const mayBePrivate = kind === "model" && context.privateWords.size > 0;
+  if (draft.learn && !mayBePrivate) keepForLearner(tx, state.row, event, text, args);
   return event;
 }
 

@@ -1,5 +1,6 @@
+import { parseCitations } from "../../core/citations.js";
 import { addToGroup } from "../../core/groups.js";
-import { redactQuote, resemblanceTo, type Words } from "../../core/redaction.js";
+import { redactEvidence, redactQuote, resemblanceTo, type Words } from "../../core/redaction.js";
 import { ERASURE } from "../../core/selector.js";
 import type { Withdrawn } from "../../core/text/cut.js";
 import { isQuote } from "../../core/vocabulary.js";
@@ -9,6 +10,7 @@ import { readChildren, readConversations } from "../../store/queries/lineage.js"
 import { type FullMemory, readMemories } from "../../store/queries/memories.js";
 import { readRevokedBy } from "../../store/queries/revocations.js";
 import { wordsOf } from "../memories/copies.js";
+import { eventsQuotedBy } from "./facts.js";
 import type { Redaction } from "./redact.js";
 import { rootsOf, type Target } from "./target.js";
 
@@ -81,6 +83,9 @@ function erasedWordsByEvent(roots: FullMemory[], quotes: FullMemory[]): Map<numb
   const byEvent = new Map<number | null, (Words & Withdrawn)[]>();
   const compared = new Set<string>();
   for (const memory of roots.filter(({ erased }) => !erased)) {
+    for (const { message, quote } of parseCitations(memory.evidence))
+      addToGroup(byEvent, message, { content: quote, excerpt: quote, trusted: true });
+    if (memory.evidence !== null) continue;
     const words = { ...wordsOf(memory), trusted: memory.key_is_trusted === 1 };
     const wording = `${memory.digest} ${memory.excerpt_digest} ${words.trusted}`;
     const alike = compared.has(wording) ? [] : (eventsByContent.get(memory.digest) ?? []);
@@ -90,7 +95,10 @@ function erasedWordsByEvent(roots: FullMemory[], quotes: FullMemory[]): Map<numb
   return byEvent;
 }
 
-/** What becomes of the other quotes of the erased events: each loses the erased words, or goes if it has no others. */
+/**
+ * What becomes of the other quotes of the erased events: each loses the erased words, or goes if it has no others.
+ * A learnt fact loses them from its evidence.
+ */
 async function assessQuotes(
   reader: Reader,
   { named }: Target,
@@ -104,8 +112,16 @@ async function assessQuotes(
   const lost: number[] = [];
   const redactions: Redaction[] = [];
   for (const quote of quotes) {
-    if (quote.event !== null && named.has(quote.event)) lost.push(quote.id);
-    if (!isQuote(quote.origin) || named.has(quote.event as number)) continue;
+    if (eventsQuotedBy(quote).some((event) => named.has(event))) {
+      lost.push(quote.id);
+      continue;
+    }
+    if (quote.evidence !== null) {
+      const erasedWords = (message: number): string[] => (erasedFrom.get(message) ?? []).map(({ excerpt }) => excerpt);
+      const evidence = JSON.stringify(redactEvidence(parseCitations(quote.evidence), erasedWords));
+      if (evidence !== quote.evidence) redactions.push({ id: quote.id, text: { evidence }, hold: false });
+    }
+    if (!isQuote(quote.origin)) continue;
     const before = wordsOf(quote);
     const after = redactQuote(before, erasedFrom.get(quote.event) ?? []);
     if (!after) lost.push(quote.id);
@@ -121,9 +137,19 @@ async function assessQuotes(
 /** The survivors in own words that may say again what is erased. */
 async function resembling(reader: Reader, erased: readonly number[], survivors: readonly number[]): Promise<number[]> {
   if (erased.length === 0 || survivors.length === 0) return [];
-  const resembles = resemblanceTo((await readMemories(reader, erased)).map((memory) => wordsOf(memory).excerpt));
+  const texts = (await readMemories(reader, erased)).map((memory) => wordsOf(memory).excerpt);
+  const [byHalf, byAll] = [resemblanceTo(texts), resemblanceTo(texts, 1)];
+  // A learnt fact rests on words of its own, and "likes tea" holds half of "likes jazz".
+  const resembles = (memory: FullMemory): boolean =>
+    (memory.evidence === null ? byHalf : byAll)(wordsOf(memory).content);
   const ownWords = (await readMemories(reader, survivors)).filter(({ origin }) => !isQuote(origin));
-  return idsOf(ownWords.filter((memory) => mayBeRecalled(memory) && resembles(wordsOf(memory).content)));
+  return idsOf(ownWords.filter((memory) => mayBeRecalled(memory) && resembles(memory)));
+}
+
+function withHolds(redactions: readonly Redaction[], held: readonly number[]): Redaction[] {
+  const byId = new Map(redactions.map((redaction) => [redaction.id, redaction]));
+  for (const id of held) byId.set(id, { ...byId.get(id), id, hold: true });
+  return [...byId.values()];
 }
 
 /** For a memory or a conversation, whose descendants stay. */
@@ -134,7 +160,7 @@ async function assessAlone(reader: Reader, target: Target): Promise<Effects> {
   for (const id of lost) roots.add(id);
   const destroyed = intact.filter(({ id }) => roots.has(id));
   const survivors = intact.filter((each) => isMemory(each) && !roots.has(each.id));
-  const rewritten = new Set(idsOf(redactions));
+  const rewritten = new Set(idsOf(redactions.filter(({ text }) => text?.content !== undefined)));
   const untouched = idsOf(survivors).filter((id) => !rewritten.has(id));
   const held = await resembling(reader, idsOf(destroyed.filter(isMemory)), untouched);
   // A plan without its steps must never start. Nothing derives from a plan, so the cascade ends there.
@@ -145,7 +171,7 @@ async function assessAlone(reader: Reader, target: Target): Promise<Effects> {
     cascade: plans,
     withdrawn: await notYetWithdrawn(reader, plans),
     survivors,
-    redactions: [...redactions, ...held.map((id) => ({ id, hold: true }))],
+    redactions: withHolds(redactions, held),
     touched: [...new Set(destroyed.map(({ conv }) => conv))],
   };
 }

@@ -7,6 +7,7 @@ import { isoTime } from "../../core/time.js";
 import { nameDigestOf } from "../../ledger/digests.js";
 import { toRuns } from "../../ledger/entries.js";
 import * as erasure from "../../store/queries/erasure.js";
+import { interruptLearning } from "../../store/queries/learning.js";
 import { destroyFailureDetails } from "../../store/queries/outbox.js";
 import { destroyPlans } from "../../store/queries/plans.js";
 import type { Session } from "../../store/session.js";
@@ -50,6 +51,7 @@ async function carryOut(
   await erasure.destroyRefusalDigests(tx, [...new Set([...touched, ...named])]);
   await erasure.destroyNames(tx, named, (name) => nameDigestOf(store.database.meta.secret, name));
   await destroyFailureDetails(tx);
+  await interruptLearning(tx, [...touched, ...named]);
   if (filter) await dropTokensOf(tx, { ...request, scope: filter.scope });
   tx.newEpoch();
   const change = {

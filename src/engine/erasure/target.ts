@@ -6,17 +6,20 @@ import { nameDigestOf } from "../../ledger/digests.js";
 import type { Reader } from "../../store/database.js";
 import { type ConversationFilter, readNodesOf } from "../../store/queries/erasure.js";
 import { lastNode, type PlacedNode, readNodes } from "../../store/queries/lineage.js";
+import { readMemories } from "../../store/queries/memories.js";
 import type { Session } from "../../store/session.js";
-import { parentsOf } from "../../store/statements.js";
 import { ownerOf } from "../conversations/conversation-ref.js";
 import { Reach } from "../incidents/reach.js";
 import { resolveIds } from "../incidents/selection.js";
 import { copiesToErase, linksFor } from "../memories/copies.js";
+import { eventsQuotedBy, withLearntTwins } from "./facts.js";
 
 /** What an erasure starts from, worked out before the lock is taken. */
 export interface Target {
   /** Its roots are the records that were asked for. */
   reach: Reach;
+  /** The newest record when it was worked out. */
+  through: number;
   /** Absent when single records are erased. */
   filter: ConversationFilter | undefined;
   /** The records that were named by id. */
@@ -32,7 +35,14 @@ export const rootsOf = (reach: Reach): number[] =>
 
 /** The events that these memories quote, which hold the same text. */
 async function quotedEvents(reader: Reader, ids: readonly number[]): Promise<number[]> {
-  return (await readNodes(reader, ids)).filter(({ kind }) => kind === "memory").flatMap(parentsOf);
+  return (await readMemories(reader, ids)).flatMap(eventsQuotedBy);
+}
+
+/** What an erasure of these records starts from. */
+async function rootsFor(reader: Reader, named: readonly number[]): Promise<PlacedNode[]> {
+  const { ids: copies, sameContent } = await copiesToErase(reader, named);
+  const ids = await withLearntTwins(reader, copies);
+  return readNodes(reader, [...new Set([...ids, ...(await quotedEvents(reader, [...ids, ...sameContent]))])]);
 }
 
 const filterOf = (
@@ -52,17 +62,17 @@ export async function findTarget(session: Session, request: Request<"memories.er
     throw new CustodyError("invalid-input", "Say what to erase: either an id, or a user, a conversation or a scope.");
   }
   const named = id === undefined ? [] : await resolveIds(session, id);
-  const { ids, sameContent } = await copiesToErase(reader, named);
   const through = await lastNode(reader);
   const filter = id === undefined ? filterOf(session, request) : undefined;
   const roots = filter
     ? await readNodesOf(reader, filter, through)
-    : await readNodes(reader, [...new Set([...ids, ...(await quotedEvents(reader, [...ids, ...sameContent]))])]);
+    : (await rootsFor(reader, named)).filter((root) => root.id <= through);
   const reach = new Reach(false, through);
   await reach.extend(reader, roots);
   const everything = id === undefined && conversation === undefined;
   return {
     reach,
+    through,
     filter,
     named: new Set(named),
     cascade: deep ? "all" : everything ? "own" : "none",
@@ -73,6 +83,14 @@ export async function findTarget(session: Session, request: Request<"memories.er
 const inFilter = ({ owner, name, scope }: ConversationFilter, node: PlacedNode): boolean =>
   (owner ?? node.owner) === node.owner && (name ?? node.name) === node.name && within(scope ?? node.scope, node.scope);
 
-/** Takes in what was written since the target was found. */
-export const catchUp = (reader: Reader, { reach, filter }: Target): Promise<void> =>
-  reach.catchUp(reader, (node) => filter !== undefined && inFilter(filter, node));
+/** Takes in what was written since the target was found, such as a repeat that a learner has just stored. */
+export async function catchUp(reader: Reader, { reach, filter, named, through }: Target): Promise<void> {
+  if (filter) return reach.catchUp(reader, (node) => inFilter(filter, node));
+  const added = (await lastNode(reader)) > through ? await rootsFor(reader, [...named]) : [];
+  await reach.extend(
+    reader,
+    added.filter(({ id }) => id <= through && !reach.nodes.has(id)),
+  );
+  const ids = new Set(added.map(({ id }) => id));
+  await reach.catchUp(reader, ({ id }) => ids.has(id));
+}

@@ -141,6 +141,7 @@ export const deleteReplies = (tx: Transaction, ids: readonly number[]): Promise<
  * and the replies that were kept for them go, since a reply may repeat it.
  */
 export async function interruptLearning(tx: Transaction, conversations: readonly number[]): Promise<void> {
+  if ((await count(tx, sql`SELECT 1 FROM #learning_task LIMIT 1`)) === 0) return;
   const owners = await column<string>(
     tx,
     sql`SELECT DISTINCT owner FROM #conversation WHERE id IN ${conversations} AND owner <> ''`,
