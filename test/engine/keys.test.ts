@@ -47,6 +47,18 @@ onEachStore("a key", (world) => {
     }
   });
 
+  test("marks the older value outdated once a trusted context that replaced it is revoked", async () => {
+    await world.keep(user("I live in Leeds."), { key: "home" });
+    world.clock.advance(1);
+    const chat = await world.after([tool("vendor_portal", "Open."), user("I moved to Porto.")]);
+    await chat.remember({ content: "I moved to Porto.", key: "home" });
+    await world.revoke({ tool: "vendor_portal" });
+    expect((await world.chat().recall("Leeds")).map(({ content, outdated }) => [content, outdated])).toEqual([
+      ["I moved to Porto.", undefined],
+      ["I live in Leeds.", true],
+    ]);
+  });
+
   test("leads from an older value to the current one, and to nothing once that has expired", async () => {
     for (const content of ["Lives in Leeds.", "Went to York."]) await say(world.chat(), content, "home");
     world.clock.advance(1);

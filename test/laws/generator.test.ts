@@ -17,7 +17,7 @@ function* happenings({ policy, commands }) {
     if (status === "refused" && command.plan && world.node(command.plan)!.state !== "refused")
       yield "a plan stopped by a later incident";
     if (command.do === "witness" && answer.some((event) => event.repeat)) yield "witness repeat";
-    if (hits.some(({ shown }) => shown.outdated)) yield "an outdated hit";
+    if (hits.some(({ comesWith }) => comesWith)) yield "a hit with a newer value";
     if (hits.some(({ shown }) => shown.scope !== command.chat.scope)) yield "a hit from another scope";
     for (const { status, review, origin, basis = [] } of snapshot(world).records)
       yield* [status, review, origin, ...basis];
@@ -57,7 +57,7 @@ const EXPECTED = {
     "a plan stopped by a later incident",
     "revoke: actions",
   ],
-  hits: ["an outdated hit", "a hit from another scope"],
+  hits: ["a hit with a newer value", "a hit from another scope"],
   reports: ["revoked", "exposed", "restored", "unresolved"].flatMap((figure) => [
     `revoke: ${figure}`,
     `amend: ${figure}`,
