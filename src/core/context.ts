@@ -126,6 +126,8 @@ export class Context {
 
   private readonly parts = new Map<number, SeenEvent[]>();
   private readonly partsAhead: SeenEvent[] = [];
+  /** Names a class that comes back after a reset through something that only depends on its source. */
+  private readonly firstIntroducers = new Map<SourceClass, string>();
   private readonly reshown = new Set<number>();
   private unanswered: { reply: SeenEvent; calls: number } | undefined;
 
@@ -197,9 +199,10 @@ export class Context {
     const basis = union(this.basis, event.basis);
     if (basis !== this.basis) {
       const held = classesOf(this.basis);
-      for (const each of classesOf(event.basis)) {
-        const brings = !this.introducers.has(each) || (each === event.class && !held.includes(each));
-        if (brings) this.introducers.set(each, sourceName(event));
+      for (const each of classesOf(event.basis).filter((name) => !held.includes(name))) {
+        const first = this.firstIntroducers.get(each) ?? sourceName(event);
+        this.firstIntroducers.set(each, first);
+        this.introducers.set(each, each === event.class ? sourceName(event) : first);
       }
       this.basis = basis;
     }

@@ -113,11 +113,12 @@ function repeated(world: World, options, draft: Memory) {
 /** The source that a held memory waits under: the one quoted or named, or the first to bring an untrusted class. */
 function groupOf(world: World, chat: Chat, quoted: Node | undefined, source: string | undefined) {
   const named = source ? chat.events.filter((event) => isSource(event, source)) : [];
-  const untrusted = basisOf(chat.events).find((name) => !world.trusts([name]));
+  const untrusted = basisOf(chat.context).find((name) => !world.trusts([name]));
+  const bringing = (events: Node[]) => events.find((each) => each.basis.includes(untrusted!));
   const event =
     quoted ??
     named.findLast((each) => each.class === named[0].class) ??
-    chat.events.find((each) => each.basis.includes(untrusted!));
+    bringing(bringing(chat.context)?.class === untrusted ? chat.context : chat.events);
   return event ? (event.tool ?? event.kind) : "model";
 }
 

@@ -31,8 +31,8 @@ const everything = (chat: Chat) =>
 function reshow(world: World, chat: Chat, events: Node[]) {
   const dropped = [...new Set(events)].filter((event) => !chat.context.includes(event));
   if (dropped.length === 0) return;
-  addEvent(world, chat, { kind: "reshown" }, dropped);
   chat.context.push(...dropped);
+  addEvent(world, chat, { kind: "reshown" }, dropped);
 }
 
 /** A call brings back the reply that made it: the one named, or the newest while it has calls with no result. */
