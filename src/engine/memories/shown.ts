@@ -5,7 +5,7 @@ import { requote } from "../../core/text/quote.js";
 import { wideningFor } from "../../core/widening.js";
 import type { Reader } from "../../store/database.js";
 import type { FullMemory } from "../../store/queries/memories.js";
-import { type EventQuote, readWithdrawnQuotes } from "../../store/queries/quotes.js";
+import { type EventQuote, readQuotedTwice, readWithdrawnQuotes } from "../../store/queries/quotes.js";
 import type { Rules } from "../../store/queries/rules.js";
 
 // Law 10. Whatever hands a memory's text to a model or a mirror, or lets it vouch for an argument, goes through here.
@@ -21,7 +21,7 @@ export async function readOtherQuotes(
   events: readonly number[],
   whole: readonly number[] = [],
 ): Promise<Map<number, OtherQuote[]>> {
-  const rows = await readWithdrawnQuotes(reader, [...new Set(events)], whole);
+  const rows = await readWithdrawnQuotes(reader, await readQuotedTwice(reader, [...new Set(events)]), whole);
   const quotes = rows.flatMap((row) =>
     excerptsOf(row).map((excerpt) => ({ ...row, excerpt, withdrawn: row.withdrawn === 1, trusted: row.trusted === 1 })),
   );

@@ -22,6 +22,12 @@ export interface EventQuote {
   trusted: number;
 }
 
+/** Those of the events that several records depend on. A lone quote has no neighbour, which is cheap to find out. */
+export const readQuotedTwice = (reader: Reader, events: readonly number[]): Promise<number[]> =>
+  inBatches(events, (batch) =>
+    column(reader, sql`SELECT parent FROM #edge WHERE parent IN ${batch} GROUP BY parent HAVING COUNT(*) > 1`),
+  );
+
 /** The withdrawn quotes and learnt facts of these events, and all the quotes of those that are also among `whole`. */
 export const readWithdrawnQuotes = (
   reader: Reader,
