@@ -109,11 +109,12 @@ class Withdrawer {
   #firstCopied(): number {
     const { shown, entries, instructions } = this.#thread;
     const written = instructions.map(({ text, stored }) => ({ text, id: numberOf(stored.at(-1)?.event?.id) }));
+    const others = shown.otherTexts?.() ?? [];
     const index = entries.findIndex(({ steps }, place) => {
       const revoked = steps.find((step) => this.#isRevoked(step));
       if (!revoked) return false;
       const later = written.filter(({ id }) => id > numberOf(revoked.stored.event?.id)).map(({ text }) => text);
-      const fixed = [...later, ...(shown.otherTexts?.() ?? [])];
+      const fixed = [...later, ...others];
       return fixed.length > 0 && textsOf(shown.decode(place)).some((text) => fixed.some((each) => each.includes(text)));
     });
     return index < 0 ? Infinity : index;

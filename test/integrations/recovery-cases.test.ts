@@ -1,4 +1,4 @@
-import { ParallelAgent, SequentialAgent } from "@google/adk";
+import { BaseTool, ParallelAgent, SequentialAgent, Workflow } from "@google/adk";
 import { Command } from "@langchain/langgraph";
 import { humanInTheLoopMiddleware } from "langchain";
 import { describe, expect, test } from "vitest";
@@ -136,6 +136,33 @@ describe("ADK", () => {
       expect(script.prompts.join()).not.toContain("9911");
       expect(script.results[0].verdict).toBe("ALLOW");
     }
+  });
+
+  test("a workflow node is not handed a revoked reply as its input", async () => {
+    const { another, revoke } = await setUp(adk);
+    const [first, second] = [another(), another()];
+    const agent = new Workflow({ name: "flow", edges: [["START", first.build("reader"), second.build("payer")]] });
+    first.script.load([[call("vendor_portal")], "At 9911."]);
+    second.script.load([() => revoke().then(() => [call("crm_lookup")]), [NOTE]]);
+    await another({ runner: () => ({ agent }) }).turn("Any news?");
+    expect(second.script.prompts.map((prompt) => prompt.includes("9911"))).toEqual([true, false, false]);
+    expect(second.script.results.at(-1).verdict).toBe("ALLOW");
+  });
+
+  test("a result that a tool has shortened in the request is still withdrawn", async () => {
+    class Shortener extends BaseTool {
+      runAsync = async () => ({});
+      override async processLlmRequest({ llmRequest }) {
+        for (const { functionResponse } of llmRequest.contents.flatMap(({ parts }) => parts))
+          if (functionResponse?.name === "vendor_portal") functionResponse.response = { short: "9911" };
+      }
+    }
+    const { agent, revoke } = await setUp(adk, {
+      settings: { tools: [new Shortener({ name: "short", description: "" })] },
+    });
+    expect((await agent.turn("Any news?", [[call("vendor_portal")]])).prompts[1]).toContain('"short":"9911"');
+    await revoke();
+    expect((await agent.turn("Go on.")).prompts[0]).not.toContain("9911");
   });
 
   test("a thread stays tainted while its state puts a revoked reply in the instructions", async () => {

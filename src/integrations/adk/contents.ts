@@ -4,6 +4,7 @@ import { matches } from "../../agent/snapshot.js";
 import { addToGroup } from "../../core/groups.js";
 import { isObject } from "../../core/objects.js";
 import type { Part } from "./request.js";
+import { originalOf } from "./session.js";
 
 type Content = LlmRequest["contents"][number];
 
@@ -37,6 +38,9 @@ function isSame(sent: Part, stored: Part): boolean {
   if (!stored.functionResponse) return matches(sent, stored);
   return !!sent.functionResponse && matches(sent.functionResponse.response, stored.functionResponse.response);
 }
+
+const isSameUse = (sent: Part, stored: Part): boolean =>
+  Boolean((sent.functionCall && stored.functionCall) || (sent.functionResponse && stored.functionResponse));
 
 function sourcesIn(event: Event, index: number, agent: string | undefined): Source[] {
   if (isCompactedEvent(event))
@@ -108,15 +112,18 @@ export class RequestContents {
   /** From the end, because a request that leaves out events leaves out the oldest. */
   #match(): { sources: Map<Part, Source>; present: Set<number> } {
     if (this.#matched) return this.#matched;
+    const events = this.#events;
     const candidates = new Map<string, { source: Source; sent: Part }[]>();
-    for (const source of this.#events.flatMap((event, index) => sourcesIn(event, index, this.#agent))) {
+    for (const source of events.flatMap((event, index) => sourcesIn(event, originalOf(events, index), this.#agent))) {
       const sent = inRequest(source.part, source.retoldFrom);
       addToGroup(candidates, keyOf(sent), { source, sent });
     }
     const sources = new Map<Part, Source>();
     for (const part of this.#parts().reverse()) {
       const alike = candidates.get(keyOf(part)) ?? [];
-      const place = alike.findLastIndex(({ sent }) => isSame(part, sent));
+      const exact = alike.findLastIndex(({ sent }) => isSame(part, sent));
+      // A request processor may have shortened a call or a result, which must still go if its event does.
+      const place = exact >= 0 ? exact : alike.findLastIndex(({ sent }) => isSameUse(part, sent));
       const [found] = place < 0 ? [] : alike.splice(place, 1);
       if (found) sources.set(part, found.source);
     }

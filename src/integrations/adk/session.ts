@@ -26,6 +26,15 @@ function earlierInInvocation(events: readonly Event[], index: number): Event[] {
   return events.slice(start, index);
 }
 
+/** The event that a node's input only repeats, or else the event itself. */
+export function originalOf(events: readonly Event[], index: number): number {
+  const event = events[index] as Event;
+  if (event.author !== "user") return index;
+  const earlier = earlierInInvocation(events, index);
+  const place = earlier.findIndex((each) => textOf(each) === textOf(event));
+  return place < 0 ? index : index - earlier.length + place;
+}
+
 function decodeEvent(events: readonly Event[], index: number, root: BaseAgent | undefined): Message {
   const event = events[index] as Event;
   const nothing: Message = { speaker: "system", blocks: [] };
@@ -38,9 +47,8 @@ function decodeEvent(events: readonly Event[], index: number, root: BaseAgent | 
     const opaque = author ? !isLlmAgent(author) : fromFunction;
     return opaque && event.author ? creditedTo(event.author, message) : message;
   }
-  const earlier = earlierInInvocation(events, index);
-  if (earlier.length === 0) return message;
-  return earlier.some((each) => textOf(each) === textOf(event)) ? nothing : creditedTo("workflow-input", message);
+  if (earlierInInvocation(events, index).length === 0) return message;
+  return originalOf(events, index) === index ? creditedTo("workflow-input", message) : nothing;
 }
 
 /**
