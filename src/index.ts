@@ -27,6 +27,7 @@ export type {
   Witnessed,
 } from "./api/conversation.js";
 export type { Actions, Conversation, Custody, User } from "./api/custody.js";
+export type { Embedder, EmbeddingProgress, EmbeddingStatus, EmbedOptions } from "./api/embeddings.js";
 export type {
   EraseInput,
   ErasureReceipt,
@@ -44,7 +45,7 @@ export type {
   LearningStatus,
   Learnt,
 } from "./api/learning.js";
-export type { Hit, LineageNode, MemoryRecord, Page, RecallOptions, Why } from "./api/memories.js";
+export type { Hit, LineageNode, Matched, MemoryRecord, Page, RecallOptions, Why } from "./api/memories.js";
 export type { RememberOptions, Where } from "./api/metadata.js";
 export type { Mirror, MirrorStatus, OutsideCopies } from "./api/mirrors.js";
 export type {

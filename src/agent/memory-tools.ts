@@ -21,7 +21,18 @@ const RECALL_BUDGET = 16_000;
 /** Some providers refuse an empty tool result. */
 export const NO_MEMORIES = "<recalled-memories>\n</recalled-memories>";
 
-const recallInput = z.object({ query, limit: z.int().min(1).max(50).nullish() });
+/** A model that must fill every field gives an empty one for "none". */
+const optionalTime = z
+  .string()
+  .max(100)
+  .nullish()
+  .transform((text) => text?.trim() || undefined);
+const recallInput = z.object({
+  query,
+  limit: z.int().min(1).max(50).nullish(),
+  since: optionalTime,
+  until: optionalTime,
+});
 
 /** Plain types only, because Gemini refuses unions with null and properties with no type. */
 const field = (name: keyof typeof proposal.shape): object => ({
@@ -74,14 +85,20 @@ export const recallTool: MemoryTool<string> = {
   inputSchema: {
     type: "object",
     properties: {
-      query: { type: "string", description: "A few words that the memory would contain." },
+      query: { type: "string", description: "What to look for. Leave it empty to list a stretch of time." },
       limit: { type: "integer", description: "The most memories to return, from 1 to 50. Default: 10." },
+      since: {
+        type: "string",
+        description: "Only memories from this time on: a date such as 2026-08-14, or a span back such as 7d.",
+      },
+      until: { type: "string", description: "Only memories from before this time, in the same forms." },
     },
     required: ["query"],
   },
   async run(chat: Conversation, input: unknown): Promise<string> {
-    const { query, limit } = decode(recallInput, input, "recall");
-    return renderHits(await chat.recall(query, { limit: limit ?? undefined, budget: RECALL_BUDGET })) || NO_MEMORIES;
+    const { query, limit, since, until } = decode(recallInput, input, "recall");
+    const hits = await chat.recall(query, { limit: limit ?? undefined, since, until, budget: RECALL_BUDGET });
+    return renderHits(hits) || NO_MEMORIES;
   },
 };
 

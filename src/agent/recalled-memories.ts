@@ -1,5 +1,6 @@
 import type { Conversation } from "../api/custody.js";
 import type { Hit } from "../api/memories.js";
+import { withPassage } from "../core/text/passage.js";
 import { isOurRendering } from "../core/text/recalled-block.js";
 import { renderHit, renderLines } from "../sdk/render.js";
 import { decodeJson, fieldsOf, stringOf } from "../transcripts/values.js";
@@ -97,11 +98,15 @@ export class RecalledMemories {
   }
 
   #currentLine(line: string, shown: Set<string>): string | undefined {
-    const { id, content, outdated } = fieldsOf(decodeJson(line));
-    const hit = this.#others.get(stringOf(id) ?? "");
-    if (!hit) return undefined;
-    if (shown.has(hit.id)) return JSON.stringify({ id, shown: "earlier in this conversation" });
-    shown.add(hit.id);
+    const { id, content, outdated, passage } = fieldsOf(decodeJson(line));
+    const whole = this.#others.get(stringOf(id) ?? "");
+    if (!whole) return undefined;
+    const { start, end } = fieldsOf(passage);
+    const hit = typeof start === "number" && typeof end === "number" ? withPassage(whole, [start, end]) : whole;
+    // Another recall may well want another passage.
+    const part = hit.passage ? `${hit.id} ${start} ${end}` : hit.id;
+    if (shown.has(part)) return JSON.stringify({ id, shown: "earlier in this conversation" });
+    shown.add(part);
     // An erasure or a revocation may have cut words out of it since.
     return hit.content === content ? line : renderHit({ ...hit, outdated: outdated === true || undefined });
   }

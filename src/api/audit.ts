@@ -2,6 +2,7 @@ import * as z from "zod";
 import { paging, scope, time } from "../core/fields.js";
 import { status } from "./common.js";
 import { named } from "./define.js";
+import { embeddingStatus } from "./embeddings.js";
 import { learningStatus, learnt } from "./learning.js";
 import { mirrorStatus } from "./mirrors.js";
 
@@ -107,6 +108,8 @@ export const storeStatus = named("StoreStatus", () =>
     actions: z.strictObject({ applying: z.int(), unknown: z.int() }),
     mirrors: z.array(mirrorStatus),
     learning: learningStatus,
+    /** Null if the store has never had an embedder. */
+    embeddings: embeddingStatus.nullable(),
     unresolved: z.int(),
     standingIncidents: z.int(),
     lastSweep: z.string().nullable(),
@@ -122,6 +125,8 @@ export const swept = named("Swept", () =>
     expired: z.strictObject({ evidence: z.int(), quarantine: z.int(), grants: z.int(), tokens: z.int() }),
     checkpoint,
     mirrors: z.array(mirrorStatus),
+    /** Present if there is an embedder. `embedded` counts the memories that got their vectors. */
+    embeddings: embeddingStatus.unwrap().extend({ embedded: z.int() }).optional(),
     /** Present if there is a learner. */
     learnt: learnt.optional(),
     /** What it could not finish, and why. */

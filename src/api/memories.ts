@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { hyphenated, name, paging, printable, scope, scopePattern } from "../core/fields.js";
+import { hyphenated, name, paging, printable, scope, scopePattern, time } from "../core/fields.js";
 import { LIMITS } from "../core/limits.js";
 import { STATUSES } from "../core/vocabulary.js";
 import { hold, nodeKind, origin, rule, status, verdict } from "./common.js";
@@ -13,7 +13,10 @@ export const query = z.string().max(LIMITS.queryLength);
 export const recallOptions = z.strictObject({
   /** Default: 10. */
   limit: z.int().min(1).max(LIMITS.hitsPerRecall).optional(),
-  /** The most characters of content to return. A hit that does not fit is left out, and is not witnessed. */
+  /**
+   * The most characters of content to return. Of a long memory that does not fit, the matching passage is given.
+   * Any other hit that does not fit is left out, and is not witnessed.
+   */
   budget: z.int().min(1).optional(),
   /** From other scopes take only quotes, because own words spread lineage. */
   quotesOnlyElsewhere: z.boolean().optional(),
@@ -23,6 +26,14 @@ export const recallOptions = z.strictObject({
   keyPrefix: printable(LIMITS.keyLength).overwrite(hyphenated).toLowerCase().optional(),
   /** Only memories with this metadata, such as `{ category: "travel" }`. It applies before `limit`. */
   where: where.optional(),
+  /** Only memories from this time on. With this, `until` or `where`, a blank query gives the newest first. */
+  since: time.optional(),
+  /** Only memories from before this time. */
+  until: time.optional(),
+  /** Adds superseded and expired memories, each with its `status`. */
+  history: z.boolean().optional(),
+  /** Adds `scores` to each hit's `matched`. */
+  explain: z.boolean().optional(),
 });
 export type RecallOptions = z.input<typeof recallOptions>;
 
@@ -41,6 +52,32 @@ export const viewpoint = z.strictObject({
   user: name.optional(),
 });
 export type Viewpoint = z.input<typeof viewpoint>;
+
+export const matched = named("Matched", () =>
+  z.strictObject({
+    /**
+     * `older-value`: it replaced a memory that matched. `same-key`: another value under its key matched.
+     * `time`: it is from the time that the query names. `filter`: the query was blank.
+     */
+    by: z.array(z.enum(["words", "meaning", "time", "older-value", "same-key", "filter", "standing", "mirror"])),
+    /** The query's words that it has. */
+    words: z.array(z.string()),
+    /** With `explain`. They compare the hits of one recall, and no others. */
+    scores: z
+      .strictObject({
+        words: z.number(),
+        meaning: z.number(),
+        /** What the matches near it in its conversation add. */
+        context: z.number(),
+        total: z.number(),
+        /** The cosine of its vector and the query's. */
+        similarity: z.number().optional(),
+      })
+      .optional(),
+  }),
+);
+/** Why a memory was recalled. */
+export type Matched = z.output<typeof matched>;
 
 export const hit = named("Hit", () =>
   z.strictObject({
@@ -68,6 +105,12 @@ export const hit = named("Hit", () =>
     metadata: metadata.optional(),
     /** A newer value for the same key comes before this one. */
     outdated: z.literal(true).optional(),
+    /** Only with `history`, for a memory that is not live. */
+    status: z.enum(["superseded", "expired"]).optional(),
+    /** `content` is only this part of the memory's text. */
+    passage: z.strictObject({ start: z.int(), end: z.int() }).optional(),
+    /** Present in the answer of a recall. */
+    matched: matched.optional(),
   }),
 );
 /** A memory as a model is shown it. */
@@ -92,7 +135,7 @@ export type Recalled = z.output<typeof recalled>;
 export const memoryRecord = named("MemoryRecord", () =>
   hit
     .unwrap()
-    .omit({ outdated: true })
+    .omit({ outdated: true, passage: true, matched: true })
     .extend({
       status,
       /** The source that it is grouped under in review: the one quoted, or the one that made its basis untrusted. */

@@ -23,6 +23,8 @@ export type ErrorCode =
   | "ledger-mismatch"
   /** A learner threw, hung, or gave an answer that could not be used. Only `onError` hears of it. */
   | "learner-failed"
+  /** The same for an embedder. Recall then goes by words. */
+  | "embedder-failed"
   | "closed";
 
 /** Every failure that a caller can act on. Branch on `code`, never on the message. */

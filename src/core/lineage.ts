@@ -19,6 +19,8 @@ export type Mark =
   | "unverified"
   /** On a turn's recalled block, for each memory that it showed as outdated. */
   | `outdated:${number}`
+  /** On such a block, for each memory of which it showed a passage: its id, and where that starts and ends. */
+  | `passage:${number}:${number}:${number}`
   /** On a file that the user sent. */
   | "attached"
   /** On text that came in a user's message. The next event without this mark stands for the whole message. */

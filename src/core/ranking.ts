@@ -1,4 +1,5 @@
 import { addToGroup } from "./groups.js";
+import { searchTerms } from "./text/terms.js";
 
 const DIGITS = Buffer.from("0123456789abcdefghijklmnopqrstuv");
 const CODE_WIDTH = 8;
@@ -33,6 +34,12 @@ export function encodeTerms(terms: readonly string[]): string {
   return out.toString("latin1", 0, at);
 }
 
+/** What a memory with this content and key is found by. */
+export const termsOf = (content: string, key: string | null | undefined): string =>
+  encodeTerms(searchTerms(key ? `${content}\n${key}` : content));
+
+export const termCount = (encoded: string): number => encoded.length / CODE_WIDTH;
+
 /** Each scope and owner has its own tokens, so a search never walks through another's records. */
 export const partitionCode = (scope: string, owner: string): string => encodeTerms([`${scope}\n${owner}`]).slice(0, 5);
 
@@ -40,9 +47,6 @@ export const partitionCode = (scope: string, owner: string): string => encodeTer
 export const indexTokens = (encoded: string, partition: string): string =>
   // V8 would keep the result of `replaceAll` as a tree of pieces, many times its size.
   encoded.split(" ").join(`${partition} `);
-
-export const rarity = (matches: number, total: number): number =>
-  Math.log(1 + (Math.max(total, matches) - matches + 0.5) / (matches + 0.5));
 
 /** Record ids in order of the summed rarity of the terms that they hold, the newest first among equals. */
 export function* roughOrder(postings: readonly (readonly number[])[], weights: readonly number[]): Generator<number> {
@@ -62,45 +66,4 @@ export function* roughOrder(postings: readonly (readonly number[])[], weights: r
     addToGroup(tiers, score, id);
   }
   for (const score of [...tiers.keys()].sort((a, b) => b - a)) yield* tiers.get(score) as number[];
-}
-
-export interface Candidate {
-  id: number;
-  conv: number;
-  /** Its position among the memories of its conversation. */
-  seq: number;
-  terms: string;
-}
-
-const SATURATION = 1.2;
-const LENGTH_BIAS = 0.75;
-const NEIGHBOUR_SHARE = 0.3;
-
-function occurrences(text: string, code: string): number {
-  let count = 0;
-  for (let at = text.indexOf(code); at >= 0; at = text.indexOf(code, at + CODE_WIDTH)) count++;
-  return count;
-}
-
-/** BM25, plus a share of the scores of each record's neighbours, since an answer tends to follow its question. */
-export function rank<T extends Candidate>(
-  candidates: readonly T[],
-  wanted: readonly string[],
-  weights: readonly number[],
-): T[] {
-  const average = candidates.reduce((sum, each) => sum + each.terms.length, 0) / candidates.length;
-  const own = new Map<string, number>();
-  for (const { conv, seq, terms } of candidates) {
-    const damping = SATURATION * (1 - LENGTH_BIAS + (LENGTH_BIAS * terms.length) / average);
-    const score = wanted.reduce((sum, code, term) => {
-      const count = occurrences(terms, code);
-      return sum + ((weights[term] as number) * count) / (count + damping);
-    }, 0);
-    own.set(`${conv}:${seq}`, score);
-  }
-  const scoreAt = ({ conv, seq }: T, offset: number): number => own.get(`${conv}:${seq + offset}`) ?? 0;
-  return candidates
-    .map((each) => ({ each, score: scoreAt(each, 0) + NEIGHBOUR_SHARE * (scoreAt(each, -1) + scoreAt(each, 1)) }))
-    .sort((a, b) => b.score - a.score || b.each.id - a.each.id)
-    .map(({ each }) => each);
 }

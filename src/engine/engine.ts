@@ -11,6 +11,7 @@ import type { Session } from "../store/session.js";
 import { Store } from "../store/store.js";
 import { CheckpointSigner } from "./checkpoints/checkpoint-signer.js";
 import { currentSigner, findSigners, putKeyChain, readKeyChain, rotateIfAsked } from "./checkpoints/keys.js";
+import { AttachedEmbedder } from "./embeddings/attached-embedder.js";
 import { HANDLERS } from "./handlers.js";
 import { locate } from "./location.js";
 import { upgradeIfOld } from "./maintenance/upgrade.js";
@@ -25,6 +26,8 @@ export interface Engine {
   /** The calls of one caller. Without one, those of the handle's own actor, in every scope. */
   as(caller?: Caller): Call;
   authenticate(secret: string): Promise<TokenView | undefined>;
+  /** Makes sweeps stop waiting for the embedder's backlog, so that whoever waits for them can go on to close. */
+  windDown(): void;
   close(): Promise<void>;
 }
 
@@ -69,7 +72,12 @@ const SIGNED_AT_ONCE: readonly CallEffect[] = ["changes-trust", "erases-text", "
 const isSignedAtOnce = (name: CallName, request: object): boolean =>
   CALLS[name].effects.some((effect) => SIGNED_AT_ONCE.includes(effect)) && !("preview" in request && request.preview);
 
-function engineOver(own: Session, checkpoints: CheckpointSigner, upkeep: Upkeep): Engine {
+function engineOver(
+  own: Session,
+  checkpoints: CheckpointSigner,
+  upkeep: Upkeep,
+  embeddings?: AttachedEmbedder,
+): Engine {
   const { store } = own;
   let inFlight = 0;
   let onIdle = (): void => {};
@@ -86,7 +94,9 @@ function engineOver(own: Session, checkpoints: CheckpointSigner, upkeep: Upkeep)
   }
 
   async function close(): Promise<void> {
+    embeddings?.windDown();
     if (inFlight > 0) await new Promise<void>((resolve) => (onIdle = resolve));
+    await embeddings?.close();
     await upkeep.stop();
     await store.idle();
     await store.database.close();
@@ -94,16 +104,18 @@ function engineOver(own: Session, checkpoints: CheckpointSigner, upkeep: Upkeep)
 
   return {
     as(caller = own.caller): Call {
-      const session = { store, caller };
+      const session = { store, caller, embeddings };
       return <Name extends CallName>(name: Name, input: unknown) =>
         tracked(async () => {
           const request = decode(CALLS[name].input, input, name) as Request<Name>;
           const result = await HANDLERS[name](session, request, checkpoints);
+          embeddings?.after(CALLS[name].effects);
           if (isSignedAtOnce(name, request)) await upkeep.signNow();
           return result;
         });
     },
     authenticate: (secret) => tracked(() => authenticate(store, secret)),
+    windDown: () => embeddings?.windDown(),
     close: () => (closing ??= close()),
   };
 }
@@ -136,7 +148,9 @@ export async function openEngine(options: StoreOptions = {}): Promise<Engine> {
     else await startWriting(session, checkpoints, policy);
     // A new policy or key is a change of trust.
     if (upkeep.unsigned) await upkeep.signNow();
-    return engineOver(session, checkpoints, upkeep);
+    const { embedder, onEmbedding: onProgress } = options;
+    const embeddings = embedder && new AttachedEmbedder(store, embedder, { readOnly, onProgress });
+    return engineOver(session, checkpoints, upkeep, embeddings);
   } catch (error) {
     await upkeep?.stop();
     await database.close();

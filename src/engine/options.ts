@@ -1,4 +1,5 @@
 import * as z from "zod";
+import type { Embedder, EmbeddingProgress } from "../api/embeddings.js";
 import type { LearnerOptions } from "../api/learning.js";
 import type { MirrorOptions } from "../api/mirrors.js";
 import type { ActionOptions } from "../api/operations.js";
@@ -6,6 +7,7 @@ import type { PostgresPool } from "../api/postgres.js";
 import { name } from "../core/fields.js";
 import type { PolicyDocument } from "../core/policy-schema.js";
 import type { UpgradeProgress } from "../store/migrations/upgrade.js";
+import { isEmbedder } from "./embeddings/checked-embedder.js";
 
 export type { UpgradeProgress };
 
@@ -30,6 +32,10 @@ export interface StoreOptions extends ActionOptions, LearnerOptions, MirrorOptio
   lockTimeout?: number;
   /** Hears how far the upgrade of a store that an older release wrote has come. */
   onUpgrade?: (progress: UpgradeProgress) => void;
+  /** Makes recall go by meaning as well as by words. */
+  embedder?: Embedder;
+  /** Hears how far the embedder has come with a backlog, as after a change of model. */
+  onEmbedding?: (progress: EmbeddingProgress) => void;
   /** Epoch milliseconds. For tests and simulations. */
   clock?: () => number;
   /** Hears of failures in the background, such as a checkpoint that could not be written. Default: a process warning. */
@@ -59,6 +65,14 @@ export const storeOptions = z.strictObject({
   host: z.unknown().optional(),
   mirrors: z.unknown().optional(),
   learner: z.unknown().optional(),
+  embedder: z
+    .custom(
+      isEmbedder,
+      "must have a name and the method embed, and any timeout must be from 1 ms to two minutes, and any minSimilarity from -1 to 1. " +
+        'Pass localEmbedder() from "agent-custody/embeddings", or modelEmbedder(model) from "agent-custody/ai-sdk"',
+    )
+    .optional(),
+  onEmbedding: callback,
   clock: callback,
   onError: callback,
   onUpgrade: callback,

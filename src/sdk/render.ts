@@ -9,21 +9,13 @@ const PREAMBLE =
 const escaped = (json: string): string =>
   json.replace(/[<\u0085\u2028\u2029]/g, (found) => `\\u${found.charCodeAt(0).toString(16).padStart(4, "0")}`);
 
-export function renderHit({
-  id,
-  at,
-  undated,
-  source,
-  origin,
-  authority,
-  key,
-  outdated,
-  expires,
-  content,
-}: Hit): string {
+export function renderHit(hit: Hit): string {
+  const { id, at, undated, source, origin, authority, key, status, outdated, expires, passage, content } = hit;
   const form = isQuote(origin) ? "quote" : "own words";
   const date = undated ? undefined : at.slice(0, 10);
-  return escaped(JSON.stringify({ id, date, source, form, authority, key, outdated, expires, content }));
+  return escaped(
+    JSON.stringify({ id, date, source, form, authority, key, status, outdated, expires, passage, content }),
+  );
 }
 
 export const renderLines = (lines: readonly string[]): string =>

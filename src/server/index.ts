@@ -81,6 +81,7 @@ export async function startServer(options: ServerOptions = {}): Promise<Server> 
   let closing: Promise<void> | undefined;
 
   async function close(): Promise<void> {
+    engine.windDown();
     await Promise.all([drain(app), stopSweeping?.(), stopLearning?.(), learner.close()]);
     await engine.close();
   }

@@ -19,6 +19,7 @@ function gaugesOf(store: StoreStatus | undefined): Registry {
   gauge("custody_review_oldest_seconds", "Age of the oldest item that waits for review.", queue.ageSeconds ?? 0);
   gauge("custody_learning_pending", "Messages that wait for a learner.", store.learning.pending);
   gauge("custody_learning_missed", "Messages that were never learnt from.", store.learning.missed);
+  gauge("custody_embeddings_pending", "Live memories that wait for a vector.", store.embeddings?.pending ?? 0);
   gauge("custody_incidents_standing", "Incidents that have not been lifted.", store.standingIncidents);
   gauge("custody_ledger_entries", "Entries in the ledger.", ledger.entries);
   gauge("custody_ledger_unsigned_entries", "Entries after the newest checkpoint.", ledger.unsigned);

@@ -21,6 +21,7 @@ export const STATUS_OF: Record<ErrorCode, number> = {
   "store-version": 500,
   "outcome-unknown": 500,
   "learner-failed": 500,
+  "embedder-failed": 500,
   busy: 503,
   closed: 503,
   "store-unavailable": 503,

@@ -56,6 +56,8 @@ export interface Dialect {
   renameTable(from: string, to: string): string[];
   /** Keeps readers out of these tables, where one could otherwise deadlock with a later change of them. */
   lockTables(names: readonly string[]): string[];
+  /** Takes every document out of the search index. */
+  readonly emptySearchIndex: string;
   /** An expression that fails when it is evaluated, with this text in its error. */
   failure(message: string): string;
 }

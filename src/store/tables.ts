@@ -3,6 +3,7 @@ import type { Hold, NodeKind, Origin, Rule, SourceClass } from "../core/vocabula
 import { int, maybe, type RowOf, replacing, type Table, table, text } from "./columns.js";
 import { hiding, learningLease, learningTask } from "./learning-tables.js";
 import { copy, mirror } from "./mirror-tables.js";
+import { embedder, vector } from "./vector-tables.js";
 
 /** A change to a table needs a step in the newest `migrations/format-N.ts`. */
 export const FORMAT_VERSION = 2;
@@ -309,5 +310,5 @@ export type TallyRow = RowOf<typeof tally>;
 export const TABLES: readonly Table[] = [
   ...[meta, head, ledger, subtree, record, setting, conversation, opening, node, edge, evidence],
   ...[memory, memoryText, unindexing, plan, refusal, revocation, taint, partitionSize, tally, mirror, copy],
-  ...[hiding, learningTask, learningLease],
+  ...[hiding, learningTask, learningLease, embedder, vector],
 ];

@@ -30,7 +30,8 @@ describe.each(STORES)("a turn's block, on %s", (kind) => {
     const second = await turn("That beagle again.");
     expect(contents(second)).toEqual(["My beagle hates baths."]);
     expect(await turn("The beagle, once more.")).toEqual([]);
-    expect(await blocks()).toEqual([first, second]);
+    const asShown = (hits) => hits.map(({ matched: _matched, ...hit }) => hit);
+    expect(await blocks()).toEqual([asShown(first), asShown(second)]);
   });
 
   test("holds the standing memories whatever the query, once, and within a budget of their own", async () => {

@@ -117,6 +117,7 @@ onEachStore("recall", (world) => {
         basis: ["application"],
         at: "2026-07-04T00:00:00.000Z",
         scope: world.scope,
+        matched: { by: ["words"], words: ["acme"] },
       },
     ]);
   });

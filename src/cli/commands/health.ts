@@ -7,6 +7,7 @@ import type { MirrorStatus } from "../../api/mirrors.js";
 import { hasCode, messageOf } from "../../core/errors.js";
 import { DAY, parseSpan } from "../../core/time.js";
 import { addCommand, type Common } from "../command.js";
+import { type EmbedderFlags, embeddingLine, embeddingPrinter, preparedEmbedder, withEmbedder } from "../embedder.js";
 import { count, facts, figure, nextSteps, percent, section, show, table, warnings, when } from "../format.js";
 import { type LearnerFlags, learntLine, loadLearner, withLearner } from "../learner.js";
 import { interruption, own, TIME } from "../options.js";
@@ -63,6 +64,7 @@ function statusLines(flags: Common, status: StoreStatus): string[] {
       ["Observed", observed > 0 && `${count(observed, "write")} kept that enforcement would have refused`],
       ["Review", queue.waiting > 0 ? waiting : "nothing waiting"],
       ["Learning", learning.learnt + learning.pending + learning.missed > 0 && learningLine(learning)],
+      ["Embedder", status.embeddings !== null && embeddingLine(status.embeddings)],
       ["Incidents", `${figure(standingIncidents)} standing`],
       [
         "Actions",
@@ -90,20 +92,36 @@ async function status(flags: Common & StatusInput): Promise<void> {
   await show(flags, found, () => statusLines(flags, found));
 }
 
-const sweptLines = ({ incidents, expired, learnt, mirrors, warnings: unfinished }: Swept): string[] => [
+const sweptLines = ({ incidents, expired, learnt, embeddings, mirrors, warnings: unfinished }: Swept): string[] => [
   `${when(new Date().toISOString())}  Swept and signed. Expired: ${tally(expired)}. Incidents opened: ${incidents.join(" ") || "none"}.`,
   ...(learnt ? [`Learnt ${learntLine(learnt)}.`] : []),
+  ...(embeddings
+    ? [`Embedded ${count(embeddings.embedded, "memory", "memories")}: ${embeddingLine(embeddings)}.`]
+    : []),
   ...mirrors.map(mirrorLine),
   ...warnings(unfinished),
 ];
 
-async function sweep(flags: Common & LearnerFlags & { every?: number; mirrors?: string }): Promise<void> {
+const isStillEmbedding = ({ embeddings, warnings: unfinished }: Swept): boolean =>
+  embeddings !== undefined && unfinished.length === 0 && embeddings.pending > 0 && embeddings.embedded > 0;
+
+async function sweep(
+  flags: Common & EmbedderFlags & LearnerFlags & { every?: number; mirrors?: string },
+): Promise<void> {
   const run = async (custody: Custody): Promise<void> => {
-    const once = async (): Promise<void> => show(flags, await custody.sweep(), sweptLines);
-    if (flags.every === undefined) return once();
+    const once = async (): Promise<Swept> => {
+      const swept = await custody.sweep();
+      await show(flags, swept, sweptLines);
+      return swept;
+    };
+    if (flags.every === undefined) {
+      // One sweep waits only a few minutes for the embedder.
+      while (isStillEmbedding(await once()));
+      return;
+    }
     const signal = interruption();
-    // A learner's backlog would otherwise keep this sweep going.
-    if (flags.learner) signal.addEventListener("abort", () => void custody.close().catch(() => {}));
+    // The backlog of a learner or an embedder would otherwise keep this sweep going.
+    if (flags.learner || flags.embedder) signal.addEventListener("abort", () => void custody.close().catch(() => {}));
     while (!signal.aborted) {
       await once().catch((error: unknown) => {
         if (signal.aborted && hasCode(error, "closed")) return;
@@ -118,10 +136,12 @@ async function sweep(flags: Common & LearnerFlags & { every?: number; mirrors?: 
     await changing(flags, run, {
       mirrors: await loadMirrors(flags.mirrors),
       learner: await loadLearner(flags),
+      embedder: await preparedEmbedder(flags),
+      onEmbedding: embeddingPrinter(),
       onError,
     });
   } finally {
-    if (flags.mirrors || flags.learner) exitOnceWritten();
+    if (flags.mirrors || flags.learner || flags.embedder) exitOnceWritten();
   }
 }
 
@@ -136,7 +156,9 @@ export function register(program: Command): void {
     .option("--scope <scope>", "only this scope and those below it")
     .option("--since <time>", `count decisions from this day on: ${TIME}`)
     .action(status);
-  withLearner(addCommand(program, "sweep", "Open due incidents, expire what is old, and sign a checkpoint"))
+  withEmbedder(
+    withLearner(addCommand(program, "sweep", "Open due incidents, expire what is old, and sign a checkpoint")),
+  )
     .option("--every <span>", "keep sweeping at this interval, such as 5m", interval)
     .option(...MIRRORS_OPTION)
     .action(sweep);

@@ -10,6 +10,7 @@ import { CustodyError, messageOf } from "../../core/errors.js";
 import { parseSpan } from "../../core/time.js";
 import type { Party } from "../../mcp/conversation-binding.js";
 import { addCommand, type Common, withStore } from "../command.js";
+import { type EmbedderFlags, embeddingPrinter, loadEmbedder, withEmbedder } from "../embedder.js";
 import { type LearnerFlags, loadLearner, withLearner } from "../learner.js";
 import { interruption, repeated } from "../options.js";
 import { installedPolicy, optionsToCreate } from "../stores.js";
@@ -19,7 +20,7 @@ interface Flags extends Common, Partial<Party> {
   url?: string;
 }
 
-interface McpFlags extends Flags, LearnerFlags {
+interface McpFlags extends Flags, EmbedderFlags, LearnerFlags {
   conversation?: string;
   idle?: number;
   hooked?: boolean;
@@ -85,6 +86,10 @@ async function mcp(flags: McpFlags): Promise<void> {
   const upstreams = config ? await (await import("../../mcp/gateway/config.js")).readConfig(config) : undefined;
   const acting = operations ? await (await import("../../sdk/load-operations.js")).loadOperations(operations) : {};
   const learner = await loadLearner(flags);
+  const embedder = await loadEmbedder(flags);
+  if (embedder && url !== undefined)
+    throw invalid("With --url, the server's embedder is used. Give --embedder to `custody serve`.");
+  const embedding = { embedder, onEmbedding: embeddingPrinter() };
   const onError = (error: unknown): void => warn(`note: ${messageOf(error)}`);
   if (hooked) process.chdir(process.env.CLAUDE_PROJECT_DIR || ".");
 
@@ -100,7 +105,8 @@ async function mcp(flags: McpFlags): Promise<void> {
   }
 
   try {
-    if (url === undefined) await withStore(flags, { ...(await optionsToCreate(flags)), ...acting, learner }, serve);
+    if (url === undefined)
+      await withStore(flags, { ...(await optionsToCreate(flags)), ...acting, ...embedding, learner }, serve);
     else await withServer(url, { ...acting, learner }, serve);
   } finally {
     // The operations' module may hold a pool open, which only it could close.
@@ -150,9 +156,8 @@ const withParty = (command: Command): Command =>
     );
 
 export function register(program: Command): void {
-  withLearner(
-    withParty(addCommand(program, "mcp", "Serve memory to an MCP client over stdio, and front other MCP servers")),
-  )
+  const summary = "Serve memory to an MCP client over stdio, and front other MCP servers";
+  withEmbedder(withLearner(withParty(addCommand(program, "mcp", summary))))
     .option("--config <file>", "an mcpServers file: offer those servers' tools, and witness their results")
     .option("--operations <file>", "a module whose default export is { operations, host }")
     .addOption(new Option("--conversation <id>", "the conversation of every call").conflicts(["idle", "hooked"]))

@@ -1,47 +1,72 @@
 import { type Command, Option } from "commander";
-import type { Hit, ListInput, RecallOptions, Viewpoint, WhyInput } from "../../api/memories.js";
-import { CustodyError } from "../../core/errors.js";
+import type { Hit, ListInput, Matched, RecallOptions, Viewpoint, WhyInput } from "../../api/memories.js";
+import { CustodyError, messageOf } from "../../core/errors.js";
 import { STATUSES } from "../../core/vocabulary.js";
-import { addCommand, type Common } from "../command.js";
-import { clip, nextSteps, quoted, show, showAll, when } from "../format.js";
+import { addCommand, type Common, withStore } from "../command.js";
+import { type EmbedderFlags, preparedEmbedder, withEmbedder } from "../embedder.js";
+import { clip, count, nextSteps, quoted, show, showAll, when } from "../format.js";
 import { whereOption } from "../metadata-options.js";
-import { own, repeated, wholeNumber } from "../options.js";
+import { own, repeated, TIME, wholeNumber } from "../options.js";
 import { reading } from "../stores.js";
-import { inline } from "../terminal.js";
+import { inline, warn } from "../terminal.js";
 import { showRecords } from "../views/records.js";
 import { whyLines } from "../views/why.js";
+import { exitOnceWritten } from "./mirrors.js";
 
-type RecallFlags = Common & Viewpoint & Pick<RecallOptions, "limit" | "where">;
+type RecallFlags = Common & EmbedderFlags & Viewpoint & RecallOptions;
+
+function matchLine({ by, words, scores }: Matched): string {
+  const causes = by.map((cause) => (cause === "words" ? `words (${words.join(", ")})` : cause.replace("-", " ")));
+  if (!scores) return `by ${causes.join(", ")}`;
+  const { total, similarity, ...parts } = scores;
+  const shares = Object.entries(parts).map(([name, score]) => `${name} ${score.toFixed(2)}`);
+  const cosine = similarity === undefined ? "" : `; cosine ${similarity.toFixed(2)}`;
+  return `by ${causes.join(", ")}; score ${total.toFixed(2)}: ${shares.join(", ")}${cosine}`;
+}
 
 function hitLines(flags: RecallFlags, hits: Hit[]): string[] {
   if (hits[0] === undefined) {
     const privacy = flags.user === undefined ? " A user's own memories are found only with --user." : "";
     return [`Nothing found.${privacy}`, ...nextSteps(flags, [`list --scope ${quoted(flags.scope)}`, "what is there"])];
   }
+  const heading = ({ id, at, scope, authority, source, status, outdated, expires }: Hit): string =>
+    [
+      id,
+      when(at),
+      scope,
+      `${authority} from ${source}`,
+      status ?? (outdated && "outdated"),
+      expires && `expires ${when(expires)}`,
+    ]
+      .filter(Boolean)
+      .join("  ");
   return [
-    ...hits.flatMap(({ id, at, scope, authority, source, outdated, expires, content }) => [
-      inline(
-        [
-          id,
-          when(at),
-          scope,
-          `${authority} from ${source}`,
-          outdated && "outdated",
-          expires && `expires ${when(expires)}`,
-        ]
-          .filter(Boolean)
-          .join("  "),
-      ),
-      `  ${clip(content, 400)}`,
+    ...hits.flatMap((hit) => [
+      inline(heading(hit)),
+      `  ${clip(hit.content, 400)}`,
+      ...(flags.explain && hit.matched ? [`  ${inline(matchLine(hit.matched))}`] : []),
     ]),
     ...nextSteps(flags, [`why ${hits[0].id}`, "where it came from"]),
   ];
 }
 
 async function recall(words: string[], flags: RecallFlags): Promise<void> {
-  const hits = await reading(flags, (custody) => custody.recall(words.join(" "), own(flags)));
-  const rows = hits.map((hit) => ({ ...hit, status: "live" }));
+  const { embedder: _embedder, embedderModel: _model, embedderTimeout: _timeout, ...options } = own(flags);
+  if (words.length === 0 && [flags.since, flags.until, flags.where].every((given) => given === undefined))
+    throw new CustodyError("invalid-input", "Give a query, or --since, --until or --where to list the newest.");
+  const embedder = await preparedEmbedder(flags);
+  const onError = (error: unknown): void => warn(`warning: ${messageOf(error)}`);
+  const hits = await withStore(flags, { readOnly: true, embedder, onError }, async (custody) => {
+    const pending = embedder && (await custody.status({ scope: flags.scope })).embeddings?.pending;
+    if (pending)
+      warn(
+        `note: ${count(pending, "memory has", "memories have")} no vector yet. Run custody sweep with the same --embedder.`,
+      );
+    return custody.recall(words.join(" "), options);
+  });
+  const rows = hits.map((hit) => ({ status: "live", ...hit }));
   await showAll(flags, rows, () => hitLines(flags, hits));
+  if (embedder) exitOnceWritten();
 }
 
 async function list(flags: Common & ListInput): Promise<void> {
@@ -57,11 +82,15 @@ async function why(id: string | undefined, flags: Common & WhyInput): Promise<vo
 }
 
 export function register(program: Command): void {
-  addCommand(program, "recall <query...>", "Show what an agent would recall; it writes nothing")
+  withEmbedder(addCommand(program, "recall [query...]", "Show what an agent would recall; it writes nothing"))
     .requiredOption("--scope <scope>", "the agent's scope")
     .option("--user <id>", "the user whom it serves")
     .option("--reads <scope>", "another scope that it may read, or scope/* (repeatable)", repeated)
     .addOption(whereOption())
+    .option("--since <time>", `only memories from this time on: ${TIME}`)
+    .option("--until <time>", "only memories from before this time")
+    .option("--history", "add superseded and expired memories")
+    .option("--explain", "show why each hit matched, and its scores")
     .option("--limit <n>", "the most hits (default: 10)", wholeNumber)
     .action(recall);
   addCommand(program, "list", "List every user's memories, newest first")

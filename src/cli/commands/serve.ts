@@ -4,6 +4,7 @@ import { HTTP_LIMITS } from "../../api/http.js";
 import { parseSpan } from "../../core/time.js";
 import type { Server } from "../../server/index.js";
 import { addCommand, type Common } from "../command.js";
+import { type EmbedderFlags, embeddingPrinter, loadEmbedder, withEmbedder } from "../embedder.js";
 import { show } from "../format.js";
 import { type LearnerFlags, loadLearner, withLearner } from "../learner.js";
 import { interruption, repeated, wholeNumber } from "../options.js";
@@ -13,7 +14,7 @@ import { loadModel } from "./draft.js";
 import { exitOnceWritten, loadMirrors, MIRRORS_OPTION } from "./mirrors.js";
 import { addTokenCommands } from "./token.js";
 
-interface Flags extends Common, LearnerFlags {
+interface Flags extends Common, EmbedderFlags, LearnerFlags {
   port?: number;
   bind?: string;
   allowHost?: string[];
@@ -52,11 +53,13 @@ async function serve(flags: Flags): Promise<void> {
     ...(operations && (await (await import("../../sdk/load-operations.js")).loadOperations(operations))),
     mirrors: await loadMirrors(flags.mirrors),
     learner: await loadLearner(flags),
+    embedder: await loadEmbedder(flags),
     model: model === undefined ? undefined : await loadModel(model),
   };
   const { close, ...started } = await startServer({
     ...(await optionsToCreate(flags)),
     ...loaded,
+    onEmbedding: embeddingPrinter(),
     port,
     bind,
     rate,
@@ -73,11 +76,11 @@ async function serve(flags: Flags): Promise<void> {
   } finally {
     await close();
   }
-  if (operations || flags.mirrors || flags.learner) exitOnceWritten();
+  if (operations || flags.mirrors || flags.learner || flags.embedder) exitOnceWritten();
 }
 
 export function register(program: Command): void {
-  withLearner(addCommand(program, "serve", "Serve the HTTP API and the console"))
+  withEmbedder(withLearner(addCommand(program, "serve", "Serve the HTTP API and the console")))
     .option("--port <number>", "the port, or 0 for any free one (default: 7431)", wholeNumber)
     .option("--bind <address>", "the address to listen on (default: 127.0.0.1)")
     .option("--allow-host <name>", "a host name that clients reach it by; may be repeated", repeated)

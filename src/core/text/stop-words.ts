@@ -9,6 +9,13 @@ export const STOP_WORDS: ReadonlySet<string> = new Set(
   of to in on at by for with from into onto about`.split(/\s+/),
 );
 
+/** Russian and Arabic function words. No other language shares their scripts' spellings, so they need no context. */
+export const STOP_WORDS_BY_SCRIPT: ReadonlySet<string> = new Set(
+  `и в во на с со к у о об из за по от до для а но или что как где когда кто это я ты он она мы вы они меня мне
+  тебя его ее их бы же ли был была было были есть
+  في من على الى عن مع ان او و هو هي انا انت نحن هم هذا هذه ذلك التي الذي ما ماذا هل كان`.split(/\s+/),
+);
+
 /** Han characters that mostly do grammar's work, and so show that a run is a sentence and not a name. */
 export const HAN_FUNCTION_WORDS: ReadonlySet<string> = new Set(
   "的了吗嗎呢吧是在有我你您他她它们們什么麼哪谁誰怎这這那个個和私何",

@@ -1,3 +1,4 @@
+import { termsOf } from "../../core/ranking.js";
 import { fold } from "../../core/text/fold.js";
 import { isoTimeOrNull } from "../../core/time.js";
 import type { Rule } from "../../core/vocabulary.js";
@@ -16,7 +17,7 @@ import type { Store } from "../../store/store.js";
 import type { MemoryTextRow } from "../../store/tables.js";
 import type { Transaction } from "../../store/transaction.js";
 import { readCommitments } from "../integrity/node.js";
-import { termsOf, textDigest } from "../memories/writes.js";
+import { textDigest } from "../memories/writes.js";
 
 /** What an erasure changes in a memory that survives it. */
 export interface Redaction {

@@ -1,16 +1,17 @@
 import type { Request, Results } from "../../api/calls.js";
 import { type ExtractedFact, type KnownMemory, LEARNING_LIMITS } from "../../api/learning.js";
+import { holdsWord, rankByWords, soughtWords, weighed } from "../../core/bm25.js";
 import { quotesOf } from "../../core/citations.js";
 import { formatId } from "../../core/ids.js";
-import { encodeTerms, rank, rarity } from "../../core/ranking.js";
-import { queryTerms } from "../../core/text/terms.js";
 import { isoTimeOrNull } from "../../core/time.js";
-import { type Reader, yieldToEventLoop } from "../../store/database.js";
+import { yieldToEventLoop } from "../../store/database.js";
 import type { LearningTaskRow } from "../../store/learning-tables.js";
 import { IS_FACT, IS_NO_FACT, type PrivateMemory, readPrivateMemories } from "../../store/queries/facts.js";
+import type { Person } from "../../store/queries/learning.js";
 import { readMemories } from "../../store/queries/memories.js";
 import type { Rules } from "../../store/queries/rules.js";
 import type { Session } from "../../store/session.js";
+import { sql } from "../../store/sql.js";
 import { asShown } from "../memories/shown.js";
 import { bySaid, mayForget, mayReplace } from "./hiding-rules.js";
 import { readBatch } from "./lease.js";
@@ -20,30 +21,41 @@ type Checks = Results["learning.check"]["facts"];
 
 /** How many of a user's newest facts, and of their other memories, are searched. */
 const SEARCHED = 5000;
-const TERMS_USED = 64;
 /** The rest of what is shown is the newest, since a change of state often shares no word with the state before. */
-const BY_WORDS = 20;
+const NEAREST = 20;
 
 /**
  * Ranks the candidates among themselves. The search index would weigh each word by the user's other memories, and so
  * let a tool decide which facts are compared.
  */
-function nearest(candidates: readonly PrivateMemory[], { content, citations }: Statement): PrivateMemory[] {
-  const terms = queryTerms([content, ...quotesOf(citations)].join("\n")).slice(0, TERMS_USED);
-  const codes = terms.map((term) => encodeTerms([term]));
-  const holders = codes.map((code) => candidates.filter((memory) => memory.terms.includes(code)));
-  const weights = holders.map(({ length }) => rarity(length, candidates.length));
-  // Each is given a conversation of its own, so that none takes a share of a neighbour's score.
-  const matches = [...new Set(holders.flat())].map((memory) => ({
-    id: memory.id,
-    conv: memory.id,
-    seq: 0,
-    terms: memory.terms,
-    memory,
-  }));
-  const best = rank(matches, codes, weights)
-    .slice(0, BY_WORDS)
-    .map(({ memory }) => memory);
+function byWords(candidates: readonly PrivateMemory[], { content, citations }: Statement): PrivateMemory[] {
+  const sought = soughtWords([content, ...quotesOf(citations)].join("\n"));
+  const holders = sought.map((word) => candidates.filter(({ terms }) => holdsWord(terms, word)));
+  const words = sought.map((word, i) => weighed(word, holders[i]?.length ?? 0, candidates.length));
+  return rankByWords([...new Set(holders.flat())], words);
+}
+
+/**
+ * With no floor, which would depend on the user's other memories too. Only the user's words go to the embedder,
+ * because the gate has yet to judge the learner's.
+ */
+async function byMeaning(
+  { embeddings }: Session,
+  { scope, owner }: Person,
+  candidates: readonly PrivateMemory[],
+  { citations }: Statement,
+): Promise<PrivateMemory[]> {
+  if (candidates.length <= LEARNING_LIMITS.knownMemories) return [];
+  const partition = sql`m.scope = ${scope} AND m.owner = ${owner}`;
+  const found = (await embeddings?.similarTo(quotesOf(citations).join("\n"), partition, 0))?.found;
+  const similarity = ({ id }: PrivateMemory): number => found?.get(id)?.similarity ?? 0;
+  return candidates.filter((memory) => similarity(memory) > 0).sort((a, b) => similarity(b) - similarity(a));
+}
+
+/** The two orders take turns. */
+function nearest(candidates: readonly PrivateMemory[], ...orders: PrivateMemory[][]): PrivateMemory[] {
+  const turns = Array.from({ length: NEAREST }, (_, place) => orders.flatMap((order) => order[place] ?? []));
+  const best = [...new Set(turns.flat())].slice(0, NEAREST);
   return [...new Set([...best, ...candidates])].slice(0, LEARNING_LIMITS.knownMemories);
 }
 
@@ -58,12 +70,19 @@ function oncePerFact(memories: readonly PrivateMemory[]): PrivateMemory[] {
 }
 
 async function knownAmong(
-  reader: Reader,
+  session: Session,
   rules: Rules,
-  candidates: readonly PrivateMemory[],
+  person: Person,
+  memories: readonly PrivateMemory[],
   statement: Statement,
 ): Promise<KnownMemory[]> {
-  const chosen = nearest(oncePerFact(candidates), statement);
+  const { reader } = session.store;
+  const candidates = oncePerFact(memories);
+  const chosen = nearest(
+    candidates,
+    byWords(candidates, statement),
+    await byMeaning(session, person, candidates, statement),
+  );
   if (chosen.length === 0) return [];
   const stored = await readMemories(
     reader,
@@ -103,8 +122,9 @@ export async function check(session: Session, request: Request<"learning.check">
       const task = batch.tasks.get(statement.message.id) as LearningTaskRow;
       const known = (memories: PrivateMemory[]): Promise<KnownMemory[]> =>
         knownAmong(
-          reader,
+          session,
           rules,
+          batch,
           memories.filter((memory) => admits(memory, task)),
           statement,
         );

@@ -10,6 +10,7 @@ import { readSetting } from "../../store/queries/records.js";
 import { countUnresolved, type DecisionTally, readDecisionTallies } from "../../store/queries/tallies.js";
 import type { Session } from "../../store/session.js";
 import { readStoredCheckpoint } from "../checkpoints/checkpoint-signer.js";
+import { embeddingStatus } from "../embeddings/status.js";
 import { learningStatus } from "../learning/queue.js";
 import { mirrorStatuses } from "../mirrors/report.js";
 import { reviewGroups } from "../review/queue.js";
@@ -81,6 +82,7 @@ export async function status(session: Session, request: Request<"store.status">)
       applying: (await listPlanIds(reader, { scopes, status: "applying" }, now)).length,
       unknown: (await listPlanIds(reader, { scopes, status: "unknown" }, now)).length,
     },
+    embeddings: await embeddingStatus(session, scopes),
     mirrors: await mirrorStatuses(session, scopes),
     learning: await learningStatus(session, scopes),
     unresolved: await countUnresolved(reader, scopes),

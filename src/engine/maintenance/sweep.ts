@@ -2,6 +2,7 @@ import type { Swept } from "../../api/audit.js";
 import { permit } from "../../core/caller.js";
 import type { Session } from "../../store/session.js";
 import type { CheckpointSigner } from "../checkpoints/checkpoint-signer.js";
+import { embeddingStatus } from "../embeddings/status.js";
 import { scrubInSweep } from "../erasure/scrub.js";
 import { mirrorStatuses } from "../mirrors/report.js";
 import { expireGrants } from "../policy/grants.js";
@@ -32,11 +33,16 @@ export async function sweep(session: Session, checkpoints: CheckpointSigner): Pr
     more = step.more;
   }
   const warnings = await scrubInSweep(store);
+  const checkpoint = await checkpoints.sign();
+  // Last, because it can take long.
+  const caughtUp = await session.embeddings?.catchUp();
+  const backlog = caughtUp && (await embeddingStatus(session, undefined));
   return {
     incidents,
     expired,
-    checkpoint: await checkpoints.sign(),
+    checkpoint,
+    ...(caughtUp && backlog && { embeddings: { ...backlog, embedded: caughtUp.embedded } }),
     mirrors: await mirrorStatuses(session, undefined),
-    warnings,
+    warnings: [...warnings, ...(caughtUp?.warnings ?? [])],
   };
 }

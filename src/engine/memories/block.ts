@@ -3,13 +3,14 @@ import type { Reader } from "../../store/database.js";
 import { readStanding, readStates } from "../../store/queries/recalls.js";
 import { readLiveReplacements, readNewestValues } from "../../store/queries/successors.js";
 import type { Query } from "../../store/sql.js";
-import { identityOf } from "../search/search.js";
+import { identityOf } from "../search/candidates.js";
+import { foundBy, type Ranked } from "../search/recall-search.js";
 
 type Identified = Parameters<typeof identityOf>[0];
 
 export interface BlockNeeds {
   /** What belongs in the block whatever the query: successors of what is shown, then standing memories. */
-  due: number[];
+  due: Ranked[];
   /** Takes a memory into the request, unless it or its twin is there already. */
   isNew(memory: Identified): boolean;
 }
@@ -23,7 +24,9 @@ export async function blockNeeds(reader: Reader, shownIds: readonly string[], in
   const superseded = shown.flatMap(({ id, status }) => (status === "superseded" ? id : []));
   const values = await readNewestValues(reader, superseded, inReach, 1);
   const facts = await readLiveReplacements(reader, superseded);
-  const due = new Set([...[...values.values()].flat(), ...facts.values(), ...(await readStanding(reader, inReach))]);
+  const successors = [...[...values.values()].flat(), ...facts.values()].map((id) => foundBy(id, "older-value"));
+  const standing = (await readStanding(reader, inReach)).map((id) => foundBy(id, "standing"));
+  const due = new Map([...successors, ...standing].map((each) => [each.id, each]));
   for (const { id } of shown) due.delete(id);
   // A superseded line does not count: a value that comes back must come after the one that replaced it.
   const present = new Set(shown.filter(({ status }) => status === "live").map(identityOf));
@@ -32,5 +35,5 @@ export async function blockNeeds(reader: Reader, shownIds: readonly string[], in
     present.add(identityOf(memory));
     return true;
   };
-  return { due: [...due], isNew };
+  return { due: [...due.values()], isNew };
 }

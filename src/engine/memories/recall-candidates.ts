@@ -1,3 +1,4 @@
+import { termsOf } from "../../core/ranking.js";
 import { fold } from "../../core/text/fold.js";
 import { readMemories } from "../../store/queries/memories.js";
 import type { Rules } from "../../store/queries/rules.js";
@@ -5,9 +6,9 @@ import { type Match, readCandidates } from "../../store/queries/search.js";
 import { readLiveReplacements, readNewestValues } from "../../store/queries/successors.js";
 import { allOf, type Query, sql } from "../../store/sql.js";
 import type { Store } from "../../store/store.js";
-import type { CandidateReader } from "../search/search.js";
+import type { CandidateReader } from "../search/candidates.js";
 import { contentWithout, isStoredWide, readOtherQuotes } from "./shown.js";
-import { termsOf, textDigest } from "./writes.js";
+import { textDigest } from "./writes.js";
 
 const isSuperseded = ({ status }: Match): boolean => status === "superseded";
 const eventsOf = (matches: Match[]): number[] => matches.flatMap(({ widened_from }) => widened_from ?? []);
@@ -51,21 +52,35 @@ async function asSuccessors(store: Store, rules: Rules, old: Match[], condition:
   const byId = new Map((await withShownTerms(store, rules, successors)).map((match) => [match.id, match]));
   return old.flatMap((match) => {
     const successor = byId.get(successorOf(match));
-    return successor ? [{ ...successor, conv: match.conv, seq: match.seq, terms: match.terms }] : [];
+    return successor
+      ? [{ ...successor, matched_id: match.id, conv: match.conv, seq: match.seq, terms: match.terms }]
+      : [];
   });
 }
 
-/** The candidates of one recall: live memories that meet the condition, found by their own words or an older value's. */
-export function recallCandidates(store: Store, rules: Rules, condition: Query): CandidateReader {
+export interface Wanted {
+  condition: Query;
+  /** Whether superseded and expired memories are candidates themselves. */
+  history: boolean;
+  /** Judges a candidate by what is shown of it. */
+  isMatch(candidate: Match): boolean;
+}
+
+/** The candidates of one recall: live memories that meet the condition, found by their own text or an older value's. */
+export function recallCandidates(store: Store, rules: Rules, { condition, history, isMatch }: Wanted): CandidateReader {
   // Once an older value has led to the current one, the rest of a long history has nothing to add.
   const keysFollowed = new Set<string>();
-  return async (ids, isMatch) => {
+  return async (ids) => {
     const unfollowed = keysFollowed.size > 0 && sql`m.key_digest IS NULL OR NOT (m.key_digest IN ${[...keysFollowed]})`;
     const rows = await readCandidates(store.reader, ids, allOf(unfollowed, condition));
-    const standing = rows.filter((row) => row.status === "live" || isSuperseded(row));
+    const standing = rows.filter(
+      (row) => row.status === "live" || isSuperseded(row) || (history && row.status === "expired"),
+    );
     const matches = (await withShownTerms(store, rules, standing)).filter(isMatch);
     const old = matches.filter(isSuperseded);
+    const successors = await asSuccessors(store, rules, old, condition);
+    if (history) return [...matches, ...successors];
     for (const { key_digest } of old) if (key_digest !== null) keysFollowed.add(key_digest);
-    return [...matches.filter((match) => !isSuperseded(match)), ...(await asSuccessors(store, rules, old, condition))];
+    return [...matches.filter((match) => !isSuperseded(match)), ...successors];
   };
 }

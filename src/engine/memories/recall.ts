@@ -1,20 +1,25 @@
 import type { Request } from "../../api/calls.js";
 import type { ChatRecallOptions, Hit, RecallOptions, Viewpoint } from "../../api/memories.js";
 import { DEFAULT_HITS } from "../../api/mirrors.js";
+import { CustodyError } from "../../core/errors.js";
 import { groupBy } from "../../core/groups.js";
 import { type Mark, NOT_REVOKED } from "../../core/lineage.js";
 import { fold } from "../../core/text/fold.js";
+import type { Period } from "../../core/text/period.js";
+import { isoTime, parseTime } from "../../core/time.js";
 import type { Reader } from "../../store/database.js";
 import { hasKey, listKeyed } from "../../store/queries/keyed.js";
 import {
   type FullMemory,
   IS_LIVE,
+  IS_LIVE_OR_HISTORY,
   readableBy,
   readablePartitions,
   readMemories,
 } from "../../store/queries/memories.js";
 import { hasMetadata } from "../../store/queries/metadata.js";
 import type { Rules } from "../../store/queries/rules.js";
+import { writtenIn } from "../../store/queries/search.js";
 import { readNewestValues } from "../../store/queries/successors.js";
 import type { Session } from "../../store/session.js";
 import { allOf, type Query } from "../../store/sql.js";
@@ -24,13 +29,13 @@ import { type ConversationRef, conversationRef, ownerOf, readableScopes } from "
 import { enter } from "../conversations/events.js";
 import { addRecall, appendWitness } from "../conversations/witness.js";
 import { onlyAsRecorded } from "../integrity/hits.js";
-import { searchMemories } from "../search/search.js";
+import { foundBy, type Ranked, searchForRecall } from "../search/recall-search.js";
 import { blockNeeds } from "./block.js";
+import { withinBudget } from "./budget.js";
 import { recallCandidates } from "./recall-candidates.js";
 import { asShown } from "./shown.js";
-import { toHit } from "./views.js";
+import { type Found, toHit } from "./views.js";
 
-type Found = FullMemory & { outdated?: boolean };
 export type Audience = Pick<ConversationRef, "scope" | "owner" | "readable">;
 
 const RIVALS_SHOWN = 3;
@@ -40,7 +45,7 @@ const newestFirst = (a: FullMemory, b: FullMemory): number => b.at - a.at || b.i
  * Where a newer value could not hide an older one, finding either returns both. The older is marked only if a trusted
  * context chose the key of the newer, or a steered model could discredit any fact by filing something under its key.
  */
-function withRivals(matches: FullMemory[], memories: FullMemory[]): Found[] {
+function withRivals(matches: Found[], memories: Found[]): Found[] {
   const byKey = groupBy(memories.toSorted(newestFirst), ({ key_digest }) => key_digest);
   const shown = new Map<string | number, Found>();
   for (const match of matches) {
@@ -55,25 +60,34 @@ function withRivals(matches: FullMemory[], memories: FullMemory[]): Found[] {
   return [...shown.values()];
 }
 
-function withinBudget(found: Found[], budget = Infinity): Found[] {
-  let left = budget;
-  return found.filter(({ content }) => {
-    const length = content?.length ?? 0;
-    if (length > left) return false;
-    left -= length;
-    return true;
-  });
+/** The options with their times read, once, so that "3d" means the same in every query of a recall. */
+export type Recall = Omit<RecallOptions, "since" | "until"> & Partial<Period> & { query: string };
+
+export function recallOf<Options extends RecallOptions & { query: string }>(
+  { clock }: Store,
+  request: Options,
+): Omit<Options, "since" | "until"> & Recall {
+  const now = clock();
+  const since = request.since === undefined ? undefined : parseTime(request.since, "since", now);
+  const until = request.until === undefined ? undefined : parseTime(request.until, "until", now);
+  if (since !== undefined && until !== undefined && until < since)
+    throw new CustodyError("invalid-input", `until: ${isoTime(until)} is before since, ${isoTime(since)}. Swap them.`);
+  return { ...request, since, until };
 }
 
-const inReach = ({ readable, owner, scope }: Audience, options: RecallOptions): Query =>
-  allOf(
-    readableBy(readable, owner, options.quotesOnlyElsewhere ? scope : undefined),
-    hasKey(options),
-    hasMetadata(options.where),
-  );
+/** What the caller has narrowed the recall by, other than a key. */
+function filterOf(recall: Recall): Query | undefined {
+  const metadata = hasMetadata(recall.where);
+  return recall.since === undefined && recall.until === undefined ? metadata : allOf(metadata, writtenIn(recall));
+}
 
-export const conditionFor = (audience: Audience, options: RecallOptions): Query =>
-  allOf(inReach(audience, options), IS_LIVE);
+const inReach = ({ readable, owner, scope }: Audience, recall: Recall): Query =>
+  allOf(readableBy(readable, owner, recall.quotesOnlyElsewhere ? scope : undefined), hasKey(recall), filterOf(recall));
+
+const mayBeShown = ({ history }: Recall): Query => (history ? IS_LIVE_OR_HISTORY : IS_LIVE);
+
+export const conditionFor = (audience: Audience, recall: Recall): Query =>
+  allOf(inReach(audience, recall), mayBeShown(recall));
 
 /** These memories as a model may be shown them, as far as they meet the condition and agree with the ledger. */
 export async function readShown(
@@ -92,86 +106,95 @@ export async function admit(
   store: Store,
   rules: Rules,
   audience: Audience,
-  ids: readonly number[],
-  options: RecallOptions,
+  ranked: readonly Ranked[],
+  recall: Recall,
 ): Promise<Found[]> {
-  const read = (wanted: readonly number[]): Promise<FullMemory[]> =>
-    readShown(store, store.reader, rules, wanted, conditionFor(audience, options));
-  const matches = await read(ids);
+  const byId = new Map(ranked.map((each) => [each.id, each]));
+  const read = async (ids: readonly number[]): Promise<Found[]> => {
+    const memories = await readShown(store, store.reader, rules, ids, conditionFor(audience, recall));
+    return memories.map((memory) => ({ ...memory, ...(byId.get(memory.id) ?? foundBy(memory.id, "same-key")) }));
+  };
+  const matches = await read([...byId.keys()]);
   const keyed = new Map(matches.flatMap(({ key_digest, id }) => (key_digest === null ? [] : [[key_digest, id]])));
-  const newest = await readNewestValues(store.reader, [...keyed.values()], inReach(audience, options), RIVALS_SHOWN);
-  const rivals = await read([...newest.values()].flat().filter((id) => !ids.includes(id)));
-  return withinBudget(withRivals(matches, [...matches, ...rivals]), options.budget);
+  const newest = await readNewestValues(store.reader, [...keyed.values()], inReach(audience, recall), RIVALS_SHOWN);
+  const rivals = await read([...newest.values()].flat().filter((id) => !byId.has(id)));
+  return withRivals(matches, [...matches, ...rivals]);
 }
 
 /** Our own search, best first. */
-export async function searchIds(
-  store: Store,
-  rules: Rules,
-  audience: Audience,
-  query: string,
-  options: RecallOptions,
-): Promise<number[]> {
-  const { limit = DEFAULT_HITS } = options;
+export async function search(session: Session, rules: Rules, audience: Audience, recall: Recall): Promise<Ranked[]> {
+  const { store } = session;
+  const { query, limit = DEFAULT_HITS, history = false, explain = false } = recall;
   const partitions = readablePartitions(audience.readable, audience.owner);
-  const { reader } = store;
-  const byKey = hasKey(options) !== undefined;
-  if (byKey && query.trim() === "") return listKeyed(reader, partitions, inReach(audience, options), limit);
-  const condition = recallCandidates(store, rules, inReach(audience, options));
-  return (await searchMemories(reader, { query, partitions, condition, limit, distinct: !byKey })).map(({ id }) => id);
+  const reach = inReach(audience, recall);
+  const byKey = hasKey(recall);
+  if (byKey && query.trim() === "" && !history)
+    return (await listKeyed(store.reader, partitions, reach, limit)).map((id) => foundBy(id, "filter"));
+  return searchForRecall(session, {
+    query,
+    partitions,
+    filter: filterOf(recall) ?? byKey,
+    readerFor: (more, isMatch) => recallCandidates(store, rules, { condition: allOf(reach, more), history, isMatch }),
+    limit,
+    distinct: !byKey,
+    explain,
+  });
 }
 
-async function find(
-  store: Store,
-  rules: Rules,
-  audience: Audience,
-  query: string,
-  options: RecallOptions,
-): Promise<Found[]> {
-  return admit(store, rules, audience, await searchIds(store, rules, audience, query, options), options);
+async function find(session: Session, rules: Rules, audience: Audience, recall: Recall): Promise<Found[]> {
+  return admit(session.store, rules, audience, await search(session, rules, audience, recall), recall);
 }
 
 /** An incident or an erasure may have withdrawn a hit, or some of its words. */
-async function readAgain(store: Store, tx: Transaction, found: Found[]): Promise<Found[]> {
-  const outdated = new Map(found.map((memory) => [memory.id, memory.outdated]));
-  const live = await readShown(store, tx, tx.rules, [...outdated.keys()], IS_LIVE);
-  return live.map((memory) => ({ ...memory, outdated: outdated.get(memory.id) }));
+async function readAgain(store: Store, tx: Transaction, found: Found[], recall: Recall): Promise<Found[]> {
+  const before = new Map(found.map((memory) => [memory.id, memory]));
+  const kept = await readShown(store, tx, tx.rules, [...before.keys()], mayBeShown(recall));
+  return kept.map((memory) => ({ ...before.get(memory.id), ...memory }));
 }
+
+type ChatRecall = Recall & Pick<ChatRecallOptions, "block">;
 
 /** A turn's block holds only what is new to the request. What is due whatever the query has a budget of its own. */
 async function asBlock(
   store: Store,
   rules: Rules,
   audience: Audience,
-  options: ChatRecallOptions,
+  recall: ChatRecall,
   found: Found[],
 ): Promise<Found[]> {
-  if (!options.block) return found;
-  const reach = { quotesOnlyElsewhere: options.quotesOnlyElsewhere };
-  const { due, isNew } = await blockNeeds(store.reader, options.block.shown, inReach(audience, reach));
-  const fresh = found.filter(isNew);
+  const { block, query, budget, quotesOnlyElsewhere } = recall;
+  if (!block) return withinBudget(found, query, budget);
+  const reach = { query, quotesOnlyElsewhere };
+  const { due, isNew } = await blockNeeds(store.reader, block.shown, inReach(audience, reach));
+  const fresh = withinBudget(found, query, budget).filter(isNew);
   const added = due.length === 0 ? [] : (await admit(store, rules, audience, due, reach)).filter(isNew);
-  return [...withinBudget(added, options.budget), ...fresh];
+  return [...withinBudget(added, query, budget), ...fresh];
 }
+
+/** What it takes to show a block again as it was. */
+const marksFor = ({ id, outdated, passage }: Found): Mark[] => [
+  ...(outdated ? [`outdated:${id}` as const] : []),
+  ...(passage ? [`passage:${id}:${passage[0]}:${passage[1]}` as const] : []),
+];
 
 /** Searches outside the lock, then witnesses the hits under it, dropping any that an incident has reached meanwhile. */
 export async function witnessFound(
   store: Store,
   chat: ConversationRef,
-  options: ChatRecallOptions,
-  search: (rules: Rules) => Promise<Found[]>,
+  options: ChatRecall,
+  find: (rules: Rules) => Promise<Found[]>,
 ): Promise<Hit[]> {
   const rules = await store.rules();
-  const found = await asBlock(store, rules, chat, options, await search(rules));
+  const found = await asBlock(store, rules, chat, options, await find(rules));
   if (found.length === 0) return [];
   return store.commit({
     conversations: chat.involved,
     async run(tx) {
-      const kept = tx.head.epoch === rules.epoch ? found : await readAgain(store, tx, found);
+      const kept = tx.head.epoch === rules.epoch ? found : await readAgain(store, tx, found, options);
       if (kept.length === 0) return [];
       const recalled = kept.map((memory) => ({ ...memory, revokedBy: NOT_REVOKED }));
       const turn = options.block?.turn;
-      const marks = kept.flatMap(({ id, outdated }): Mark[] => (turn && outdated ? [`outdated:${id}`] : []));
+      const marks = turn ? kept.flatMap(marksFor) : [];
       addRecall(tx, chat, enter(tx, chat), recalled, 0, { kind: "recall", agent: chat.agent, marks }, turn);
       appendWitness(tx, chat);
       return kept.map(toHit);
@@ -179,12 +202,10 @@ export async function witnessFound(
   });
 }
 
-export function recall(
-  session: Session,
-  { conversation, query, ...options }: Request<"conversation.recall">,
-): Promise<Hit[]> {
+export function recall(session: Session, { conversation, ...request }: Request<"conversation.recall">): Promise<Hit[]> {
   const chat = conversationRef(session, conversation);
-  return witnessFound(session.store, chat, options, (rules) => find(session.store, rules, chat, query, options));
+  const wanted = recallOf(session.store, request);
+  return witnessFound(session.store, chat, wanted, (rules) => find(session, rules, chat, wanted));
 }
 
 export const audienceOf = (session: Session, view: Viewpoint): Audience => ({
@@ -196,5 +217,7 @@ export const audienceOf = (session: Session, view: Viewpoint): Audience => ({
 /** What an agent there would get. It writes nothing. */
 export async function peek(session: Session, request: Request<"memories.recall">): Promise<Hit[]> {
   const { store } = session;
-  return (await find(store, await store.rules(), audienceOf(session, request), request.query, request)).map(toHit);
+  const wanted = recallOf(store, request);
+  const found = await find(session, await store.rules(), audienceOf(session, request), wanted);
+  return withinBudget(found, wanted.query, wanted.budget).map(toHit);
 }

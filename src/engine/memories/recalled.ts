@@ -2,6 +2,7 @@ import type { Request } from "../../api/calls.js";
 import type { Hit, Recalled } from "../../api/memories.js";
 import { formatId } from "../../core/ids.js";
 import { marksOf } from "../../core/lineage.js";
+import { withPassage } from "../../core/text/passage.js";
 import { sha256 } from "../../ledger/digests.js";
 import { readablePartitions } from "../../store/queries/memories.js";
 import { type RecallRow, readLapsed, readRecallSummary, readRecalls } from "../../store/queries/recalls.js";
@@ -14,12 +15,15 @@ import { toHit } from "./views.js";
 const memoriesOf = (recalls: readonly RecallRow[]): number[] => [...new Set(recalls.flatMap(parentsOf))];
 
 function blockOf(recall: RecallRow, hits: ReadonlyMap<number, Hit>): Recalled["blocks"][number] {
-  const marks = new Set(marksOf(recall));
+  const marks = marksOf(recall);
   return {
     turn: formatId("evt", recall.answers as number),
     hits: parentsOf(recall).flatMap((id) => {
-      const hit = hits.get(id);
-      return hit && marks.has(`outdated:${id}`) ? { ...hit, outdated: true } : (hit ?? []);
+      const whole = hits.get(id);
+      if (!whole) return [];
+      const [, , start, end] = marks.find((mark) => mark.startsWith(`passage:${id}:`))?.split(":") ?? [];
+      const hit = start === undefined ? whole : withPassage(whole, [Number(start), Number(end)]);
+      return marks.includes(`outdated:${id}`) ? { ...hit, outdated: true } : hit;
     }),
   };
 }

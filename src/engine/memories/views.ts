@@ -1,11 +1,22 @@
-import type { Hit, MemoryRecord } from "../../api/memories.js";
+import type { Hit, Matched, MemoryRecord } from "../../api/memories.js";
 import { classesOf } from "../../core/basis.js";
 import { parseCitations, quotesOf } from "../../core/citations.js";
 import { formatId } from "../../core/ids.js";
 import { decodeMetadata } from "../../core/metadata.js";
+import type { Span } from "../../core/text/fold.js";
+import { withPassage } from "../../core/text/passage.js";
 import { isoTime } from "../../core/time.js";
 import { isQuote } from "../../core/vocabulary.js";
 import type { FullMemory } from "../../store/queries/memories.js";
+
+/** A memory that a recall returns. */
+export interface Found extends FullMemory {
+  outdated?: boolean;
+  matched?: Matched;
+  /** Of a long one that matched by meaning, the nearest part. */
+  part?: number;
+  passage?: Span;
+}
 
 function common(memory: FullMemory): Hit {
   const hit: Hit = {
@@ -26,12 +37,15 @@ function common(memory: FullMemory): Hit {
   return hit;
 }
 
-export function toHit(memory: FullMemory & { outdated?: boolean }): Hit {
+export function toHit(memory: Found): Hit {
   const hit = common(memory);
   // A key is the model's own text, even on a quote.
   if (memory.key !== null && memory.key_is_trusted === 1) hit.key = memory.key;
   if (memory.outdated) hit.outdated = true;
-  return hit;
+  if (memory.matched) hit.matched = memory.matched;
+  // Only a recall marks history. A block that is shown again must stay as it was.
+  if (memory.matched && (memory.status === "superseded" || memory.status === "expired")) hit.status = memory.status;
+  return memory.passage ? withPassage(hit, memory.passage) : hit;
 }
 
 export const repeatsOf = ({ id, fact }: FullMemory): { repeats?: string } =>

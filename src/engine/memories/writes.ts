@@ -4,10 +4,9 @@ import type { Citation } from "../../core/citations.js";
 import { type Ancestor, type SeenEvent, sourceName } from "../../core/context.js";
 import { listedAs, untrustedIn } from "../../core/gate.js";
 import { encodeMetadata } from "../../core/metadata.js";
-import { encodeTerms, partitionCode } from "../../core/ranking.js";
+import { partitionCode, termsOf } from "../../core/ranking.js";
 import { ERASURE } from "../../core/selector.js";
 import { fold } from "../../core/text/fold.js";
-import { indexTerms } from "../../core/text/terms.js";
 import type { Authority, Origin } from "../../core/vocabulary.js";
 import type { ConversationState } from "../../store/queries/conversations.js";
 import { backlogWeight } from "../../store/queries/search.js";
@@ -63,9 +62,6 @@ export const attachedBy = ({ metadata, standing }: RememberOptions): Attached =>
 });
 
 export const textDigest = (store: Store, folded: string): string => store.digest(`text\n${folded}`);
-
-export const termsOf = (content: string, key: string | null | undefined): string =>
-  encodeTerms(indexTerms(key ? `${content}\n${key}` : content));
 
 function draftOf({ agent, at, learnt }: WriteContext, event: SeenEvent | undefined): NodeDraft {
   if (!event) return { kind: "memory", at, agent, contextual: true, parents: [] };

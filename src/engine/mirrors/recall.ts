@@ -1,5 +1,5 @@
 import type { Request } from "../../api/calls.js";
-import type { Hit, RecallOptions } from "../../api/memories.js";
+import type { Hit } from "../../api/memories.js";
 import { DEFAULT_HITS } from "../../api/mirrors.js";
 import { idNumber } from "../../core/ids.js";
 import { fold } from "../../core/text/fold.js";
@@ -9,21 +9,33 @@ import { readablePartitions, readMemories } from "../../store/queries/memories.j
 import { readReadable } from "../../store/queries/outbox.js";
 import type { Rules } from "../../store/queries/rules.js";
 import type { Session } from "../../store/session.js";
-import type { Store } from "../../store/store.js";
 import { conversationRef } from "../conversations/conversation-ref.js";
-import { type Audience, admit, audienceOf, conditionFor, searchIds, witnessFound } from "../memories/recall.js";
+import { withinBudget } from "../memories/budget.js";
+import {
+  type Audience,
+  admit,
+  audienceOf,
+  conditionFor,
+  type Recall,
+  recallOf,
+  search,
+  witnessFound,
+} from "../memories/recall.js";
 import { asShown } from "../memories/shown.js";
 import { toHit } from "../memories/views.js";
-import { identityOf } from "../search/search.js";
+import { identityOf } from "../search/candidates.js";
+import { foundBy } from "../search/recall-search.js";
 
-type Searched = RecallOptions & Pick<Request<"mirrors.recall">, "query" | "found">;
+type Searched = Recall & Pick<Request<"mirrors.recall">, "found">;
 
 const numbered = (hits: Searched["found"][number]): number[] => hits.flatMap((id) => idNumber(id, "mem") ?? []);
 
 /** Our own search and each mirror's take turns, ours first, so a memory that has not gone out yet keeps its place. */
-async function merged(store: Store, rules: Rules, audience: Audience, request: Searched): ReturnType<typeof admit> {
-  const { query, found, limit = DEFAULT_HITS } = request;
-  const lists = [await searchIds(store, rules, audience, query, request), ...found.map(numbered)];
+async function merged(session: Session, rules: Rules, audience: Audience, request: Searched): ReturnType<typeof admit> {
+  const { store } = session;
+  const { found, limit = DEFAULT_HITS } = request;
+  const own = new Map((await search(session, rules, audience, request)).map((each) => [each.id, each]));
+  const lists = [[...own.keys()], ...found.map(numbered)];
   const live = await readMemories(store.reader, [...new Set(lists.flat())], conditionFor(audience, request));
   const allowed = await asShown(store.reader, rules, live);
   const byKey = hasKey(request) !== undefined;
@@ -40,10 +52,11 @@ async function merged(store: Store, rules: Rules, audience: Audience, request: S
     const identity = identities.get(id);
     if (!chosen.has(identity)) chosen.set(identity, ours.get(identity) ?? id);
   }
-  return admit(store, rules, audience, [...chosen.values()].slice(0, limit), request);
+  const ranked = [...chosen.values()].slice(0, limit).map((id) => own.get(id) ?? foundBy(id, "mirror"));
+  return admit(store, rules, audience, ranked, request);
 }
 
-/** RevokedBy with no id that this audience may read. One that is merely no longer live is known, and is not among them. */
+/** Hits with no id that this audience may read. One that is merely no longer live is known, and is not among them. */
 async function countUnresolved(reader: Reader, audience: Audience, found: Searched["found"]): Promise<number> {
   const hits = found.flat();
   const known = new Set(
@@ -55,13 +68,16 @@ async function countUnresolved(reader: Reader, audience: Audience, found: Search
 export async function recallWithMirrors(session: Session, request: Request<"mirrors.recall">): Promise<Hit[]> {
   const { store } = session;
   const chat = conversationRef(session, request.conversation);
+  const wanted = recallOf(store, request);
   const unresolved = await countUnresolved(store.reader, chat, request.found);
   // They are counted, but never shown, so they add nothing to the conversation's basis.
   if (unresolved > 0) await store.commit({ run: (tx) => tx.count(chat.scope, "unresolved", "recall", "", unresolved) });
-  return witnessFound(store, chat, request, (rules) => merged(store, rules, chat, request));
+  return witnessFound(store, chat, wanted, (rules) => merged(session, rules, chat, wanted));
 }
 
 export async function peekWithMirrors(session: Session, request: Request<"mirrors.peek">): Promise<Hit[]> {
   const { store } = session;
-  return (await merged(store, await store.rules(), audienceOf(session, request), request)).map(toHit);
+  const wanted = recallOf(store, request);
+  const found = await merged(session, await store.rules(), audienceOf(session, request), wanted);
+  return withinBudget(found, wanted.query, wanted.budget).map(toHit);
 }

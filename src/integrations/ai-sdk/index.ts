@@ -9,6 +9,7 @@ import { governModel, type Run } from "./model.js";
 import { governTool, offerTool } from "./tools.js";
 
 export type { AdapterOptions, ToolCall } from "../../agent/options.js";
+export { type ModelEmbedderOptions, modelEmbedder } from "./embedder.js";
 export { type ModelLearnerOptions, modelLearner } from "./learner.js";
 
 export interface AiSdkOptions extends AdapterOptions {

@@ -1,15 +1,8 @@
-import {
-  APICallError,
-  generateText,
-  jsonSchema,
-  type LanguageModel,
-  NoObjectGeneratedError,
-  Output,
-  RetryError,
-} from "ai";
+import { generateText, jsonSchema, type LanguageModel, NoObjectGeneratedError, Output } from "ai";
 import type { Learner } from "../../api/learning.js";
 import { httpFailure } from "../../sdk/learning/endpoint.js";
 import { type JsonRequest, promptedLearner } from "../../sdk/learning/prompted-learner.js";
+import { httpStatusOf } from "./errors.js";
 
 export interface ModelLearnerOptions {
   /** How many milliseconds one call may take. Default: 60,000. */
@@ -25,8 +18,8 @@ export function modelLearner(model: LanguageModel, { timeout }: ModelLearnerOpti
     } catch (error) {
       // Our own decoding takes JSON in a fence, and says what is wrong with anything else.
       if (NoObjectGeneratedError.isInstance(error)) return error.text ?? "";
-      const last = RetryError.isInstance(error) ? error.lastError : error;
-      throw APICallError.isInstance(last) && last.statusCode ? httpFailure(last.statusCode, error) : error;
+      const status = httpStatusOf(error);
+      throw status ? httpFailure(status, error) : error;
     }
   }
   return promptedLearner(complete, timeout);

@@ -50,6 +50,11 @@ const clientOptions = z.strictObject({
   host: z.unknown().optional(),
   mirrors: z.unknown().optional(),
   learner: z.unknown().optional(),
+  embedder: z
+    .undefined({
+      error: "is the server's to choose, for all its clients. Start it with: custody serve --embedder local",
+    })
+    .optional(),
   onError: z.custom((value) => typeof value === "function", "must be a function").optional(),
 });
 

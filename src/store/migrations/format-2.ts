@@ -2,6 +2,8 @@ import { int, maybe, text } from "../columns.js";
 import { hiding, learningLease, learningTask } from "../learning-tables.js";
 import { sql } from "../sql.js";
 import { taint } from "../tables.js";
+import { embedder, vector } from "../vector-tables.js";
+import { reindex } from "./reindex.js";
 import {
   addColumn,
   backfill,
@@ -107,5 +109,9 @@ export const toFormat2: Migration = {
 
     addColumn("memory_text", "metadata", maybe(text())),
     createIndex("conversation", 3, "(owner, scope)"),
+
+    ...reindex,
+    createTable(embedder),
+    createTable(vector),
   ],
 };

@@ -35,6 +35,7 @@ const DIALECT: Dialect = {
   ],
   renameTable: (from, to) => [`ALTER TABLE #${from} RENAME TO ${to}`, `ALTER INDEX #${from}_pkey RENAME TO ${to}_pkey`],
   lockTables: (names) => [`LOCK TABLE ${names.map((name) => `#${name}`).join(", ")}`],
+  emptySearchIndex: "TRUNCATE #search",
   failure: (message) => `'${message}'::text::bigint`,
 };
 

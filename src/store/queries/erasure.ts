@@ -10,6 +10,7 @@ import type { Transaction } from "../transaction.js";
 import { firstTaints, type Taint } from "./resets.js";
 import { readTaints, writeReach } from "./revocations.js";
 import { type Partitioned, SELECT_PARTITIONED, searchDocument } from "./search.js";
+import { destroyVectors } from "./vectors.js";
 
 export interface Located {
   id: number;
@@ -77,7 +78,7 @@ export async function markErased(tx: Transaction, nodes: readonly number[], tain
   await writeReach(tx, ERASURE, nodes, await firstTaints(tx, [...earlier, ...taints]));
 }
 
-/** Destroys the text, arguments, URLs and salts of these nodes, and queues their index rows. Ids and edges stay. */
+/** Destroys the text, arguments, URLs, vectors and salts of these nodes, and queues their index rows. Ids and edges stay. */
 export function destroyNodes(tx: Transaction, ids: readonly number[]): Promise<void> {
   return eachBatch(ids, async (batch) => {
     const indexed = await tx.all<Partitioned>(
@@ -87,6 +88,7 @@ export function destroyNodes(tx: Transaction, ids: readonly number[]): Promise<v
     await tx.run(sql`UPDATE #refusal SET digest = NULL WHERE digest IN (
       SELECT digest FROM #memory WHERE id IN ${batch} UNION SELECT excerpt_digest FROM #memory WHERE id IN ${batch})`);
     await tx.run(sql`DELETE FROM #memory_text WHERE id IN ${batch}`);
+    await destroyVectors(tx, batch);
     await tx.run(sql`DELETE FROM #evidence WHERE id IN ${batch}`);
     await tx.run(sql`UPDATE #memory SET erased = 1, digest = NULL, excerpt_digest = NULL WHERE id IN ${batch}`);
     await tx.run(sql`UPDATE #node SET salt = NULL, url = NULL, final_url = NULL, remnant = '{}' WHERE id IN ${batch}`);

@@ -86,6 +86,7 @@ export function readablePartitions(patterns: readonly string[], owner: string): 
 }
 
 export const IS_LIVE = sql`${STATUS} = 'live'`;
+export const IS_LIVE_OR_HISTORY = sql`${STATUS} IN ('live', 'superseded', 'expired')`;
 
 /** Readable, whatever its status. With `ownWordsFrom`, only quotes come from any other scope. */
 export const readableBy = (patterns: readonly string[], owner: string, ownWordsFrom: string | undefined): Query =>
@@ -165,7 +166,9 @@ export function countMemories(reader: Reader, scopes?: readonly string[]): Promi
 export const partitionsUnder = (scopes: readonly string[] | undefined): Query => underScopes(sql`m.scope`, scopes);
 
 /** The scopes and owners that hold memories, among these partitions. */
+export const selectPartitions = (partitions: Query): Query => sql`
+  SELECT scope, owner FROM #memory m WHERE ${IN_BACKLOG} AND ${partitions}
+  UNION SELECT scope, owner FROM #partition_size m WHERE ${partitions}`;
+
 export const readPartitions = (reader: Reader, partitions: Query): Promise<[scope: string, owner: string][]> =>
-  reader.tuples(sql`
-    SELECT scope, owner FROM #memory m WHERE ${IN_BACKLOG} AND ${partitions}
-    UNION SELECT scope, owner FROM #partition_size m WHERE ${partitions}`);
+  reader.tuples(selectPartitions(partitions));

@@ -5,6 +5,7 @@ import { type MemoryRow, type MemoryTextRow, memoryText, type NodeRow } from "..
 import type { Transaction } from "../transaction.js";
 import { setHold } from "./queue.js";
 import { searchDocument } from "./search.js";
+import { resetVector } from "./vectors.js";
 
 export interface StoredMemory {
   node: NodeRow;
@@ -27,13 +28,14 @@ export async function holdAfterErasure(tx: Transaction, ids: readonly number[], 
   await tx.run(sql`UPDATE #node SET held_at = ${tx.now} WHERE id IN ${ids}`);
 }
 
-/** Replaces a memory's text, digests, salt and entry in the search index. */
+/** Replaces a memory's text, digests, salt and entry in the search index, and drops its vector. */
 export async function rewriteMemory(tx: Transaction, before: StoredMemory, after: StoredMemory): Promise<void> {
   const { id, digest, excerpt_digest } = after.memory;
   await tx.run(sql`UPDATE #node SET salt = ${after.node.salt} WHERE id = ${id}`);
   await tx.run(sql`UPDATE #memory SET digest = ${digest}, excerpt_digest = ${excerpt_digest} WHERE id = ${id}`);
   await tx.run(sql`DELETE FROM #memory_text WHERE id = ${id}`);
   tx.insert(memoryText, after.text);
+  await resetVector(tx, id);
   if (id > tx.head.searchable) return;
   const documents = ({ memory, text: { terms } }: StoredMemory): SearchDocument[] =>
     terms === "" ? [] : [searchDocument({ ...memory, terms })];

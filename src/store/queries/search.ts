@@ -1,7 +1,9 @@
-import { type Candidate, indexTokens, partitionCode } from "../../core/ranking.js";
+import { encodeTerms, indexTokens, partitionCode } from "../../core/ranking.js";
+import type { Candidate } from "../../core/relevance.js";
+import type { Period } from "../../core/text/period.js";
 import type { Status } from "../../core/vocabulary.js";
-import type { Reader, SearchDocument, Writer } from "../database.js";
-import { type Query, sql } from "../sql.js";
+import { column, inBatches, type Reader, type SearchDocument, type Writer } from "../database.js";
+import { allOf, Query, sql } from "../sql.js";
 import { type HeadRow, partitionSize } from "../tables.js";
 import { IN_BACKLOG, STATUS } from "./memories.js";
 
@@ -10,6 +12,11 @@ const BACKLOG = 256;
 const BATCH = 5000;
 /** Past this many, it is faster to match a term on every partition and filter afterwards. */
 const PARTITIONS_NAMED = 24;
+
+/** Every memory is indexed under this too, which lists a partition without a second index on the table. */
+const EVERY_MEMORY = encodeTerms(["*"]);
+/** How far along its conversation a memory's neighbours are looked for, in events and memories. */
+const NODES_NEAR = new Query("24");
 
 export interface Partitioned {
   id: number;
@@ -23,7 +30,7 @@ export const isBacklogFull = (head: HeadRow): boolean => head.backlog >= BACKLOG
 
 export const searchDocument = ({ id, scope, owner, terms }: Partitioned): SearchDocument => ({
   id,
-  tokens: indexTokens(terms, partitionCode(scope, owner)),
+  tokens: indexTokens(EVERY_MEMORY + terms, partitionCode(scope, owner)),
 });
 
 export const SELECT_PARTITIONED = sql`
@@ -51,14 +58,14 @@ export async function indexBacklog(writer: Writer, head: HeadRow): Promise<void>
 }
 
 export interface Postings {
-  /** For each term, the memories that hold it. It may name some that the filter will turn away. */
+  /** For each group of codes, the memories that hold any. It may name some that the filter will turn away. */
   lists: number[][];
   /** How many memories were searched. */
   total: number;
 }
 
 /** `partitions` is a condition on the `scope` and `owner` of `m`. */
-export async function findPostings(reader: Reader, partitions: Query, codes: readonly string[]): Promise<Postings> {
+export async function findPostings(reader: Reader, partitions: Query, wanted: readonly string[][]): Promise<Postings> {
   // The backlog is read first: whatever leaves it meanwhile is then found in the index.
   const backlog = await reader.all<Partitioned>(sql`${SELECT_PARTITIONED} WHERE ${IN_BACKLOG} AND ${partitions}`);
   const filled = await reader.tuples<[string, string, number]>(
@@ -66,17 +73,46 @@ export async function findPostings(reader: Reader, partitions: Query, codes: rea
   );
   const named = filled.length <= PARTITIONS_NAMED;
   const suffixes = named ? filled.map(([scope, owner]) => partitionCode(scope, owner)) : [""];
-  const groups = codes.map((code) => suffixes.map((suffix) => code + suffix));
+  const groups = wanted.map((codes) => codes.flatMap((code) => suffixes.map((suffix) => code.trimEnd() + suffix)));
   const indexed = filled.length === 0 ? [] : await reader.postings(groups, named ? "whole" : "prefix");
   const firstRecent = backlog.reduce((least, { id }) => Math.min(least, id), Infinity);
-  const lists = codes.map((code, term) => {
+  const lists = wanted.map((codes, term) => {
+    const holds = (terms: string): boolean => codes.some((code) => code === EVERY_MEMORY || terms.includes(code));
     const older = indexed[term] ?? [];
     const alsoIndexed = new Set(older.filter((id) => id >= firstRecent));
-    return older.concat(
-      backlog.filter(({ id, terms }) => terms.includes(code) && !alsoIndexed.has(id)).map(({ id }) => id),
-    );
+    return older.concat(backlog.filter(({ id, terms }) => holds(terms) && !alsoIndexed.has(id)).map(({ id }) => id));
   });
   return { lists, total: filled.reduce((sum, [, , size]) => sum + size, backlog.length) };
+}
+
+export const writtenIn = ({ since, until }: Partial<Period>): Query =>
+  allOf(since !== undefined && sql`m.at >= ${since}`, until !== undefined && sql`m.at < ${until}`);
+
+/** The memories of these partitions that meet the condition, newest first. */
+export async function listNewest(reader: Reader, partitions: Query, condition: Query): Promise<number[]> {
+  const [ids = []] = (await findPostings(reader, partitions, [[EVERY_MEMORY]])).lists;
+  const rows = await inBatches(ids, (batch) =>
+    reader.tuples<[at: number, id: number]>(
+      sql`SELECT m.at, m.id FROM #memory m WHERE m.id IN ${batch} AND ${condition}`,
+    ),
+  );
+  return rows.sort((a, b) => b[0] - a[0] || b[1] - a[1]).map(([, id]) => id);
+}
+
+/** So many memories on either side of each of these, in its conversation. */
+export function readNeighbours(reader: Reader, of: readonly Candidate[], reach: number): Promise<number[]> {
+  const side = (conv: number, beyond: Query, order: Query): Query => sql`
+    SELECT id FROM (
+      SELECT id FROM (SELECT id, kind FROM #node WHERE conv = ${conv} AND ${beyond} ORDER BY ${order} LIMIT ${NODES_NEAR}) n
+      WHERE kind = 'memory' ORDER BY ${order} LIMIT ${new Query(String(reach))}) near`;
+  const sides = of.flatMap(({ conv, matched_id }) => [
+    side(conv, sql`id < ${matched_id}`, sql`id DESC`),
+    side(conv, sql`id > ${matched_id}`, sql`id`),
+  ]);
+  return column(
+    reader,
+    sides.reduce((all, each) => sql`${all} UNION ALL ${each}`),
+  );
 }
 
 export interface Match extends Candidate {
@@ -92,7 +128,7 @@ export interface Match extends Candidate {
 
 export function readCandidates(reader: Reader, ids: readonly number[], condition: Query): Promise<Match[]> {
   return reader.all(sql`
-    SELECT m.id, m.conv, m.seq, m.digest, m.authority, m.fact, t.terms, ${STATUS} AS status, m.key_digest, m.format,
+    SELECT m.id, m.id AS matched_id, m.conv, m.seq, m.at, m.digest, m.authority, m.fact, t.terms, ${STATUS} AS status, m.key_digest, m.format,
       CASE WHEN t.excerpt IS NOT NULL THEN m.event END AS widened_from
     FROM #memory m JOIN #memory_text t ON t.id = m.id
     WHERE m.id IN ${ids} AND ${condition}`);

@@ -44,6 +44,7 @@ const DIALECT: Dialect = {
   },
   renameTable: (from, to) => [`ALTER TABLE ${from} RENAME TO ${to}`],
   lockTables: () => [],
+  emptySearchIndex: "INSERT INTO search (search) VALUES ('delete-all')",
   failure: (message) => `json_extract('{}', '${message}')`,
 };
 

@@ -42,7 +42,7 @@ test.each([
   ["乌龙茶", "龙年快乐"],
   ["かき", "かぎ"],
   ["कम", "काम"],
-  ["мои", "мой"],
+  ["война", "воина"],
   ["nsecond", '"first\\nsecond"'],
 ])("%j does not find %j", (query, text) => expect(finds(query, text)).toBe(false));
 
