@@ -14,7 +14,7 @@ export function answerTo(prompt: string) {
   }
   const earlier = input.earlier.map(({ from, text }) => ({ role: from, text }));
   const answer = extractByRule({ messages: [...earlier, ...input.messages.map((each) => ({ ...each, fresh: true }))] });
-  return { ...answer, facts: answer.facts.map((fact) => ({ ...fact, expires: "", standing: false })) };
+  return { ...answer, facts: answer.facts.map((fact) => ({ ...fact, expires: "never", standing: false })) };
 }
 
 export const completionOf = (content) => ({

@@ -3,7 +3,7 @@ import type { Citation } from "../../core/citations.js";
 import { fold } from "../../core/text/fold.js";
 import { contains, quoteFrom } from "../../core/text/quote.js";
 import { safeText } from "../../core/text/safe-text.js";
-import { futureTime } from "../../core/time.js";
+import { parseTime } from "../../core/time.js";
 import type { Batch, ShownPassage } from "./lease.js";
 
 /** A learner's fact or request to forget, whose quotes were all found. */
@@ -39,8 +39,10 @@ export function checkStatement({ passages, step }: Batch, given: ExtractedFact):
   // A reply may be steered, so a fact that needed one can neither vanish nor be shown in every conversation.
   if (step === "unclear") return statement;
   try {
-    const expires = given.expires ? futureTime(given.expires, message.at ?? 0) : undefined;
-    return { ...statement, expires, standing: given.standing === true };
+    const said = message.at ?? 0;
+    const expires = given.expires ? parseTime(given.expires, "expires", said, "ahead") : said;
+    // Models put the date of a past event here, and that is no reason to lose the fact.
+    return { ...statement, expires: expires > said ? expires : undefined, standing: given.standing === true };
   } catch {
     return "refused";
   }

@@ -12,6 +12,21 @@ export async function withRepeats(reader: Reader, ids: readonly number[]): Promi
   return [...new Set([...ids, ...repeats])];
 }
 
+/** The latest facts that these facts replaced, other than the witnesses of `except`. */
+export const readPredecessors = (
+  reader: Reader,
+  ids: readonly number[],
+  except: number,
+  limit: number,
+): Promise<number[]> =>
+  column(
+    reader,
+    sql`
+    SELECT DISTINCT m.id FROM #hiding x JOIN #memory m ON m.id = x.memory
+    WHERE x.kind = 'replaced' AND x.cause IN (SELECT fact FROM #memory WHERE id IN ${ids}) AND m.fact <> ${except}
+    ORDER BY m.id DESC LIMIT ${limit}`,
+  );
+
 export const readHidings = (reader: Reader, ids: readonly number[], kind: HidingKind): Promise<HidingRow[]> =>
   reader.all(sql`SELECT * FROM #hiding WHERE memory IN ${ids} AND kind = ${kind}`);
 

@@ -20,7 +20,7 @@ const BAD_ANSWERS = [
   ["quotes part of a word", "unquoted", () => fact({ quotes: ["I live in Lee"] })],
   ["quotes only punctuation", "unquoted", () => fact({ quotes: ["."] })],
   ["gives no quote", "unquoted", () => fact({ quotes: [] })],
-  ["sets an expiry before the message", "unquoted", () => fact({ expires: "2001-01-01" })],
+  ["sets an expiry that is no time", "unquoted", () => fact({ expires: "soon" })],
 ] as const;
 
 describe.each(STORES)("a bad learner or message, on %s", (kind) => {

@@ -73,6 +73,17 @@ describe.each(STORES)("learnt facts, on %s", (kind) => {
     expect(await texts()).toEqual([]);
   });
 
+  test("revoking a fact that has itself been replaced brings back nothing", async () => {
+    const { custody, say, texts } = await learningWorld(kind);
+    await say("I live in Hull.", "c-1");
+    await say("I live in Leeds.", "c-2");
+    expect((await say("I live in Porto.", "c-3")).replaced).toHaveLength(1);
+    expect(await custody.revoke({ conversation: "c-2", reason })).toMatchObject({ restored: 0 });
+    expect(await texts()).toEqual([PORTO]);
+    await custody.revoke({ conversation: "c-3", reason });
+    expect(await texts()).toEqual(["The user lives in Hull."]);
+  });
+
   test("a repeat is a second witness: shown once, kept when the other chat is erased, and replaced with it", async () => {
     const { custody, learner, say, listed, texts, recalled } = await learningWorld(kind);
     const [first] = (await say("I live in Leeds.", "c-1")).facts;
@@ -196,7 +207,12 @@ describe.each(STORES)("learnt facts, on %s", (kind) => {
     const { learner, say, clock, listed, recalled } = await learningWorld(kind);
     learner.onExtract = () => ({
       facts: [
-        { content: "The user always wants short answers.", quotes: ["Always be brief"], standing: true },
+        {
+          content: "The user always wants short answers.",
+          quotes: ["Always be brief"],
+          standing: true,
+          expires: "2026-07-31",
+        },
         { content: "The user is in Paris until 3 August.", quotes: ["in Paris"], expires: "2026-08-04" },
       ],
     });
@@ -205,6 +221,7 @@ describe.each(STORES)("learnt facts, on %s", (kind) => {
     clock.advance(3);
     expect(await recalled("Paris")).toEqual([]);
     expect(await listed("expired")).toHaveLength(1);
+    expect(await recalled("short answers")).toHaveLength(1);
   });
 
   test.each([
