@@ -41,6 +41,9 @@ export type EventKind = (typeof EVENT_KINDS)[number];
 export const NODE_KINDS = [...EVENT_KINDS, "memory", "plan"] as const;
 export type NodeKind = (typeof NODE_KINDS)[number];
 
+/** How the name of a source starts if its records are the memories of another store. */
+export const IMPORT_PREFIX = "import:";
+
 export const ORIGINS = ["USER", "TOOL", "MODEL", "DERIVED"] as const;
 export type Origin = (typeof ORIGINS)[number];
 

@@ -76,6 +76,15 @@ describe.each([...STORES, "the server's learner", "the client's learner"])("user
     expect((await custody.status()).learning).toMatchObject({ pending: 0, missed: 0 });
   });
 
+  test("an imported memory gives way to what its user says later, and a tool's record does not", async () => {
+    const { say, listed, custody } = await start(via);
+    await custody.trust.grant({ tool: "import:mem0", class: "application", scope: "acme", reason: "moved" });
+    for (const step of [tool("import:mem0", "Lives in Leeds"), tool("crm_lookup", "Lives at 1 High Street")])
+      await custody.importConversation({ conversation: ana, steps: [step], keep: ["tool"] });
+    await say(user("I live in Porto."));
+    expect(await listed()).toEqual(["The user lives in Porto.", "Lives at 1 High Street"]);
+  });
+
   test("a learner that fails loses nothing that was typed, and compares it later", async () => {
     const { me, say, listed, learner, custody } = await start(via);
     await say(user("I live in Leeds."));

@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import type { Custody } from "../../api/custody.js";
 import { CustodyError } from "../../core/errors.js";
 import { within } from "../../core/scope.js";
+import { IMPORT_PREFIX } from "../../core/vocabulary.js";
 import type { MemoryExport } from "../../transcripts/memory-exports.js";
 import type { Problem } from "../../transcripts/places.js";
 import { addCommand, type Common } from "../command.js";
@@ -99,7 +100,7 @@ async function importMemories(file: string, flags: Flags): Promise<void> {
   const { readMemoryExport } = await import("../../transcripts/memory-exports.js");
   const { name, open } = input as NonNullable<typeof input>;
   const read = await readMemoryExport(open(), { name });
-  const source = flags.source ?? `import:${read.format ?? "memories"}`;
+  const source = flags.source ?? IMPORT_PREFIX + (read.format ?? "memories");
   const { placed, problems: unplaced } = place(flags, read, name);
   let selection: Selection = { chosen: placed, leftOut: {} };
   const intake =

@@ -1,6 +1,6 @@
 import { LEARNING_LIMITS } from "../../api/learning.js";
 import type { Policy } from "../../core/policy.js";
-import { type Authority, NOTE, USER, USER_PREFERENCE } from "../../core/vocabulary.js";
+import { type Authority, IMPORT_PREFIX, NOTE, USER, USER_PREFERENCE } from "../../core/vocabulary.js";
 import type { LearningTaskRow } from "../../store/learning-tables.js";
 import type { PrivateMemory } from "../../store/queries/facts.js";
 
@@ -20,9 +20,13 @@ export const factAuthority = (policy: Policy): Authority =>
 const isUsersToHide = ({ authority, origin }: PrivateMemory): boolean =>
   authority === NOTE || origin === "USER" || (authority === USER_PREFERENCE && origin !== "TOOL");
 
+/** A tool's record is not outdated by what a user says. What another store had learnt about them is. */
+const isToolsRecord = ({ origin, source }: PrivateMemory): boolean =>
+  origin === "TOOL" && !source.startsWith(IMPORT_PREFIX);
+
 /** For a memory that is no fact. It must be short enough that the learner saw all that would be lost. */
 export const mayReplace = (memory: PrivateMemory): boolean =>
-  isUsersToHide(memory) && memory.origin !== "TOOL" && memory.length <= LEARNING_LIMITS.factLength;
+  isUsersToHide(memory) && !isToolsRecord(memory) && memory.length <= LEARNING_LIMITS.factLength;
 
 /** A request covers what was said before it and in its own turn. Done again, it covers only what was stored since. */
 export function mayForget(memory: PrivateMemory, request: LearningTaskRow): boolean {

@@ -10,6 +10,7 @@ export interface PrivateMemory {
   conv: number;
   fact: number | null;
   origin: Origin;
+  source: string;
   authority: string;
   key_digest: string | null;
   digest: string;
@@ -32,7 +33,7 @@ export const readPrivateMemories = (
   limit: number,
 ): Promise<PrivateMemory[]> =>
   reader.all(sql`
-    SELECT m.id, m.conv, m.fact, m.origin, m.authority, m.key_digest, m.digest, m.quote_or_turn, n.at,
+    SELECT m.id, m.conv, m.fact, m.origin, m.source, m.authority, m.key_digest, m.digest, m.quote_or_turn, n.at,
       length(t.content) AS length, t.terms
     FROM #memory m JOIN #node n ON n.id = m.id JOIN #memory_text t ON t.id = m.id
     WHERE ${privateTo(person)} AND ${condition} AND ${IS_LIVE} ORDER BY m.id DESC LIMIT ${limit}`);
