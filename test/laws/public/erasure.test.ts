@@ -4,6 +4,7 @@ import { type Dice, dice } from "../dice.js";
 import { forSeeds, marker, markersIn } from "./seeds.js";
 
 const PAGES = [`${WIKI}/a`, `${WIKI}/b`, "https://mirror.example.com/a"];
+const REDIRECTED = "https://moved.example.com/a";
 const POLICY = { sources: [{ tool: "fetch_page", class: "application" }] };
 
 /** The same seed gives the same history, in a scope of its own. Each fact has a word that no other has. */
@@ -32,7 +33,7 @@ async function someHistory(world: World, seed: number) {
     const facts = again ? [pick(said)] : times(1 + below(3), () => `We own the red ${marker(count++)} crate`);
     const text = `${facts.join(pick([". ", " and "]))}.`;
     if (facts.length === 1) said.push(facts[0]);
-    await chat.witness(chance(0.5) ? user(text) : page(pick(PAGES), text, maybe(0.3, { finalUrl: pick(PAGES) })));
+    await chat.witness(chance(0.5) ? user(text) : page(pick(PAGES), text, maybe(0.5, { finalUrl: REDIRECTED })));
     for (const fact of facts) await save(chat, fact, true);
   }
   const records = async () => {
@@ -49,6 +50,7 @@ function someSelectors({ pick, below }: Dice, erased: number, count: number): ((
   const [url, other] = [pick(PAGES), below(count)];
   return [
     () => ({ url }),
+    () => ({ url: REDIRECTED }),
     () => ({ tool: "fetch_page" }),
     ({ memories }) => ({ conversation: memories[erased].chat.id }),
     ({ memories }) => ({ id: memories[erased].id }),

@@ -56,7 +56,10 @@ onEachStore(
             texts.get(word)!.id = (await chat.remember({ content: `Seemingly topic ${word} matters much today` })).id;
           },
           async erase() {
-            const [word, { id }] = pick(saved()) ?? ["", {}];
+            const passedOn = saved().filter(([word, text]) =>
+              chats.some((chat) => chat !== text.chat && chat.shown.has(word)),
+            );
+            const [word, { id }] = pick(passedOn) ?? ["", {}];
             if (!id) return;
             await world.custody.erase({ id, reason: "asked" });
             const waiting = (await world.custody.review.list({ scope })).items.map((item) => item.id);
