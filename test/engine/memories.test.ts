@@ -215,14 +215,12 @@ onEachStore("memories", (world) => {
       expect(await world.found("tea")).toEqual([]);
     });
 
-    test("lasts seven days from the last write, and a quote outlives it", async () => {
-      const chat = await world.after([user("I like tea."), user("I like jam."), user("I like figs.")]);
+    test("lasts seven days, whatever is written meanwhile, and a quote outlives it", async () => {
+      const chat = await world.after([user("I like tea."), user("I like jam.")]);
       await wait(6);
       const tea = await claim(chat, "I like tea.");
-      await wait(6);
-      expect((await claim(chat, "I like jam.")).verdict).toBe("ALLOW");
-      await wait(7.1);
-      expect((await claim(chat, "I like figs.")).rule).toBe("evidence-required");
+      await wait(1.1);
+      expect((await claim(chat, "I like jam.")).rule).toBe("evidence-required");
       expect(await world.record(tea)).toMatchObject({ status: "live", content: "I like tea." });
     });
 

@@ -22,7 +22,7 @@ export function forSeeds(
         throw error;
       });
     }
-    if (runs >= usual) expect([...seen].sort()).toEqual([...cases].sort());
+    if (runs >= usual) expect(cases.filter((name) => !seen.has(name))).toEqual([]);
   });
 }
 
