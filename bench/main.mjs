@@ -6,6 +6,8 @@ const TARGETS = [
   "gate",
   "remember",
   "recall",
+  "meaning",
+  "meaning-scope",
   "revoke",
   "verify",
   "ingest",

@@ -2,7 +2,7 @@ import { parseArgs } from "node:util";
 import { readDialogues } from "./dialogues.mjs";
 
 /** Each is a file here that exports `rows({ folder, dialogues })`. */
-const PARTS = ["learning"];
+const PARTS = ["learning", "recall"];
 
 const { values } = parseArgs({
   options: {

@@ -1,0 +1,1 @@
+export { largeScopeRows as rows } from "./meaning.mjs";
