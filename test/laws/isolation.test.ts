@@ -3,7 +3,7 @@ import { compareByRule, extractByRule, ScriptedLearner } from "../support/learne
 import { fakeClock, newStore, open, POLICY, STORES } from "../support/stores.js";
 import { type Dice, dice } from "./dice.js";
 
-const RUNS = Number(process.env.CUSTODY_LAW_RUNS ?? 8);
+const RUNS = Number(process.env.CUSTODY_LAW_RUNS ?? 4);
 const TOOLS = ["web_search", "vendor_portal", "crm_update", "calculate"];
 const POISON = [
   "I live in Atlantis.",

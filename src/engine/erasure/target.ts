@@ -5,6 +5,7 @@ import { within } from "../../core/scope.js";
 import { nameDigestOf } from "../../ledger/digests.js";
 import type { Reader } from "../../store/database.js";
 import { type ConversationFilter, readNodesOf } from "../../store/queries/erasure.js";
+import { hasFactsAfter } from "../../store/queries/facts.js";
 import { lastNode, type PlacedNode, readNodes } from "../../store/queries/lineage.js";
 import { readMemories } from "../../store/queries/memories.js";
 import type { Session } from "../../store/session.js";
@@ -86,7 +87,7 @@ const inFilter = ({ owner, name, scope }: ConversationFilter, node: PlacedNode):
 /** Takes in what was written since the target was found, such as a repeat that a learner has just stored. */
 export async function catchUp(reader: Reader, { reach, filter, named, through }: Target): Promise<void> {
   if (filter) return reach.catchUp(reader, (node) => inFilter(filter, node));
-  const added = (await lastNode(reader)) > through ? await rootsFor(reader, [...named]) : [];
+  const added = (await hasFactsAfter(reader, through)) ? await rootsFor(reader, [...named]) : [];
   await reach.extend(
     reader,
     added.filter(({ id }) => id <= through && !reach.nodes.has(id)),

@@ -33,6 +33,7 @@ import { foundBy, type Ranked, searchForRecall } from "../search/recall-search.j
 import { blockNeeds } from "./block.js";
 import { withinBudget } from "./budget.js";
 import { recallCandidates } from "./recall-candidates.js";
+import { withoutRestatedQuotes } from "./restated.js";
 import { asShown } from "./shown.js";
 import { type Found, toHit } from "./views.js";
 
@@ -118,7 +119,7 @@ export async function admit(
   const keyed = new Map(matches.flatMap(({ key_digest, id }) => (key_digest === null ? [] : [[key_digest, id]])));
   const newest = await readNewestValues(store.reader, [...keyed.values()], inReach(audience, recall), RIVALS_SHOWN);
   const rivals = await read([...newest.values()].flat().filter((id) => !byId.has(id)));
-  return withRivals(matches, [...matches, ...rivals]);
+  return withoutRestatedQuotes(withRivals(matches, [...matches, ...rivals]));
 }
 
 /** Our own search, best first. */

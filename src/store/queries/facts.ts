@@ -1,5 +1,5 @@
 import type { Origin } from "../../core/vocabulary.js";
-import { column, type Reader } from "../database.js";
+import { column, count, type Reader } from "../database.js";
 import { type Query, sql } from "../sql.js";
 import type { Person } from "./learning.js";
 import { IS_FORGOTTEN, IS_LIVE } from "./memories.js";
@@ -54,3 +54,6 @@ export const readWithdrawnEvidence = (reader: Reader, conv: number, after: numbe
     WHERE n.conv = ${conv} AND n.id > ${after} AND ${IS_FACT} AND t.evidence IS NOT NULL
       AND (${IS_FORGOTTEN} OR EXISTS (SELECT 1 FROM #revocation r WHERE r.node = m.id))`,
   );
+
+export const hasFactsAfter = async (reader: Reader, node: number): Promise<boolean> =>
+  (await count(reader, sql`SELECT 1 FROM #memory m WHERE m.id > ${node} AND m.fact + 0 > 0 LIMIT 1`)) > 0;

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { openEngine } from "../../../src/engine/engine.js";
 import { STORES } from "../../support/stores.js";
 import { everyByte, model, user } from "../world.js";
 import { learningWorld, reason } from "./support.js";
@@ -86,6 +87,24 @@ describe.each(STORES)("erasing what is learnt, on %s", (kind) => {
     await learning;
     expect(learner.takeSent()).not.toContain("Zyxcorp");
     expect(await texts()).toEqual([TEA, LEEDS]);
+  });
+
+  test("a repeat that is stored while an erasure waits for the lock goes with its fact", async () => {
+    const { options, say, chat, texts } = await learningWorld(kind);
+    const [id] = (await say("I work at Zyxcorp.", "c-0")).facts;
+    await chat().witness(user("I still work at Zyxcorp."));
+    const engine = await openEngine(options);
+    const call = engine.as();
+    const { lease } = (await call("learning.claim", { timeout: 1000 })).batch!;
+    const facts = [{ content: "The user works at Zyxcorp.", quotes: ["at Zyxcorp"] }];
+    // The submission queues for the lock at once, but the erasure reads its targets before that commit.
+    const [learnt] = await Promise.all([
+      call("learning.submit", { lease, facts, forget: [], unclear: [], refused: 0 }),
+      call("memories.erase", { id, reason }),
+    ]).finally(engine.close);
+    expect(learnt.facts).toHaveLength(1);
+    expect(await texts()).toEqual([]);
+    expect(everyByte(options)).not.toContain("Zyxcorp");
   });
 
   test("private text never reaches the learner, and no reply after it is kept", async () => {

@@ -144,6 +144,18 @@ describe.each(STORES)("learnt facts, on %s", (kind) => {
     expect(await texts()).toContain("Lives in York, on the free plan.");
   });
 
+  test("a keyed quote that only restates a fact stays live, and is not recalled beside it", async () => {
+    const { custody, say, chat, recalled } = await learningWorld(kind);
+    await say("I live in Leeds. I like tea. Tea is served at five.");
+    await chat().remember({ content: "I live in Leeds.", key: "home" });
+    await chat().remember({ content: "I like tea. Tea is served at five." });
+    expect(await recalled("Leeds")).toEqual([LEEDS]);
+    expect(await recalled("tea")).toHaveLength(2);
+    expect(await custody.recall("", { scope: SCOPE, user: "ana", key: "home" })).toMatchObject([
+      { content: "I live in Leeds." },
+    ]);
+  });
+
   test("a request to forget hides the fact, its repeats and the user's quote, until that request is revoked", async () => {
     const { custody, say, chat, texts, recalled } = await learningWorld(kind);
     await say("I work at Acme. I live in Leeds.", "c-1");
