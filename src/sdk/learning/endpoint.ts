@@ -27,6 +27,8 @@ const SETTINGS: readonly ((request: JsonRequest) => object)[] = [
   () => ({ response_format: { type: "json_object" } }),
 ];
 
+export const mayRefuseSetting = (status: number | undefined): boolean => status === 400 || status === 422;
+
 export const httpFailure = (status: number, cause?: unknown): LearnerError =>
   new LearnerError("error", describeStatus(status), cause);
 
@@ -56,7 +58,7 @@ export function endpointLearner(options: EndpointOptions): Learner {
       }
       await response.body?.cancel();
       status = response.status;
-      if (status !== 400 && status !== 422) break;
+      if (!mayRefuseSetting(status)) break;
     }
     throw httpFailure(status || 400);
   }

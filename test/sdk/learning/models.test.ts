@@ -1,3 +1,4 @@
+import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import { APICallError } from "ai";
 import { MockLanguageModelV4 } from "ai/test";
 import { describe, expect, test } from "vitest";
@@ -93,6 +94,38 @@ test("a provider's refusal is reported by its status, without its text", async (
   const { say, errors } = await learningWorld("sqlite", { learner });
   await say("I live in Leeds.");
   expect(errors.map(({ message }) => message)).toEqual(["The learner got HTTP 401 from its model: check its key."]);
+});
+
+describe("a model's temperature", () => {
+  async function sentTo(respond) {
+    const { url, requests } = await modelEndpoint(respond);
+    const provider = createOpenAICompatible({ name: "test", baseURL: url, supportsStructuredOutputs: true });
+    const { say, texts } = await learningWorld("sqlite", { learner: modelLearner(provider("small")) });
+    await say("I live in Leeds.");
+    await say("Thanks.");
+    expect(await texts()).toEqual(["The user lives in Leeds."]);
+    return requests.map(({ body }) => body.temperature);
+  }
+
+  test("is 0", async () => {
+    expect(await sentTo(undefined)).toEqual([0, 0]);
+  });
+
+  test("is left out once the model has refused it", async () => {
+    const refusing = ({ temperature }) => (temperature === undefined ? undefined : { status: 400 });
+    expect(await sentTo(refusing)).toEqual([0, undefined, undefined]);
+  });
+
+  test("is left out once the provider has warned that it drops it", async () => {
+    const warnings = [{ type: "unsupported", feature: "temperature" }];
+    const content = [{ type: "text", text: '{"facts":[]}' }];
+    const answer: any = { content, finishReason: { unified: "stop" }, usage: USAGE, warnings };
+    const mock = new MockLanguageModelV4({ doGenerate: answer });
+    const { say } = await learningWorld("sqlite", { learner: modelLearner(mock) });
+    await say("Hello.");
+    await say("Thanks.");
+    expect(mock.doGenerateCalls.map(({ temperature }) => temperature)).toEqual([0, undefined]);
+  });
 });
 
 describe("an endpoint", () => {
