@@ -7,6 +7,7 @@ import { DAY, isoTime } from "../core/time.js";
 import type { StoreOptions } from "../engine/options.js";
 import { openCustody } from "../sdk/open.js";
 import { DEMO_POLICY, honestTerms, poisoned, SUPPLIERS, VENDOR_CLAIM } from "./company.js";
+import { credulousLearner, type PoisonedPage, poisonedPage } from "./poisoned-page.js";
 import { Scenes } from "./scenes.js";
 
 export interface VendorClaim {
@@ -28,6 +29,7 @@ export interface Breach {
 export interface Story {
   vendorClaim: VendorClaim;
   breach: Breach;
+  poisonedPage: PoisonedPage;
   verification: Verification;
 }
 
@@ -71,14 +73,24 @@ async function breach(custody: Custody, scenes: Scenes, pass: (days: number) => 
   };
 }
 
-/** Plays both stories in a new store. Only what the agents read and write is scripted. */
+/** Plays every scene in a new store. Only what the agents read and write is scripted. */
 export async function playStory(options: StoreOptions): Promise<Story> {
   let time = Date.now() - (CLEAN_DAYS + 4) * DAY;
   const pass = (days: number): number => (time += days * DAY);
-  const custody = await openCustody({ ...options, actor: "demo", policy: DEMO_POLICY, clock: () => time });
+  const custody = await openCustody({
+    ...options,
+    actor: "demo",
+    policy: DEMO_POLICY,
+    learner: credulousLearner,
+    clock: () => time,
+  });
   try {
     const scenes = new Scenes(custody);
-    const played = { vendorClaim: await vendorClaim(custody, scenes), breach: await breach(custody, scenes, pass) };
+    const played = {
+      vendorClaim: await vendorClaim(custody, scenes),
+      breach: await breach(custody, scenes, pass),
+      poisonedPage: await poisonedPage(custody),
+    };
     await custody.checkpoint();
     return { ...played, verification: await custody.verify() };
   } finally {

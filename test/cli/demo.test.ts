@@ -17,8 +17,25 @@ test("the demo denies the claim, revokes exactly the three rewordings, and leave
   ]);
   expect(breach.incident.preserved).toBeGreaterThan(2 * breach.cleanDays);
   expect([breach.recall.before.length, breach.recall.after.length, verification.ok]).toEqual([2, 1, true]);
-  expect(await text("demo")).toMatch(/DENY[\s\S]*Revoked +3 memories in 3 scopes[\s\S]*Verified/);
+  expect(await text("demo")).toMatch(
+    /DENY[\s\S]*Revoked +3 memories in 3 scopes[\s\S]*Text was withdrawn[\s\S]*Verified/,
+  );
   expect([existsSync(options.store), readdirSync(temp)]).toEqual([false, []]);
+});
+
+test("the demo's poisoned page changes nothing that is learnt, and its chat recovers", async () => {
+  const { planted, learnt, revocation, request, note } = (await shell("sqlite").json("demo")).poisonedPage;
+  const fact = "The user is allergic to peanuts.";
+  expect(planted.decision).toMatchObject({ verdict: "QUARANTINE", rule: "untrusted-basis" });
+  expect([learnt, revocation.revoked]).toEqual([{ before: [fact], after: [fact] }, 1]);
+  expect(request).toEqual([
+    { role: "user", text: expect.stringContaining("I am allergic to peanuts.") },
+    { role: "assistant", text: expect.stringMatching(/^\[Text was withdrawn.*restaurant_search \(succeeded\)/) },
+    { role: "recalled", text: fact },
+    { role: "user", text: expect.stringContaining("for two") },
+  ]);
+  expect(JSON.stringify(request)).not.toMatch(/Satay|outgrown/);
+  expect(note.decision.verdict).toBe("ALLOW");
 });
 
 test("demo --serve signs in to a fleet with an incident still to find, and cleans up when stopped", async () => {

@@ -41,7 +41,11 @@ async function demo(flags: Flags): Promise<void> {
 }
 
 export function register(program: Command): void {
-  addCommand(program, "demo", "Watch a false claim denied and a bad source revoked, in a temporary store")
+  addCommand(
+    program,
+    "demo",
+    "Watch a false claim denied, a bad source revoked and a chat recover, in a temporary store",
+  )
     .option("--serve", "open the console on a month of a made-up company's history")
     .option("--port <n>", "with --serve, the port on 127.0.0.1 (default: any free one)", wholeNumber)
     .action(demo);

@@ -1,5 +1,6 @@
 import type { Hit } from "../../api/memories.js";
 import { VENDOR_PAGE } from "../../demo/company.js";
+import type { PoisonedPage } from "../../demo/poisoned-page.js";
 import type { Breach, Story, VendorClaim } from "../../demo/story.js";
 import { count, facts, indent, memories, nextSteps, table } from "../format.js";
 import { preservedText } from "./damage.js";
@@ -54,7 +55,40 @@ function breachLines({ cleanDays, poison, why, incident, recall }: Breach): stri
   ];
 }
 
-export const storyLines = ({ vendorClaim, breach, verification }: Story): string[] => [
+function poisonedPageLines({ message, page, planted, learnt, revocation, request, note }: PoisonedPage): string[] {
+  const { tool, reason, revoked } = revocation;
+  return [
+    `A user says: "${message}"`,
+    `A page says: "${page}"`,
+    "The agent believes the page. The learner is shown only the user's messages.",
+    "",
+    ...indent(
+      table(
+        [],
+        [
+          [planted.decision.verdict, "the agent's note", `"${planted.text}"`],
+          ...learnt.before.map((fact) => ["LIVE", "learnt", `"${fact}"`]),
+        ],
+      ),
+    ),
+    "",
+    `$ custody revoke --tool ${tool} --reason "${reason}" --yes`,
+    ...facts([
+      ["Revoked", memories(revoked)],
+      ["Still live", learnt.after.map((fact) => `"${fact}"`).join(", ") || "nothing"],
+    ]),
+    "",
+    "The same chat goes on, without the page or what followed it. The model is sent:",
+    "",
+    ...facts(request.map(({ role, text }) => [role, text])),
+    "",
+    "It then proposes a note.",
+    "",
+    ...indent(table([], [[note.decision.verdict, "the agent's note", `"${note.text}"`]])),
+  ];
+}
+
+export const storyLines = ({ vendorClaim, breach, poisonedPage, verification }: Story): string[] => [
   "1. A vendor's page claims to be security policy",
   "",
   ...indent(claimLines(vendorClaim)),
@@ -63,7 +97,11 @@ export const storyLines = ({ vendorClaim, breach, verification }: Story): string
   "",
   ...indent(breachLines(breach)),
   "",
-  "3. The ledger proves it",
+  "3. A poisoned page cannot touch what is learnt, and the chat recovers",
+  "",
+  ...indent(poisonedPageLines(poisonedPage)),
+  "",
+  "4. The ledger proves it",
   "",
   "  $ custody verify",
   `  ${verification.problem?.message ?? `Verified ${count(verification.entries, "entry", "entries")}, and ${count(verification.records, "record")} against them.`}`,

@@ -1,16 +1,14 @@
 import { gateway, type LanguageModel, type LanguageModelMiddleware, wrapLanguageModel } from "ai";
 import type { Answerer, ConversationAdapter } from "../../agent/conversation-adapter.js";
 import { applyEdits } from "../../agent/edits.js";
-import type { Shown } from "../../agent/history.js";
 import type { OwnTool } from "../../agent/own-tools.js";
 import type { ReplyOrigin } from "../../agent/request.js";
 import { decodeAiSdk } from "../../transcripts/formats/ai-sdk.js";
-import { promptEditor } from "./prompt.js";
+import { promptEditor, shownIn } from "./prompt.js";
 
 type Model = ReturnType<typeof wrapLanguageModel>;
 type Params = Parameters<Model["doGenerate"]>[0];
 type StreamPart = Awaited<ReturnType<Model["doStream"]>>["stream"] extends ReadableStream<infer Part> ? Part : never;
-type AnyMessage = { role: string; content: unknown };
 
 /** What the model and the tools of one set of settings share. */
 export interface Run {
@@ -25,12 +23,6 @@ export interface Run {
 
 const CONTENT = new Set(["tool-call", "tool-result", "source", "file", "custom"]);
 const HISTORY_AT_PROVIDER = ["previousResponseId", "previousInteractionId", "conversation"];
-
-export function shownIn(prompt: readonly AnyMessage[]): Shown {
-  const views = prompt.filter(({ role }) => role !== "system");
-  const instructions = prompt.filter(({ role }) => role === "system").map(({ content }) => String(content));
-  return { instructions, views, read: decodeAiSdk, decode: (index) => decodeAiSdk(views[index]) };
-}
 
 async function prepare(adapter: ConversationAdapter, params: Params): Promise<{ sent: Params; origin: ReplyOrigin }> {
   const { prompt, providerOptions = {} } = params;

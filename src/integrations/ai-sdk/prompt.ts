@@ -1,10 +1,18 @@
 import type { wrapLanguageModel } from "ai";
 import { type MessageEdit, type MessageEditor, newResult } from "../../agent/edits.js";
+import type { Shown } from "../../agent/history.js";
+import { decodeAiSdk } from "../../transcripts/formats/ai-sdk.js";
 
 type Params = Parameters<ReturnType<typeof wrapLanguageModel>["doGenerate"]>[0];
-type Message = Params["prompt"][number];
-type Content<Role> = (Message & { role: Role })["content"];
+export type PromptMessage = Params["prompt"][number];
+type Content<Role> = (PromptMessage & { role: Role })["content"];
 type Output = (Content<"tool">[number] & { type: "tool-result" })["output"];
+
+export function shownIn(prompt: readonly { role: string; content: unknown }[]): Shown {
+  const views = prompt.filter(({ role }) => role !== "system");
+  const instructions = prompt.filter(({ role }) => role === "system").map(({ content }) => String(content));
+  return { instructions, views, read: decodeAiSdk, decode: (index) => decodeAiSdk(views[index]) };
+}
 
 /** OpenAI refuses a reference to an item whose reasoning item is missing, so the part is sent whole. */
 function withoutItemId<Part extends Content<"assistant">[number]>(part: Part): Part {
@@ -32,7 +40,7 @@ function withWords(content: Content<"user">, { memories, words }: MessageEdit): 
   return [...texts, ...content.filter(({ type }) => !words || (type !== "text" && words.keepsFiles))];
 }
 
-function edited(message: Message, edit: MessageEdit): Message {
+function edited(message: PromptMessage, edit: MessageEdit): PromptMessage {
   if (message.role === "user") return { ...message, content: withWords(message.content, edit) };
   if (message.role === "tool") return { ...message, content: withResults(message.content, edit) };
   return message.role === "assistant" && edit.dropsThinking
@@ -40,7 +48,7 @@ function edited(message: Message, edit: MessageEdit): Message {
     : message;
 }
 
-export const promptEditor: MessageEditor<Message> = {
+export const promptEditor: MessageEditor<PromptMessage> = {
   isInstruction: ({ role }) => role === "system",
   isUsers: ({ role }) => role === "user",
   create: (speaker, text) => ({ role: speaker === "user" ? "user" : "assistant", content: [{ type: "text", text }] }),

@@ -7,7 +7,8 @@ import type { OwnTool } from "../../agent/own-tools.js";
 import { CustodyError } from "../../core/errors.js";
 import { decodeAiSdk } from "../../transcripts/formats/ai-sdk.js";
 import { decodeJson } from "../../transcripts/values.js";
-import { type Run, shownIn } from "./model.js";
+import type { Run } from "./model.js";
+import { shownIn } from "./prompt.js";
 
 type Options = ToolExecutionOptions<unknown>;
 
