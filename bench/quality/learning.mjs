@@ -60,11 +60,13 @@ function missing(facts, memories, passes) {
   };
 }
 
+const forget = (custody, id) => custody.user(PERSON).forget(id);
+
 /** Deletes the oldest live memories of one kind one by one, and counts the others that are changed or hidden. */
-async function deleteSome(custody, isOfKind, remove) {
+async function deleteSome(custody, isOfKind, { deletions = DELETIONS, remove = forget }) {
   const total = { count: 0, of: 0 };
   let before = await listAll(custody);
-  while (total.of < DELETIONS) {
+  while (total.of < deletions) {
     const target = before.findLast((memory) => memory.status === "live" && isOfKind(memory));
     if (!target) break;
     await remove(custody, target.id);
@@ -82,14 +84,12 @@ async function deleteSome(custody, isOfKind, remove) {
   return total;
 }
 
-const forget = (custody, id) => custody.user(PERSON).forget(id);
-
 /**
  * Lives one dialogue in a new store, and counts from `list` alone.
  * `learner`, `source` and `remove` let a test show that each measure can fail.
  */
 export async function measure(dialogue, facts, options) {
-  const { layout, sessionCount = SESSIONS, source = { tool: "calendar" }, remove = forget } = options;
+  const { layout, sessionCount = SESSIONS, source = { tool: "calendar" } } = options;
   const { learner = scriptedLearner(dialogue, facts) } = options;
   const sessions = dialogue.sessions.slice(0, sessionCount);
   const revokeAt = sessions.length - SESSIONS_AFTER_REVOCATION;
@@ -120,8 +120,8 @@ export async function measure(dialogue, facts, options) {
 
     // With the incident lifted there are notes to delete, and more that a deletion could destroy.
     for (const { id } of (await custody.incidents.list()).items) await custody.incidents.lift(id, { reason: "Over." });
-    const notes = await deleteSome(custody, isNote, remove);
-    const deleted = { notes, facts: await deleteSome(custody, (memory) => !isNote(memory), remove) };
+    const notes = await deleteSome(custody, isNote, options);
+    const deleted = { notes, facts: await deleteSome(custody, (memory) => !isNote(memory), options) };
 
     const { ok, problem } = await custody.verify();
     if (!ok) throw new Error(problem.message);
@@ -136,9 +136,13 @@ const asShare = ({ count, of }) => `${count} of ${of}`;
 const asDeletions = ({ count, of }) => `${count} in ${of} deletions`;
 
 const MEASURES = [
-  { name: "held", title: "Stated facts that are quarantined or not stored, after a web search", format: asShare },
+  {
+    name: "held",
+    title: "Stated facts that are quarantined or not stored, with a web search early on",
+    format: asShare,
+  },
   { name: "lost", title: "Stated facts that are lost when a trusted tool is revoked", format: asShare },
-  { name: "deleted", title: "Other facts that are destroyed or hidden by deleting one", format: asDeletions },
+  { name: "deleted", title: "Other facts that are destroyed or held by deleting one", format: asDeletions },
 ];
 
 export async function* rows({ folder, dialogues }) {
