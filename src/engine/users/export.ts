@@ -4,9 +4,8 @@ import { formatId } from "../../core/ids.js";
 import { isoTime, isoTimeOrNull } from "../../core/time.js";
 import type { Reader } from "../../store/database.js";
 import { readEvidence } from "../../store/queries/evidence.js";
-import { isShownToUser, readExportable, readListed, readMessages, type UserRef } from "../../store/queries/users.js";
+import { readExportable, readMessages, type UserRef } from "../../store/queries/users.js";
 import type { Session } from "../../store/session.js";
-import { allOf, sql } from "../../store/sql.js";
 import { cursorOf } from "../pages.js";
 import { queueClock } from "../review/queue.js";
 import { userRef } from "./ownership.js";
@@ -39,12 +38,11 @@ export async function exportUser(session: Session, request: Request<"user.export
   const { limit = RECORDS_PER_PAGE } = request;
   const user = userRef(session, request);
   const now = store.clock();
-  const found = await readExportable(reader, user, cursorOf(request.after) ?? 0, limit + 1);
+  const clock = await queueClock(reader, now);
+  const found = await readExportable(reader, user, clock, cursorOf(request.after) ?? 0, limit + 1);
   const page = withinLength(found.slice(0, limit));
   const idsOf = (kind: string): number[] => page.filter((record) => record.kind === kind).map(({ id }) => id);
-  const clock = await queueClock(reader, now);
-  const memories = await readListed(reader, user, allOf(sql`m.id IN ${idsOf("memory")}`, isShownToUser(clock)));
-  const singly = memories.reverse().map(({ id }) => [id]);
+  const singly = idsOf("memory").map((id) => [id]);
   return {
     format: USER_EXPORT_FORMAT,
     version: 1,

@@ -18,13 +18,15 @@ const ownedBy = (row: Query, { owner, scope }: UserRef): Query =>
 const nodesOf = (user: UserRef): Query =>
   sql`#conversation c JOIN #node n ON n.conv = c.id AND ${ownedBy(sql`c`, user)}`;
 
+const isSharedQuote = (row: Query): Query => sql`${row}.owner = '' AND ${row}.origin = 'USER'`;
+
 /**
  * Whether `m` is the user's: private to them, or a shared quote of their words. The rest of what their conversations
  * shared belongs to everyone.
  */
 export const belongsTo = (user: UserRef): Query => sql`m.id IN (
   SELECT p.id FROM #memory p WHERE ${ownedBy(sql`p`, user)}
-  UNION ALL SELECT s.id FROM ${nodesOf(user)} JOIN #memory s ON s.id = n.id WHERE s.owner = '' AND s.origin = 'USER')`;
+  UNION ALL SELECT s.id FROM ${nodesOf(user)} JOIN #memory s ON s.id = n.id WHERE ${isSharedQuote(sql`s`)})`;
 
 /** Whether `m` waits for nothing but someone's word that it is right, and concerns no other user. */
 export const waitsForUser = (clock: QueueClock): Query =>
@@ -51,18 +53,22 @@ export const readListed = (reader: Reader, user: UserRef, condition: Query): Pro
     SELECT m.id, m.scope, m.owner, m.fact, m.digest, m.excerpt_digest, ${STATUS} AS status
     FROM #memory m WHERE ${belongsTo(user)} AND ${condition} ORDER BY m.id DESC`);
 
-/** The user's messages and memories after this node that still have text, oldest first, with the length of each. */
+/** The user's messages and memories after this node that they may be shown, oldest first, with the length of each. */
 export const readExportable = (
   reader: Reader,
   user: UserRef,
+  clock: QueueClock,
   after: number,
   limit: number,
 ): Promise<{ id: number; kind: "user" | "memory"; length: number }[]> =>
   reader.all(sql`
     SELECT page.id, page.kind, length(COALESCE(e.body, t.content)) AS length FROM (
       SELECT n.id, n.kind FROM ${nodesOf(user)}
-      WHERE n.id > ${after} AND (n.kind = 'memory' AND n.salt IS NOT NULL
-        OR n.kind = 'user' AND EXISTS (SELECT 1 FROM #evidence k WHERE k.id = n.id))
+      WHERE n.id > ${after} AND CASE n.kind
+        WHEN 'user' THEN EXISTS (SELECT 1 FROM #evidence k WHERE k.id = n.id)
+        WHEN 'memory' THEN (
+          SELECT (m.owner <> '' OR ${isSharedQuote(sql`m`)}) AND ${isShownToUser(clock)} FROM #memory m WHERE m.id = n.id)
+        ELSE FALSE END
       ORDER BY n.id + 0 LIMIT ${limit}) page
     LEFT JOIN #evidence e ON e.id = page.id LEFT JOIN #memory_text t ON t.id = page.id ORDER BY page.id`);
 

@@ -14,7 +14,7 @@ export const isOwnRecord = (record: Fields): boolean =>
 /** The user whose export this is, if it is one. */
 export function exportedUser(document: Fields): string | undefined {
   if (document.format !== USER_EXPORT_FORMAT) return undefined;
-  if (document.version === 1) return expectName(document.user, '"user"');
+  if (String(document.version) === "1") return expectName(document.user, '"user"');
   throw invalid(`"version" is ${describe(document.version)}, and only 1 can be read. Upgrade agent-custody.`);
 }
 
