@@ -4,8 +4,8 @@ import { named } from "./define.js";
 export const EMBEDDING_LIMITS = {
   /** The most texts in one call of `embed`. */
   batch: 64,
-  /** A longer memory is embedded in parts, as small models read no further. */
-  partLength: 1000,
+  /** A longer memory is embedded in parts, since one vector would blur its subjects. Each fits in a passage. */
+  partLength: 500,
   /** How much of a memory is embedded. */
   textLength: 32_000,
   queryLength: 2000,

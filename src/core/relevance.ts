@@ -61,15 +61,16 @@ const SHORT_MEMORY = 8;
 /** Whether most of the query's telling words occur nowhere, although there are many memories. */
 function isOffTopic({ words, total }: Question): boolean {
   const telling = words.filter(({ everyday }) => !everyday);
-  return total >= LARGE_SCOPE && 2 * telling.filter(({ holders }) => holders === 0).length >= telling.length;
+  const missing = telling.filter(({ holders }) => holders === 0).length;
+  return total >= LARGE_SCOPE && missing > 0 && 2 * missing >= telling.length;
 }
 
 /** The floor on relevance by words. */
 function sharesEnough({ candidate, words }: Scored<Candidate>, asked: number, offTopic: boolean): boolean {
-  if (words.length > 0 && 2 * words.length >= asked) return true;
+  const sharesHalf = words.length > 0 && 2 * words.length >= asked;
   const [first, second] = words.filter(({ everyday }) => !everyday);
-  if (!first) return false;
-  if (second || !offTopic) return true;
+  if (!first) return sharesHalf && !offTopic;
+  if (second || sharesHalf || !offTopic) return true;
   return termCount(candidate.terms) <= SHORT_MEMORY || /\d{3}/.test(first.written);
 }
 

@@ -49,9 +49,12 @@ export function noiseOf(similarities: readonly number[]): Noise {
   return deviation < 0.001 || 4 * alike > similarities.length ? USUAL_NOISE : { mean, deviation };
 }
 
-/** The similarity that the nearest of so many unrelated memories would reach by chance, and never under two deviations. */
+const FEWEST_DEVIATIONS = 1.5;
+const MOST_DEVIATIONS = 4;
+
+/** The floor on relevance by meaning. The more memories there are, the nearer one of them comes by chance. */
 export function chanceLevel({ mean, deviation }: Noise, memories: number): number {
-  const deviations = Math.max(2, Math.sqrt(2 * Math.log(Math.max(1, memories))));
+  const deviations = Math.min(MOST_DEVIATIONS, Math.max(FEWEST_DEVIATIONS, Math.log(memories) / 2));
   return Math.min(mean + deviations * deviation, (1 + mean) / 2);
 }
 

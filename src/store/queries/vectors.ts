@@ -9,7 +9,8 @@ import { IS_LIVE, partitionsUnder, selectPartitions } from "./memories.js";
 export const readEmbedder = (reader: Reader): Promise<EmbedderRow | undefined> =>
   one(reader, sql`SELECT * FROM #embedder`);
 
-export const readNewestMemoryId = (reader: Reader): Promise<number> => count(reader, sql`SELECT MAX(id) FROM #memory`);
+export const readNewestMemoryId = (reader: Reader): Promise<number> =>
+  count(reader, sql`SELECT MAX(id) FROM #memory_text`);
 
 export interface Embeddable {
   id: number;

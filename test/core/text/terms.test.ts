@@ -1,9 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { indexTerms, queryTerms } from "../../../src/core/text/terms.js";
+import { indexTerms, queryTerms, queryWords, searchTerms } from "../../../src/core/text/terms.js";
 import { awkwardText, seeded } from "./texts.js";
 
-const finds = (query, text) => queryTerms(query).some((term) => indexTerms(text).includes(term));
+const finds = (query, text) =>
+  queryWords(query).some(({ terms }) => terms.some((term) => searchTerms(text).includes(term)));
 
 test.each([
   ["CAFE", "the café"],
@@ -32,6 +33,18 @@ test.each([
   ["كتب", "كَتَبَ"],
   ["МОСКВА", "Москва"],
   ['c++ "unclosed AND (', "I write C++"],
+  ["kedi", "kedim"],
+  ["kedim", "Bir kedi var"],
+  ["Kraków", "Krakowie"],
+  ["Allergie", "Erdnussallergie"],
+  ["Erdnuss", "Ich habe eine Erdnussallergie"],
+  ["Wo ist mein Haus?", "Wir haben zwei Häuser"],
+  ["chats", "J'ai un chat et deux chiens"],
+  ["Αθήνα", "της Αθήνας"],
+  ["+44 20 7946 0958", "ring 020 7946 0958"],
+  ["5,400", "it cost 5400"],
+  ["war movies", "I read about the war"],
+  ["MIT", "Ich war am MIT"],
   ["to be", "To be, or to be"],
   ...["May", "Will", "US", "IT", "no", "WHO"].map((word) => [word, `the answer was ${word}`]),
 ])("%j finds %j", (query, text) => expect(finds(query, text)).toBe(true));
@@ -39,6 +52,11 @@ test.each([
 test.each([
   ["the dog", "the cat"],
   ["US", "we use it"],
+  ["corner", "I like corn"],
+  ["modem", "Prefers dark mode"],
+  ["policy", "the police"],
+  ["C++", "C# and vitamin C"],
+  ["Mannschaft", "Ich mag die Wissenschaft"],
   ["乌龙茶", "龙年快乐"],
   ["かき", "かぎ"],
   ["कम", "काम"],
