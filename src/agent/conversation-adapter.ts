@@ -8,6 +8,7 @@ import { asCaller, type Caller, linkedToCaller } from "./callers.js";
 import { examplesAsInstructions } from "./examples.js";
 import { type Execution, runGuarded } from "./guarded.js";
 import type { Shown } from "./history.js";
+import { callName } from "./identity.js";
 import type { AdapterOptions, ToolCall } from "./options.js";
 import { Recorder } from "./recorder.js";
 import { type PreparedRequest, prepareRequest, type ReplyOrigin, showWhole } from "./request.js";
@@ -39,6 +40,7 @@ export class ConversationAdapter {
   chat: Conversation;
   readonly #options: AdapterOptions;
   readonly #custody: Custody;
+  #call: Partial<ToolCall> | undefined;
 
   constructor(custody: Custody, conversation: ConversationOptions, options: AdapterOptions) {
     this.chat = custody.conversation(conversation);
@@ -69,6 +71,21 @@ export class ConversationAdapter {
   async catchUp(callId: string | undefined, shown: () => Shown): Promise<void> {
     if (!this.warm || (callId !== undefined && !this.#recorder.history.unrun.has(callId))) await this.see(shown());
     this.actFor(this.replyThatMade(callId));
+    if (callId) this.carryOut({ id: callId });
+  }
+
+  /** What it does from here on is this call of the model's, which has its effect once however often it is sent. */
+  carryOut(call: Partial<ToolCall>): void {
+    this.#call = call;
+  }
+
+  /** Only a call that becomes a plan is held to one effect, so only those are counted. */
+  async #count(calls: readonly ToolCall[]): Promise<void> {
+    if (calls.length === 0) return;
+    const { guards = {} } = this.#options;
+    const operations = this.#custody.actions.tools().map(({ name }) => name);
+    const planned = calls.filter(({ tool }) => Object.hasOwn(guards, tool) || operations.includes(tool));
+    for (const call of planned) await this.#recorder.countCall(this.chat.options, callName(call));
   }
 
   replyThatMade(callId: string | undefined): string | undefined {
@@ -108,6 +125,7 @@ export class ConversationAdapter {
     const calls = reply.blocks.flatMap((block) => (block.type === "call" && !block.hosted ? block : []));
     const made = calls.map(({ id, tool, args }) => essenceOf({ id, tool, args }));
     const stored = await this.#recorder.said(this.chat.options, reply, made, origin);
+    await this.#count(made);
     for (const { id, tool } of calls) {
       if (!id) continue;
       if (stored) this.#recorder.history.callers.set(id, stored);
@@ -121,8 +139,10 @@ export class ConversationAdapter {
   }
 
   /** Records a genuine call in the form that the history will hold, where that is not the reply's. */
-  made(call: ToolCall): Promise<void> {
-    return this.#recorder.made(this.chat.options, call);
+  async made(call: ToolCall): Promise<void> {
+    await this.#recorder.made(this.chat.options, call);
+    // Without an id, its name is not the reply's either.
+    if (!call.id) await this.#count([call]);
   }
 
   /** For a call that came from a history, which a client may have written. It must not run if there is an answer. */
@@ -130,6 +150,7 @@ export class ConversationAdapter {
     const { known, reply } = await this.#recorder.findCall(this.chat.options, call);
     // A call with no id may equal one of an earlier reply.
     if (call.id !== undefined) this.actFor(reply);
+    this.carryOut(call);
     return known ? undefined : { value: { error: NOT_MADE }, marks: { relay: true } };
   }
 
@@ -145,9 +166,10 @@ export class ConversationAdapter {
   }
 
   /** Plans and applies one call. Equal calls in one turn have one effect. */
-  act(step: Step, operations?: Operation[]): Promise<ActResult> {
+  async act(step: Step, operations?: Operation[]): Promise<ActResult> {
     const run = this.#options.run ?? this.#recorder.history.turn;
-    return this.chat.act(step, { run, witness: false, operations });
+    const call = this.#call && (await this.#recorder.newestCall(this.chat.options, callName(this.#call)));
+    return this.chat.act(step, { run, call, witness: false, operations });
   }
 
   /**

@@ -54,3 +54,14 @@ export const callReceipt = ({ id, tool, args }: ToolCall): EventInput & { id: st
   text: "",
   id: `call.${digestOf(JSON.stringify([id, tool, stable(args, `The args of ${tool}`)]))}`,
 });
+
+/** What a history knows a call by: its id or, if the framework keeps none, its tool and arguments. */
+export const callName = ({ id, tool, args }: Partial<ToolCall>): string =>
+  digestOf(id || JSON.stringify([tool, stable(args, `The args of ${tool}`)]));
+
+/** An event that says that the model made a call of this name for the nth time, as some providers use ids again. */
+export const nthCallReceipt = (name: string, nth: number): EventInput & { id: string } => ({
+  kind: "system",
+  text: "",
+  id: `made.${name}.${nth}`,
+});

@@ -5,7 +5,7 @@ import type { Message } from "../transcripts/message.js";
 import { type Translated, Translator } from "../transcripts/translator.js";
 import type { Stored } from "./entries.js";
 import { History, type Pending, type Shown } from "./history.js";
-import { callReceipt } from "./identity.js";
+import { callReceipt, nthCallReceipt } from "./identity.js";
 import type { ToolCall } from "./options.js";
 import { RecalledMemories } from "./recalled-memories.js";
 import type { ReplyOrigin } from "./request.js";
@@ -34,6 +34,8 @@ export class Recorder {
   readonly #replies = new Translator({ live: true });
   /** The receipts of the newest reply's calls, which spare a read. */
   #newestCalls = new Set<string>();
+  /** By a call's name, how often the model has made it at least. */
+  readonly #timesMade = new Map<string, number>();
   /** The conversation's latest `evidenceVersion`, and what it was when the whole history was last sent. */
   readonly #evidence = { version: 0, resentAt: 0 };
   #queue: Promise<unknown> = Promise.resolve();
@@ -99,6 +101,27 @@ export class Recorder {
   async findCall(options: ConversationOptions, call: ToolCall): Promise<{ known: boolean; reply?: string }> {
     const event = callReceipt(call);
     return this.#newestCalls.has(event.id) ? { known: true } : this.#custody.conversation(options).known({ event });
+  }
+
+  /** Records that the model has made a call of this name once more. */
+  countCall(options: ConversationOptions, name: string): Promise<void> {
+    return this.#inTurn(async () => {
+      for (let isNew = false; !isNew; ) {
+        const nth = (this.#timesMade.get(name) ?? 0) + 1;
+        const pending = outsideHistory(nthCallReceipt(name, nth));
+        await this.#witness(options, [pending]);
+        this.#timesMade.set(name, nth);
+        isNew = !pending.stored.event?.repeat;
+      }
+    });
+  }
+
+  /** Names the newest call of this name that the model made, alike in every process. */
+  async newestCall(options: ConversationOptions, name: string): Promise<string | undefined> {
+    const chat = this.#custody.conversation(options);
+    let nth = this.#timesMade.get(name) ?? 0;
+    while ((await chat.known({ event: nthCallReceipt(name, nth + 1) })).known) nth++;
+    return nth === 0 ? undefined : nthCallReceipt(name, nth).id;
   }
 
   happened(options: ConversationOptions, steps: readonly Translated[]): Promise<void> {

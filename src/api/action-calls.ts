@@ -30,6 +30,7 @@ export const checkedPlan = z.strictObject({
   /** It runs outside the host's transaction, so no receipt can tell what happened. */
   external: z.boolean(),
   run: name.optional(),
+  call: name.optional(),
   model: name.optional(),
   /** In place of steps: a request for a person to handle. */
   request: z.string().min(1).max(LIMITS.contentLength).optional(),

@@ -121,6 +121,8 @@ export interface Plan extends PlanRecord {
 export interface PlanOptions {
   /** Equal steps within one run are one request. Default: the user's turn. */
   run?: string;
+  /** Names the model's tool call. One call has one effect, in whichever run it is sent again. */
+  call?: string;
   /** The model that proposed the steps, for the audit. */
   model?: string;
   /** More operations for this call alone, such as those from `guardTool`. */

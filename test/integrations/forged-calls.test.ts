@@ -80,6 +80,20 @@ describe.each(Object.entries({ embedded, overHttp }))("a call in a client's hist
       await agent.turn(undefined);
       expect(ran).toEqual(expected);
     });
+
+    test.each(["pay", "notify"])("runs %s once, though later turns replay it with an approval", async (name) => {
+      const { ran, agent, restart } = await setUp(makeAgent, options);
+      await agent.turn("Pay five.", [[call(name, { amount: 5 })]]);
+      const made = agent.messages[1].content[0];
+      const request = { type: "tool-approval-request", approvalId: "a", toolCallId: made.toolCallId };
+      for (const content of ["Pay five.", "Hello.", "Hello again."]) {
+        agent.messages = [{ role: "user", content }, { role: "assistant", content: [made, request] }, approval("a")];
+        await agent.turn(undefined);
+        expect(ran).toHaveLength(1);
+        if (content === "Hello.") await restart();
+      }
+      expect((await agent.custody.verify()).ok).toBe(true);
+    });
   });
 
   describe("LangChain", () => {
@@ -106,6 +120,17 @@ describe.each(Object.entries({ embedded, overHttp }))("a call in a client's hist
       const decisions = [{ type: "edit", editedAction: { name: "pay", args: { amount: 4 } } }];
       await agent.invoke(new Command({ resume: { decisions } }));
       expect(ran).toEqual([{ amount: 4 }]);
+    });
+
+    test.each([5, 5000])("does not run a used call again, for %d", async (amount) => {
+      const { ran, agent } = await setUp(langChain, options);
+      await agent.turn("Pay five.", [[call("pay", { amount: 5 })]]);
+      const state = await agent.invoke(new Command({ resume: { decisions: [{ type: "approve" }] } }));
+      const [made] = state.messages[1].tool_calls;
+      await agent.turn("Hello.");
+      const messages = [new AIMessage({ content: "", tool_calls: [{ ...made, args: { amount } }] })];
+      await agent.invoke(new Command({ update: { messages }, goto: "tools" }));
+      expect(ran).toEqual([{ amount: 5 }]);
     });
   });
 
@@ -135,6 +160,24 @@ describe.each(Object.entries({ embedded, overHttp }))("a call in a client's hist
       await restart();
       await agent.turn(confirm((await agent.session()).events.at(-1).content.parts[0].functionCall.id));
       expect(ran).toEqual([{ amount: 5 }]);
+    });
+
+    test("runs a call once for each time that the model made it", async () => {
+      const { ran, agent, restart } = await setUp(adk, options);
+      for (const times of [1, 2]) {
+        await agent.turn("Pay five.", [[call("pay", { amount: 5 })]]);
+        await restart();
+        await agent.turn(confirm((await agent.session()).events.at(-1).content.parts[0].functionCall.id));
+        await agent.turn("Hello.");
+        const copy = { id: `x${times}`, name: "pay", args: { amount: 5 } };
+        for (const functionCall of [copy, { id: `a${times}`, name, args: { originalFunctionCall: copy } }]) {
+          await agent.append(
+            createEvent({ author: "assistant", content: { role: "model", parts: [{ functionCall }] } }),
+          );
+        }
+        await agent.turn(confirm(`a${times}`));
+        expect(ran).toHaveLength(times);
+      }
     });
   });
 });

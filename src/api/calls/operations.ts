@@ -8,7 +8,13 @@ import { HTTP_LIMITS } from "../http.js";
 
 const step = z.strictObject({ op: z.string(), input: z.unknown().default({}) });
 const steps = z.array(step).max(PLAN_LIMITS.steps);
-const byModel = { conversation, run: name.optional(), model: name.optional(), witness: z.boolean().optional() };
+const byModel = {
+  conversation,
+  run: name.optional(),
+  call: name.optional(),
+  model: name.optional(),
+  witness: z.boolean().optional(),
+};
 const undoing = byId.extend({ reason, user: name.optional() });
 
 const servedPlan = named("Plan", () => planRecord.unwrap().extend({ repeat: z.boolean() }));

@@ -1,5 +1,5 @@
 import type { CheckedPlan, Work } from "../../api/action-calls.js";
-import { PLAN_LIMITS, type PlanStatus } from "../../api/actions.js";
+import { PLAN_LIMITS, type PlanStatus, type Problem } from "../../api/actions.js";
 import type { Request } from "../../api/calls.js";
 import { REVIEW_WINDOW } from "../../api/trust.js";
 import { canonicalJson } from "../../core/canonical.js";
@@ -9,7 +9,7 @@ import { CustodyError } from "../../core/errors.js";
 import { untrustedIn } from "../../core/gate.js";
 import { newSalt } from "../../ledger/digests.js";
 import type { ConversationState } from "../../store/queries/conversations.js";
-import { type FullPlan, readAttempts } from "../../store/queries/plans.js";
+import { type FullPlan, readAttempts, readPlansOfCall } from "../../store/queries/plans.js";
 import type { Session } from "../../store/session.js";
 import type { PlanRow } from "../../store/tables.js";
 import type { Transaction } from "../../store/transaction.js";
@@ -27,6 +27,20 @@ import { exactView, REVOKED } from "./views.js";
 const RETRIABLE: readonly PlanStatus[] = ["refused", "failed", "aborted", "expired"];
 /** The review group of requests that no model could plan. */
 const UNPLANNED = "unplanned";
+
+const CALL_USED: Problem = {
+  step: null,
+  rule: "invalid",
+  message: "This call has already been used, with other arguments. Make a new call.",
+};
+
+/** Notes that more runs have asked for a plan. */
+function addRuns(tx: Transaction, actor: string, plan: FullPlan, runs: readonly string[]): void {
+  const added = runs.filter((run) => !plan.runs.includes(run));
+  if (added.length === 0) return;
+  plan.runs = [plan.runs, ...added].join(",");
+  appendPlans(tx, actor, "plan", [plan]);
+}
 
 /** Where the plans of a person who acts through host code are filed. It has no events, so they depend on nothing. */
 export const directConversation = (session: Session, scope: string, user: string | undefined): ConversationRef =>
@@ -101,6 +115,9 @@ function record(session: Session, chat: ConversationRef, checked: CheckedPlan, c
   const own = contextual ? "" : (checked.run ?? newSalt());
   const request = store.digest(`plan\n${chat.digest}\n${own}\n${canonicalJson(JSON.parse(actions))}`);
 
+  // A call is kept as one more run, which a later turn cannot leave behind.
+  const call = checked.call === undefined ? undefined : store.digest(`call\n${checked.call}`);
+
   const answer = (tx: Transaction, plan: FullPlan, repeat: boolean): Work => {
     const started = lease !== undefined && begin(tx, chat.actor, plan, lease);
     return { ...exactView(plan, tx.now), started, repeat };
@@ -114,8 +131,15 @@ function record(session: Session, chat: ConversationRef, checked: CheckedPlan, c
       const run = store.digest(checked.run === undefined ? `turn\n${turn}` : `run\n${checked.run}`);
       const earlier = known ? await readAttempts(tx, known.row.id, request, run) : [];
       const attempts = earlier.filter(({ runs }) => runs.includes(run));
-      const first = attempts.find((plan) => !RETRIABLE.includes(statusOf(plan, tx.now)));
-      if (first) return answer(tx, first, true);
+      const runs = call ? [run, call] : [run];
+      const stands = (plan: FullPlan): boolean => !RETRIABLE.includes(statusOf(plan, tx.now));
+      const used = known && call ? (await readPlansOfCall(tx, known.row.id, call)).find(stands) : undefined;
+      if (used?.request === request) return answer(tx, used, true);
+      const first = used ? undefined : attempts.find(stands);
+      if (first) {
+        addRuns(tx, chat.actor, first, runs);
+        return answer(tx, first, true);
+      }
 
       const state = enterForCall(tx, chat, !contextual);
       const closed = isClosed(state.row);
@@ -125,7 +149,7 @@ function record(session: Session, chat: ConversationRef, checked: CheckedPlan, c
         closed || placed.revokedBy.length > 0 || attempts.some((plan) => staysRefused(tx, state.context, plan));
       const whole = {
         steps: steps.map(({ op, input = null, preview }) => ({ op, input, preview })),
-        problems: [...(revoked ? [REVOKED] : []), ...checked.problems, ...missing],
+        problems: [...(revoked ? [REVOKED] : []), ...(used ? [CALL_USED] : []), ...checked.problems, ...missing],
         model,
         request: checked.request,
       };
@@ -135,8 +159,7 @@ function record(session: Session, chat: ConversationRef, checked: CheckedPlan, c
       // A review outlasts the turn that asked for it, so asking again takes up the same plan, and its one approval.
       const reviewed = earlier.find((plan) => ["needs_review", "approved"].includes(statusOf(plan, tx.now)));
       if (reviewed && problems.length === 0) {
-        reviewed.runs += `,${run}`;
-        appendPlans(tx, chat.actor, "plan", [reviewed]);
+        addRuns(tx, chat.actor, reviewed, runs);
         return answer(tx, reviewed, true);
       }
 
@@ -145,7 +168,14 @@ function record(session: Session, chat: ConversationRef, checked: CheckedPlan, c
         .filter((_, i) => !checked.problems.some(({ step, rule }) => step === i && rule === "unknown-operation"))
         .map(({ op }) => op);
       const plan = addPlan(tx, state, placed, closed ? { steps: [], problems: [REVOKED] } : body, {
-        ...{ request, runs: run, source, ops: JSON.stringify(ops), external: Number(checked.external), undoes: null },
+        ...{
+          request,
+          runs: runs.join(","),
+          source,
+          ops: JSON.stringify(ops),
+          external: Number(checked.external),
+          undoes: null,
+        },
         receipt: store.digest(`receipt\n${request}\n${run}\n${attempts.length}`),
       });
       if (problems.length > 0) move(tx, plan, { status: "refused", by: chat.actor });

@@ -153,6 +153,8 @@ export class CustodyPlugin extends BasePlugin {
     const call: Call = { caller, marks: { unverified: true } };
     this.#calls.set(context.session, (this.#calls.get(context.session) ?? new Map()).set(id, call));
     const essence = essenceOf(caller.call);
+    // A workflow's own calls follow no reply.
+    if (this.#replies.has(context)) adapter.carryOut(essence);
     const refusal = resumed ? await adapter.refuseUnlessMade(essence) : undefined;
     const ours = refusal ?? (tool instanceof OfferedTool ? await tool.own.run(adapter, args) : undefined);
     if (ours) {
@@ -168,7 +170,7 @@ export class CustodyPlugin extends BasePlugin {
       ) {
         // ADK answers by itself, to ask for the confirmation or to report that it was refused.
         call.marks = { relay: true };
-        await adapter.made(essence);
+        if (!resumed) await adapter.made(essence);
         return run(request);
       }
       call.marks = { revision: revisionOf(tool), relay: served || RELAYS.has(tool.name) };
@@ -182,7 +184,7 @@ export class CustodyPlugin extends BasePlugin {
         whyNotDone: () => waitingFor(toolContext),
       });
       // A call that waits may be a workflow's, or have been changed by a callback since the reply.
-      if (waitingFor(toolContext)) await adapter.made(essence);
+      if (!resumed && waitingFor(toolContext)) await adapter.made(essence);
       Object.assign(call.marks, answer?.marks);
       return answer ? answer.value : output;
     });

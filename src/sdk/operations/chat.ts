@@ -8,7 +8,7 @@ import { checkSteps } from "./check.js";
 import { conclude, type Listener, type PlanRunner, start } from "./plan-runner.js";
 import { propose } from "./propose.js";
 
-const REPEATED = "This was already done earlier in this turn. It was not done again, and this is the first result.";
+const REPEATED = "This was already done. It was not done again, and this is the first result.";
 const ADVICE: Record<Exclude<PlanStatus, "applied" | "refused">, string> = {
   ready: "Not done yet.",
   approved: "Not done yet.",
@@ -72,8 +72,8 @@ export function actionsInConversation(
 ): Pick<Conversation, "plan" | "act" | "propose" | "checkCitations"> {
   const { call } = base;
   const witness = (events: EventInput[]): Promise<unknown> => call("conversation.witness", { conversation, events });
-  const record = (checked: CheckedPlan, { run, model }: PlanOptions): Promise<Work> =>
-    call("conversation.plan", { ...checked, conversation, run, model });
+  const record = (checked: CheckedPlan, options: PlanOptions): Promise<Work> =>
+    call("conversation.plan", { ...checked, conversation, run: options.run, call: options.call, model: options.model });
 
   async function check(steps: readonly Step[], options: PlanOptions): Promise<[PlanRunner, CheckedPlan]> {
     const catalog = withOperations(base.catalog, options.operations);

@@ -39,7 +39,10 @@ export function operationEndpoints(options: ActionOptions): Endpoint[] {
       requireScope(principal, conversation.scope);
       const isAgent = principal.token.role === "agent";
       if (isAgent && Object.keys(rest).length > 0)
-        throw new CustodyError("forbidden", 'Only the runtime sets "run", "model" and "witness". Leave them out.');
+        throw new CustodyError(
+          "forbidden",
+          'Only the runtime sets "run", "call", "model" and "witness". Leave them out.',
+        );
       const plan = await custodyFor(principal).conversation(conversation).plan(steps, rest);
       // The rest is an operator's view: the host's values, and reviewers' names and reasons.
       const { id, status, problems, repeat } = plan;

@@ -62,6 +62,10 @@ export const readAttempts = (reader: Reader, conv: number, request: string, run:
       ORDER BY p.id + 0 DESC`,
   );
 
+/** The plans that one tool call has asked for. */
+export const readPlansOfCall = (reader: Reader, conv: number, call: string): Promise<FullPlan[]> =>
+  selectPlans(reader, sql`p.conv = ${conv} AND p.runs LIKE ${`%${call}%`}`);
+
 interface PlanFilter {
   scopes?: readonly string[];
   status?: PlanStatus;
