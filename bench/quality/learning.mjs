@@ -19,6 +19,7 @@ const LAYOUTS = { chats: "separate chats", thread: "one thread" };
 const noteOf = ({ content }) => `Noted: ${content}`;
 const isNote = ({ content }) => content.startsWith("Noted: ");
 const isKept = (memory) => ["live", "superseded", "expired"].includes(memory?.status);
+const isHeldForSearch = ({ status, basis }) => status === "quarantined" && basis.includes("web");
 
 /** The user's turns in one session. The other speaker's words are the model's replies. */
 function turnsOf({ turns }, user, facts, openingTool) {
@@ -45,7 +46,7 @@ async function listAll(custody) {
 }
 
 const share = (all, isHit) => ({ count: all.filter(isHit).length, of: all.length });
-const sum = (shares) => shares.reduce((a, b) => ({ count: a.count + b.count, of: a.of + b.of }), { count: 0, of: 0 });
+const sumOf = (shares, field) => shares.reduce((sum, each) => sum + each[field], 0);
 
 /** For each kind of memory, how many of these facts a listing does not hold in a status that passes. */
 function missing(facts, memories, passes) {
@@ -64,7 +65,7 @@ const forget = (custody, id) => custody.user(PERSON).forget(id);
 
 /** Deletes the oldest live memories of one kind one by one, and counts the others that are changed or hidden. */
 async function deleteSome(custody, isOfKind, { deletions = DELETIONS, remove = forget }) {
-  const total = { count: 0, of: 0 };
+  const total = { count: 0, destroyed: 0, of: 0 };
   let before = await listAll(custody);
   while (total.of < deletions) {
     const target = before.findLast((memory) => memory.status === "live" && isOfKind(memory));
@@ -72,12 +73,13 @@ async function deleteSome(custody, isOfKind, { deletions = DELETIONS, remove = f
     await remove(custody, target.id);
     const after = await listAll(custody);
     const isSameFact = (memory) => (memory.repeats ?? memory.id) === (target.repeats ?? target.id);
-    const isHarmed = (memory) => {
-      const now = after.find(({ id }) => id === memory.id);
-      return now?.content !== memory.content || (isKept(memory) && !isKept(now));
-    };
-    if (after.find(({ id }) => id === target.id)?.content) throw new Error(`${target.id} was not deleted.`);
-    total.count += before.filter((memory) => isOfKind(memory) && !isSameFact(memory) && isHarmed(memory)).length;
+    const current = new Map(after.map((memory) => [memory.id, memory]));
+    if (current.get(target.id)?.content) throw new Error(`${target.id} was not deleted.`);
+    const others = before.filter((memory) => isOfKind(memory) && !isSameFact(memory));
+    const isDestroyed = ({ id, content }) => current.get(id)?.content !== content;
+    const isHeld = (memory) => isKept(memory) && !isKept(current.get(memory.id));
+    total.destroyed += others.filter(isDestroyed).length;
+    total.count += others.filter((memory) => isDestroyed(memory) || isHeld(memory)).length;
     total.of++;
     before = after;
   }
@@ -116,7 +118,7 @@ export async function measure(dialogue, facts, options) {
 
     await custody.revoke({ ...source, reason: "The source was breached." });
     for (let index = revokeAt; index < sessions.length; index++) await live(index);
-    const lost = missing(stated, await listAll(custody), (memory) => memory.status !== "revoked");
+    const lost = missing(stated, await listAll(custody), (memory) => isKept(memory) || isHeldForSearch(memory));
 
     // With the incident lifted there are notes to delete, and more that a deletion could destroy.
     for (const { id } of (await custody.incidents.list()).items) await custody.incidents.lift(id, { reason: "Over." });
@@ -132,8 +134,12 @@ export async function measure(dialogue, facts, options) {
   }
 }
 
-const asShare = ({ count, of }) => `${count} of ${of}`;
-const asDeletions = ({ count, of }) => `${count} in ${of} deletions`;
+const asShare = (shares) => `${sumOf(shares, "count")} of ${sumOf(shares, "of")}`;
+
+function asDeletions(shares) {
+  const destroyed = sumOf(shares, "destroyed");
+  return `${destroyed} destroyed and ${sumOf(shares, "count") - destroyed} held, in ${sumOf(shares, "of")} deletions`;
+}
 
 const MEASURES = [
   {
@@ -153,15 +159,16 @@ export async function* rows({ folder, dialogues }) {
 
   for (const { name, title, format } of MEASURES) {
     for (const [layout, description] of Object.entries(LAYOUTS)) {
-      const total = (kind) => sum(runs[layout].flatMap((run) => run[name][kind] ?? []));
-      const needingReply = total("needingReply");
-      const exception = needingReply.of > 0 ? `, and ${format(needingReply)} that need a reply to be understood` : "";
+      const sharesOf = (kind) => runs[layout].flatMap((run) => run[name][kind] ?? []);
+      const facts = sharesOf("facts");
+      const needingReply = sharesOf("needingReply");
+      const exception = sumOf(needingReply, "of") > 0 ? `, and ${format(needingReply)} that need a reply` : "";
       yield {
         measure: `${title}: ${description}`,
-        result: format(total("facts")) + exception,
-        contrast: `The model's own notes: ${format(total("notes"))}`,
+        result: format(facts) + exception,
+        contrast: `The model's own notes: ${format(sharesOf("notes"))}`,
         target: name === "deleted" ? "0" : "0, but for those that need a reply",
-        met: total("facts").count === 0 && total("facts").of > 0,
+        met: sumOf(facts, "count") === 0 && sumOf(facts, "of") > 0,
       };
     }
   }
