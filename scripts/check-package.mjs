@@ -86,6 +86,22 @@ async function checkGateway() {
   }
 }
 
+async function checkAssistant() {
+  const main = "node_modules/agent-custody/examples/assistant/main.mjs";
+  const server = spawn(process.execPath, [main, "--port", "0"], { cwd: project, stdio: ["ignore", "pipe", "inherit"] });
+  const exited = once(server, "exit");
+  try {
+    const { value: greeting } = await createInterface(server.stdout)[Symbol.asyncIterator]().next();
+    const [origin] = /http:\S+/.exec(greeting);
+    const body = new URLSearchParams({ text: "Find a restaurant." });
+    const response = await fetch(`${origin}/chat`, { method: "POST", headers: { origin }, body });
+    assert.match(await response.text(), /The Green Fig/);
+  } finally {
+    server.kill();
+    await exited;
+  }
+}
+
 function link(name) {
   mkdirSync(dirname(join(project, "node_modules", name)), { recursive: true });
   symlinkSync(ours(name), join(project, "node_modules", name));
@@ -119,6 +135,7 @@ try {
   importAndCompile(entries.filter((entry) => !needsFramework(entry)));
   Object.keys(peerDependencies).forEach(link);
   importAndCompile(entries);
+  await checkAssistant();
   resolveEveryImport();
   console.log(
     `The packed package installs (${installed} packages in all), runs, and has working exports and types for ${entries.length} entry points.`,
