@@ -18,7 +18,9 @@ export type Complete = (request: JsonRequest) => Promise<string>;
 
 // The quotes come first, so that a model copies the words before it makes a sentence of them.
 const statement = z.strictObject({ quotes: z.array(z.string()), content: z.string() });
-const fact = statement.extend({ expires: z.string().nullish(), standing: z.boolean().nullish() });
+// The schema makes a model write something here. "none" or "N/A" is no reason to refuse its fact.
+const expires = z.string().transform((text) => (/\d/.test(text) ? text : undefined));
+const fact = statement.extend({ expires: expires.nullish(), standing: z.boolean().nullish() });
 
 const extractAnswer = z.strictObject({
   facts: z.array(fact),

@@ -71,6 +71,13 @@ describe.each(Object.entries(WAYS))("%s", (_, connect) => {
     }
   });
 
+  test("takes a word in place of an expiry for none", async () => {
+    const { learner } = await connect((prompt) => good(prompt).replace('"expires":""', '"expires":"none"'));
+    const { say, texts } = await learningWorld("sqlite", { learner });
+    await say("I live in Leeds.");
+    expect(await texts()).toEqual(["The user lives in Leeds."]);
+  });
+
   test("takes JSON in a fence, after a thought", async () => {
     const { learner } = await connect((prompt) => `<think>{hm}</think>\n\`\`\`json\n${good(prompt)}\n\`\`\``);
     const { say } = await learningWorld("sqlite", { learner });
