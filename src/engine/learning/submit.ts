@@ -127,7 +127,11 @@ class Submission {
     if (!this.writer.allows(statement)) return;
     const task = this.taskOf(statement);
     this.forgetting.add(task.id);
-    const meant = (await this.named(names)).filter((memory) => mayForget(memory, task));
+    const named = (await this.named(names)).filter((memory) => mayForget(memory, task));
+    // A request that is handled late must spare a fact that the user has stated again since.
+    const witnesses = await this.read(witnessesOf(named.flatMap(({ fact }) => fact ?? [])));
+    const restated = new Set(witnesses.filter((each) => bySaid(each, saidIn(task)) > 0).map(({ fact }) => fact));
+    const meant = named.filter(({ fact }) => !restated.has(fact));
     await this.hide(
       meant.map(({ id }) => id),
       "forgotten",

@@ -192,6 +192,17 @@ describe.each(STORES)("learnt facts, on %s", (kind) => {
     expect(await texts("forgotten")).toEqual([ACME]);
   });
 
+  test("a request to forget spares a fact that the user states again after it", async () => {
+    const { learner, say, chat, texts } = await learningWorld(kind);
+    await say("I work at Acme.", "c-1");
+    learner.onExtract = (input) => (input.messages.at(-1).text.startsWith("Forget") ? null : extractByRule(input));
+    await say("Forget where I work.", "c-2");
+    await say("I still work at Acme.", "c-3");
+    learner.onExtract = extractByRule;
+    expect(await chat().learn()).toMatchObject({ messages: 1, forgotten: [] });
+    expect(await texts()).toEqual([ACME, ACME]);
+  });
+
   test("an unclear message is read with the reply before it, and takes that reply's lineage", async () => {
     const { custody, learner, options, say, listed, texts } = await learningWorld(kind);
     learner.onExtract = (input) => {
