@@ -11,6 +11,7 @@ import type { Session } from "../store/session.js";
 import { Store } from "../store/store.js";
 import { CheckpointSigner } from "./checkpoints/checkpoint-signer.js";
 import { currentSigner, findSigners, putKeyChain, readKeyChain, rotateIfAsked } from "./checkpoints/keys.js";
+import { mayLackParentsUser, withParentsUser } from "./conversations/parent.js";
 import { AttachedEmbedder } from "./embeddings/attached-embedder.js";
 import { HANDLERS } from "./handlers.js";
 import { locate } from "./location.js";
@@ -107,7 +108,9 @@ function engineOver(
       const session = { store, caller, embeddings };
       return <Name extends CallName>(name: Name, input: unknown) =>
         tracked(async () => {
-          const request = decode(CALLS[name].input, input, name) as Request<Name>;
+          const given = decode(CALLS[name].input, input, name) as Request<Name>;
+          // Only these wait, so that other calls reach the write queue in the order in which they were made.
+          const request = mayLackParentsUser(given) ? await withParentsUser(session, given) : given;
           const result = await HANDLERS[name](session, request, checkpoints);
           embeddings?.after(CALLS[name].effects);
           if (isSignedAtOnce(name, request)) await upkeep.signNow();

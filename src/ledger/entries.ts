@@ -10,6 +10,8 @@ export interface MemoryStatement {
   hides: boolean;
   hold?: Hold;
   origin: Origin;
+  /** Where it is placed among the values of its key, if not at its own time. */
+  placedAt?: string;
   private: boolean;
   rule?: Rule;
   scope: string;

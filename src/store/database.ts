@@ -123,7 +123,7 @@ export function firstRows(): Changes {
     secret: randomBytes(24).toString("base64url"),
   };
   const counters = { size: 0, clock: 0, nodes: 0, conversations: 0, epoch: 0, searchable: 0, backlog: 0, observing: 0 };
-  const empty: HeadRow = { id: 1, hash: "0".repeat(64), frontier: "", ...counters };
+  const empty: HeadRow = { id: 1, hash: "0".repeat(64), frontier: "", latest_clock: 0, ...counters };
   return new Map<Table, object[]>([
     [meta, [identity]],
     [head, [empty]],

@@ -1,4 +1,4 @@
-import { isoTimeOrNull } from "../core/time.js";
+import { isoTime, isoTimeOrNull } from "../core/time.js";
 import { parseUrl } from "../core/urls.js";
 import { commitment } from "../ledger/digests.js";
 import type { ConversationStatement, MemoryStatement, NodeStatement } from "../ledger/entries.js";
@@ -23,7 +23,7 @@ export function stateNode(row: NodeRow, content: string, memory?: MemoryRow): No
     id: row.id,
     kind: row.kind,
     marks: row.marks || undefined,
-    memory: memory && stateMemory(memory),
+    memory: memory && stateMemory(memory, row),
     parents: row.parents === "" ? undefined : parentsOf(row),
     prefix: row.prefix ?? undefined,
     remnant: row.remnant ?? undefined,
@@ -34,13 +34,14 @@ export function stateNode(row: NodeRow, content: string, memory?: MemoryRow): No
   };
 }
 
-const stateMemory = (row: MemoryRow): MemoryStatement => ({
+const stateMemory = (row: MemoryRow, node: NodeRow): MemoryStatement => ({
   authority: row.authority,
   expires: isoTimeOrNull(row.expires) ?? undefined,
   fact: row.fact ?? undefined,
   hides: row.trusted_context === 1,
   hold: row.hold ?? undefined,
   origin: row.origin,
+  placedAt: row.at === (node.at ?? node.seen) ? undefined : isoTime(row.at),
   private: row.owner !== "",
   rule: row.rule ?? undefined,
   scope: row.scope,

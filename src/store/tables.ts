@@ -24,6 +24,8 @@ export const head = table({
     hash: text(),
     frontier: text(),
     clock: int(),
+    /** The latest that `clock` has been. It is later than `clock` only after a host's clock was ahead. */
+    latest_clock: int(),
     nodes: int(),
     conversations: int(),
     /** Rises whenever something that a writer may have cached has changed. */
@@ -39,6 +41,7 @@ export const head = table({
     "hash",
     "frontier",
     "clock",
+    "latest_clock",
     "nodes",
     "conversations",
     "epoch",
@@ -90,7 +93,7 @@ export const conversation = table({
     name_digest: maybe(text()),
   },
   key: ["id"],
-  indexes: ["(digest)", "(scope)", "(owner, scope)"],
+  indexes: ["(digest)", "(scope)", "(owner, scope)", "(name, scope)", "(name_digest) WHERE name_digest IS NOT NULL"],
   merge: replacing("name", "person", "salt", "name_digest"),
 });
 
@@ -169,6 +172,7 @@ export const memory = table({
     quote_or_turn: int(),
     /** A keyed digest of the scope, user, authority and key. */
     key_digest: maybe(text()),
+    /** Its place among the values of its key: its time, unless it had to follow one that is dated in the future. */
     at: int(),
     /** 1 if the context that proposed it was trusted, so that it may hide an older value. */
     trusted_context: int(),

@@ -40,7 +40,7 @@ export class Transaction implements Reader {
     this.locked = locked;
     this.rules = rules;
     this.cache = cache;
-    this.head = { ...locked.head, clock: time };
+    this.head = { ...locked.head, clock: time, latest_clock: Math.max(locked.head.latest_clock, locked.head.clock) };
     this.frontier = new Frontier(this.head.size, this.head.frontier === "" ? [] : this.head.frontier.split(","));
   }
 

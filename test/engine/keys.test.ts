@@ -27,6 +27,17 @@ onEachStore("a key", (world) => {
     },
   );
 
+  test("whose many values cannot hide one another leaves room for other memories", async () => {
+    await world.keep(user("We ship nothing fragile abroad, because the insurer of the warehouse said so last year."));
+    const chat = await world.after(SEARCH);
+    for (const content of times(70, (i) => `Ship to dock ${i}, ship it.`)) {
+      await chat.witness(user(content));
+      await chat.remember({ content, key: "ship-to" });
+    }
+    expect((await world.found("ship", { limit: 2 })).join()).toContain("fragile");
+    expect((await world.found("ship", { limit: 100 })).length).toBe(71);
+  });
+
   test("takes a value that was recalled under another key, or none", async () => {
     await say(world.chat(), "Ship to the office.");
     await world.chat().remember({ content: "The cottage in Wales." });

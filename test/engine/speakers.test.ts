@@ -71,8 +71,27 @@ onEachStore("a sub-agent that names no user", (world) => {
     expect((await world.custody.tokens.list()).map(({ id }) => id)).not.toContain(token.id);
   });
 
-  test("is refused if its parent is a user's and it does not say whose", async () => {
+  test("finds the user from its parent's id, through a sub-agent of its own too", async () => {
+    const name = world.unique("ann");
+    const main = await world.after(user("Look up my results."), { user: name });
+    const sub = await world.after(user("Find the results."), { parent: main.id });
+    const inner = await world.after(tool("crm_lookup", RESULT), { parent: { id: sub.id } });
+    await inner.remember({ content: RESULT });
+    expect(await world.found("positive", { user: "bob" })).toEqual([]);
+    expect(await world.found("positive", { user: name })).toEqual([RESULT]);
+    expect(await sub.recall("positive")).toHaveLength(1);
+    const token = await world.custody.tokens.mint({ conversation: { id: "s", scope: world.scope, parent: main.id } });
+    expect(token.conversation.user).toBe(name);
+
+    await world.custody.erase({ user: name, reason: "request" });
+    await failsWith(inner.witness(tool("crm_lookup", RESULT)), "invalid-input", "the same user");
+    expect(await world.found("positive", { user: name })).toEqual([]);
+  });
+
+  test("is refused if two users have a conversation with its parent's id", async () => {
     const main = await world.after(user("Look up my results."), { user: "ann" });
+    await world.after(user("And mine."), { id: main.id, user: "bob" });
+    await failsWith(world.chat({ parent: main.id }).remember({ content: "A note." }), "invalid-input", "the same user");
     await failsWith(world.after(tool("crm_lookup", RESULT), { parent: main.id }), "invalid-input", "the same user");
     expect(await world.keep(tool("crm_lookup", RESULT), {}, { parent: "unseen" })).toMatchObject({ verdict: "ALLOW" });
   });

@@ -43,6 +43,33 @@ describe.each(STORES)("clocks on %s", (kind) => {
     await expectSound(right);
   });
 
+  test("a keyed value from such a host gives way to what is said later, but not to an old transcript", async () => {
+    const { clock, options, right, wrongly } = await hosts(30);
+    const view = { scope: "acme", user: "ann" };
+    async function live(custody, city, at?) {
+      const chat = custody.conversation({ id: crypto.randomUUID(), ...view });
+      await chat.witness({ kind: "user", text: `I live in ${city}.`, at });
+      return chat.remember({ content: `I live in ${city}.`, key: "home" });
+    }
+    const recalled = async (more?) => (await right.recall("live", { ...view, ...more })).map(({ content }) => content);
+    await wrongly((custody) => live(custody, "Leeds"));
+    await live(right, "Hull", clock() - DAY);
+    expect(await recalled()).toEqual(["I live in Leeds."]);
+
+    clock.advance(1);
+    const porto = await live(right, "Porto");
+    await live(right, "York", clock() - DAY / 2);
+    expect(await right.recall("live", view)).toMatchObject([{ id: porto.id, at: new Date(clock()).toISOString() }]);
+    clock.advance(1);
+    expect(await recalled({ since: "2d", until: "now" })).toEqual(["I live in Porto."]);
+    await right.user(view).correct(porto.id, { content: "I live in Faro." });
+    expect(await recalled()).toEqual(["I live in Faro."]);
+    await expectSound(right);
+
+    await tamper(options, `UPDATE memory SET at = at + 1 WHERE id = ${porto.id.slice(4)}`);
+    expect((await right.verify()).ok).toBe(false);
+  });
+
   test("trust that such a host gives or takes counts at once, and its sweep ends no grant", async () => {
     const { right, wrongly } = await hosts(30);
     await grant(right, "timed", "7d");

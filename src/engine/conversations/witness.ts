@@ -181,7 +181,7 @@ export function witness(session: Session, request: Request<"conversation.witness
   return session.store.commit({
     conversations: involvedIn(chat, prepared),
     async run(tx) {
-      if (parent) await requireParentsUser(tx, chat, parent);
+      if (parent) await requireParentsUser(session.store, tx, chat, parent);
       await restoreEvidence(tx, chat, prepared);
       const events: Witnessed["events"] = [];
       const repeats: SeenEvent[] = [];

@@ -31,7 +31,6 @@ function differenceOf(stored: NodeStatement, stated: NodeStatement): string | un
 
 const agrees = (memory: MemoryRow, node: NodeRow, stated: NodeStatement): boolean =>
   memory.conv === node.conv &&
-  memory.at === (node.at ?? node.seen) &&
   memory.event === (stated.parents?.[0] ?? null) &&
   memory.erased === Number(node.salt === null);
 
@@ -87,7 +86,7 @@ export function faultInNode(rows: NodeRows, first: NodeStatement, entry: Entry):
   if (node.entry !== entry.index || node.seen !== Date.parse(entry.time) || !heldAsStated)
     return "has been changed: its time is not what was recorded.";
   if (memory && (!agrees(memory, node, statement) || memory.format !== formatOf(entry)))
-    return "has been changed: its time, source or status is not what was recorded.";
+    return "has been changed: its source or status is not what was recorded.";
   return undefined;
 }
 

@@ -23,6 +23,7 @@ import { hideIn, repeatHider } from "../conversations/private-words.js";
 import { restoreEvidence } from "../conversations/restore.js";
 import { appendWitness, involvedIn, knownEvent, ruleFor, showAgain, witnessEvent } from "../conversations/witness.js";
 import { recordDenial, recordMalformed, recordWrite } from "./decisions.js";
+import { placedAfterMisdated } from "./misdated.js";
 import { decodeProposal } from "./proposal.js";
 import { propose } from "./remember.js";
 import { differsFrom } from "./repeats.js";
@@ -86,7 +87,7 @@ async function keepWhole(
   const attribution = attributeTo(event, claimOf(writing, NOTE), writing.tx.rules.policy);
   if (!attribution.ruling.stored) return isNew ? recordDenial(writing, attribution, folded) : undefined;
   const words = { content, excerpt: content, folded, ...given };
-  const row = rowFor(writing, attribution, words);
+  const row = await placedAfterMisdated(writing.tx, rowFor(writing, attribution, words));
   return (await isKept(writing, attribution, row, words)) ? undefined : recordWrite(writing, attribution, row, words);
 }
 
@@ -186,7 +187,7 @@ export function importConversation(session: Session, request: Request<"conversat
     conversations: involvedIn(given, events),
     dryRun: request.dryRun,
     async run(tx) {
-      if (parent) await requireParentsUser(tx, given, parent);
+      if (parent) await requireParentsUser(session.store, tx, given, parent);
       return replay(session, tx, openings ? await recognize(tx, openings, named) : given, steps, keeping);
     },
   });

@@ -17,6 +17,7 @@ import { conversationRef } from "../conversations/conversation-ref.js";
 import { enterForCall } from "../conversations/events.js";
 import { repeatHider } from "../conversations/private-words.js";
 import { recordDenial, recordMalformed, recordRepeat, recordWrite } from "./decisions.js";
+import { placedAfterMisdated } from "./misdated.js";
 import { authorityIn, type DecodedProposal, decodeProposal, type Malformed } from "./proposal.js";
 import { repeatedBy } from "./repeats.js";
 import { type Attached, attachedBy, claimOf, isTrusted, rowFor, type WriteContext, writeContext } from "./writes.js";
@@ -96,7 +97,7 @@ export async function propose(
   const { content, excerpt, withheld } = wordsFor(writing, attribution, proposal);
   const judged = withheld ? withholdContext(attribution, policy) : attribution;
   const text = { content, excerpt, folded, key, report, expires, ...attached };
-  const row = rowFor(writing, judged, text);
+  const row = await placedAfterMisdated(writing.tx, rowFor(writing, judged, text));
   const existing = await repeatedBy(writing, judged, row, text);
   return existing ? recordRepeat(writing, judged, existing) : recordWrite(writing, judged, row, text);
 }

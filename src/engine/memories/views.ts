@@ -27,7 +27,7 @@ function common(memory: FullMemory): Hit {
     origin: memory.origin,
     source: isQuote(memory.origin) ? memory.source : "model",
     basis: classesOf(memory.basis),
-    at: isoTime(memory.at),
+    at: isoTime(memory.said_at ?? memory.seen),
     scope: memory.scope,
   };
   if (memory.said_at === null) hit.undated = true;

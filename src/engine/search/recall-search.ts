@@ -1,5 +1,6 @@
 import type { Matched } from "../../api/memories.js";
 import { holdsWord, soughtWords } from "../../core/bm25.js";
+import { groupBy } from "../../core/groups.js";
 import { NEIGHBOUR_REACH, type Question, relevant, type Scored } from "../../core/relevance.js";
 import { type Period, periodIn } from "../../core/text/period.js";
 import { arranged } from "../../core/variety.js";
@@ -62,6 +63,22 @@ function onceEach<T extends { candidate: Match }>(ranked: readonly T[], identify
   return [...chosen.values()];
 }
 
+/** Values that cannot hide one another all stay live, so a key could fill the limit with them. They count as one. */
+const subjectFor =
+  (search: RecallSearch) =>
+  (match: Match): unknown =>
+    search.distinct && match.key_digest !== null && match.key_is_trusted === 0
+      ? match.key_digest
+      : identifierFor(search)(match);
+
+/** The best match of each subject first, and then the rest. */
+function subjectsFirst<T extends { candidate: Match }>(ranked: readonly T[], search: RecallSearch): T[] {
+  const subjectOf = subjectFor(search);
+  const groups = groupBy(ranked, ({ candidate }) => subjectOf(candidate));
+  const best = new Set([...groups.values()].map(([first]) => first));
+  return [...ranked.filter((each) => best.has(each)), ...ranked.filter((each) => !best.has(each))];
+}
+
 function distinctAmong<T extends { candidate: Match }>(ranked: readonly T[], search: RecallSearch): T[] {
   const facts = onceEach(ranked, identifierFor(search));
   return search.distinct ? onceEach(facts, ({ digest }) => digest) : facts;
@@ -84,7 +101,7 @@ async function bestMatches(session: Session, search: RecallSearch, text: string,
   const isMatch = ({ id, terms }: Match): boolean => isNear(id) || index.words.some((word) => holdsWord(terms, word));
   const read = search.readerFor(allOf(), isMatch);
 
-  const candidates = new Candidates(search.limit, identifierFor(search));
+  const candidates = new Candidates(search.limit, subjectFor(search));
   if (period)
     await candidates.addBest([index.order(), nearestFirst(meaning)], search.readerFor(writtenIn(period), isMatch));
   await candidates.addBest([index.order(), nearestFirst(meaning)], read);
@@ -96,19 +113,23 @@ async function bestMatches(session: Session, search: RecallSearch, text: string,
     );
     if ((await candidates.add(neighbours, read)).length > 0) ranked = relevant(candidates.matches, question);
   }
-  return arranged(distinctAmong(ranked, search)).map((scored) => explained(scored, search.explain));
+  return subjectsFirst(arranged(distinctAmong(ranked, search)), search).map((scored) =>
+    explained(scored, search.explain),
+  );
 }
 
 async function newest({ store }: Session, search: RecallSearch, period?: Period): Promise<Ranked[]> {
   const within = writtenIn(period ?? {});
   const ids = await listNewest(store.reader, search.partitions, allOf(search.filter, within));
-  const candidates = new Candidates(search.limit, identifierFor(search));
+  const candidates = new Candidates(search.limit, subjectFor(search));
   await candidates.addBest(
     [ids.values()],
     search.readerFor(within, () => true),
   );
   const sorted = candidates.matches.sort((a, b) => b.at - a.at || b.id - a.id).map((candidate) => ({ candidate }));
-  return distinctAmong(sorted, search).map(({ candidate }) => foundBy(candidate.id, period ? "time" : "filter"));
+  return subjectsFirst(distinctAmong(sorted, search), search).map(({ candidate }) =>
+    foundBy(candidate.id, period ? "time" : "filter"),
+  );
 }
 
 /** "What did I say last week?" asks for a time, and "the dentist last week" for a subject. */

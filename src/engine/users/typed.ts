@@ -26,6 +26,7 @@ import { appendWitness } from "../conversations/witness.js";
 import { factAuthority } from "../learning/hiding-rules.js";
 import { recordDenial, recordWrite } from "../memories/decisions.js";
 import { hideMemories } from "../memories/hiding.js";
+import { placedAfterMisdated } from "../memories/misdated.js";
 import { claimOf, rowFor, type Text, writeContext } from "../memories/writes.js";
 import { byUser, recordRuling, waitingAmong } from "./confirm.js";
 import { requireOwn, userRef, withEquals } from "./ownership.js";
@@ -85,7 +86,7 @@ async function writeTyped(
   const writing = writeContext(store, tx, chat, state, { at: tx.now });
   const attribution = attributeTo(event, claimOf(writing, claimed), tx.rules.policy);
   if (!attribution.ruling.stored) return { decision: recordDenial(writing, attribution, text.folded) };
-  const row = rowFor(writing, attribution, text);
+  const row = await placedAfterMisdated(tx, rowFor(writing, attribution, text));
   const [equal] = await readPrivateMemories(tx, row, factWithDigest(row.digest as string), 1);
   const isReplaced = replaces.some(({ id }) => id === equal?.id);
   row.fact = equal && !isReplaced ? equal.fact : row.id;

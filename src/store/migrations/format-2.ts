@@ -109,6 +109,9 @@ export const toFormat2: Migration = {
 
     addColumn("memory_text", "metadata", maybe(text())),
     createIndex("conversation", 3, "(owner, scope)"),
+    createIndex("conversation", 4, "(name, scope)"),
+    createIndex("conversation", 5, "(name_digest) WHERE name_digest IS NOT NULL"),
+    addColumn("ledger_head", "latest_clock", int(), "0"),
 
     ...reindex,
     createTable(embedder),

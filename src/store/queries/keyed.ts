@@ -37,3 +37,21 @@ export async function listKeyed(reader: Reader, partitions: Query, condition: Qu
   }
   return found.slice(0, limit);
 }
+
+/**
+ * The newest value of a key, if it is placed after `now`, and the latest that it can truly have been said. For one that
+ * a wrong clock dated, that is when the clock was put right.
+ */
+export async function readFutureValue(
+  reader: Reader,
+  key_digest: string,
+  now: number,
+): Promise<{ at: number; said_by: number | null } | undefined> {
+  const [value] = await reader.all<{ at: number; said_by: number | null }>(sql`
+    SELECT m.at, CASE WHEN COALESCE(n.at, n.seen) < m.at THEN COALESCE(n.at, n.seen)
+      ELSE (SELECT later.seen FROM #node later WHERE later.id > COALESCE(m.event, m.id) AND later.seen < m.at ORDER BY later.id LIMIT 1)
+      END AS said_by
+    FROM #memory m JOIN #node n ON n.id = m.id
+    WHERE m.key_digest = ${key_digest} AND m.at > ${now} ORDER BY m.at DESC, m.id DESC LIMIT 1`);
+  return value;
+}

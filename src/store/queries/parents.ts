@@ -1,10 +1,20 @@
-import type { Reader } from "../database.js";
+import { column, type Reader } from "../database.js";
 import { sql } from "../sql.js";
 
-/** Whether some user has a conversation with this id. */
-export async function isUsersConversation(reader: Reader, scope: string, id: string): Promise<boolean> {
-  const rows = await reader.tuples(
-    sql`SELECT 1 FROM #conversation WHERE scope = ${scope} AND name = ${id} AND owner <> '' LIMIT 1`,
+/** Up to two of the users who have a conversation with this id. One who has been erased is `null`. */
+export const readUsersOfConversation = (
+  reader: Reader,
+  scope: string,
+  id: string,
+  nameDigest: string,
+): Promise<(string | null)[]> =>
+  column(
+    reader,
+    sql`SELECT person FROM #conversation WHERE name = ${id} AND scope = ${scope} AND owner <> ''
+      UNION ALL SELECT person FROM #conversation WHERE name_digest = ${nameDigest} AND scope || '' = ${scope} AND owner <> ''
+      LIMIT 2`,
   );
-  return rows.length > 0;
+
+export async function hasAnyConversation(reader: Reader, digests: readonly string[]): Promise<boolean> {
+  return (await column(reader, sql`SELECT id FROM #conversation WHERE digest IN ${digests} LIMIT 1`)).length > 0;
 }

@@ -5,7 +5,7 @@ import type { Status } from "../../core/vocabulary.js";
 import { column, inBatches, type Reader, type SearchDocument, type Writer } from "../database.js";
 import { allOf, Query, sql } from "../sql.js";
 import { type HeadRow, partitionSize } from "../tables.js";
-import { IN_BACKLOG, STATUS } from "./memories.js";
+import { IN_BACKLOG, keyIsTrusted, STATUS } from "./memories.js";
 
 /** Indexing a few hundred memories at once costs a fraction of indexing each in its own commit. */
 const BACKLOG = 256;
@@ -85,8 +85,12 @@ export async function findPostings(reader: Reader, partitions: Query, wanted: re
   return { lists, total: filled.reduce((sum, [, , size]) => sum + size, backlog.length) };
 }
 
+/** A keyed value may be placed later than it was said. */
+const SAID_AT = sql`CASE WHEN m.key_digest IS NULL THEN m.at
+  ELSE (SELECT COALESCE(n.at, n.seen) FROM #node n WHERE n.id = m.id) END`;
+
 export const writtenIn = ({ since, until }: Partial<Period>): Query =>
-  allOf(since !== undefined && sql`m.at >= ${since}`, until !== undefined && sql`m.at < ${until}`);
+  allOf(since !== undefined && sql`${SAID_AT} >= ${since}`, until !== undefined && sql`${SAID_AT} < ${until}`);
 
 /** The memories of these partitions that meet the condition, newest first. */
 export async function listNewest(reader: Reader, partitions: Query, condition: Query): Promise<number[]> {
@@ -120,6 +124,7 @@ export interface Match extends Candidate {
   authority: string;
   status: Status;
   key_digest: string | null;
+  key_is_trusted: number;
   format: number;
   /** The event that it quotes, if it carries text beyond its excerpt. */
   widened_from: number | null;
@@ -129,6 +134,7 @@ export interface Match extends Candidate {
 export function readCandidates(reader: Reader, ids: readonly number[], condition: Query): Promise<Match[]> {
   return reader.all(sql`
     SELECT m.id, m.id AS matched_id, m.conv, m.seq, m.at, m.digest, m.authority, m.fact, t.terms, ${STATUS} AS status, m.key_digest, m.format,
+      CASE WHEN ${keyIsTrusted(sql`m`)} THEN 1 ELSE 0 END AS key_is_trusted,
       CASE WHEN t.excerpt IS NOT NULL THEN m.event END AS widened_from
     FROM #memory m JOIN #memory_text t ON t.id = m.id
     WHERE m.id IN ${ids} AND ${condition}`);
