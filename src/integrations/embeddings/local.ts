@@ -59,6 +59,8 @@ function progressPrinter(): (progress: DownloadProgress) => void {
   };
 }
 
+const isFolder = (model: string): boolean => existsSync(join(model, "config.json"));
+
 const defaultCacheDir = (): string =>
   join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "agent-custody", "models");
 
@@ -68,12 +70,11 @@ async function load({ model, cacheDir = defaultCacheDir(), dtype, pooling, onPro
     const fix = `Install it with: npm install --ignore-scripts ${PEER}`;
     throw new CustodyError("embedder-failed", `localEmbedder needs the package ${PEER}. ${fix}`, { cause });
   });
-  const isFolder = existsSync(join(model, "config.json"));
   const report = onProgress ?? progressPrinter();
-  const extractor = await pipeline("feature-extraction", isFolder ? resolve(model) : model, {
+  const extractor = await pipeline("feature-extraction", model, {
     dtype,
     cache_dir: cacheDir,
-    local_files_only: isFolder,
+    local_files_only: isFolder(model),
     progress_callback: (event) => {
       if (event.status === "progress_total") report({ model, loaded: event.loaded, total: event.total });
     },
@@ -91,7 +92,9 @@ function loadFailure(model: string, cause: unknown): CustodyError {
 
 /** Runs a small model in this process, so that no text leaves it. The model is downloaded once. */
 export function localEmbedder(options: LocalEmbedderOptions = {}): Embedder {
-  const settings = decode(localOptions, options, "localEmbedder");
+  const given = decode(localOptions, options, "localEmbedder");
+  // A folder has one name however it is spelt, or each spelling would embed everything again.
+  const settings = { ...given, model: isFolder(given.model) ? resolve(given.model) : given.model };
   const { model, dtype, pooling, prefixes, timeout, minSimilarity } = settings;
   const variant = [dtype !== "fp32" && dtype, pooling !== "mean" && pooling, prefixes.query, prefixes.memory];
   let loading: Promise<Extract> | undefined;
