@@ -59,12 +59,12 @@ export class Assistant {
     chat.messages.push(message, ...responseMessages);
   }
 
-  /** What is recalled, what waits for the user's word, and what they asked the assistant to forget. */
+  /** All that is kept about the user, whether or not it is recalled. */
   async memories() {
     const memories = [];
     let after;
     do {
-      const page = await this.me.list({ status: ["live", "quarantined", "forgotten"], after });
+      const page = await this.me.list({ status: "any", after });
       memories.push(...page.items);
       after = page.next;
     } while (after);

@@ -96,13 +96,14 @@ const memoryView = (memory) => html`
   </li>`;
 
 const SECTIONS = [
-  { status: "quarantined", title: "On hold", hint: "A web page may have put these here, so they are not used." },
-  { status: "live", title: "Remembered", hint: "These are used in every chat where they matter." },
-  { status: "forgotten", title: "Set aside", hint: "You asked in a chat to forget these, so they are not used." },
+  { statuses: ["quarantined"], title: "On hold", hint: "A web page may have put these here, so they are not used." },
+  { statuses: ["live"], title: "Remembered", hint: "These are used in every chat where they matter." },
+  { statuses: ["forgotten"], title: "Set aside", hint: "You asked in a chat to forget these, so they are not used." },
+  { statuses: ["superseded", "expired", "revoked"], title: "History", hint: "These were replaced, or have ended." },
 ];
 
-function sectionView({ status, title, hint }, memories) {
-  const listed = memories.filter((memory) => memory.status === status);
+function sectionView({ statuses, title, hint }, memories) {
+  const listed = memories.filter(({ status }) => statuses.includes(status));
   if (listed.length === 0) return false;
   return html`
     <section aria-label="${title}">

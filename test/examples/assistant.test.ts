@@ -77,6 +77,7 @@ describe.runIf(hasChromium)("in a browser", () => {
     await card(page, "cats").getByText("Forget", { exact: true }).click();
     await press(card(page, "cats"), "Forget for good");
     await expectMemories(page, "Remembered", ["I live in Porto.", "The user is vegetarian."]);
+    await expectMemories(page, "History", ["The user lives in Leeds."]);
     expect(await (await fetch(`${url}/export`)).text()).toMatch(/^(?!.*cats).*Porto/s);
 
     expect(await say(page, "Where do I live?")).toBe("This is what I remember. I live in Porto.");
