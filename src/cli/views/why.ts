@@ -68,7 +68,6 @@ export function explanation({
       ["Key", memory.key],
       ["Expires", memory.expires && when(memory.expires)],
       ["Metadata", memory.metadata && clip(JSON.stringify(memory.metadata), TEXT_SHOWN)],
-      ["Expires", memory.expires !== undefined && when(memory.expires)],
       ["Standing", memory.standing && "it holds in every conversation"],
       ...decisionFacts(decision),
       ["Self-report", selfReport !== undefined && clip(JSON.stringify(selfReport), TEXT_SHOWN)],
