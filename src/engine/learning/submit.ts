@@ -6,10 +6,10 @@ import type { LearningTaskRow } from "../../store/learning-tables.js";
 import {
   among,
   factWithDigest,
+  inConversation,
   type PrivateMemory,
   readPrivateMemories,
   witnessesOf,
-  writtenIn,
 } from "../../store/queries/facts.js";
 import { readLaterForgets } from "../../store/queries/learning.js";
 import type { Session } from "../../store/session.js";
@@ -99,7 +99,7 @@ class Submission {
 
   /** A fact that the user typed is stored already. Their own wording takes the place of a fact that says the same. */
   async compareTyped(statement: Statement, given: Submitted["facts"][number]): Promise<void> {
-    const [row] = await this.read(writtenIn(this.batch.conv));
+    const [row] = await this.read(inConversation(this.batch.conv));
     const replaces = [...(given.replaces ?? []), ...(given.repeats ? [given.repeats] : [])];
     if (row) await this.replaceNamed(row, statement, { ...given, replaces });
   }

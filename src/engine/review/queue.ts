@@ -6,7 +6,7 @@ import { requireId } from "../../core/ids.js";
 import { isoTime } from "../../core/time.js";
 import { type Reader, readHead } from "../../store/database.js";
 import { listPlanIds, readPlanGroups } from "../../store/queries/plans.js";
-import { countCopies, type QueueClock, readItems, readQueueGroups } from "../../store/queries/queue.js";
+import { countHeldCopies, type QueueClock, readItems, readQueueGroups } from "../../store/queries/queue.js";
 import { readSetting } from "../../store/queries/records.js";
 import type { Session } from "../../store/session.js";
 import { readWaitingPlans } from "../actions/review.js";
@@ -61,7 +61,7 @@ export async function listWaiting(
   return pageOf(ids, limit, async (page) => {
     const memoryIds = page.filter((id) => !plans.has(id));
     const planIds = page.filter((id) => plans.has(id));
-    const copies = await countCopies(reader, clock, memoryIds);
+    const copies = await countHeldCopies(reader, clock, memoryIds);
     const withCopies = (record: ReviewRecord): ReviewRecord => {
       const count = copies.get(numberOf(record));
       return count ? { ...record, copies: count } : record;

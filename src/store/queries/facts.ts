@@ -41,7 +41,7 @@ export const readPrivateMemories = (
 export const IS_FACT = sql`m.fact IS NOT NULL`;
 export const IS_NO_FACT = sql`m.fact IS NULL`;
 export const among = (ids: readonly number[]): Query => sql`m.id IN ${ids}`;
-export const writtenIn = (conv: number): Query => sql`m.conv = ${conv}`;
+export const inConversation = (conv: number): Query => sql`m.conv = ${conv}`;
 export const witnessesOf = (facts: readonly number[]): Query => sql`m.fact IN ${facts}`;
 export const factWithDigest = (digest: string): Query => sql`${IS_FACT} AND m.digest = ${digest}`;
 

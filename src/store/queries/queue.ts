@@ -97,7 +97,7 @@ const isCopy = (clock: QueueClock): Query =>
   sql`m.hold IS NOT NULL AND other.hold IS NOT NULL AND ${standsFor(ITEM.m, OTHER.m)} AND ${isWaiting(clock, OTHER)}`;
 
 /** How many other waiting memories each of these items stands for. */
-export const countCopies = async (reader: Reader, clock: QueueClock, ids: number[]): Promise<Map<number, number>> =>
+export const countHeldCopies = async (reader: Reader, clock: QueueClock, ids: number[]): Promise<Map<number, number>> =>
   new Map(
     await reader.tuples<[number, number]>(sql`
       SELECT m.id, (SELECT COUNT(*) FROM ${held(OTHER)} WHERE other.id <> m.id AND ${isCopy(clock)})

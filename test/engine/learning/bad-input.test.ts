@@ -3,7 +3,7 @@ import { LEARNING_LIMITS } from "../../../src/api/learning.js";
 import { compareByRule, extractByRule, ScriptedLearner } from "../../support/learner.js";
 import { open, STORES } from "../../support/stores.js";
 import { times, user } from "../world.js";
-import { learningWorld } from "./support.js";
+import { learningWorld, SCOPE } from "./support.js";
 
 const LEEDS = "The user lives in Leeds.";
 const fact = (more) => ({ facts: [{ content: LEEDS, quotes: ["I live in Leeds"], ...more }] });
@@ -34,6 +34,15 @@ describe.each(STORES)("a bad learner or message, on %s", (kind) => {
     await chat().learn();
     expect(await texts("any")).toEqual([LEEDS]);
     expect(await status()).toMatchObject({ pending: 0, failing: 0, learnt: 1 });
+  });
+
+  test("a span gives no expiry to a fact from a message with no date", async () => {
+    const { custody, learner, listed } = await learningWorld(kind);
+    learner.onExtract = () => fact({ expires: "30d" });
+    const conversation = { scope: SCOPE, user: "ana", learn: true };
+    await custody.importConversation({ conversation, steps: [user("I live in Leeds.")] });
+    await custody.learn();
+    expect((await listed("any")).map(({ status, expires }) => [status, expires])).toEqual([["live", undefined]]);
   });
 
   test("retries back off, and end with the message counted as missed", async () => {
