@@ -142,6 +142,14 @@ export const policyView = named("PolicyView", () =>
 );
 export type PolicyView = z.output<typeof policyView>;
 
+export const authorityView = named("AuthorityView", () =>
+  z.strictObject({
+    name: z.string(),
+    /** The classes that can establish it. */
+    from: z.array(z.string()),
+  }),
+);
+
 export const policyApplied = named("PolicyApplied", () =>
   policyView.unwrap().extend({
     changed: z.boolean(),

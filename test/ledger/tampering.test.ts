@@ -88,6 +88,7 @@ onEachStore("verify", (world) => {
       entries: 15,
       unsigned: 0,
       records: 10,
+      keyBreaks: [],
       problem: null,
       warnings: [],
     });

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { nothing } from "../common.js";
 import { defineCall } from "../define.js";
-import { policyApplied, policyDiff, policyView } from "../trust.js";
+import { authorityView, policyApplied, policyDiff, policyView } from "../trust.js";
 
 const withPolicy = z.strictObject({ policy: z.record(z.string(), z.unknown()) });
 
@@ -18,7 +18,7 @@ export const policyCalls = {
   authorities: defineCall({
     summary: "List the authorities that a proposal may claim, each with the classes that can establish it",
     input: nothing,
-    result: z.array(z.strictObject({ name: z.string(), from: z.array(z.string()) })),
+    result: z.array(authorityView),
     roles: ["runtime", "agent", "reviewer", "auditor"],
     retry: "fresh",
     effects: [],
