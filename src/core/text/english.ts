@@ -1,4 +1,5 @@
 import { stemmer } from "stemmer";
+import { STOP_WORDS } from "./stop-words.js";
 
 /** Each base form, then its irregular forms. Those that are mostly other words are left out: "left", "rose", "bit". */
 const IRREGULAR = `become became, begin began begun, bite bitten, blow blew blown, break broke broken, bring brought,
@@ -36,10 +37,10 @@ const EVERYDAY_STEMS: ReadonlySet<string> = new Set(
   one two first second last next new old good best better bad great nice big small long short little high low right
   different difference thing something anything everything nothing someone anyone way kind sort lot bit part point
   time day get give go come make take put keep let use try want need like know think see look find show tell say ask
-  mean help explain remember mention talk start happen seem`
+  mean help explain remember mention talk discuss start happen seem`
     .split(/\s+/)
     .map(englishStem),
 );
 
 /** Whether a term turns up on any subject, so that sharing it says little about a text. */
-export const isEveryday = (term: string): boolean => EVERYDAY_STEMS.has(term);
+export const isEveryday = (term: string): boolean => EVERYDAY_STEMS.has(term) || STOP_WORDS.has(term);

@@ -47,7 +47,8 @@ export const LANGUAGES: readonly Language[] = [
     own: `der das dem des ein eine einen einem einer eines und oder aber ich du er sie es wir ihr mich mir dich dir sich
       uns mein meine meinen meinem meiner dein deine sein seine ihre ist sind bist habe hast haben hatte wird werden
       wurde zu zum zur mit von vom für auf aus bei nach über um ins auch dass wenn wie wo wer wann warum welche diese
-      dieser sehr noch nicht`,
+      dieser dieses sehr noch nicht ihm ihn ihnen ihren ihrem unser unsere euch kein keine waren kann können durch
+      gegen ohne unter vor beim dann denn doch nur schon weil ob hier`,
     shared: "die den bin war hat im in an am was so also als man",
   },
   {

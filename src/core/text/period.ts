@@ -59,7 +59,7 @@ const form = (source: string, relative: boolean, read: Form["read"]): Form => ({
   read,
 });
 
-/** The more exact forms come first. "Today" and "this week" are as often about plans, so their words stay. */
+/** The more exact forms come first. */
 const FORMS: readonly Form[] = [
   form(`${DAY_OF_MONTH} (?:of )?${MONTH},? ${YEAR}`, false, ([day, month, year]) =>
     calendar("day", dateOf(year, month, day)),
@@ -75,12 +75,15 @@ const FORMS: readonly Form[] = [
     until: now + 1,
   })),
   form("(?<!the )last (week|month|year)", true, ([unit], now) => calendar(unit as Unit, now, 1)),
-  form("(?:today|this (week|month|year))", false, ([unit = "day"], now) => calendar(unit as Unit, now)),
 ];
+
+const PRESENT = form("(?:today|this (week|month|year))", true, ([unit = "day"], now) => calendar(unit as Unit, now));
+/** Without one of these, "today" is about a plan, or is small talk. */
+const LOOKS_BACK = /\b(?:did|was|were|said|told|happened|have (?:I|we))\b|^\W{0,8}(?:today|this \w{4,5})\W{0,8}$/i;
 
 /** The stretch of time that an English query names, such as "last week" or "in May 2023". */
 export function periodIn(query: string, now: number): NamedPeriod | undefined {
-  for (const { pattern, relative, read } of FORMS) {
+  for (const { pattern, relative, read } of LOOKS_BACK.test(query) ? [...FORMS, PRESENT] : FORMS) {
     const match = pattern.exec(query);
     if (!match) continue;
     const parts = match.slice(1).map((part) => part?.toLowerCase());

@@ -13,7 +13,7 @@ export const STOP_WORDS: ReadonlySet<string> = new Set(
 export const STOP_WORDS_BY_SCRIPT: ReadonlySet<string> = new Set(
   `и в во на с со к у о об из за по от до для а но или что как где когда кто это я ты он она мы вы они меня мне
   тебя его ее их бы же ли был была было были есть
-  في من على الى عن مع ان او و هو هي انا انت نحن هم هذا هذه ذلك التي الذي ما ماذا هل كان`.split(/\s+/),
+  في من على إلى عن مع أن إن أو و هو هي أنا أنت نحن هم هذا هذه ذلك التي الذي ما ماذا هل كان`.split(/\s+/),
 );
 
 /** Han characters that mostly do grammar's work, and so show that a run is a sentence and not a name. */

@@ -210,6 +210,7 @@ function knownStems(word: Word, languages: readonly Language[]): string[] {
 
 /** A longer text with no function word is data, and not a sentence in some language. */
 const LONGEST_GUESSED = 8;
+const LONGEST_GUESSED_QUERY = 32;
 /** Few English words are this long, and the language of most that are is German. */
 const LIKELY_COMPOUND = 14;
 
@@ -248,7 +249,8 @@ export interface QueryWord {
 
 /** The distinct words of a query, each with the terms that `searchTerms` may have given it. */
 export function queryWords(query: string): QueryWord[] {
-  const { text, words, languages = LANGUAGES } = analyse(query, true);
+  const { text, words, languages: told } = analyse(query, true);
+  const languages = told ?? (words.length <= LONGEST_GUESSED_QUERY ? LANGUAGES : []);
   const distinct = new Map<string, QueryWord>();
   for (const word of words) {
     if (distinct.has(word.term)) continue;

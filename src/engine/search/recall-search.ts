@@ -84,6 +84,12 @@ function distinctAmong<T extends { candidate: Match }>(ranked: readonly T[], sea
   return search.distinct ? onceEach(facts, ({ digest }) => digest) : facts;
 }
 
+/** "The dentist last week" has a subject, and "What did I say last week?" has none. */
+const hasSubject = (text: string): boolean => soughtWords(text).some(({ everyday }) => !everyday);
+
+/** "OK, thanks" is faintly near to anything, and asks for nothing. */
+const isSmallTalk = (text: string): boolean => !text.includes("?") && !hasSubject(text);
+
 function nearestFirst(meaning: Similarities | undefined): Iterator<number> {
   const sorted = [...(meaning?.found ?? [])].sort((a, b) => b[1].similarity - a[1].similarity || b[0] - a[0]);
   return sorted.map(([id]) => id).values();
@@ -94,7 +100,7 @@ async function bestMatches(session: Session, search: RecallSearch, text: string,
   const { reader } = session.store;
   const [index, meaning] = await Promise.all([
     lookUpWords(reader, search.partitions, text),
-    session.embeddings?.similarTo(text, search.partitions),
+    session.embeddings && !isSmallTalk(text) ? session.embeddings.similarTo(text, search.partitions) : undefined,
   ]);
   const question: Question = { words: index.words, total: index.total, meaning, period };
   const isNear = (id: number): boolean => meaning?.found.has(id) === true;
@@ -131,9 +137,6 @@ async function newest({ store }: Session, search: RecallSearch, period?: Period)
     foundBy(candidate.id, period ? "time" : "filter"),
   );
 }
-
-/** "What did I say last week?" asks for a time, and "the dentist last week" for a subject. */
-const hasSubject = (text: string): boolean => soughtWords(text).some(({ everyday }) => !everyday);
 
 /** What an agent should be shown, best first: by words, by meaning, and by the time that the query names. */
 export async function searchForRecall(session: Session, search: RecallSearch): Promise<Ranked[]> {

@@ -44,6 +44,7 @@ describe.each(STORES)("recall by meaning, on %s", (kind) => {
     const custody = await open({ ...options, embedder });
     expect((await custody.sweep()).embeddings).toEqual({ embedder: "topics", embedded: 0, pending: 0 });
     expect(await found(custody, "dogs <private>my secret</private>")).toEqual([]);
+    await found(custody, "OK, thanks!");
     expect([embedder.memories, embedder.queries]).toEqual([[], ["dogs [private]"]]);
     await custody.review.approve({ ids: [held.id], reason });
     await expect.poll(() => found(custody, "dogs"), PATIENCE).toEqual(["Beagles love chocolate."]);

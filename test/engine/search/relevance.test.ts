@@ -134,6 +134,8 @@ describe.each(STORES)("recall by words, on %s", (kind) => {
     const dates = async (query, options?) => (await recall(custody, query, options)).map(({ at }) => at.slice(0, 10));
     expect(await dates("last week")).toEqual([days[3], days[2]]);
     expect(await dates("What did I tell you yesterday?")).toEqual([days[4]]);
+    expect(await dates("What did I do this week?")).toEqual([days[4]]);
+    expect(await dates("How are you this week?")).not.toContain(days[4]);
     expect(await dates("", { since: "7d" })).toEqual([days[4], days[3]]);
     expect(await dates("dentist", { since: "2026-01-01", until: days[2] })).toEqual([days[1]]);
     expect((await dates("the dentist in March 2026"))[0]).toBe(days[1]);
