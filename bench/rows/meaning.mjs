@@ -43,7 +43,7 @@ async function embedAll(custody) {
 
 /** A new store with these texts in one scope, all embedded. */
 async function storeOf(shop, options, texts) {
-  const custody = await shop.open(options);
+  const custody = await shop.open({ ...options, onError });
   for (let start = 0; start < texts.length; start += IMPORTED_AT_ONCE) {
     const steps = texts.slice(start, start + IMPORTED_AT_ONCE).map((text) => ({ kind: "user", text }));
     await custody.importConversation({ conversation: { id: `c-${start}`, scope: LARGE_SCOPE }, steps, keep: ["user"] });
@@ -63,12 +63,13 @@ const asking =
     return total / count;
   };
 
-function recalling(custody, scope) {
-  return async (question, id) => {
-    const hits = await custody.conversation({ id: `reader-${id}`, scope }).recall(question);
-    if (hits.length > 0 && id === "0-0" && !hits.some(({ matched }) => matched.by.includes("meaning")))
-      throw new Error("A timed recall went by words alone.");
-  };
+const recalling = (custody, scope) => (question, id) =>
+  custody.conversation({ id: `reader-${id}`, scope }).recall(question);
+
+/** A failing embedder would only make recall faster, by words alone. */
+function onError(error) {
+  console.error(error);
+  process.exit(1);
 }
 
 const textsOf = (seed, count) => Array.from({ length: count }, textSource(seed).sentence);
@@ -94,7 +95,7 @@ async function amongMany(shop) {
   const embedder = wordEmbedder();
   const sides = [];
   for (const memories of [size, 10_000]) {
-    const custody = await embedAll(await shop.open({ store: await shop.filled(memories), embedder }));
+    const custody = await embedAll(await shop.open({ store: await shop.filled(memories), embedder, onError }));
     sides.push(asking(seed, embedder, recalling(custody, SMALL_SCOPE)));
   }
   const work = `\`recall\` by words and meaning, 1,000 in scope, ${short(size)} stored`;

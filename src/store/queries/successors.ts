@@ -1,6 +1,6 @@
 import type { Reader } from "../database.js";
 import { type Query, sql } from "../sql.js";
-import { IS_LIVE, STATUS } from "./memories.js";
+import { STATUS } from "./memories.js";
 
 /**
  * For each of these keyed memories, the newest values under its key that meet the condition, newest first. Some may be
@@ -25,13 +25,15 @@ export async function readNewestValues(
 /** For each of these memories, a live fact that replaced it, be it through others. */
 export async function readLiveReplacements(reader: Reader, ids: readonly number[]): Promise<Map<number, number>> {
   if (ids.length === 0) return new Map();
+  // The status is a subquery, because as a join SQLite would scan every memory for it.
   return new Map(
     await reader.tuples<[number, number]>(sql`
       WITH RECURSIVE chain (replaced, id) AS (
         SELECT id, id FROM #memory WHERE id IN ${ids}
         UNION SELECT chain.replaced, s.id FROM chain
           JOIN #hiding x ON x.memory = chain.id AND x.kind = 'replaced' JOIN #memory s ON s.fact = x.cause)
-      SELECT chain.replaced, MAX(m.id) FROM chain JOIN #memory m ON m.id = chain.id WHERE ${IS_LIVE}
+      SELECT chain.replaced, MAX(chain.id) FROM chain
+      WHERE (SELECT ${STATUS} FROM #memory m WHERE m.id = chain.id) = 'live'
       GROUP BY chain.replaced`),
   );
 }
