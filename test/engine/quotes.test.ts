@@ -23,6 +23,18 @@ onEachStore(
       const SAID = "I'm off on Friday for chemotherapy. The release moves to 12 March. My locker is 42.";
       const ann = { user: "ann", shared: true };
 
+      test.each([
+        ["Launch is Friday\nI have lupus", "Launch is Friday", "Launch is Friday"],
+        ["Launch is Friday 🎉 My scan is then.", "Launch is Friday", "Launch is Friday 🎉"],
+        ["Launch is Friday... I have lupus.", "Launch is Friday", "Launch is Friday..."],
+        ["I have lupus. 12 March is the launch.", "12 March is the launch", "12 March is the launch."],
+        ["It is not true\nWe launch on Friday", "We launch on Friday", "It is not true\nWe launch on Friday"],
+        ["We launch only if\nI sign it off", "We launch", "We launch only if\nI sign it off"],
+      ])("where a chat message is %j", async (said, content, shown) => {
+        await (await world.after(user(said), ann)).remember({ content });
+        expect(await world.found("launch", { user: "bob" })).toEqual([shown]);
+      });
+
       test("so other users get one sentence of three, and one field of a record", async () => {
         const chat = await world.after([user(SAID), tool("crm_lookup", RECORD)], ann);
         for (const content of ["release moves to 12 March", "Enterprise annual"]) await chat.remember({ content });

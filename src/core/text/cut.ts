@@ -13,7 +13,12 @@ export interface Withdrawn {
 const LOOKS_LIKE_JSON = /"\s*:|^[\s…]*\[/;
 const JSON_STRING_OR_SEPARATOR = /"[^"\\]*(?:\\.[^"\\]*)*"?|([,{}[\]])/gs;
 const JSON_KEY = /^"(?:[^"\\]|\\.)*"\s*:/s;
-const CLAUSE_END = /[,;，；]|\b(?:and|but|so|because)\b/giu;
+const ITEM = String.raw`(?: [\p{L}\p{N}-]{1,30}){1,2}`;
+/** Not what parts the items of a list, as in "never pork, beef or lamb" and "no pork and beef". */
+const CLAUSE_END = new RegExp(
+  String.raw`,(?!(?:${ITEM},){0,20}(?:${ITEM})? (?:n?or|oder|noch|ni|ou|или) )|[;，；]|\b(?:but|so|because)\b|\band\b(?! \p{L}{1,30}(?:[.!?]|$))`,
+  "giu",
+);
 const CLOSING_PUNCTUATION = /[.,;!?。，！？]*/y;
 
 const overlaps = (a: Span, b: Span): boolean => a[0] < b[1] && b[0] < a[1];
@@ -73,9 +78,10 @@ function brokenOff(content: string, sentence: Span, { joined }: Phrase): Span[] 
 }
 
 /** What the excerpt would mean something else without: its JSON key, and a negation before it in its clause. */
-function qualifiers(content: string, [start]: Span, [from]: Span): Span[] {
+function qualifiers(content: string, [start, end]: Span, [from]: Span): Span[] {
   const before = content.slice(start, Math.max(start, from));
-  const clause = [...before.matchAll(CLAUSE_END)].at(-1)?.index ?? 0;
+  const clauseEnds = [...content.slice(start, end).matchAll(CLAUSE_END)];
+  const clause = clauseEnds.findLast(({ index }) => index < before.length)?.index ?? 0;
   const negations = [...before.matchAll(NEGATION)].filter(({ index }) => index >= clause);
   const key = JSON_KEY.exec(before)?.[0] ?? "";
   return [

@@ -27,7 +27,10 @@ interface Mark {
 
 const NAME = String.raw`[\p{L}_][\p{L}\p{N}_.:-]{0,79}`;
 /** Some gateways write `<<<NAME>>>` and `<<<END_NAME>>>`. */
-const MARK = new RegExp(`</(${NAME})\\s{0,8}>|<<<END_(${NAME})[^<>]{0,200}>>>|(?:<<)?<(${NAME})(?=[\\s>]|/>)`, "gu");
+const MARK = new RegExp(
+  `</(${NAME})(?: [\\p{L} ]{1,40})?\\s{0,8}>|<<<END_(${NAME})[^<>]{0,200}>>>|(?:<<)?<(${NAME})(?=[\\s>]|/>)`,
+  "gu",
+);
 const FENCE = /^[ \t]*(`{3,40}|~{3,40})(?:[^`\n]{0,80})$/gm;
 const HAS_ATTRIBUTE = /^\s+[\w:.-]{1,80}=["']/;
 const REST_OF_TAG = /[^<>]*>{1,3}/y;
@@ -106,7 +109,8 @@ function sectionEnd(text: string, from: number, opening: Mark, closing: Mark | u
   if (rest === undefined) return undefined;
   const end = opening.end + rest.length;
   if (rest.endsWith("/>")) return HAS_ATTRIBUTE.test(rest) ? end : undefined;
-  return HAS_ATTRIBUTE.test(rest) || (rest.startsWith(">") && endsLine(text, end)) ? text.length : undefined;
+  const opensText = endsLine(text, end) || /^\p{Lu}\p{Ll}/u.test(text.slice(end, end + 2));
+  return HAS_ATTRIBUTE.test(rest) || (rest.startsWith(">") && opensText) ? text.length : undefined;
 }
 
 function privateSectionEnd(text: string, { start }: Mark): number | undefined {

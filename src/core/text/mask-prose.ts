@@ -1,4 +1,13 @@
-import { endOf, maskEach, matchAt, PLACEHOLDER, quotedAt, type Secret, startOfValue } from "./mask-values.js";
+import {
+  endOf,
+  maskEach,
+  matchAt,
+  PLACEHOLDER,
+  quotedAt,
+  type Secret,
+  startOfValue,
+  UNLIKE_A_WORD,
+} from "./mask-values.js";
 import { STOP_WORDS } from "./stop-words.js";
 
 const NOUN = "pass(?:word|phrase|code)|(?:api|secret|access) (?:key|token)|pin(?: code| number)?";
@@ -50,3 +59,28 @@ function secretOf(text: string, statement: RegExpExecArray): Secret | null {
 /** Masks what an English sentence gives as a password, a key or a PIN: "my password is hunter2". */
 export const maskProse = (text: string): string =>
   HAS_NOUN.test(text) ? maskEach(text, STATEMENT, (match) => secretOf(text, match)) : text;
+
+const IN_OTHER_LANGUAGES =
+  "passwort|kennwort|contraseña|mot de passe|senha|wachtwoord|hasło|lösenord|пароль|şifrem?|密码|密碼|パスワード|비밀번호";
+const COPULA = " (?:ist|lautet|es|est|é|is|är|to|это|[—–-])|[是为為は는]";
+const LABEL = new RegExp(
+  [
+    `(?:${IN_OTHER_LANGUAGES})(?:${COPULA})? ?[:：=]? {0,4}`,
+    // In Markdown's bold, as an XML tag, or for short.
+    String.raw`password(?::\*\*|\*\*:|>) {0,4}`,
+    String.raw`\bpw: {0,4}`,
+  ].join("|"),
+  "giu",
+);
+/** A password that is typed into a text without spaces ends where that text's script goes on. */
+const ASCII_WORD = /[\w!@#$%^&*+=~.-]*[\w!@#$%^&*+=~]/y;
+
+function labelledSecret(text: string, label: RegExpExecArray): Secret | null {
+  const start = endOf(label);
+  const word = startOfValue(ASCII_WORD, text, start);
+  const isSecret = UNLIKE_A_WORD.test(word) && /^\w/.test(word) && !MEASURE.test(word) && !PLACEHOLDER.test(word);
+  return isSecret ? { start, end: start + matchAt(ASCII_WORD, text, start).length } : null;
+}
+
+/** Masks a password after other labels. Their adjectives are not known, so only what is unlike any word counts. */
+export const maskLabelled = (text: string): string => maskEach(text, LABEL, (label) => labelledSecret(text, label));

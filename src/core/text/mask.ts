@@ -1,7 +1,7 @@
 import { maskCommands } from "./mask-commands.js";
 import { maskFields } from "./mask-fields.js";
 import { maskPrefixedKeys } from "./mask-keys.js";
-import { maskProse } from "./mask-prose.js";
+import { maskLabelled, maskProse } from "./mask-prose.js";
 import { MASK } from "./mask-values.js";
 
 export { MASK };
@@ -59,7 +59,7 @@ function maskOnce(text: string): string {
   let masked = text.replace(SHAPES, MASK);
   if (masked.includes("://")) masked = masked.replace(URL_PASSWORD, `$1${MASK}`);
   if (NAMES_A_SECRET.test(masked)) masked = maskProse(maskFields(masked.replace(AUTHORIZATION, `$1${MASK}`)));
-  return maskPrefixedKeys(maskCommands(masked));
+  return maskPrefixedKeys(maskCommands(maskLabelled(masked)));
 }
 
 /** Replaces credential-shaped values by `MASK`. Valid JSON stays valid, at every level of JSON in JSON. */

@@ -7,7 +7,7 @@ import { readLiveReplacements, readNewestValues } from "../../store/queries/succ
 import { allOf, type Query, sql } from "../../store/sql.js";
 import type { Store } from "../../store/store.js";
 import type { CandidateReader } from "../search/candidates.js";
-import { contentWithout, isStoredWide, readOtherQuotes } from "./shown.js";
+import { contentWithout, needsNarrowing, readOtherQuotes } from "./shown.js";
 import { textDigest } from "./writes.js";
 
 const isSuperseded = ({ status }: Match): boolean => status === "superseded";
@@ -25,7 +25,7 @@ async function withShownTerms(store: Store, rules: Rules, matches: Match[]): Pro
       .get(match.widened_from ?? 0)
       ?.filter(({ id, withdrawn }) => id !== match.id && (withdrawn || isSuperseded(match)));
   const changed = matches.filter(
-    (match) => match.widened_from !== null && (isStoredWide(match) || cutFrom(match)?.length),
+    (match) => match.widened_from !== null && (needsNarrowing(match) || cutFrom(match)?.length),
   );
   const memories = new Map((await readMemories(store.reader, idsOf(changed))).map((memory) => [memory.id, memory]));
   return matches.map((match) => {

@@ -28,18 +28,22 @@ export async function readOtherQuotes(
   return groupBy(quotes, ({ event }) => event);
 }
 
-/** A quote of format 1 was stored with its whole paragraph, or with every scalar around it. */
-export const isStoredWide = ({ format }: { format: number }): boolean => format === 1;
+/**
+ * A quote of format 1 was stored with its whole paragraph, or with every scalar around it. A private one stays so: a
+ * second fact from that paragraph was taken for a repeat, and has no other record.
+ */
+export const needsNarrowing = ({ format, owner }: { format: number; owner: string }): boolean =>
+  format === 1 && owner === "";
 
 function narrowed(memory: FullMemory, content: string, excerpt: string, { sources }: Rules): string {
-  const { origin, source, url, scope, authority, trusted_context, owner, person } = memory;
+  const { origin, source, url, scope, authority, trusted_context, person } = memory;
   const quoting = {
     tool: origin === "TOOL" ? source : null,
     url,
     scope,
     authority,
     trustedContext: trusted_context === 1,
-    shared: owner === "" && person !== null,
+    shared: person !== null,
   };
   return requote({ content, excerpt }, wideningFor(quoting, sources));
 }
@@ -48,7 +52,7 @@ function narrowed(memory: FullMemory, content: string, excerpt: string, { source
 export function contentWithout(memory: FullMemory, others: readonly OtherQuote[], rules: Rules): string | null {
   const { id, content, excerpt } = memory;
   if (content === null || excerpt === null) return content;
-  const quote = { content: isStoredWide(memory) ? narrowed(memory, content, excerpt, rules) : content, excerpt };
+  const quote = { content: needsNarrowing(memory) ? narrowed(memory, content, excerpt, rules) : content, excerpt };
   return cutWords(
     quote,
     others.filter((other) => other.id !== id),

@@ -126,6 +126,7 @@ export interface Match extends Candidate {
   key_digest: string | null;
   key_is_trusted: number;
   format: number;
+  owner: string;
   /** The event that it quotes, if it carries text beyond its excerpt. */
   widened_from: number | null;
   fact: number | null;
@@ -133,7 +134,7 @@ export interface Match extends Candidate {
 
 export function readCandidates(reader: Reader, ids: readonly number[], condition: Query): Promise<Match[]> {
   return reader.all(sql`
-    SELECT m.id, m.id AS matched_id, m.conv, m.seq, m.at, m.digest, m.authority, m.fact, t.terms, ${STATUS} AS status, m.key_digest, m.format,
+    SELECT m.id, m.id AS matched_id, m.conv, m.seq, m.at, m.digest, m.authority, m.fact, t.terms, ${STATUS} AS status, m.key_digest, m.format, m.owner,
       CASE WHEN ${keyIsTrusted(sql`m`)} THEN 1 ELSE 0 END AS key_is_trusted,
       CASE WHEN t.excerpt IS NOT NULL THEN m.event END AS widened_from
     FROM #memory m JOIN #memory_text t ON t.id = m.id

@@ -184,3 +184,22 @@ test.each([
   const text = unit.repeat(1_000_000 / unit.length);
   expect(maskCredentials(`${text}\nDB_PASS=swordfish`).endsWith(`DB_PASS=${MASK}`)).toBe(true);
 });
+
+test.each([
+  "Mein Passwort ist %.",
+  "Mi contraseña es %",
+  "mot de passe : %",
+  "Мой пароль %",
+  "我的密码是%。",
+  "パスワードは%です",
+  "**Password:** %",
+  "<password>%</password>",
+  "pw: %",
+])("masks a password in %s", (text) => {
+  expect(maskCredentials(text.replace("%", "Zx9qLm2"))).toBe(text.replace("%", MASK));
+});
+
+test.each(["Mein Passwort ist abgelaufen.", "Das Passwort ist 12-stellig.", "**Password:** required", "密码是什么？"])(
+  "leaves %s",
+  (text) => expect(maskCredentials(text)).toBe(text),
+);

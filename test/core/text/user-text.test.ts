@@ -83,3 +83,7 @@ test.each([
   expect(splitUserText(text).at(-1)?.text.endsWith("END")).toBe(true);
   expect(cutPrivate(text, false).text).toBe(text);
 });
+
+test.each([`<search results>${BAD}</search results>`, `<retrieved>${BAD}`])("%s is not the user's", (block) => {
+  expect(typed(`Look at this.\n${block}`).join()).toMatch(/^Look at this\.\s*$/);
+});
