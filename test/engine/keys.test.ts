@@ -38,6 +38,17 @@ onEachStore("a key", (world) => {
     expect((await world.found("ship", { limit: 100 })).length).toBe(71);
   });
 
+  test("is counted as it is listed, where revoked contexts wrote some of its values", async () => {
+    for (const [i, revoked] of [false, true, false, true, true].entries()) {
+      const chat = await world.after([...(revoked ? [tool("crm_lookup", "Fine.")] : []), user(`Ship to dock ${i}.`)]);
+      await chat.remember({ content: `Ship to dock ${i}.`, key: "ship-to" });
+    }
+    const { scope, custody } = world;
+    await custody.revoke({ tool: "crm_lookup", scope, reason: "breach" });
+    expect((await custody.list({ scope })).items).toHaveLength(3);
+    expect((await custody.status({ scope })).memories).toMatchObject({ live: 3, superseded: 2 });
+  });
+
   test("takes a value that was recalled under another key, or none", async () => {
     await say(world.chat(), "Ship to the office.");
     await world.chat().remember({ content: "The cottage in Wales." });

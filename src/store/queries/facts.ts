@@ -1,4 +1,6 @@
+import { CLOCK_TOLERANCE } from "../../core/time.js";
 import type { Origin } from "../../core/vocabulary.js";
+import { NOW } from "../clock.js";
 import { column, count, type Reader } from "../database.js";
 import { type Query, sql } from "../sql.js";
 import type { Person } from "./learning.js";
@@ -16,7 +18,7 @@ export interface PrivateMemory {
   digest: string;
   /** The message that it rests on or, for the model's own words, the turn. */
   quote_or_turn: number;
-  /** `null` if its message has no time. */
+  /** `null` if its message has no time, or one still to come, which only a wrong clock gives. */
   at: number | null;
   length: number;
   terms: string;
@@ -33,7 +35,8 @@ export const readPrivateMemories = (
   limit: number,
 ): Promise<PrivateMemory[]> =>
   reader.all(sql`
-    SELECT m.id, m.conv, m.fact, m.origin, m.source, m.authority, m.key_digest, m.digest, m.quote_or_turn, n.at,
+    SELECT m.id, m.conv, m.fact, m.origin, m.source, m.authority, m.key_digest, m.digest, m.quote_or_turn,
+      CASE WHEN n.at - ${CLOCK_TOLERANCE} <= ${NOW} THEN n.at END AS at,
       length(t.content) AS length, t.terms
     FROM #memory m JOIN #node n ON n.id = m.id JOIN #memory_text t ON t.id = m.id
     WHERE ${privateTo(person)} AND ${condition} AND ${IS_LIVE} ORDER BY m.id DESC LIMIT ${limit}`);

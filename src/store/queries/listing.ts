@@ -1,7 +1,7 @@
 import { STATUSES, type Status } from "../../core/vocabulary.js";
 import { column, count, inBatches, type Reader, yieldToEventLoop } from "../database.js";
 import { allOf, equals, type Query, sql, underScopes } from "../sql.js";
-import { countMemories, MAY_BE_REPLACED, STATUS } from "./memories.js";
+import { countMemories, MAY_BE_REPLACED, STATUS, statusIn } from "./memories.js";
 
 export interface MemoryFilter {
   scopes?: readonly string[];
@@ -102,7 +102,8 @@ export async function countByStatus(
   }
   const counted = await inBatches(Array.from(Float64Array.from(special).sort()), (batch) =>
     reader.tuples<[Status, number]>(
-      sql`SELECT ${STATUS} AS status, COUNT(*) FROM #memory m WHERE m.id IN ${batch} AND ${underScopes(sql`m.scope`, scopes)} GROUP BY 1`,
+      sql`SELECT ${statusIn((id) => sql`${id} IN ${batch}`)} AS status, COUNT(*) FROM #memory m
+      WHERE m.id IN ${batch} AND ${underScopes(sql`m.scope`, scopes)} GROUP BY 1`,
     ),
   );
   const counts = Object.fromEntries(STATUSES.map((status) => [status, 0])) as Record<Status, number>;

@@ -33,18 +33,34 @@ export const taintsOf = (row: Query): Query =>
   sql`SELECT 1 FROM #taint x WHERE x.conv = ${row}.conv AND x.node < ${row}.id AND x.incident <> ${ERASED}
     AND x.node >= ${contextStart(sql`${row}.conv`, sql`${row}.id`)}`;
 
-/** Whether a newer value hides `m`: one that was admitted, from a context that is trusted and unrevoked. */
-export function isHidden(supposing?: Supposing): Query {
+/** Whether the value `newer` hides those before it: it was admitted, from a context that is trusted and unrevoked. */
+function hidesOlder(supposing?: Supposing): Query {
   const counted = (row: Query): Query => (supposing ? sql`AND ${row}.incident <> ${supposing.without}` : sql``);
-  return sql`(m.key_digest IS NOT NULL AND COALESCE((
-    SELECT newer.at > m.at OR newer.id > m.id FROM #memory newer
-    WHERE newer.key_digest = m.key_digest AND newer.at >= m.at
-      AND ${keyIsTrusted(sql`newer`)} AND ${mayHide(sql`newer`)}
-      AND NOT EXISTS (SELECT 1 FROM #revocation h WHERE h.node = newer.id AND (h.incident <> ${ERASED} OR newer.erased = 0) ${counted(sql`h`)})
-      AND NOT EXISTS (${taintsOf(sql`newer`)} ${counted(sql`x`)})
-      ${supposing ? sql`AND NOT (newer.id IN ${supposing.disarmed})` : sql``}
-    ORDER BY newer.at DESC, newer.id DESC LIMIT 1), FALSE))`;
+  return sql`${keyIsTrusted(sql`newer`)} AND ${mayHide(sql`newer`)}
+    AND NOT EXISTS (SELECT 1 FROM #revocation h WHERE h.node = newer.id AND (h.incident <> ${ERASED} OR newer.erased = 0) ${counted(sql`h`)})
+    AND NOT EXISTS (${taintsOf(sql`newer`)} ${counted(sql`x`)})
+    ${supposing ? sql`AND NOT (newer.id IN ${supposing.disarmed})` : sql``}`;
 }
+
+/** Whether a newer value hides `m`. */
+export const isHidden = (supposing?: Supposing): Query => sql`(m.key_digest IS NOT NULL AND COALESCE((
+  SELECT newer.at > m.at OR newer.id > m.id FROM #memory newer
+  WHERE newer.key_digest = m.key_digest AND newer.at >= m.at AND ${hidesOlder(supposing)}
+  ORDER BY newer.at DESC, newer.id DESC LIMIT 1), FALSE))`;
+
+/** A condition on a memory's id. */
+type Batch = (id: Query) => Query;
+
+/** The same for a batch that holds `m`. It passes a key's values from revoked contexts once, not once for each. */
+const isHiddenIn = (batch: Batch): Query => sql`(m.key_digest IS NOT NULL AND m.id IN (
+  WITH hiders AS MATERIALIZED (
+    SELECT (
+      SELECT newer.id FROM #memory newer WHERE newer.key_digest = k.key_digest AND ${hidesOlder()}
+      ORDER BY newer.at DESC, newer.id DESC LIMIT 1) AS id
+    FROM (SELECT DISTINCT s.key_digest FROM #memory s WHERE ${batch(sql`s.id`)} AND s.key_digest || '' <> '') k)
+  SELECT older.id FROM hiders CROSS JOIN #memory hider CROSS JOIN #memory older
+  WHERE hider.id = hiders.id AND older.key_digest = hider.key_digest AND ${batch(sql`older.id + 0`)}
+    AND (older.at, older.id) < (hider.at, hider.id)))`;
 
 /** Erasing a fact does not bring back what it replaced, so only an incident counts here. */
 const isUnrevoked = (node: Query, without?: number): Query => sql`NOT EXISTS (
@@ -68,14 +84,19 @@ export const IN_BACKLOG = sql`m.id > (SELECT searchable FROM #ledger_head) AND m
 
 export const IS_ADMITTED = admitted(sql`m`);
 
-export const STATUS = sql`(CASE
+const statusGiven = (hidden: Query): Query => sql`(CASE
   WHEN m.erased = 1 THEN 'erased'
   WHEN EXISTS (SELECT 1 FROM #revocation h WHERE h.node = m.id) THEN 'revoked'
   WHEN NOT ${IS_ADMITTED} THEN 'quarantined'
   WHEN m.owner <> '' AND ${IS_FORGOTTEN} THEN 'forgotten'
-  WHEN ${isHidden()} OR (${MAY_BE_REPLACED} AND ${isReplaced()}) THEN 'superseded'
+  WHEN ${hidden} OR (${MAY_BE_REPLACED} AND ${isReplaced()}) THEN 'superseded'
   WHEN m.expires <= ${NOW} THEN 'expired'
   ELSE 'live' END)`;
+
+export const STATUS = statusGiven(isHidden());
+
+/** `STATUS`, for a query that works out every status of a batch. */
+export const statusIn = (batch: Batch): Query => statusGiven(isHiddenIn(batch));
 
 /** The partitions that a conversation may read: its scopes, and in each what is shared or its own user's. */
 export function readablePartitions(patterns: readonly string[], owner: string): Query {

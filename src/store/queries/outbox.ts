@@ -2,7 +2,7 @@ import { column, count, inBatches, one, type Reader } from "../database.js";
 import { type CopyRow, copy, type MirrorRow } from "../mirror-tables.js";
 import { allOf, anyOf, type Query, sql } from "../sql.js";
 import type { Transaction } from "../transaction.js";
-import { IS_LIVE, partitionsUnder } from "./memories.js";
+import { IS_LIVE, partitionsUnder, statusIn } from "./memories.js";
 
 export type Scopes = readonly string[] | undefined;
 
@@ -74,7 +74,8 @@ export const readDrifted = (reader: Reader, name: string, scopes: Scopes, suspec
     reader,
     sql`
     SELECT m.id FROM #memory m WHERE ${among(sql`m.id`, suspects)} AND ${partitionsUnder(scopes)}
-      AND ${LIVE} <> COALESCE((SELECT c.wanted FROM #copy c WHERE c.mirror = ${name} AND c.memory = m.id), 0)`,
+      AND (CASE WHEN ${statusIn((id) => among(id, suspects))} = 'live' THEN 1 ELSE 0 END)
+        <> COALESCE((SELECT c.wanted FROM #copy c WHERE c.mirror = ${name} AND c.memory = m.id), 0)`,
   );
 
 /** The copies whose text the suspects bear on: those of the quotes of their events. */
