@@ -12,6 +12,8 @@ import type { ReplyOrigin } from "./request.js";
 import { eventsToResend } from "./resend.js";
 
 const CACHE_BYTES = 64_000_000;
+/** An erasure may come from any process, so no history is kept for long after its last use. */
+const CACHE_LIFETIME = { ttl: 3_600_000, ttlAutopurge: true, ttlResolution: 0 };
 const EMPTY_WEIGHT = 4_000;
 
 const caches = new WeakMap<Custody, LRUCache<string, Recorder>>();
@@ -46,7 +48,7 @@ export class Recorder {
 
   /** Hosts attach an adapter anew for each request, so recorders are kept by conversation. */
   static of(custody: Custody, { scope, user, id }: ConversationOptions): Recorder {
-    const cache = caches.get(custody) ?? new LRUCache<string, Recorder>({ maxSize: CACHE_BYTES });
+    const cache = caches.get(custody) ?? new LRUCache<string, Recorder>({ maxSize: CACHE_BYTES, ...CACHE_LIFETIME });
     caches.set(custody, cache);
     const key = JSON.stringify([scope, user, id]);
     const recorder = cache.get(key) ?? new Recorder(custody);
