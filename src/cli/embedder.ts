@@ -1,9 +1,9 @@
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
 import { EMBEDDING_LIMITS, type Embedder, type EmbeddingProgress, type EmbeddingStatus } from "../api/embeddings.js";
 import { CustodyError } from "../core/errors.js";
-import { parseSpan } from "../core/time.js";
 import { defaultExportOf } from "../sdk/host-module.js";
 import { count, figure } from "./format.js";
+import { spanUpTo } from "./options.js";
 import { inline, warn } from "./terminal.js";
 
 export interface EmbedderFlags {
@@ -15,11 +15,7 @@ export interface EmbedderFlags {
 /** Milliseconds between two lines of progress. */
 const PRINT_EVERY = 2000;
 
-function timeout(text: string): number {
-  const span = parseSpan(text) ?? 0;
-  if (span >= 1 && span <= EMBEDDING_LIMITS.batchTimeout) return span;
-  throw new InvalidArgumentError("Give a span of up to two minutes, such as 5s.");
-}
+const timeout = spanUpTo(EMBEDDING_LIMITS.batchTimeout, "two minutes, such as 5s");
 
 export const withEmbedder = (command: Command): Command =>
   command

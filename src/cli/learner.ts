@@ -1,9 +1,9 @@
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
 import { LEARNING_LIMITS, type Learner, type Learnt } from "../api/learning.js";
 import { CustodyError } from "../core/errors.js";
-import { parseSpan } from "../core/time.js";
 import { defaultExportOf } from "../sdk/host-module.js";
 import { count, figure } from "./format.js";
+import { spanUpTo } from "./options.js";
 
 export interface LearnerFlags {
   learner?: string;
@@ -11,11 +11,7 @@ export interface LearnerFlags {
   learnerTimeout?: number;
 }
 
-function timeout(text: string): number {
-  const span = parseSpan(text) ?? 0;
-  if (span >= 1 && span <= LEARNING_LIMITS.longestTimeout) return span;
-  throw new InvalidArgumentError("Give a span of up to an hour, such as 5m.");
-}
+const timeout = spanUpTo(LEARNING_LIMITS.longestTimeout, "an hour, such as 5m");
 
 export const withLearner = (command: Command): Command =>
   command

@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError } from "commander";
 import type { Page } from "../api/memories.js";
 import { CustodyError } from "../core/errors.js";
+import { parseSpan } from "../core/time.js";
 import type { Common } from "./command.js";
 import { changing, reading, type Use } from "./stores.js";
 
@@ -10,6 +11,15 @@ export function wholeNumber(text: string): number {
   if (/^\d{1,15}$/.test(text)) return Number(text);
   throw new InvalidArgumentError("Give a whole number.");
 }
+
+/** Reads a span in milliseconds. `limit` says what `longest` is, and gives an example. */
+export const spanUpTo =
+  (longest: number, limit: string) =>
+  (text: string): number => {
+    const span = parseSpan(text) ?? 0;
+    if (span >= 1 && span <= longest) return span;
+    throw new InvalidArgumentError(`Give a span of up to ${limit}.`);
+  };
 
 /** For an option that may be given many times. */
 export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
