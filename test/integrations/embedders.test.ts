@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { modelEmbedder } from "../../src/integrations/ai-sdk/index.js";
 import { endpointEmbedder, localEmbedder } from "../../src/integrations/embeddings/index.js";
 import { found, sayAll } from "../engine/search/support.js";
@@ -68,6 +68,18 @@ describe.runIf(await hasLocalModel())("localEmbedder, with the real model", () =
     expect((await found(custody, "what is my job?"))[0]).toBe("I work night shifts as a nurse.");
     for (const query of ["Explain the second law of thermodynamics", "How do I undo a git rebase?"])
       expect(await found(custody, query)).toEqual([]);
+  });
+
+  test("needs no network once the model is cached", async () => {
+    const fetch = vi.fn(() => Promise.reject(new TypeError("offline")));
+    const { env } = await import("@huggingface/transformers");
+    const original = env.fetch;
+    env.fetch = fetch;
+    onTestFinished(() => {
+      env.fetch = original;
+    });
+    expect((await localEmbedder({ cacheDir: MODEL_CACHE }).embed(["Hello."]))[0]).toHaveLength(384);
+    expect(fetch).not.toHaveBeenCalled();
   });
 
   test("loads a folder, and reports its progress", async () => {

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { setImmediate as yieldToEventLoop } from "node:timers/promises";
+import type { FeatureExtractionPipeline } from "@huggingface/transformers";
 import * as z from "zod";
 import type { Embedder } from "../../api/embeddings.js";
 import { decode } from "../../core/decode.js";
@@ -71,14 +72,19 @@ async function load({ model, cacheDir = defaultCacheDir(), dtype, pooling, onPro
     throw new CustodyError("embedder-failed", `localEmbedder needs the package ${PEER}. ${fix}`, { cause });
   });
   const report = onProgress ?? progressPrinter();
-  const extractor = await pipeline("feature-extraction", model, {
-    dtype,
-    cache_dir: cacheDir,
-    local_files_only: isFolder(model),
-    progress_callback: (event) => {
-      if (event.status === "progress_total") report({ model, loaded: event.loaded, total: event.total });
-    },
-  });
+  const open = (from: string): Promise<FeatureExtractionPipeline> =>
+    pipeline("feature-extraction", from, {
+      dtype,
+      cache_dir: cacheDir,
+      local_files_only: isFolder(from),
+      progress_callback: (event) => {
+        if (event.status === "progress_total") report({ model, loaded: event.loaded, total: event.total });
+      },
+    });
+  // By its name, even a cached model is looked up on the hub, which fails offline. A download may be incomplete.
+  const cached = resolve(cacheDir, model);
+  const isCached = !isFolder(model) && isFolder(cached);
+  const extractor = await (isCached ? open(cached).catch(() => open(model)) : open(model));
   return async (text) => (await extractor(text, { pooling })).data as Float32Array;
 }
 
