@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { STORES, tamper } from "../support/stores.js";
-import { learningWorld, reason } from "./learning/support.js";
+import { learningWorld, reason, SCOPE } from "./learning/support.js";
 import { contents, failsWith, ids, user } from "./world.js";
 
 describe.each(STORES)("a turn's block, on %s", (kind) => {
@@ -106,5 +106,30 @@ describe.each(STORES)("a turn's block, on %s", (kind) => {
     await turn("Which beagle?");
     await tamper(options, "UPDATE node SET answers = answers - 1 WHERE kind = 'recall'");
     expect((await custody.verify()).problem.message).toContain("has been changed");
+  });
+
+  test("loses a superseded fact while its successor is forgotten", async () => {
+    const { custody, thread, blocks, say, turn } = await setUp();
+    await say("I live in Leeds.");
+    await turn("Where do I live?");
+    await say("I live in Porto.");
+    await turn("Hello.");
+    const { cursor } = await thread.recalled();
+    const { forgotten } = await say("Forget where I live.");
+    expect(await thread.recalled({ after: cursor })).toMatchObject({ additions: false });
+    expect((await blocks()).flat()).toEqual([]);
+    await custody.user({ scope: SCOPE, user: "ana" }).confirm(forgotten[0]);
+    expect(contents((await blocks()).flat())).toEqual(["The user lives in Leeds.", "The user lives in Porto."]);
+  });
+
+  test("loses a key's old value when the new one expires, though that was never shown", async () => {
+    const { clock, thread, blocks, turn, keep } = await setUp();
+    await keep("My desk is on floor one.", { key: "desk" });
+    await turn("Which desk?");
+    await keep("My desk is on floor two.", { key: "desk", expires: "2d" });
+    const { cursor } = await thread.recalled();
+    expect((await blocks()).flat()).toHaveLength(1);
+    clock.advance(3);
+    expect(await thread.recalled({ after: cursor })).toMatchObject({ additions: false, blocks: [{ hits: [] }] });
   });
 });

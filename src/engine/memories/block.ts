@@ -15,6 +15,21 @@ export interface BlockNeeds {
   isNew(memory: Identified): boolean;
 }
 
+/** For each of these superseded memories, what may stand in its place: its key's newest value, and a live fact. */
+async function readSuccessors(reader: Reader, ids: readonly number[], inReach: Query): Promise<Map<number, number[]>> {
+  const values = await readNewestValues(reader, ids, inReach, 1);
+  const facts = await readLiveReplacements(reader, ids);
+  return new Map(ids.map((id) => [id, [values.get(id) ?? [], facts.get(id) ?? []].flat()]));
+}
+
+/** Those of these superseded memories that no live one follows. In a request they would pass for current. */
+export async function withoutSuccessor(reader: Reader, ids: readonly number[], inReach: Query): Promise<number[]> {
+  const successors = await readSuccessors(reader, ids, inReach);
+  const states = await readStates(reader, [...new Set([...successors.values()].flat())]);
+  const live = new Set(states.flatMap(({ id, status }) => (status === "live" ? id : [])));
+  return ids.filter((id) => !successors.get(id)?.some((successor) => live.has(successor)));
+}
+
 /** For a request that already shows these memories. `inReach` says which the conversation may recall. */
 export async function blockNeeds(reader: Reader, shownIds: readonly string[], inReach: Query): Promise<BlockNeeds> {
   const shown = await readStates(
@@ -22,9 +37,8 @@ export async function blockNeeds(reader: Reader, shownIds: readonly string[], in
     shownIds.flatMap((id) => idNumber(id, "mem") ?? []),
   );
   const superseded = shown.flatMap(({ id, status }) => (status === "superseded" ? id : []));
-  const values = await readNewestValues(reader, superseded, inReach, 1);
-  const facts = await readLiveReplacements(reader, superseded);
-  const successors = [...[...values.values()].flat(), ...facts.values()].map((id) => foundBy(id, "older-value"));
+  const following = await readSuccessors(reader, superseded, inReach);
+  const successors = [...following.values()].flat().map((id) => foundBy(id, "older-value"));
   const standing = (await readStanding(reader, inReach)).map((id) => foundBy(id, "standing"));
   const due = new Map([...successors, ...standing].map((each) => [each.id, each]));
   for (const { id } of shown) due.delete(id);

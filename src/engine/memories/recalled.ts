@@ -9,6 +9,7 @@ import { type RecallRow, readLapsed, readRecallSummary, readRecalls } from "../.
 import type { Session } from "../../store/session.js";
 import { parentsOf } from "../../store/statements.js";
 import { conversationRef } from "../conversations/conversation-ref.js";
+import { withoutSuccessor } from "./block.js";
 import { readShown } from "./recall.js";
 import { toHit } from "./views.js";
 
@@ -38,15 +39,19 @@ export async function recalled(session: Session, request: Request<"conversation.
   if (!summary?.last) return { blocks: [], others: [], additions: false, cursor: "", intact };
 
   const all = await readRecalls(reader, summary.conv, summary.last);
-  const lapsed = await readLapsed(reader, memoriesOf(all));
-  const stamp = sha256(JSON.stringify([summary.epoch, chat.readable, lapsed])).slice(0, 32);
+  const given = new Set(memoriesOf(all));
+  const lapsed = await readLapsed(reader, [...given]);
+  const readable = readablePartitions(chat.readable, chat.owner);
+  const superseded = lapsed.flatMap(([id, status]) => (status === "superseded" && given.has(id) ? id : []));
+  const stale = await withoutSuccessor(reader, superseded, readable);
+  const stamp = sha256(JSON.stringify([summary.epoch, chat.readable, lapsed, stale])).slice(0, 32);
   const [knownStamp, knownLast] = request.after?.split(".") ?? [];
   const additions = knownStamp === stamp;
   const recalls = additions ? all.filter(({ id }) => id > Number(knownLast)) : all;
 
   const gone = new Set(lapsed.flatMap(([id, status, expired]) => (status !== "superseded" || expired ? id : [])));
+  for (const id of stale) gone.add(id);
   const ids = memoriesOf(recalls).filter((id) => !gone.has(id));
-  const readable = readablePartitions(chat.readable, chat.owner);
   const memories = ids.length === 0 ? [] : await readShown(store, reader, await store.rules(), ids, readable);
   const hits = new Map(memories.map((memory) => [memory.id, toHit(memory)]));
   return {
