@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { connect, serveNew } from "../server/support.js";
-import { ScriptedLearner } from "../support/learner.js";
+import { extractByRule, ScriptedLearner } from "../support/learner.js";
 import { fakeClock, openNew, STORES } from "../support/stores.js";
 import { contents, exported, model, RULES, tool, user } from "./world.js";
 
@@ -26,7 +26,7 @@ async function start(via) {
   }
   const me = custody.user(ana);
   const listed = async (status?) => contents((await me.list({ status })).items);
-  return { custody, learner, errors, me, say, listed };
+  return { custody, learner, clock, errors, me, say, listed };
 }
 
 describe.each([...STORES, "the server's learner", "the client's learner"])("users and learning, with %s", (via) => {
@@ -127,5 +127,47 @@ describe.each([...STORES, "the server's learner", "the client's learner"])("user
     expect(JSON.stringify([items, await me.export()])).not.toContain("narwhals");
     await me.confirm(items[0].id);
     expect(await listed()).toEqual(["The user is allergic."]);
+  });
+
+  test("a fact that is said again keeps its standing and metadata, also through a correction", async () => {
+    const { me, say, custody } = await start(via);
+    const terms = { standing: true, metadata: { category: "food" } };
+    await me.add({ content: "I like tea.", ...terms });
+    await say(user("I like tea."));
+    const { items } = await me.list();
+    expect(items).toMatchObject([{ content: "The user likes tea.", ...terms }]);
+    await me.correct(items[0].id, { content: "I like coffee." });
+    await me.add({ content: "I like coffee." });
+    expect((await me.list()).items).toMatchObject([{ content: "I like coffee.", ...terms }]);
+    await me.add({ content: "I like coffee.", standing: false });
+    expect((await custody.list()).items.map(({ standing }) => standing)).toEqual([undefined]);
+    expect((await custody.verify()).problem).toBeNull();
+  });
+
+  test.each([
+    ["5d", undefined, 0],
+    [undefined, "5d", 0],
+    ["30d", "5d", 0],
+    ["5d", "30d", 1],
+  ])("a fact said with the end %s, and again with %s, ends as it was last dated", async (first, second, left) => {
+    const { learner, clock, say, listed, custody } = await start(via);
+    for (const expires of [first, second]) {
+      learner.onExtract = (input) => ({ facts: extractByRule(input).facts.map((fact) => ({ ...fact, expires })) });
+      await say(user("I work in Paris."));
+    }
+    expect(await listed()).toHaveLength(1);
+    clock.advance(10);
+    expect(await listed()).toHaveLength(left);
+    expect((await custody.verify()).problem).toBeNull();
+  });
+
+  test("text that is typed again with an end expires, and without one lasts", async () => {
+    const { me, clock, listed } = await start(via);
+    await me.add({ content: "I have a cold." });
+    await me.add({ content: "I have a cold.", expires: "2d" });
+    await me.add({ content: "I am on a diet.", expires: "2d" });
+    await me.add({ content: "I am on a diet." });
+    clock.advance(3);
+    expect(await listed()).toEqual(["I am on a diet."]);
   });
 });

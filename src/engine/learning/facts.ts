@@ -15,6 +15,7 @@ import { recordDenial, recordWrite } from "../memories/decisions.js";
 import { claimOf, rowFor, type WriteContext, writeContext } from "../memories/writes.js";
 import { factAuthority } from "./hiding-rules.js";
 import type { Batch } from "./lease.js";
+import type { Restatement } from "./restatement.js";
 import type { Statement } from "./statements.js";
 
 /** Puts the statements of one batch through the gate, as writes of its conversation. */
@@ -70,10 +71,10 @@ export class FactWriter {
   }
 
   /** Stores a fact, as a witness of `repeats` if that is given. Absent if the gate denies it. */
-  write(statement: Statement, repeats: number | undefined): MemoryRow | undefined {
+  write(statement: Statement, { terms, repeats }: Restatement): MemoryRow | undefined {
     const { writing, attribution } = this.#attribute(statement);
-    const { content, citations, expires, standing } = statement;
-    const text = { content, excerpt: content, folded: fold(content), expires, evidence: citations };
+    const { content, citations } = statement;
+    const text = { ...terms, content, excerpt: content, folded: fold(content), evidence: citations };
     if (!attribution.ruling.stored) {
       recordDenial(writing, attribution, text.folded);
       return undefined;
@@ -83,7 +84,6 @@ export class FactWriter {
     if (this.#isolated) {
       row.origin = "MODEL";
       row.fact = repeats ?? row.id;
-      row.standing = standing ? 1 : null;
     }
     recordWrite(writing, attribution, row, text);
     return row;

@@ -21,6 +21,7 @@ import { textDigest } from "../memories/writes.js";
 import { FactWriter } from "./facts.js";
 import { bySaid, mayForget, mayReplace, saidIn } from "./hiding-rules.js";
 import { type Batch, dropLease, endLease, readBatch } from "./lease.js";
+import { restate } from "./restatement.js";
 import { checkStatement, type Statement } from "./statements.js";
 import { advanceTask, countOutcome, finishTask, queueSecondPass } from "./tasks.js";
 
@@ -69,9 +70,9 @@ class Submission {
   }
 
   /** The fact that this says again: the one in the same words, or else the one that the learner named. */
-  private async repeated(statement: Statement, name: string | null | undefined): Promise<number | undefined> {
+  private async repeated(statement: Statement, name: string | null | undefined): Promise<PrivateMemory | undefined> {
     const [equal] = await this.read(factWithDigest(textDigest(this.session.store, fold(statement.content))));
-    return (equal ?? (await this.named([name]))[0])?.fact ?? undefined;
+    return equal ?? (await this.named([name]))[0];
   }
 
   /** Of two facts that cannot both be true, the one that the user last said wins, whichever was learnt first. */
@@ -90,10 +91,15 @@ class Submission {
 
   async addFact(index: number, statement: Statement, given: Submitted["facts"][number]): Promise<void> {
     const compares = this.batch.step === "facts";
-    const row = this.writer.write(statement, compares ? await this.repeated(statement, given.repeats) : undefined);
+    const same = compares ? await this.repeated(statement, given.repeats) : undefined;
+    // People mention a trip again without its end, or a preference without "always".
+    const terms = { expires: statement.expires, standing: statement.standing || undefined };
+    const restatement = await restate(this.tx, terms, same, { keepsExpiry: true });
+    const row = this.writer.write(statement, restatement);
     if (!row) return;
     this.stored.push(row.id);
     this.newIds.set(newFactId(index), row.id);
+    if (restatement.narrows !== undefined) await this.replaceFacts(row, statement, [restatement.narrows]);
     if (compares) await this.replaceNamed(row, statement, given);
   }
 

@@ -15,7 +15,7 @@ import { requireOwn, userRef, withEquals } from "./ownership.js";
 // A user's word admits a note, and vouches for nothing else. Unlike a reviewer's approval it leaves the basis as it is,
 // or anyone with an account could turn a web page into trusted context for shared writes and actions.
 
-export const byUser = ({ caller }: Session, { scope }: FullMemory): Author => ({
+export const byUser = ({ caller }: Session, { scope }: { scope: string }): Author => ({
   actor: caller.actor,
   scope,
   by: "user",

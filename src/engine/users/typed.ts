@@ -24,10 +24,11 @@ import { addEvent, enter } from "../conversations/events.js";
 import { queueMessage } from "../conversations/learning-queue.js";
 import { appendWitness } from "../conversations/witness.js";
 import { factAuthority } from "../learning/hiding-rules.js";
+import { restate } from "../learning/restatement.js";
 import { recordDenial, recordWrite } from "../memories/decisions.js";
 import { hideMemories } from "../memories/hiding.js";
 import { placedAfterMisdated } from "../memories/misdated.js";
-import { claimOf, rowFor, type Text, writeContext } from "../memories/writes.js";
+import { claimOf, rowFor, type Text, textDigest, writeContext } from "../memories/writes.js";
 import { byUser, recordRuling, waitingAmong } from "./confirm.js";
 import { requireOwn, userRef, withEquals } from "./ownership.js";
 
@@ -75,24 +76,30 @@ interface TypedWrite {
 
 /** A text that equals a live fact is one more witness of it, unless that fact is among those that it replaces. */
 async function writeTyped(
-  { store }: Session,
+  session: Session,
   tx: Transaction,
   chat: ConversationRef,
   { text, claimed, replaces = [], learn }: TypedWrite,
 ): Promise<{ decision: Decision; row?: MemoryRow }> {
+  const { store } = session;
   const state = enter(tx, chat);
   const event = addEvent(tx, state, { kind: "user", text: text.content });
   appendWitness(tx, chat);
   const writing = writeContext(store, tx, chat, state, { at: tx.now });
   const attribution = attributeTo(event, claimOf(writing, claimed), tx.rules.policy);
   if (!attribution.ruling.stored) return { decision: recordDenial(writing, attribution, text.folded) };
-  const row = await placedAfterMisdated(tx, rowFor(writing, attribution, text));
-  const [equal] = await readPrivateMemories(tx, row, factWithDigest(row.digest as string), 1);
-  const isReplaced = replaces.some(({ id }) => id === equal?.id);
-  row.fact = equal && !isReplaced ? equal.fact : row.id;
+  const person = { scope: chat.scope, owner: chat.shared ? "" : chat.owner };
+  const [equal] = await readPrivateMemories(tx, person, factWithDigest(textDigest(store, text.folded)), 1);
+  const same = replaces.some(({ id }) => id === equal?.id) ? undefined : equal;
+  const { terms, repeats, narrows } = await restate(tx, text, same, { keepsExpiry: false });
+  const restated = { ...text, ...terms };
+  const row = await placedAfterMisdated(tx, rowFor(writing, attribution, restated));
+  row.fact = repeats ?? row.id;
   const isComparable = row.owner !== "" && text.content.length <= LEARNING_LIMITS.factLength;
   if (learn && isComparable) queueMessage(tx, state.row, { id: event.id, at: event.at, seen: tx.now }, "typed");
-  return { decision: recordWrite(writing, attribution, row, text), row };
+  const decision = recordWrite(writing, attribution, row, restated);
+  if (same && narrows !== undefined) await hideMemories(tx, byUser(session, row), [same.id], "replaced", row.id);
+  return { decision, row };
 }
 
 export function addTyped(session: Session, request: Request<"user.add">): Promise<Decision> {
@@ -129,7 +136,7 @@ export async function correctMemory(session: Session, request: Request<"user.cor
       const text = {
         ...given,
         key,
-        standing: given.standing ?? old.standing === 1,
+        standing: given.standing ?? (old.standing === 1 || undefined),
         metadata: request.metadata ? given.metadata : (old.metadata ?? undefined),
       };
       const { decision, row } = await writeTyped(session, tx, chat, { text, claimed, replaces, learn: request.learn });
