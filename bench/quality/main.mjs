@@ -1,3 +1,4 @@
+import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { readDialogues } from "./dialogues.mjs";
 
@@ -10,9 +11,10 @@ const { values } = parseArgs({
     only: { type: "string", default: PARTS.join(",") },
   },
 });
-const folder = values.data ?? process.env.CUSTODY_DIALOGUES;
+const TEST_DATA = fileURLToPath(new URL("../../../shared/data/dialogues", import.meta.url));
+const folder = values.data ?? process.env.CUSTODY_DIALOGUES ?? TEST_DATA;
 const parts = values.only.split(",");
-const dialogues = folder && readDialogues(folder);
+const dialogues = readDialogues(folder);
 if (!dialogues || parts.some((part) => !PARTS.includes(part))) {
   console.error(`Usage: npm run bench:quality -- --data DIR [--only ${PARTS.join(",")}]`);
   console.error("DIR, or $CUSTODY_DIALOGUES, holds locomo10.json from https://github.com/snap-research/LoCoMo.");
