@@ -51,7 +51,7 @@ describe.each([...STORES, "client"])("a user's own memories, through %s", (via) 
   test("add stores the user's own words, with no learner, and a twin is listed once", async () => {
     const { me, recall, clock, verifies } = await start(via);
     const options = { standing: true, metadata: { from: "settings" } };
-    await me.add({ content: "I prefer short answers." });
+    await me.add({ content: "I prefer short answers.", expires: "2d" });
     clock.advance(1);
     const { id, verdict } = await me.add({ content: " I prefer short answers. ", expires: "2d", ...options });
     expect(verdict).toBe("ALLOW");
