@@ -105,13 +105,14 @@ export async function listNewest(reader: Reader, partitions: Query, condition: Q
 
 /** So many memories on either side of each of these, in its conversation. */
 export function readNeighbours(reader: Reader, of: readonly Candidate[], reach: number): Promise<number[]> {
-  const side = (conv: number, beyond: Query, order: Query): Query => sql`
+  const side = (beyond: Query, order: Query): Query => sql`
     SELECT id FROM (
-      SELECT id FROM (SELECT id, kind FROM #node WHERE conv = ${conv} AND ${beyond} ORDER BY ${order} LIMIT ${NODES_NEAR}) n
+      SELECT id FROM (SELECT conv, id, kind FROM #node WHERE ${beyond} ORDER BY ${order} LIMIT ${NODES_NEAR}) n
       WHERE kind = 'memory' ORDER BY ${order} LIMIT ${new Query(String(reach))}) near`;
+  // Given `conv = ?`, PostgreSQL may walk the primary key instead, through every other conversation.
   const sides = of.flatMap(({ conv, matched_id }) => [
-    side(conv, sql`id < ${matched_id}`, sql`id DESC`),
-    side(conv, sql`id > ${matched_id}`, sql`id`),
+    side(sql`conv IN ${[conv]} AND id < ${matched_id}`, sql`conv DESC, id DESC`),
+    side(sql`conv IN ${[conv]} AND id > ${matched_id}`, sql`conv, id`),
   ]);
   return column(
     reader,
