@@ -99,6 +99,7 @@ export const examples = {
   "memories.list": [
     { scope, status: "any", user, authority: "note", source: "user", incident: "inc_12", ...page },
     { query: "Lisbon", where },
+    { query: "Lisbon" },
   ],
   "memories.why": questions.map((each) => ({ ...each, scope, limit: 5 })),
   "memories.erase": [
