@@ -109,7 +109,8 @@ const LONGEST_CACHED = 40;
 const cache = new LRUCache<string, readonly Word[]>({ max: CACHE_SIZE });
 
 function cachedWords(token: string): readonly Word[] {
-  let words = cache.get(token);
+  // Keeping the order of use would cost more than working a common word out again now and then.
+  let words = cache.peek(token);
   if (words !== undefined) return words;
   if (token.length > LONGEST_CACHED) return wordsOfToken(token);
   // A copy, because V8's substrings keep the whole text alive.
