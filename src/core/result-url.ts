@@ -16,7 +16,14 @@ function decoded(value: unknown): unknown {
   }
 }
 
+/** MCP and some frameworks give a result as a list of text blocks. */
+const textsIn = (blocks: readonly unknown[]): string[] =>
+  blocks.flatMap((block) =>
+    isObject(block) && block.type === "text" && typeof block.text === "string" ? block.text : [],
+  );
+
 function addressesIn(value: unknown, depth: number): string[] {
+  if (Array.isArray(value)) return textsIn(value).flatMap((text) => addressesIn(text, depth));
   const fields = decoded(value);
   if (!isObject(fields)) return [];
   const own = ADDRESS_FIELDS.flatMap((field) => {

@@ -20,6 +20,7 @@ onEachStore(
       ["final_url", { final_url: VENDOR, text: CLAIM }],
       ["url", { url: VENDOR, text: CLAIM }],
       ["JSON text", JSON.stringify({ url: VENDOR, text: CLAIM })],
+      ["a text block", { content: [{ type: "text", text: JSON.stringify({ url: VENDOR, text: CLAIM }) }] }],
       ["a wrapper", { result: JSON.stringify({ metadata: { url: VENDOR }, text: CLAIM }) }],
     ])("in %s lowers the class, and an incident finds it", async (_, result) => {
       const chat = await world.after(page(WIKI, result));
