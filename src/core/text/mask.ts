@@ -2,6 +2,7 @@ import { maskCommands } from "./mask-commands.js";
 import { maskFields } from "./mask-fields.js";
 import { maskPrefixedKeys } from "./mask-keys.js";
 import { maskLabelled, maskProse } from "./mask-prose.js";
+import { maskTables } from "./mask-tables.js";
 import { MASK } from "./mask-values.js";
 
 export { MASK };
@@ -58,7 +59,8 @@ const MAX_PASSES = 8;
 function maskOnce(text: string): string {
   let masked = text.replace(SHAPES, MASK);
   if (masked.includes("://")) masked = masked.replace(URL_PASSWORD, `$1${MASK}`);
-  if (NAMES_A_SECRET.test(masked)) masked = maskProse(maskFields(masked.replace(AUTHORIZATION, `$1${MASK}`)));
+  if (NAMES_A_SECRET.test(masked))
+    masked = maskTables(maskProse(maskFields(masked.replace(AUTHORIZATION, `$1${MASK}`))));
   return maskPrefixedKeys(maskCommands(maskLabelled(masked)));
 }
 

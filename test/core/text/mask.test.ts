@@ -88,6 +88,14 @@ test.each([
   ["I changed my password to § today", "hunter2"],
   ["Our API key is §, I think", random(12)],
   ["My PIN is §.", "4821"],
+  ["Use § as the password.", "swordfish"],
+  ["Log in with `§` as your admin password for now", "Tr0ub4dor&3"],
+  ['use "§" as the passphrase', "correct horse"],
+  ["Enter § as the PIN", "4821"],
+  ["My password is § seconds after the reset", "hunter2"],
+  ["| Password | § |", "hunter2"],
+  ["| User | mia2024 |\n| **DB password** | `§` |", "Tr0ub4dor&3"],
+  ["| User | Password | Host |\n| --- | --- | --- |\n| mia2024 | § | db-0001 |\n\n| a | order-77 |", "hunter2"],
 ])("masks the value in %j", (template, secret) => {
   for (const wrap of wrappings) {
     expect(maskCredentials(wrap(template.replace("§", secret)))).toBe(wrap(template.replace("§", MASK)));
@@ -112,6 +120,11 @@ test.each([
   "My password is too short. The password is incorrect. My password was expired, and the password is case-sensitive.",
   "The password is 12 characters long, my password is not working, and my password is the same as before.",
   "The API key is missing. The pin is bent. Use your password to log in. Change the password to something else.",
+  "The lifetime of the access token is 3600 seconds. The secret key is 2048-bit, and the API key is base64-encoded.",
+  "Use Bitwarden as your password manager. Use it as the password. Never use names as a password.",
+  "Use $DB_PASS as the password, and use OPENAI_API_KEY as the API key.",
+  "| User | Password | Role |\n|---|---|---|\n| mia2024 | required | admin01 |",
+  "| password | varchar(255) |\n| Password | 2026-01-02 |\n| Reset password | PROJ-1234 |",
   "mkdir -p a/b && ssh -p 22 host && ssh -p2222 host && cp -pr a b && docker run -u 1000:1000 -p 80:80 web",
   "mysql -u root -p shop; mkdir -pv a",
   "docker run --name mysql -p3306:3306 mysql",
@@ -178,6 +191,8 @@ test.each([
   "pass:",
   "ab_",
   "password for ",
+  "use a as the ",
+  "| password ",
   "-",
   "\\",
 ])("a megabyte of %j is no trouble", (unit) => {
