@@ -4,7 +4,7 @@ import type { UserMemory } from "../../api/users.js";
 import { groupBy } from "../../core/groups.js";
 import { isCopy } from "../../core/redaction.js";
 import type { Reader } from "../../store/database.js";
-import { type FullMemory, readMemories, STATUS } from "../../store/queries/memories.js";
+import { type FullMemory, readMemories } from "../../store/queries/memories.js";
 import { hasMetadata } from "../../store/queries/metadata.js";
 import { isShownToUser, type Listed, partitionsOf, readListed, type UserRef } from "../../store/queries/users.js";
 import type { Session } from "../../store/session.js";
@@ -80,8 +80,9 @@ export async function listForUser(session: Session, request: Request<"user.list"
   const user = userRef(session, request);
   const before = cursorOf(request.after) ?? Infinity;
   const clock = await queueClock(reader, store.clock());
-  const hasStatus = status !== "any" && sql`${STATUS} IN ${[status].flat()}`;
-  const memories = await readListed(reader, user, allOf(hasMetadata(where), hasStatus, isShownToUser(clock)));
+  const shown = await readListed(reader, user, allOf(hasMetadata(where), isShownToUser(clock)));
+  const memories =
+    status === "any" ? shown : shown.filter((memory) => [status].flat().some((wanted) => wanted === memory.status));
   const groups = await groupFacts(reader, memories);
   const firsts = query.trim()
     ? await searchGroups(reader, user, groups, { query, limit })

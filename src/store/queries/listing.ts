@@ -1,7 +1,7 @@
 import { STATUSES, type Status } from "../../core/vocabulary.js";
 import { column, count, inBatches, type Reader, yieldToEventLoop } from "../database.js";
 import { allOf, equals, type Query, sql, underScopes } from "../sql.js";
-import { countMemories, MAY_BE_REPLACED, STATUS, statusIn } from "./memories.js";
+import { countMemories, MAY_BE_REPLACED, STATUS, statusAmong } from "./memories.js";
 
 export interface MemoryFilter {
   scopes?: readonly string[];
@@ -26,7 +26,7 @@ const MAY_HAVE: Record<Status, Query | undefined> = {
   erased: sql`m.erased = 1`,
 };
 
-export const matching = (filter: MemoryFilter): Query =>
+const mayMatch = (filter: MemoryFilter): Query =>
   allOf(
     underScopes(sql`m.scope`, filter.scopes),
     equals(sql`m.authority`, filter.authority),
@@ -37,11 +37,36 @@ export const matching = (filter: MemoryFilter): Query =>
       sql`EXISTS (SELECT 1 FROM #revocation r WHERE r.node = m.id AND r.incident = ${filter.incident})`,
     filter.status && MAY_HAVE[filter.status],
     filter.also,
-    equals(STATUS, filter.status),
   );
+
+export const matching = (filter: MemoryFilter): Query => allOf(mayMatch(filter), equals(STATUS, filter.status));
 
 const SCAN_STEP = 100_000;
 const FEW = 20_000;
+const LARGEST_BATCH = 8000;
+
+/** The newest ids in a range that match. Statuses are worked out in growing batches, only as far as needed. */
+async function newestIn(
+  reader: Reader,
+  filter: MemoryFilter,
+  range: Query,
+  top: number,
+  limit: number,
+): Promise<number[]> {
+  const found: number[] = [];
+  let end: number | undefined = top;
+  for (let size = limit; end !== undefined && found.length < limit; size = Math.min(4 * size, LARGEST_BATCH)) {
+    const batch: number[] = await column(
+      reader,
+      sql`SELECT m.id FROM #memory m WHERE ${range} AND m.id + 0 < ${end} AND ${mayMatch(filter)} ORDER BY m.id DESC LIMIT ${size}`,
+    );
+    if (filter.status === undefined || batch.length === 0) return [...found, ...batch];
+    const withStatus = sql`SELECT m.id FROM #memory m WHERE m.id IN ${batch} AND ${statusAmong(batch)} = ${filter.status} ORDER BY m.id DESC`;
+    found.push(...(await column<number>(reader, withStatus)));
+    end = batch[size - 1];
+  }
+  return found.slice(0, limit);
+}
 
 /** Where to look for a filter's memories, when there is a shorter way than through all of them. */
 async function shortlist(reader: Reader, filter: MemoryFilter): Promise<Query | undefined> {
@@ -62,13 +87,8 @@ export async function listMemoryIds(
   limit: number,
 ): Promise<number[]> {
   const top = before ?? (await count(reader, sql`SELECT nodes + 1 FROM #ledger_head`));
-  const page = (range: Query, size: number): Promise<number[]> =>
-    column(
-      reader,
-      sql`SELECT m.id FROM #memory m WHERE ${range} AND ${matching(filter)} ORDER BY m.id DESC LIMIT ${size}`,
-    );
   const few = await shortlist(reader, filter);
-  if (few) return page(sql`m.id IN (${few}) AND m.id + 0 < ${top}`, limit);
+  if (few) return newestIn(reader, filter, sql`m.id IN (${few})`, top, limit);
 
   const reached = filter.incident !== undefined || filter.status === "revoked";
   const ids: number[] = [];
@@ -78,7 +98,7 @@ export async function listMemoryIds(
     const range = reached
       ? sql`m.id IN (SELECT node FROM #revocation WHERE ${between(sql`node`)})`
       : between(sql`m.id`);
-    ids.push(...(await page(range, limit - ids.length)));
+    ids.push(...(await newestIn(reader, filter, range, end, limit - ids.length)));
   }
   return ids;
 }
@@ -102,7 +122,7 @@ export async function countByStatus(
   }
   const counted = await inBatches(Array.from(Float64Array.from(special).sort()), (batch) =>
     reader.tuples<[Status, number]>(
-      sql`SELECT ${statusIn((id) => sql`${id} IN ${batch}`)} AS status, COUNT(*) FROM #memory m
+      sql`SELECT ${statusAmong(batch)} AS status, COUNT(*) FROM #memory m
       WHERE m.id IN ${batch} AND ${underScopes(sql`m.scope`, scopes)} GROUP BY 1`,
     ),
   );

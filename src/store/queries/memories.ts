@@ -98,6 +98,16 @@ export const STATUS = statusGiven(isHidden());
 /** `STATUS`, for a query that works out every status of a batch. */
 export const statusIn = (batch: Batch): Query => statusGiven(isHiddenIn(batch));
 
+/** Up to this many statuses cost less one by one, since a batch goes through the whole history of its keys. */
+const FEW_STATUSES = 32;
+
+/** `STATUS`, for a query over these memories. */
+export const statusAmong = (ids: readonly number[]): Query =>
+  ids.length <= FEW_STATUSES ? STATUS : statusIn((id) => sql`${id} IN ${ids}`);
+
+/** `STATUS`, for a query to which it is all the same whether a key's newer value hides `m`. */
+export const STATUS_IGNORING_KEYS = statusGiven(sql`FALSE`);
+
 /** The partitions that a conversation may read: its scopes, and in each what is shared or its own user's. */
 export function readablePartitions(patterns: readonly string[], owner: string): Query {
   const exact = patterns.filter((pattern) => pattern === patternRoot(pattern));
@@ -138,9 +148,9 @@ export interface FullMemory extends MemoryRow {
   url: string | null;
 }
 
-async function selectMemories(reader: Reader, where: Query): Promise<FullMemory[]> {
+async function selectMemories(reader: Reader, where: Query, status: Query = STATUS): Promise<FullMemory[]> {
   const rows = await reader.all<FullMemory>(sql`
-    SELECT m.*, ${STATUS} AS status, t.content, t.excerpt, t.key, t.report, t.evidence, t.metadata, n.entry, n.seen, n.agent,
+    SELECT m.*, ${status} AS status, t.content, t.excerpt, t.key, t.report, t.evidence, t.metadata, n.entry, n.seen, n.agent,
       n.at AS said_at, n.basis, CASE WHEN ${keyIsTrusted(sql`m`)} THEN 1 ELSE 0 END AS key_is_trusted,
       c.name, c.person, e.class, e.url
     FROM #memory m JOIN #node n ON n.id = m.id JOIN #conversation c ON c.id = m.conv
@@ -156,7 +166,11 @@ export async function readMemories(
   ids: readonly number[],
   condition: Query = allOf(),
 ): Promise<FullMemory[]> {
-  const rows = await inBatches(ids, (batch) => selectMemories(reader, sql`m.id IN ${batch} AND ${condition}`), 1000);
+  const rows = await inBatches(
+    ids,
+    (batch) => selectMemories(reader, sql`m.id IN ${batch} AND ${condition}`, statusAmong(batch)),
+    1000,
+  );
   const byId = new Map(rows.map((row) => [row.id, row]));
   return ids.flatMap((id) => byId.get(id) ?? []);
 }

@@ -2,7 +2,7 @@ import { NOTE, type Status } from "../../core/vocabulary.js";
 import { inBatches, type Reader } from "../database.js";
 import { allOf, type Query, sql, underScopes } from "../sql.js";
 import type { MemoryRow } from "../tables.js";
-import { STATUS } from "./memories.js";
+import { STATUS_IGNORING_KEYS, statusIn } from "./memories.js";
 import { type QueueClock, waitsForReview } from "./queue.js";
 
 /** A user, in a scope and those below it. */
@@ -20,13 +20,15 @@ const nodesOf = (user: UserRef): Query =>
 
 const isSharedQuote = (row: Query): Query => sql`${row}.owner = '' AND ${row}.origin = 'USER'`;
 
+const idsOf = (user: UserRef): Query => sql`
+  SELECT p.id FROM #memory p WHERE ${ownedBy(sql`p`, user)}
+  UNION ALL SELECT s.id FROM ${nodesOf(user)} JOIN #memory s ON s.id = n.id WHERE ${isSharedQuote(sql`s`)}`;
+
 /**
  * Whether `m` is the user's: private to them, or a shared quote of their words. The rest of what their conversations
  * shared belongs to everyone.
  */
-export const belongsTo = (user: UserRef): Query => sql`m.id IN (
-  SELECT p.id FROM #memory p WHERE ${ownedBy(sql`p`, user)}
-  UNION ALL SELECT s.id FROM ${nodesOf(user)} JOIN #memory s ON s.id = n.id WHERE ${isSharedQuote(sql`s`)})`;
+export const belongsTo = (user: UserRef): Query => sql`m.id IN (${idsOf(user)})`;
 
 /** Whether `m` waits for nothing but someone's word that it is right, and concerns no other user. */
 export const waitsForUser = (clock: QueueClock): Query =>
@@ -37,7 +39,7 @@ export const waitsForUser = (clock: QueueClock): Query =>
  * or another user's, so of that they see only what rests on their own words.
  */
 export const isShownToUser = (clock: QueueClock): Query => sql`m.erased = 0 AND (
-  m.origin = 'USER' OR m.fact IS NOT NULL OR ${STATUS} NOT IN ('revoked', 'quarantined') OR (${waitsForUser(clock)}))`;
+  m.origin = 'USER' OR m.fact IS NOT NULL OR ${STATUS_IGNORING_KEYS} NOT IN ('revoked', 'quarantined') OR (${waitsForUser(clock)}))`;
 
 export const partitionsOf = ({ owner, scope }: UserRef): Query =>
   allOf(underScopes(sql`m.scope`, [scope]), sql`m.owner IN ('', ${owner})`);
@@ -50,7 +52,7 @@ export type Listed = Pick<MemoryRow, "id" | "scope" | "owner" | "fact" | "digest
 /** The user's memories that meet the condition, newest first. */
 export const readListed = (reader: Reader, user: UserRef, condition: Query): Promise<Listed[]> =>
   reader.all(sql`
-    SELECT m.id, m.scope, m.owner, m.fact, m.digest, m.excerpt_digest, ${STATUS} AS status
+    SELECT m.id, m.scope, m.owner, m.fact, m.digest, m.excerpt_digest, ${statusIn((id) => sql`${id} IN (${idsOf(user)})`)} AS status
     FROM #memory m WHERE ${belongsTo(user)} AND ${condition} ORDER BY m.id DESC`);
 
 /** The user's messages and memories after this node that they may be shown, oldest first, with the length of each. */
