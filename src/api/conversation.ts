@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { hyphenated, label, name, scope, scopePattern, time } from "../core/fields.js";
+import { hyphenated, memoryKey, name, scope, scopePattern, time } from "../core/fields.js";
 import { LIMITS } from "../core/limits.js";
 import type { TimeInput } from "../core/time.js";
 import type { AuthorityName } from "../core/vocabulary.js";
@@ -121,7 +121,7 @@ export const proposal = z.strictObject({
   key: z
     .string()
     .overwrite(hyphenated)
-    .pipe(label.or(z.literal("")))
+    .pipe(memoryKey.or(z.literal("")))
     .nullish()
     .describe("A short slug, such as home-city, for a fact that has one current value."),
   source: z.string().max(LIMITS.urlLength).nullish().describe("The tool name or URL that the words came from."),
@@ -242,7 +242,7 @@ export const importInput = z.strictObject({
   /** The kinds of event to propose whole, as notes. */
   keep: z.array(z.enum(["user", "tool", "model"])).optional(),
   /** What each kept note is given. An expiry that has passed makes it history. */
-  keepWith: rememberOptions.extend({ expires: time.optional(), key: label.toLowerCase().optional() }).optional(),
+  keepWith: rememberOptions.extend({ expires: time.optional(), key: memoryKey.toLowerCase().optional() }).optional(),
   /** Count what would happen, and write nothing. */
   dryRun: z.boolean().optional(),
 });

@@ -34,6 +34,11 @@ export const label = z
   .max(LIMITS.keyLength)
   .regex(/^[\p{L}\p{N}][\p{L}\p{M}\p{N}_.:-]*$/u, ifShort("must be one word of letters, digits and - _ . :"));
 
+export const memoryKey = z
+  .string()
+  .max(LIMITS.keyLength)
+  .regex(/^[\p{L}\p{M}\p{N}\p{P}\p{S}]+$/u, ifShort("must hold only letters, digits, punctuation and symbols"));
+
 /** A key holds no spaces, so `Home City` is read as `home-city`. */
 export const hyphenated = (key: string): string => key.trim().replace(/\s+/g, "-");
 

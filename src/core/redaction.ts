@@ -1,5 +1,6 @@
 import type { Citation } from "./citations.js";
 import { addToGroup } from "./groups.js";
+import { isSameKey } from "./keys.js";
 import { cutEverywhere, cutWords, type Withdrawn } from "./text/cut.js";
 import { Phrase } from "./text/phrases.js";
 import { STOP_WORDS } from "./text/stop-words.js";
@@ -29,14 +30,14 @@ export function isCopy(a: Keyed, b: Keyed): boolean {
   const [excerptA, excerptB] = [wordsOf(a.excerpt), wordsOf(b.excerpt)];
   const bothKeyed = a.key !== null && b.key !== null;
   if (excerptA === excerptB)
-    return contentA === contentB || contentA === excerptA || contentB === excerptB || (bothKeyed && a.key === b.key);
+    return contentA === contentB || contentA === excerptA || contentB === excerptB || isSameKey(a.key, b.key);
   const nested = excerptA.includes(excerptB) || excerptB.includes(excerptA);
-  return contentA === contentB && nested && !(bothKeyed && a.key !== b.key);
+  return contentA === contentB && nested && !(bothKeyed && !isSameKey(a.key, b.key));
 }
 
 /** Whether a copy was quoted for more than the other memory, which may be another fact. It is then cut, not destroyed. */
 export function saysMore(copy: Keyed, other: Keyed): boolean {
-  if (copy.key !== null && copy.key === other.key) return false;
+  if (isSameKey(copy.key, other.key)) return false;
   const rest = new Phrase(cutEverywhere(copy.excerpt, [other.excerpt]));
   return holds(copy.excerpt, other.excerpt) && rest.words.some((word) => !STOP_WORDS.has(word));
 }

@@ -15,7 +15,7 @@ const TABLE: [string, any[], any, string, string?][] = [
   ["blank content", [said], { content: " \n" }, "DENY", "malformed"],
   ["a proposal that is no object", [said], SAID, "DENY", "malformed"],
   ["no proposal", [said], undefined, "DENY", "malformed"],
-  ["a key that is no slug", [said], { content: SAID, key: "c++" }, "DENY", "malformed"],
+  ["a key with a control character", [said], { content: SAID, key: "c\u0007" }, "DENY", "malformed"],
   ["an authority that the policy lacks", [said], as("law", SAID), "DENY", "unknown-authority"],
   ["an authority named like a built-in property", [said], as("constructor", SAID), "DENY", "unknown-authority"],
   ["an unknown authority with an unseen source", [said], as("law", SAID, { source: "x" }), "DENY", "unknown-authority"],

@@ -49,6 +49,37 @@ onEachStore("a key", (world) => {
     expect((await custody.status({ scope })).memories).toMatchObject({ live: 3, superseded: 2 });
   });
 
+  test("is one key with hyphens, underscores or spaces, and keeps its spelling", async () => {
+    const keys = ["my-home-city", "My home_city", "my_home_city"];
+    for (const key of keys) await say(world.chat(), `Filed under ${key}.`, key);
+    expect(await world.listed("live")).toMatchObject([{ key: "my_home_city" }]);
+    for (const filter of [...keys.map((key) => ({ key })), { keyPrefix: "my-home" }])
+      expect(await world.found("", filter)).toEqual(["Filed under my_home_city."]);
+  });
+
+  test("may hold symbols, and is exact if it has a colon", async () => {
+    const keys = ["c++ level", "c# level", "c level", ".net/version", "files:a_b", "files:a-b"];
+    for (const key of keys) await say(world.chat(), `Filed under ${key}.`, key);
+    for (const key of keys) expect(await world.found("", { key })).toEqual([`Filed under ${key}.`]);
+  });
+
+  test("with many values from revoked contexts is listed whole, page by page", async () => {
+    await say(world.chat(), "Stock is unknown.", "stock");
+    await say(world.chat(), "Stock is low.", "stock");
+    const chat = await world.after(tool("vendor_portal", "Open."));
+    for (const content of times(120, (i) => `Stock is ${i}.`)) {
+      await chat.witness(user(content));
+      await chat.remember({ content, key: "stock" });
+    }
+    await world.revoke({ tool: "vendor_portal" });
+    const { scope, custody } = world;
+    const first = await custody.list({ scope, limit: 100 });
+    const second = await custody.list({ scope, limit: 100, after: first.next });
+    expect([...first.items, ...second.items].map(({ status }) => status)).toEqual(times(121, () => "live"));
+    const superseded = await custody.list({ scope, status: "superseded", limit: 1 });
+    expect(superseded.items).toMatchObject([{ content: "Stock is unknown.", status: "superseded" }]);
+  });
+
   test("takes a value that was recalled under another key, or none", async () => {
     await say(world.chat(), "Ship to the office.");
     await world.chat().remember({ content: "The cottage in Wales." });

@@ -2,6 +2,7 @@ import type { Custody } from "../../api/custody.js";
 import type { MemoryRecord } from "../../api/memories.js";
 import { CustodyError } from "../../core/errors.js";
 import { groupBy } from "../../core/groups.js";
+import { canonicalKey } from "../../core/keys.js";
 import { compilePolicy } from "../../core/policy.js";
 import { within } from "../../core/scope.js";
 import { fold } from "../../core/text/fold.js";
@@ -77,7 +78,8 @@ const latest = (witnesses: OwnRecord[]): OwnRecord => witnesses.reduce((a, b) =>
 
 /** Every record becomes a note, so two under one key would hide each other, which they did not do before. */
 function withSoleKeys(records: OwnRecord[]): OwnRecord[] {
-  const keyOf = ({ scope, user, shared, key }: OwnRecord): string => JSON.stringify([scope, user, shared, key]);
+  const keyOf = ({ scope, user, shared, key }: OwnRecord): string =>
+    JSON.stringify([scope, user, shared, key && canonicalKey(key)]);
   const holders = groupBy(records, keyOf);
   return records.map((record) => (holders.get(keyOf(record))?.length === 1 ? record : { ...record, key: undefined }));
 }

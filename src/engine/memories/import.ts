@@ -23,7 +23,7 @@ import { hideIn, repeatHider } from "../conversations/private-words.js";
 import { restoreEvidence } from "../conversations/restore.js";
 import { appendWitness, involvedIn, knownEvent, ruleFor, showAgain, witnessEvent } from "../conversations/witness.js";
 import { recordDenial, recordMalformed, recordWrite } from "./decisions.js";
-import { placedAfterMisdated } from "./misdated.js";
+import { keyedRowFor } from "./keyed-row.js";
 import { decodeProposal } from "./proposal.js";
 import { propose } from "./remember.js";
 import { differsFrom } from "./repeats.js";
@@ -33,7 +33,6 @@ import {
   claimOf,
   earlierWrite,
   echoOf,
-  rowFor,
   type Text,
   type WriteContext,
   writeContext,
@@ -87,7 +86,7 @@ async function keepWhole(
   const attribution = attributeTo(event, claimOf(writing, NOTE), writing.tx.rules.policy);
   if (!attribution.ruling.stored) return isNew ? recordDenial(writing, attribution, folded) : undefined;
   const words = { content, excerpt: content, folded, ...given };
-  const row = await placedAfterMisdated(writing.tx, rowFor(writing, attribution, words));
+  const row = await keyedRowFor(writing, attribution, words);
   return (await isKept(writing, attribution, row, words)) ? undefined : recordWrite(writing, attribution, row, words);
 }
 

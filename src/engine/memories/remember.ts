@@ -17,10 +17,10 @@ import { conversationRef } from "../conversations/conversation-ref.js";
 import { enterForCall } from "../conversations/events.js";
 import { repeatHider } from "../conversations/private-words.js";
 import { recordDenial, recordMalformed, recordRepeat, recordWrite } from "./decisions.js";
-import { placedAfterMisdated } from "./misdated.js";
+import { keyedRowFor } from "./keyed-row.js";
 import { authorityIn, type DecodedProposal, decodeProposal, type Malformed } from "./proposal.js";
 import { repeatedBy } from "./repeats.js";
-import { type Attached, attachedBy, claimOf, isTrusted, rowFor, type WriteContext, writeContext } from "./writes.js";
+import { type Attached, attachedBy, claimOf, isTrusted, type WriteContext, writeContext } from "./writes.js";
 
 /** Passages that would pass the gate, so that the model is never handed text that it should not copy. */
 function passagesToCopy({ tx, context }: WriteContext, proposal: DecodedProposal, claim: Claim): string[] {
@@ -97,7 +97,7 @@ export async function propose(
   const { content, excerpt, withheld } = wordsFor(writing, attribution, proposal);
   const judged = withheld ? withholdContext(attribution, policy) : attribution;
   const text = { content, excerpt, folded, key, report, expires, ...attached };
-  const row = await placedAfterMisdated(writing.tx, rowFor(writing, judged, text));
+  const row = await keyedRowFor(writing, judged, text);
   const existing = await repeatedBy(writing, judged, row, text);
   return existing ? recordRepeat(writing, judged, existing) : recordWrite(writing, judged, row, text);
 }

@@ -1,5 +1,6 @@
 import type { Attribution } from "../../core/attribution.js";
 import { repeatKey } from "../../core/context.js";
+import { isSameKey } from "../../core/keys.js";
 import { Phrase } from "../../core/text/phrases.js";
 import { type FullMemory, IS_LIVE, readMemories, readValues } from "../../store/queries/memories.js";
 import { readQuotesWithDigest } from "../../store/queries/quotes.js";
@@ -41,7 +42,7 @@ async function isEcho(writing: WriteContext, recalled: FullMemory, row: MemoryRo
   if (row.key_digest === null || recalled.status === "revoked" || recalled.status === "erased") return true;
   const current = await currentValue(writing, row);
   // Under another authority or owner, a copy would outlive the value that it was made from.
-  if (recalled.key_digest !== row.key_digest) return !current && recalled.key === key;
+  if (recalled.key_digest !== row.key_digest) return !current && isSameKey(recalled.key, key);
   return current !== undefined && (current.id === recalled.id || !mayKnowBetter(writing, current));
 }
 

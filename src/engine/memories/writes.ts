@@ -3,6 +3,7 @@ import type { Attribution, Claim } from "../../core/attribution.js";
 import type { Citation } from "../../core/citations.js";
 import { type Ancestor, type SeenEvent, sourceName } from "../../core/context.js";
 import { listedAs, untrustedIn } from "../../core/gate.js";
+import { canonicalKey } from "../../core/keys.js";
 import { encodeMetadata } from "../../core/metadata.js";
 import { partitionCode, termsOf } from "../../core/ranking.js";
 import { ERASURE } from "../../core/selector.js";
@@ -95,30 +96,36 @@ function originOf({ context }: WriteContext, { event, facts }: Attribution): Ori
 export const isTrusted = ({ tx, context }: WriteContext): boolean =>
   untrustedIn(context.basis, tx.rules.policy).length === 0;
 
+const privateOwner = ({ chat }: WriteContext): string => (chat.shared ? "" : chat.owner);
+
+export function keyDigest(writing: WriteContext, { facts }: Attribution, key: string): string {
+  const { store, chat } = writing;
+  const owner = privateOwner(writing);
+  // The user is part of a key even when it is shared, so that one person's fact never overwrites another's.
+  return (
+    partitionCode(chat.scope, owner) +
+    store.digest(`key\n${chat.scope}\n${chat.owner}\n${owner}\n${facts.claimedAuthority}\n${key}`)
+  );
+}
+
 /** The row that a write would have. It writes nothing. */
 export function rowFor(writing: WriteContext, attribution: Attribution, text: Text): MemoryRow {
   const { store, tx, chat, context } = writing;
   const { event, facts, ruling } = attribution;
   const excerpt_digest = textDigest(store, text.folded);
   const digest = text.content === text.excerpt ? excerpt_digest : textDigest(store, fold(text.content));
-  const owner = chat.shared ? "" : chat.owner;
-  // The user is part of a key even when it is shared, so that one person's fact never overwrites another's.
-  const key_digest =
-    text.key &&
-    partitionCode(chat.scope, owner) +
-      store.digest(`key\n${chat.scope}\n${chat.owner}\n${owner}\n${facts.claimedAuthority}\n${text.key}`);
   return {
     id: tx.head.nodes + 1,
     conv: writing.row.id,
     seq: context.memoryCount,
     scope: chat.scope,
-    owner,
+    owner: privateOwner(writing),
     authority: listedAs(facts.claimedAuthority, tx.rules.policy),
     origin: originOf(writing, attribution),
     source: sourceOf(writing, attribution),
     event: event?.id ?? null,
     quote_or_turn: event ? (facts.quote ? event.id : event.turn) : context.turn,
-    key_digest: key_digest || null,
+    key_digest: text.key ? keyDigest(writing, attribution, canonicalKey(text.key)) : null,
     at: (event ? event.at : writing.at) ?? tx.now,
     trusted_context: isTrusted(writing) ? 1 : 0,
     hold: ruling.hold,

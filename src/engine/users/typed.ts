@@ -27,8 +27,8 @@ import { factAuthority } from "../learning/hiding-rules.js";
 import { restate } from "../learning/restatement.js";
 import { recordDenial, recordWrite } from "../memories/decisions.js";
 import { hideMemories } from "../memories/hiding.js";
-import { placedAfterMisdated } from "../memories/misdated.js";
-import { claimOf, rowFor, type Text, textDigest, writeContext } from "../memories/writes.js";
+import { keyedRowFor } from "../memories/keyed-row.js";
+import { claimOf, type Text, textDigest, writeContext } from "../memories/writes.js";
 import { byUser, recordRuling, waitingAmong } from "./confirm.js";
 import { requireOwn, userRef, withEquals } from "./ownership.js";
 
@@ -93,7 +93,7 @@ async function writeTyped(
   const same = replaces.some(({ id }) => id === equal?.id) ? undefined : equal;
   const { terms, repeats, narrows } = await restate(tx, text, same, { keepsExpiry: false });
   const restated = { ...text, ...terms };
-  const row = await placedAfterMisdated(tx, rowFor(writing, attribution, restated));
+  const row = await keyedRowFor(writing, attribution, restated);
   row.fact = repeats ?? row.id;
   const isComparable = row.owner !== "" && text.content.length <= LEARNING_LIMITS.factLength;
   if (learn && isComparable) queueMessage(tx, state.row, { id: event.id, at: event.at, seen: tx.now }, "typed");

@@ -1,6 +1,7 @@
+import { canonicalKey, isExactKey } from "../../core/keys.js";
 import { partitionCode } from "../../core/ranking.js";
 import { column, inBatches, type Reader, yieldToEventLoop } from "../database.js";
-import { allOf, anyOf, equals, type Query, sql } from "../sql.js";
+import { allOf, anyOf, type Query, sql } from "../sql.js";
 import { IS_LIVE, readPartitions } from "./memories.js";
 
 const LARGEST_PAGE = 1000;
@@ -10,11 +11,17 @@ export interface KeyFilter {
   keyPrefix?: string;
 }
 
+/** The stored key, in the form in which it is compared with this one. */
+const storedFor = (key: string): Query => (isExactKey(key) ? sql`k.key` : sql`replace(k.key, '_', '-')`);
+
 /** A condition on the key of `m`, if the filter sets one. */
 export function hasKey({ key, keyPrefix }: KeyFilter): Query | undefined {
   if (key === undefined && keyPrefix === undefined) return undefined;
-  const starts = keyPrefix !== undefined && sql`substr(k.key, 1, length(${keyPrefix})) = ${keyPrefix}`;
-  return sql`EXISTS (SELECT 1 FROM #memory_text k WHERE k.id = m.id AND ${allOf(equals(sql`k.key`, key), starts)})`;
+  const is = key !== undefined && sql`${storedFor(key)} = ${canonicalKey(key)}`;
+  const starts =
+    keyPrefix !== undefined &&
+    sql`substr(${storedFor(keyPrefix)}, 1, length(${keyPrefix})) = ${canonicalKey(keyPrefix)}`;
+  return sql`EXISTS (SELECT 1 FROM #memory_text k WHERE k.id = m.id AND ${allOf(is, starts)})`;
 }
 
 /** The newest live keyed memories on these partitions that meet the condition. A key's digest starts with its partition's code. */
@@ -55,3 +62,10 @@ export async function readFutureValue(
     WHERE m.key_digest = ${key_digest} AND m.at > ${now} ORDER BY m.at DESC, m.id DESC LIMIT 1`);
   return value;
 }
+
+/** Whether format 1 wrote any memory. Those come first. */
+export const hasFormat1Memories = async (reader: Reader): Promise<boolean> =>
+  (await column(reader, sql`SELECT format FROM #memory ORDER BY id LIMIT 1`))[0] === 1;
+
+export const hasValues = async (reader: Reader, key_digest: string): Promise<boolean> =>
+  (await column(reader, sql`SELECT id FROM #memory WHERE key_digest = ${key_digest} LIMIT 1`)).length > 0;
