@@ -153,12 +153,13 @@ describe.runIf(hasSharedData())("public memory exports", () => {
 
   test("mem0's hosted export", async () => {
     const at = Date.parse("2024-11-28T00:53:43Z");
+    const vegan = (...categories) => ({ food: "vegan", categories });
     expect(await load("mem0/platform-get-all.json")).toEqual({
       format: "mem0",
       records: [
-        { text: "Name is Alex", user: "alex", at: at + 276 },
-        { text: "Is a vegetarian", user: "alex", at: at + 308 },
-        { text: "Is allergic to nuts", user: "alex", at: at + 337 },
+        { text: "Name is Alex", user: "alex", at: at + 276, metadata: vegan("personal_details") },
+        { text: "Is a vegetarian", user: "alex", at: at + 308, metadata: vegan("user_preferences", "food") },
+        { text: "Is allergic to nuts", user: "alex", at: at + 337, metadata: vegan("health") },
       ],
       skipped: [],
       problems: [],
