@@ -161,6 +161,22 @@ describe.each([...STORES, "the server's learner", "the client's learner"])("user
     expect((await custody.verify()).problem).toBeNull();
   });
 
+  test("a fact with an end never replaces one that outlasts it, whichever is learnt first", async () => {
+    const { me, learner, clock, say, listed, custody } = await start(via);
+    const withEnd = (fact) => ({ ...fact, expires: fact.content.includes("Paris") ? "9d" : undefined });
+    learner.onExtract = (input) => ({ facts: extractByRule(input).facts.map(withEnd) });
+    await (await say(user("I live in Leeds."))).remember({ content: "Ana lives in a flat." });
+    await say(user("I live in Paris."), user("I work in Paris."));
+    await me.add({ content: "I live in a hotel.", expires: "2d" });
+    await say({ ...user("I work at Acme."), at: "2020-01-01T00:00:00Z" });
+    clock.advance(20);
+    expect(await listed()).toEqual(["The user works at Acme.", "Ana lives in a flat.", "The user lives in Leeds."]);
+
+    await say(user("I live in Paris."), user("I live in Porto."));
+    expect(await listed()).toEqual(["The user lives in Porto.", "The user works at Acme."]);
+    expect((await custody.verify()).problem).toBeNull();
+  });
+
   test("text that is typed again with an end expires, and without one lasts", async () => {
     const { me, clock, listed } = await start(via);
     await me.add({ content: "I have a cold." });

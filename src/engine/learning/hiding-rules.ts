@@ -13,6 +13,8 @@ export const saidIn = ({ said, id }: LearningTaskRow): Said => ({ at: said, quot
 
 export const bySaid = (a: Said, b: Said): number => (a.at ?? 0) - (b.at ?? 0) || a.quote_or_turn - b.quote_or_turn;
 
+export const endOf = ({ expires }: Pick<PrivateMemory, "expires">): number => expires ?? Infinity;
+
 export const factAuthority = (policy: Policy): Authority =>
   policy.authorities.get(USER_PREFERENCE)?.from.includes(USER) ? USER_PREFERENCE : NOTE;
 

@@ -19,14 +19,14 @@ import type { Transaction } from "../../store/transaction.js";
 import { hideMemories } from "../memories/hiding.js";
 import { textDigest } from "../memories/writes.js";
 import { FactWriter } from "./facts.js";
-import { bySaid, mayForget, mayReplace, saidIn } from "./hiding-rules.js";
+import { bySaid, endOf, mayForget, mayReplace, saidIn } from "./hiding-rules.js";
 import { type Batch, dropLease, endLease, readBatch } from "./lease.js";
 import { restate } from "./restatement.js";
 import { checkStatement, type Statement } from "./statements.js";
 import { advanceTask, countOutcome, finishTask, queueSecondPass } from "./tasks.js";
 
 type Submitted = Request<"learning.submit">;
-type Stored = Pick<MemoryRow, "id" | "conv" | "fact">;
+type Stored = Pick<MemoryRow, "id" | "conv" | "fact" | "expires">;
 type Names = readonly (string | null | undefined)[];
 
 const MOST_READ = 10_000;
@@ -75,17 +75,23 @@ class Submission {
     return equal ?? (await this.named([name]))[0];
   }
 
-  /** Of two facts that cannot both be true, the one that the user last said wins, whichever was learnt first. */
-  private async replaceFacts(row: Stored, statement: Statement, rivals: readonly number[]): Promise<void> {
+  /**
+   * Of two facts that cannot both be true, the one that the user last said wins, whichever was learnt first. If it ends
+   * sooner, both stay, or neither would be left. That does not hold for `restated`, which is the same fact.
+   */
+  private async replaceFacts(row: Stored, statement: Statement, rivals: readonly number[], restated?: number | null): Promise<void> {
     if (rivals.length === 0) return;
     const own = row.fact as number;
     const witnesses = (await this.read(witnessesOf([own, ...rivals]))).sort(bySaid);
     const latest = (fact: number): PrivateMemory | undefined => witnesses.findLast((each) => each.fact === fact);
     const said = latest(own) ?? saidIn(this.taskOf(statement));
+    const end = (fact: number | null): number =>
+      Math.max(...[row, ...witnesses].filter((each) => each.fact === fact).map(endOf));
     for (const rival of rivals.flatMap((fact) => latest(fact) ?? [])) {
       const order = bySaid(rival, said);
-      if (order < 0) await this.hide([rival.id], "replaced", own);
-      if (order > 0) await this.hide([row.id], "replaced", rival.fact as number);
+      const isSame = rival.fact === restated;
+      if (order < 0 && (isSame || end(own) >= end(rival.fact))) await this.hide([rival.id], "replaced", own);
+      if (order > 0 && (isSame || end(rival.fact) >= end(own))) await this.hide([row.id], "replaced", rival.fact as number);
     }
   }
 
@@ -99,15 +105,18 @@ class Submission {
     if (!row) return;
     this.stored.push(row.id);
     this.newIds.set(newFactId(index), row.id);
-    if (restatement.narrows !== undefined) await this.replaceFacts(row, statement, [restatement.narrows]);
+    const { narrows } = restatement;
+    if (narrows !== undefined) await this.replaceFacts(row, statement, [narrows], narrows);
     if (compares) await this.replaceNamed(row, statement, given);
   }
 
   /** A fact that the user typed is stored already. Their own wording takes the place of a fact that says the same. */
   async compareTyped(statement: Statement, given: Submitted["facts"][number]): Promise<void> {
     const [row] = await this.read(inConversation(this.batch.conv));
-    const replaces = [...(given.replaces ?? []), ...(given.repeats ? [given.repeats] : [])];
-    if (row) await this.replaceNamed(row, statement, { ...given, replaces });
+    if (!row) return;
+    const [same] = await this.named([given.repeats]);
+    if (same?.fact && same.fact !== row.fact) await this.replaceFacts(row, statement, [same.fact], same.fact);
+    await this.replaceNamed(row, statement, given);
   }
 
   private async replaceNamed(row: Stored, statement: Statement, given: Submitted["facts"][number]): Promise<void> {
@@ -116,7 +125,7 @@ class Submission {
     await this.replaceFacts(row, statement, [...rivals]);
 
     const said = saidIn(this.taskOf(statement));
-    const older = named.filter((memory) => bySaid(memory, said) < 0);
+    const older = named.filter((memory) => bySaid(memory, said) < 0 && endOf(memory) <= endOf(row));
     // One from another conversation must outlive this one's erasure, and a program may look up a key.
     const copies = (await this.named([given.duplicates])).filter(
       ({ conv, key_digest }) => conv === row.conv && key_digest === null,

@@ -146,7 +146,8 @@ export class BatchLearning {
     const toOthers = await this.#orElse(NO_ANSWER, () => this.#compare({ content, at, known: fact.others }));
 
     const losers = known.filter((old) => toFacts.replaces.includes(old.id) && (old.at ?? "") <= (at ?? ""));
-    for (const { id } of losers) this.#replaced.add(id);
+    // A fact with an end, which a repeat may inherit, leaves a lasting one in place for later statements to replace.
+    if (!given.expires && !toFacts.repeats) for (const { id } of losers) this.#replaced.add(id);
     this.#earlier.push({ id: newFactId(index), content, at, firstPlace });
     return {
       ...given,

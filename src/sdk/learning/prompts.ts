@@ -31,7 +31,7 @@ ${DATA}
 - "repeats": the id of a known fact that says the same as the new one, so that neither adds anything to the other. Otherwise "none".
 - "replaces": the ids of known facts that cannot still be true together with the new one, such as an old home or an old job. The dates decide which of the two is kept, so list a conflict even if the known fact is the later one.
 
-Replace only a fact that is no longer true, and only if nothing else in it would be lost. A past event stays true. A person can have several pets, hobbies, friends and allergies. More detail is no conflict. When in doubt, keep both. That is the usual answer:
+Replace only a fact that is no longer true, and only if nothing else in it would be lost. A past event stays true. Something temporary, such as a trip or a diet until Easter, never replaces something lasting, such as a home or a taste. The same fact with another end is a repeat. A person can have several pets, hobbies, friends and allergies. More detail is no conflict. When in doubt, keep both. That is the usual answer:
 {"repeats":"none","replaces":[]}`;
 
 export const FORGET = `You keep a long-term memory about one user, who has asked you to forget something.

@@ -20,6 +20,7 @@ export interface PrivateMemory {
   quote_or_turn: number;
   /** `null` if its message has no time, or one still to come, which only a wrong clock gives. */
   at: number | null;
+  expires: number | null;
   length: number;
   terms: string;
 }
@@ -35,7 +36,7 @@ export const readPrivateMemories = (
   limit: number,
 ): Promise<PrivateMemory[]> =>
   reader.all(sql`
-    SELECT m.id, m.conv, m.fact, m.origin, m.source, m.authority, m.key_digest, m.digest, m.quote_or_turn,
+    SELECT m.id, m.conv, m.fact, m.origin, m.source, m.authority, m.key_digest, m.digest, m.quote_or_turn, m.expires,
       CASE WHEN n.at - ${CLOCK_TOLERANCE} <= ${NOW} THEN n.at END AS at,
       length(t.content) AS length, t.terms
     FROM #memory m JOIN #node n ON n.id = m.id JOIN #memory_text t ON t.id = m.id
