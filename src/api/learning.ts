@@ -159,8 +159,8 @@ export type LearningFailure = (typeof LEARNING_FAILURES)[number];
 export const learningBatch = named("LearningBatch", () =>
   z.strictObject({
     lease: z.string(),
-    /** `unclear` takes only the facts of an answer, and `forget` only its requests to forget. A `typed` message is a fact already, and is only compared. */
-    step: z.enum(["facts", "unclear", "forget", "typed"]),
+    /** `unclear` takes only the facts of an answer, and `forget` only its requests to forget. For `compare`, the message is a typed or restored fact, which is only compared. */
+    step: z.enum(["facts", "unclear", "forget", "compare"]),
     /** How often these messages have failed before. */
     failures: z.int(),
     messages: z.array(learnerMessage),

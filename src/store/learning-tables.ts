@@ -18,7 +18,7 @@ export const hiding = table({
 export const learningTask = table({
   name: "learning_task",
   columns: {
-    /** The message. */
+    /** The message or, for `compare`, the fact. */
     id: int(),
     conv: int(),
     scope: text(),
@@ -28,9 +28,9 @@ export const learningTask = table({
     witnessed: int(),
     /**
      * Whether to take its facts, to read it with the reply before it, only to do again what it asks to forget, or only
-     * to compare it, as the user typed it for a memory.
+     * to compare a fact that is stored already, because the user typed it or it has been restored.
      */
-    step: text<"facts" | "unclear" | "forget" | "typed">(),
+    step: text<"facts" | "unclear" | "forget" | "compare">(),
     /** Lower goes first. */
     priority: int(),
     /** How many characters of a long message are done. */
@@ -48,7 +48,7 @@ export const learningTask = table({
     "(owner, scope, priority, said, id) WHERE due IS NOT NULL",
     "(owner, scope, said) WHERE forgot_through IS NOT NULL",
   ],
-  merge: replacing("step", "priority", "progress", "attempts", "due", "forgot_through"),
+  merge: replacing("witnessed", "step", "priority", "progress", "attempts", "due", "forgot_through"),
 });
 
 /** One worker at a time learns about a user, so that each fact is compared with all those before it. */

@@ -177,6 +177,31 @@ describe.each([...STORES, "the server's learner", "the client's learner"])("user
     expect((await custody.verify()).problem).toBeNull();
   });
 
+  test.each(["confirm", "lift", "amend"])(
+    "a fact restored by %s is compared with those learnt meanwhile",
+    async (how) => {
+      const { me, learner, clock, say, listed, custody } = await start(via);
+      await say(user("I live in Leeds."), user("I like tea."));
+      const home = (await me.list({ query: "Leeds" })).items[0];
+      if (how === "confirm") await say(user("Forget where I live."));
+      const incident =
+        how !== "confirm" && (await custody.revoke({ conversation: "c-1", scope: "acme", reason: "doubt" }));
+      learner.takeSent();
+      await say(user("I live in Porto."));
+      expect(learner.takeSent()).not.toContain("Leeds");
+      // The text of its message has expired by then.
+      clock.advance(200);
+      if (how === "confirm") await me.confirm(home.id);
+      if (how === "lift") await custody.incidents.lift(incident.id, { reason: "cleared" });
+      if (how === "amend") await custody.incidents.amend(incident.id, { until: "2020-01-01", reason: "narrower" });
+      if (how !== "confirm") await custody.learn();
+      expect(await listed()).toEqual(["The user lives in Porto.", "The user likes tea."]);
+      expect(await listed("superseded")).toEqual(["The user lives in Leeds."]);
+      expect(learner.extracts).toEqual([]);
+      expect((await custody.verify()).problem).toBeNull();
+    },
+  );
+
   test("text that is typed again with an end expires, and without one lasts", async () => {
     const { me, clock, listed } = await start(via);
     await me.add({ content: "I have a cold." });

@@ -1,6 +1,8 @@
 import type { SeenEvent } from "../../core/context.js";
 import { ERASURE } from "../../core/selector.js";
-import { PRIORITY, putTask, readUnqueued } from "../../store/queries/learning.js";
+import { PRIORITY, putTask, readUnqueued, WAS_QUEUED } from "../../store/queries/learning.js";
+import { IS_LIVE, readMemories } from "../../store/queries/memories.js";
+import { allOf } from "../../store/sql.js";
 import { type ConversationRow, evidence } from "../../store/tables.js";
 import type { Transaction } from "../../store/transaction.js";
 
@@ -9,9 +11,9 @@ const LIVE_FOR = 3_600_000;
 
 export function queueMessage(
   tx: Transaction,
-  row: ConversationRow,
+  row: Pick<ConversationRow, "id" | "scope" | "owner">,
   message: { id: number; at: number | null; seen: number },
-  step: "facts" | "typed" = "facts",
+  step: "facts" | "compare" = "facts",
 ): void {
   const said = message.at ?? 0;
   putTask(tx, {
@@ -22,7 +24,7 @@ export function queueMessage(
     said,
     witnessed: message.seen,
     step,
-    priority: message.seen - said < LIVE_FOR ? PRIORITY.live : PRIORITY.backlog,
+    priority: step === "compare" || message.seen - said < LIVE_FOR ? PRIORITY.live : PRIORITY.backlog,
     progress: 0,
     attempts: 0,
     due: 0,
@@ -43,6 +45,17 @@ export function keepForLearner(
   const endsTurn = seen.kind === "model" && !args;
   if (endsTurn && !seen.revokedBy.includes(ERASURE))
     tx.insert(evidence, { id: seen.id, body: text, args: null, kept_since: tx.now });
+}
+
+/** Queues those of these facts that are live again. While they were withdrawn, no new fact was compared with them. */
+export async function queueRestored(tx: Transaction, ids: readonly number[]): Promise<void> {
+  const facts = await readMemories(
+    tx,
+    ids.toSorted((a, b) => a - b),
+    allOf(IS_LIVE, WAS_QUEUED),
+  );
+  for (const { id, conv, scope, owner, said_at } of new Map(facts.map((each) => [each.fact, each])).values())
+    queueMessage(tx, { id: conv, scope, owner }, { id, at: said_at, seen: tx.now }, "compare");
 }
 
 /** Queues the messages that were witnessed when there was no learner. */

@@ -4,10 +4,12 @@ import { type Incident, type IncidentChange, inWindow, matcherFor, type Selector
 import { safeText } from "../../core/text/safe-text.js";
 import { isoTimeOrNull } from "../../core/time.js";
 import { parseUrl } from "../../core/urls.js";
+import { readOvertakenFacts } from "../../store/queries/facts.js";
 import { lastNode } from "../../store/queries/lineage.js";
 import { clearReach, writeReach } from "../../store/queries/revocations.js";
 import type { Session } from "../../store/session.js";
 import type { Transaction } from "../../store/transaction.js";
+import { queueRestored } from "../conversations/learning-queue.js";
 import { rootsAtAnyTime, type Walk, walk } from "./reach.js";
 
 export interface Change {
@@ -77,8 +79,10 @@ export async function putInForce({ store, caller }: Session, change: Change): Pr
         !existing &&
         tx.rules.incidents.find((each) => !each.lifted && JSON.stringify(each.selector) === JSON.stringify(selector));
       const standing = twin || recordChange(tx, caller.actor, existing ? "amended" : "opened", change);
+      const overtaken = existing ? await readOvertakenFacts(tx, existing.id) : [];
       if (existing) await clearReach(tx, existing.id);
       if (!twin) await writeReach(tx, standing.id, walked.reach.nodes.keys(), walked.reach.taints);
+      await queueRestored(tx, overtaken);
       change.alongside?.(tx, standing);
       return standing;
     },

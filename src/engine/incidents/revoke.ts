@@ -5,9 +5,11 @@ import { bearsOn, permit } from "../../core/caller.js";
 import { CustodyError } from "../../core/errors.js";
 import type { Incident, Selector } from "../../core/selector.js";
 import { countOverlap } from "../../store/queries/damage.js";
+import { readOvertakenFacts } from "../../store/queries/facts.js";
 import { lastNode } from "../../store/queries/lineage.js";
 import { clearReach } from "../../store/queries/revocations.js";
 import type { Session } from "../../store/session.js";
+import { queueRestored } from "../conversations/learning-queue.js";
 import { cursorOf, DEFAULT_PAGE, pageOf } from "../pages.js";
 import { putInForce, recordChange, requireUnchanged } from "./changes.js";
 import { assessDamage, assessGrowth, UNOPENED } from "./damage.js";
@@ -77,7 +79,9 @@ export async function lift(session: Session, { id, reason }: Request<"incidents.
   return session.store.commit({
     async run(tx) {
       requireUnchanged(tx, existing);
+      const overtaken = await readOvertakenFacts(tx, existing.id);
       await clearReach(tx, existing.id);
+      await queueRestored(tx, overtaken);
       const lifted = recordChange(tx, session.caller.actor, "lifted", {
         selector: existing.selector,
         existing,

@@ -16,6 +16,7 @@ async function passagesFor(tx: Transaction, tasks: LearningTaskRow[]): Promise<P
   const first = tasks[0] as LearningTaskRow;
   const fresh = await freshPassages(tx, tasks);
   if (fresh.length === 0) return undefined;
+  if (first.step === "compare") return fresh;
   if (first.step !== "unclear") return [...(await earlierPassages(tx, first)), ...fresh];
   const reply = await replyPassage(tx, first);
   return reply && [reply, ...fresh];

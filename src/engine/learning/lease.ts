@@ -6,8 +6,7 @@ import { Evidence } from "../../core/text/quote.js";
 import { newSalt } from "../../ledger/digests.js";
 import type { Reader } from "../../store/database.js";
 import { type LearningLeaseRow, type LearningTaskRow, learningLease } from "../../store/learning-tables.js";
-import { readEvidence } from "../../store/queries/evidence.js";
-import { deleteLease, type Person, readLease, readTasks } from "../../store/queries/learning.js";
+import { deleteLease, type Person, readLease, readTasks, readTaskTexts } from "../../store/queries/learning.js";
 import type { Session } from "../../store/session.js";
 import type { Transaction } from "../../store/transaction.js";
 import { countFailure, failTask, textExpiredBy } from "./tasks.js";
@@ -78,14 +77,15 @@ export async function readBatch(
   const lease = await findLease(session, reader, id);
   if (!lease) return undefined;
   const plan = planOf(lease);
-  const texts = await readEvidence(
+  const texts = await readTaskTexts(
     reader,
+    plan.step,
     plan.passages.map((passage) => passage.id),
   );
   const expiredBy = textExpiredBy(policy, session.store.clock());
   const passages: ShownPassage[] = [];
   for (const passage of plan.passages) {
-    const text = texts.get(passage.id)?.body;
+    const text = texts.get(passage.id);
     if (text === undefined || passage.seen <= expiredBy) return undefined;
     passages.push({ ...passage, evidence: new Evidence(text.slice(passage.from, passage.to), null) });
   }

@@ -103,9 +103,9 @@ export async function check(session: Session, request: Request<"learning.check">
   if (!batch) return { held: false, facts: [], forget: [] };
   const compares = batch.step !== "unclear";
   const stored = compares ? await readPrivateMemories(reader, batch, IS_FACT, SEARCHED) : [];
-  // What a user typed is stored before it is compared.
-  const typed = batch.step === "typed" ? stored.find(({ conv }) => conv === batch.conv) : undefined;
-  const facts = stored.filter(({ fact }) => fact !== typed?.fact);
+  // A typed or restored fact is stored before it is compared.
+  const own = stored.find(({ id }) => batch.tasks.has(id));
+  const facts = stored.filter(({ fact }) => fact !== own?.fact);
   const others = compares ? await readPrivateMemories(reader, batch, IS_NO_FACT, SEARCHED) : [];
 
   const checkEach = async (

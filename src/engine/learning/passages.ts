@@ -2,9 +2,8 @@ import { LEARNING_LIMITS } from "../../api/learning.js";
 import { parseCitations } from "../../core/citations.js";
 import { firstWordStart, lastWordEnd, sentenceStarts } from "../../core/text/sentences.js";
 import type { LearningTaskRow } from "../../store/learning-tables.js";
-import { readEvidence } from "../../store/queries/evidence.js";
 import { readWithdrawnEvidence } from "../../store/queries/facts.js";
-import { readRepliesBefore, readTasksBefore } from "../../store/queries/learning.js";
+import { readRepliesBefore, readTasksBefore, readTaskTexts } from "../../store/queries/learning.js";
 import { readNodes } from "../../store/queries/lineage.js";
 import { readRevokedBy } from "../../store/queries/revocations.js";
 import type { Transaction } from "../../store/transaction.js";
@@ -36,9 +35,14 @@ function passageOf(task: LearningTaskRow, text: string, fresh: boolean): Passage
 }
 
 /** Absent if it has been erased or has expired. */
-async function readText(tx: Transaction, id: number, seen: number): Promise<string | undefined> {
+async function readText(
+  tx: Transaction,
+  step: LearningTaskRow["step"],
+  id: number,
+  seen: number,
+): Promise<string | undefined> {
   if (seen <= textExpiredBy(tx.rules.policy, tx.now)) return undefined;
-  return (await readEvidence(tx, [id])).get(id)?.body;
+  return (await readTaskTexts(tx, step, [id])).get(id);
 }
 
 /** The first of these tasks, and those after it that can share its call. Empty if the first has lost its text. */
@@ -55,7 +59,7 @@ export async function freshPassages(tx: Transaction, tasks: readonly LearningTas
   for (const task of tasks) {
     const last = passages.at(-1);
     if (last && (goesAlone(task) || task.conv !== tasks[0]?.conv || task.id < last.id)) break;
-    const text = await readText(tx, task.id, task.witnessed);
+    const text = await readText(tx, task.step, task.id, task.witnessed);
     if (text === undefined || (last && text.length > room)) break;
     passages.push(passageOf(task, text, true));
     room -= text.length;
@@ -79,7 +83,7 @@ export async function earlierPassages(tx: Transaction, first: LearningTaskRow): 
     // A message that makes the learner fail would otherwise block the four after it.
     const failed = task.step === "facts" && task.attempts > 0;
     if (failed || withdrawn.has(task.id) || task.forgot_through !== null) continue;
-    const text = await readText(tx, task.id, task.witnessed);
+    const text = await readText(tx, task.step, task.id, task.witnessed);
     if (text !== undefined) passages.push(passageOf(task, text, false));
   }
   return passages;
@@ -90,7 +94,7 @@ export async function replyPassage(tx: Transaction, task: LearningTaskRow): Prom
   const [reply] = await readNodes(tx, (await readRepliesBefore(tx, task)).slice(0, 1));
   if (!reply || (await readRevokedBy(tx, [reply.id])).size > 0) return undefined;
   const { id, at, seen } = reply;
-  const text = await readText(tx, id, seen);
+  const text = await readText(tx, task.step, id, seen);
   if (text === undefined) return undefined;
   const start = firstWordStart(text, [Math.max(0, text.length - earlierLength), text.length]);
   const from = isLowSurrogate(text, start) ? start + 1 : start;

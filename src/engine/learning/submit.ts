@@ -6,7 +6,6 @@ import type { LearningTaskRow } from "../../store/learning-tables.js";
 import {
   among,
   factWithDigest,
-  inConversation,
   type PrivateMemory,
   readPrivateMemories,
   witnessesOf,
@@ -79,7 +78,12 @@ class Submission {
    * Of two facts that cannot both be true, the one that the user last said wins, whichever was learnt first. If it ends
    * sooner, both stay, or neither would be left. That does not hold for `restated`, which is the same fact.
    */
-  private async replaceFacts(row: Stored, statement: Statement, rivals: readonly number[], restated?: number | null): Promise<void> {
+  private async replaceFacts(
+    row: Stored,
+    statement: Statement,
+    rivals: readonly number[],
+    restated?: number | null,
+  ): Promise<void> {
     if (rivals.length === 0) return;
     const own = row.fact as number;
     const witnesses = (await this.read(witnessesOf([own, ...rivals]))).sort(bySaid);
@@ -91,7 +95,8 @@ class Submission {
       const order = bySaid(rival, said);
       const isSame = rival.fact === restated;
       if (order < 0 && (isSame || end(own) >= end(rival.fact))) await this.hide([rival.id], "replaced", own);
-      if (order > 0 && (isSame || end(rival.fact) >= end(own))) await this.hide([row.id], "replaced", rival.fact as number);
+      if (order > 0 && (isSame || end(rival.fact) >= end(own)))
+        await this.hide([row.id], "replaced", rival.fact as number);
     }
   }
 
@@ -110,9 +115,9 @@ class Submission {
     if (compares) await this.replaceNamed(row, statement, given);
   }
 
-  /** A fact that the user typed is stored already. Their own wording takes the place of a fact that says the same. */
-  async compareTyped(statement: Statement, given: Submitted["facts"][number]): Promise<void> {
-    const [row] = await this.read(inConversation(this.batch.conv));
+  /** A typed or restored fact is stored already. Of two that say the same, the later wording takes the other's place. */
+  async compareStored(statement: Statement, given: Submitted["facts"][number]): Promise<void> {
+    const [row] = await this.read(among([statement.message.id]));
     if (!row) return;
     const [same] = await this.named([given.repeats]);
     if (same?.fact && same.fact !== row.fact) await this.replaceFacts(row, statement, [same.fact], same.fact);
@@ -188,7 +193,7 @@ export function submit(session: Session, request: Submitted): Promise<Results["l
       for (const [index, given] of (batch.step === "forget" ? [] : request.facts).entries()) {
         const statement = checkStatement(batch, given);
         if (typeof statement !== "object") continue;
-        if (batch.step === "typed") await submission.compareTyped(statement, given);
+        if (batch.step === "compare") await submission.compareStored(statement, given);
         else await submission.addFact(index, statement, given);
       }
       for (const given of batch.step === "unclear" ? [] : request.forget) {

@@ -8,6 +8,7 @@ import { setHold } from "../../store/queries/queue.js";
 import { type UserRef, waitsForUser } from "../../store/queries/users.js";
 import type { Session } from "../../store/session.js";
 import type { Transaction } from "../../store/transaction.js";
+import { queueRestored } from "../conversations/learning-queue.js";
 import { type Author, restoreForgotten } from "../memories/hiding.js";
 import { queueClock } from "../review/queue.js";
 import { requireOwn, userRef, withEquals } from "./ownership.js";
@@ -64,8 +65,9 @@ async function confirm(
   if (rejected && memory.status !== "forgotten")
     throw conflict(memory, "equals a memory that a reviewer rejected, and a user never overrides that.");
   let entry = memory.status === "forgotten" ? null : await recordRuling(tx, author, waiting, "confirmed");
-  for (const { id } of equals.filter(({ status }) => status === "forgotten"))
-    entry = (await restoreForgotten(tx, author, id)) ?? entry;
+  const forgotten = idsOf(equals.filter(({ status }) => status === "forgotten"));
+  for (const id of forgotten) entry = (await restoreForgotten(tx, author, id)) ?? entry;
+  await queueRestored(tx, forgotten);
   return entry;
 }
 

@@ -96,7 +96,7 @@ async function writeTyped(
   const row = await keyedRowFor(writing, attribution, restated);
   row.fact = repeats ?? row.id;
   const isComparable = row.owner !== "" && text.content.length <= LEARNING_LIMITS.factLength;
-  if (learn && isComparable) queueMessage(tx, state.row, { id: event.id, at: event.at, seen: tx.now }, "typed");
+  if (learn && isComparable) queueMessage(tx, state.row, { id: row.id, at: event.at, seen: tx.now }, "compare");
   const decision = recordWrite(writing, attribution, row, restated);
   if (same && narrows !== undefined) await hideMemories(tx, byUser(session, row), [same.id], "replaced", row.id);
   return { decision, row };

@@ -2,6 +2,7 @@ import * as z from "zod";
 import type { Call, CallName, Input, Results } from "../../api/calls.js";
 import type { ConversationOptions } from "../../api/conversation.js";
 import { LEARNING_LIMITS, type Learner, type Learnt, nothingLearnt } from "../../api/learning.js";
+import type { UserOptions } from "../../api/users.js";
 import { CustodyError } from "../../core/errors.js";
 import { isObject } from "../../core/objects.js";
 import { withDeadline } from "../../platform/deadline.js";
@@ -75,21 +76,30 @@ export function attachLearner(learner: Learner | undefined, onError: (error: unk
   }
 
   /** A settings page lists the memories next, and should not show the old beside the new, so it waits a little. */
+  async function awaitComparison(call: Call, { scope, user }: UserOptions): Promise<void> {
+    if (!worker.closing)
+      await withDeadline(COMPARISON_WAIT, worker.track(worker.learnAll(call, { scope, user })).catch(report));
+  }
+
   async function storeTyped<Name extends "user.add" | "user.correct">(
     call: Call,
     name: Name,
     input: Input<Name>,
   ): Promise<Results[Name]> {
-    const { scope, user, learn = true } = input;
+    const { learn = true } = input;
     const decision = await call(name, { ...input, learn });
-    if (learn && !worker.closing)
-      await withDeadline(COMPARISON_WAIT, worker.track(worker.learnAll(call, { scope, user })).catch(report));
+    if (learn) await awaitComparison(call, input);
     return decision;
   }
 
   const overrides: Overrides = {
     "user.add": (call, input) => storeTyped(call, "user.add", input),
     "user.correct": (call, input) => storeTyped(call, "user.correct", input),
+    async "user.confirm"(call, input) {
+      const ruling = await call("user.confirm", input);
+      await awaitComparison(call, input);
+      return ruling;
+    },
     "conversation.witness"(call, input) {
       const conversation = input?.conversation;
       const queues = isObject(conversation) && conversation.learn === undefined;

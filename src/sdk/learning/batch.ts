@@ -74,7 +74,7 @@ export class BatchLearning {
     const { id: lease, call, learner } = this.#lease;
     const { step, messages } = this.#batch;
     const answer: Extraction =
-      step === "typed"
+      step === "compare"
         ? { facts: messages.map(({ text }) => ({ content: text, quotes: [text] })) }
         : await ask(this.#lease, extraction, (options) =>
             learner.extract({ messages: structuredClone(messages) }, options),
@@ -92,7 +92,7 @@ export class BatchLearning {
   /** An answer that is partly wrong is asked for once more. A later retry would store its good facts twice. */
   async #bestAnswer(): Promise<Answer> {
     const first = await this.#extract();
-    if (first.refused === 0 || this.#batch.step === "typed") return first;
+    if (first.refused === 0 || this.#batch.step === "compare") return first;
     if (sizeOf(first) === 0)
       throw new LearnerError(
         "unquoted",

@@ -45,7 +45,6 @@ export const readPrivateMemories = (
 export const IS_FACT = sql`m.fact IS NOT NULL`;
 export const IS_NO_FACT = sql`m.fact IS NULL`;
 export const among = (ids: readonly number[]): Query => sql`m.id IN ${ids}`;
-export const inConversation = (conv: number): Query => sql`m.conv = ${conv}`;
 export const witnessesOf = (facts: readonly number[]): Query => sql`m.fact IN ${facts}`;
 export const factWithDigest = (digest: string): Query => sql`${IS_FACT} AND m.digest = ${digest}`;
 
@@ -57,6 +56,17 @@ export const readWithdrawnEvidence = (reader: Reader, conv: number, after: numbe
     SELECT t.evidence FROM #node n JOIN #memory m ON m.id = n.id JOIN #memory_text t ON t.id = n.id
     WHERE n.conv = ${conv} AND n.id > ${after} AND ${IS_FACT} AND t.evidence IS NOT NULL
       AND (${IS_FORGOTTEN} OR EXISTS (SELECT 1 FROM #revocation r WHERE r.node = m.id))`,
+  );
+
+/** The facts that an incident reaches, if their user has a newer one, which cannot have been compared with them. */
+export const readOvertakenFacts = (reader: Reader, incident: number): Promise<number[]> =>
+  column(
+    reader,
+    sql`
+    SELECT m.id FROM #revocation r JOIN #memory m ON m.id = r.node
+    WHERE r.incident = ${incident} AND ${IS_FACT} AND EXISTS (
+      SELECT 1 FROM #memory newer
+      WHERE newer.owner = m.owner AND newer.scope = m.scope AND newer.owner <> '' AND newer.id > m.id AND newer.fact <> m.fact)`,
   );
 
 export const hasFactsAfter = async (reader: Reader, node: number): Promise<boolean> =>

@@ -3,6 +3,8 @@ import { type LearningLeaseRow, type LearningTaskRow, learningTask } from "../le
 import { allOf, equals, type Query, sql, underScopes } from "../sql.js";
 import type { ConversationRow } from "../tables.js";
 import type { Transaction } from "../transaction.js";
+import { readEvidence } from "./evidence.js";
+import { IS_LIVE, readMemories } from "./memories.js";
 
 /** A backlog of old transcripts never holds up a live chat, and a second pass never holds up a first. */
 export const PRIORITY = { live: 0, backlog: 1, secondPass: 2 } as const;
@@ -48,6 +50,19 @@ export const readUnqueued = (
     SELECT n.id, n.at, e.kept_since AS seen FROM #node n JOIN #evidence e ON e.id = n.id
     WHERE n.conv = ${conv} AND n.kind = 'user' AND NOT EXISTS (SELECT 1 FROM #learning_task t WHERE t.id = n.id)`);
 
+/** Whether `m` is a fact that was meant for a learner, so that comparing it sends nothing that the host kept from one. */
+export const WAS_QUEUED = sql`m.fact IS NOT NULL AND EXISTS (SELECT 1 FROM #learning_task t WHERE t.id IN (m.id, m.event))`;
+
+/** The text of each task: a message's, or that of a fact to compare for as long as it is live. */
+export async function readTaskTexts(
+  reader: Reader,
+  step: LearningTaskRow["step"],
+  ids: readonly number[],
+): Promise<Map<number, string>> {
+  if (step !== "compare") return new Map([...(await readEvidence(reader, ids))].map(([id, { body }]) => [id, body]));
+  return new Map((await readMemories(reader, ids, IS_LIVE)).map(({ id, content }) => [id, content as string]));
+}
+
 /** Someone with a task that is due, and about whom no other worker is learning. */
 export const nextPerson = (reader: Reader, filter: TaskFilter, now: number): Promise<Person | undefined> =>
   one(
@@ -76,7 +91,8 @@ export const readTasksBefore = (
   { conv, id }: LearningTaskRow,
   limit: number,
 ): Promise<LearningTaskRow[]> =>
-  reader.all(sql`SELECT * FROM #learning_task WHERE conv = ${conv} AND id < ${id} ORDER BY id DESC LIMIT ${limit}`);
+  reader.all(sql`SELECT * FROM #learning_task WHERE conv = ${conv} AND id < ${id} AND step <> 'compare'
+    ORDER BY id DESC LIMIT ${limit}`);
 
 /** The finished tasks that asked to forget something, and were said after this one. */
 export const readLaterForgets = (reader: Reader, task: LearningTaskRow): Promise<LearningTaskRow[]> =>
@@ -95,7 +111,8 @@ export const readBacklog = async (reader: Reader, filter: TaskFilter, expiredBy:
     reader,
     sql`
     SELECT COUNT(*) AS pending, COUNT(NULLIF(t.attempts, 0)) AS failing, MIN(t.witnessed) AS oldest FROM #learning_task t
-    WHERE ${open(filter)} AND t.witnessed > ${expiredBy} AND EXISTS (SELECT 1 FROM #evidence e WHERE e.id = t.id)`,
+    WHERE ${open(filter)} AND t.witnessed > ${expiredBy}
+      AND (t.step = 'compare' OR EXISTS (SELECT 1 FROM #evidence e WHERE e.id = t.id))`,
   )) as Backlog;
 
 /** The messages whose text expired while they waited, and that no worker has come across since. */
