@@ -11,10 +11,19 @@ import { mapStrings } from "./strings.js";
 
 interface Line {
   id: string;
+  identity: string;
   text: string;
 }
 
-const linesOf = (hits: readonly Hit[]): Line[] => hits.map((hit) => ({ id: hit.id, text: renderHit(hit) }));
+/** The witnesses of a fact are one memory, unless they end at different times. Another passage is other text. */
+const identityOf = ({ id, repeats, expires, passage }: Hit): string =>
+  JSON.stringify([repeats ?? id, expires, passage?.start, passage?.end]);
+
+/** By identity, the id under which a request first shows a memory. */
+type FirstShown = Map<string, string>;
+
+const linesOf = (hits: readonly Hit[]): Line[] =>
+  hits.map((hit) => ({ id: hit.id, identity: identityOf(hit), text: renderHit(hit) }));
 
 export interface Placement {
   /** Every memory that the request shows. */
@@ -65,18 +74,21 @@ export class RecalledMemories {
    */
   place(entries: readonly PlacedEntry[], edits: Edits, turnOf: (entry: PlacedEntry) => string | undefined): Placement {
     const shown = new Set<string>();
+    const first: FirstShown = new Map();
     const inBlocks: string[] = [];
     for (const entry of entries) {
       const edit = edits.get(entry.index) ?? {};
       if (edit.omit) continue;
       const lines = this.#blocks.get(turnOf(entry) ?? "")?.filter(({ id }) => !shown.has(id)) ?? [];
-      for (const { id } of lines) {
+      for (const { id, identity } of lines) {
+        if (!first.has(identity)) first.set(identity, id);
         shown.add(id);
         inBlocks.push(id);
       }
       if (lines.length > 0) addEdit(edits, entry.index, { memories: renderLines(lines.map(({ text }) => text)) });
       for (const step of entry.steps) {
-        const value = isOurResult(step) && newResult(edit, step.callId) === undefined && this.#rewrite(step, shown);
+        const value =
+          isOurResult(step) && newResult(edit, step.callId) === undefined && this.#rewrite(step, shown, first);
         if (value) addEdit(edits, entry.index, { results: { [step.callId ?? ""]: value } });
       }
     }
@@ -84,12 +96,12 @@ export class RecalledMemories {
   }
 
   /** The result's new value, if it needs one. */
-  #rewrite({ rendering }: Step, shown: Set<string>): unknown {
+  #rewrite({ rendering }: Step, shown: Set<string>, first: FirstShown): unknown {
     let changed = false;
     const value = mapStrings(rendering, (text) => {
       if (!isOurRendering(text)) return text;
       const lines = text.split("\n").filter((line) => line.startsWith("{"));
-      const current = lines.flatMap((line) => this.#currentLine(line, shown) ?? []);
+      const current = lines.flatMap((line) => this.#currentLine(line, shown, first) ?? []);
       if (current.length === lines.length && current.every((line, i) => line === lines[i])) return text;
       changed = true;
       return renderLines(current) || NO_MEMORIES;
@@ -97,16 +109,16 @@ export class RecalledMemories {
     return changed ? value : undefined;
   }
 
-  #currentLine(line: string, shown: Set<string>): string | undefined {
+  #currentLine(line: string, shown: Set<string>, first: FirstShown): string | undefined {
     const { id, content, outdated, passage } = fieldsOf(decodeJson(line));
     const whole = this.#others.get(stringOf(id) ?? "");
     if (!whole) return undefined;
     const { start, end } = fieldsOf(passage);
     const hit = typeof start === "number" && typeof end === "number" ? withPassage(whole, [start, end]) : whole;
-    // Another recall may well want another passage.
-    const part = hit.passage ? `${hit.id} ${start} ${end}` : hit.id;
-    if (shown.has(part)) return JSON.stringify({ id, shown: "earlier in this conversation" });
-    shown.add(part);
+    const earlier = first.get(identityOf(hit));
+    if (earlier) return JSON.stringify({ id: earlier, shown: "earlier in this conversation" });
+    first.set(identityOf(hit), hit.id);
+    if (!hit.passage) shown.add(hit.id);
     // An erasure or a revocation may have cut words out of it since.
     return hit.content === content ? line : renderHit({ ...hit, outdated: outdated === true || undefined });
   }

@@ -103,6 +103,8 @@ export const hit = named("Hit", () =>
     standing: z.literal(true).optional(),
     /** The host's own JSON. `renderHits` leaves it out. */
     metadata: metadata.optional(),
+    /** For a fact that the user said again: its first witness. */
+    repeats: z.string().optional(),
     /** A newer value for the same key comes before this one. */
     outdated: z.literal(true).optional(),
     /** Only with `history`, for a memory that is not live. */
@@ -156,8 +158,6 @@ export const memoryRecord = named("MemoryRecord", () =>
       untrustedKey: z.literal(true).optional(),
       /** For a learnt fact: the quotes that it rests on. */
       evidence: z.array(z.string()).optional(),
-      /** For a fact that the user said again: its first witness. */
-      repeats: z.string().optional(),
     }),
 );
 /** A memory as an operator is shown it. An erased one has empty text. */

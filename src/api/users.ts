@@ -61,8 +61,6 @@ export const userMemory = named("UserMemory", () =>
       shared: z.boolean(),
       /** Whether `confirm` would admit or restore it. */
       confirmable: z.boolean(),
-      /** For a fact that the user said again: its first witness. */
-      repeats: z.string().optional(),
       /** The user's own words that it rests on, newest first. None for a model's note, or a quote of a tool. */
       quotes: z.array(userQuote),
     }),

@@ -82,6 +82,16 @@ export function stablePrefix(setUp) {
     expect(records.revoked.map(({ id }) => id)).toContain(results[0].id);
   });
 
+  test("a fact that the user keeps repeating is shown once, whichever witness each recall returns", async () => {
+    const { agent, custody } = await withMemories();
+    const me = custody.user({ scope: CHAT.scope, user: CHAT.user });
+    for (const text of ["Hello.", "Any oboe teachers?", "Thanks."]) {
+      await me.add({ content: "I play the oboe." });
+      const { prompts } = await agent.turn(text, [[call("recall", { query: "oboe" })]]);
+      expect(count(prompts.at(-1), "I play the oboe.")).toBe(1);
+    }
+  });
+
   test("with no incident, a turn recalls once and never resets", async () => {
     const { agent, custody, keep } = await withMemories();
     await keep("I live in Leeds.");

@@ -32,6 +32,7 @@ function common(memory: FullMemory): Hit {
   };
   if (memory.said_at === null) hit.undated = true;
   if (memory.expires !== null) hit.expires = isoTime(memory.expires);
+  if (memory.fact !== null && memory.fact !== memory.id) hit.repeats = formatId("mem", memory.fact);
   if (memory.standing === 1) hit.standing = true;
   if (memory.metadata !== null) hit.metadata = decodeMetadata(memory.metadata);
   return hit;
@@ -47,9 +48,6 @@ export function toHit(memory: Found): Hit {
   if (memory.matched && (memory.status === "superseded" || memory.status === "expired")) hit.status = memory.status;
   return memory.passage ? withPassage(hit, memory.passage) : hit;
 }
-
-export const repeatsOf = ({ id, fact }: FullMemory): { repeats?: string } =>
-  fact === null || fact === id ? {} : { repeats: formatId("mem", fact) };
 
 export function toRecord(memory: FullMemory): MemoryRecord {
   return {
@@ -68,6 +66,5 @@ export function toRecord(memory: FullMemory): MemoryRecord {
     rule: memory.rule,
     entry: memory.entry,
     ...(memory.evidence !== null && { evidence: quotesOf(parseCitations(memory.evidence)) }),
-    ...repeatsOf(memory),
   };
 }

@@ -8,7 +8,7 @@ import { readMessages, type UserRef, waitsForUser } from "../../store/queries/us
 import type { Store } from "../../store/store.js";
 import { onlyAsRecorded } from "../integrity/hits.js";
 import { asShown } from "../memories/shown.js";
-import { repeatsOf, toHit } from "../memories/views.js";
+import { toHit } from "../memories/views.js";
 
 /** A fact that is said every day must not make a page grow for ever. */
 const QUOTES_SHOWN = 20;
@@ -65,7 +65,6 @@ export async function viewGroups(
       status: first.status,
       shared: first.owner === "",
       confirmable: first.status === "forgotten" || waiting.has(first.id),
-      ...repeatsOf(first),
       quotes: onceEach(members.flatMap(quotesOf)).slice(0, QUOTES_SHOWN),
     };
   });
