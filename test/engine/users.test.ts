@@ -273,13 +273,29 @@ describe.each([...STORES, "client"])("a user's own memories, through %s", (via) 
     await me.confirm(regretted.id);
     await me.reject(regretted.id);
     await me.correct(nearly.id, { content: "I used to row." });
-    expect(contents((await me.list({ status: "any" })).items)).toEqual(["I used to row."]);
+    expect(contents((await me.list()).items)).toEqual(["I used to row."]);
     expect(await recall("skis sails rows")).toEqual(["I used to row."]);
     expect((await custody.review.list()).items).toEqual([]);
     expect(ids((await custody.list({ status: "quarantined", user: "ana" })).items)).toEqual(
       ids([nearly, regretted, wrong]),
     );
     await failsWith(me.reject((await keep(user("I swim."))).id), "conflict", "forget it");
+    await verifies();
+  });
+
+  test("a rejected note stays rejected in another chat, and its user can find and forget it", async () => {
+    const { me, bob, held, custody, statusOf, verifies } = await start(via);
+    const [note, other] = [await held("Ana skis."), await held("Ana sails.")];
+    for (const { id } of [note, other]) await me.reject(id);
+    await custody.revoke({ id: other.id, reason });
+    expect(await held("Ana skis.")).toMatchObject({ id: note.id, reason: expect.stringContaining("has rejected") });
+    const shown = [{ id: note.id, content: "Ana skis.", status: "quarantined", confirmable: false }];
+    expect((await me.list({ status: "any" })).items).toMatchObject(shown);
+    expect((await me.export()).memories).toMatchObject(shown);
+    await held("Ana skis.", {}, { user: "bob" });
+    expect((await bob.list({ status: "any" })).items).toMatchObject([{ confirmable: true }]);
+    await me.forget(note.id);
+    expect(await statusOf(note)).toBe("erased");
     await verifies();
   });
 

@@ -96,6 +96,7 @@ export function recordWrite(writing: WriteContext, attribution: Attribution, row
 
 const REPEAT_REASONS = {
   QUARANTINE: "This is already held for review, and is not recalled unless a person approves it. Do not send it again.",
+  DECLINED: "Not saved: the user has rejected this. Do not send it again.",
   DENY: "Not saved: this repeats a memory whose source has been revoked.",
 };
 
@@ -119,7 +120,7 @@ export function recordRepeat(writing: WriteContext, attribution: Attribution, ex
     id,
     repeat: true,
     rule,
-    reason: REPEAT_REASONS.QUARANTINE,
+    reason: existing.hold === "declined" ? REPEAT_REASONS.DECLINED : REPEAT_REASONS.QUARANTINE,
     entry: append("QUARANTINE", rule),
   };
 }

@@ -2,8 +2,10 @@ import type { Attribution } from "../../core/attribution.js";
 import { repeatKey } from "../../core/context.js";
 import { isSameKey } from "../../core/keys.js";
 import { Phrase } from "../../core/text/phrases.js";
+import { NOTE } from "../../core/vocabulary.js";
 import { type FullMemory, IS_LIVE, readMemories, readValues } from "../../store/queries/memories.js";
 import { readQuotesWithDigest } from "../../store/queries/quotes.js";
+import { readDeclined } from "../../store/queries/users.js";
 import type { MemoryRow } from "../../store/tables.js";
 import { mayRead } from "../conversations/witness.js";
 import { earlierWrite, echoOf, type Text, type WriteContext } from "./writes.js";
@@ -56,6 +58,13 @@ async function equalWrite(writing: WriteContext, row: MemoryRow, text: Text): Pr
   return others.findLast((other) => repeatKey(other) === repeatKey(row) && holdsWords(other));
 }
 
+/** A user who has rejected a note is not asked again when another conversation reads the same page. */
+async function declinedEqual(writing: WriteContext, row: MemoryRow): Promise<FullMemory | undefined> {
+  const wouldAskUser =
+    row.hold === "pending" && row.rule === "untrusted-basis" && row.authority === NOTE && row.owner !== "";
+  return wouldAskUser ? read(writing, await readDeclined(writing.tx, row)) : undefined;
+}
+
 /** The stored memory that a write only repeats. */
 export async function repeatedBy(
   writing: WriteContext,
@@ -65,7 +74,7 @@ export async function repeatedBy(
 ): Promise<FullMemory | undefined> {
   const recalled = await read(writing, echoOf(writing, attribution, row));
   if (recalled && !isWrittenAnew(recalled, text) && (await isEcho(writing, recalled, row, text))) return recalled;
-  const existing = await equalWrite(writing, row, text);
+  const existing = (await declinedEqual(writing, row)) ?? (await equalWrite(writing, row, text));
   if (!existing || isWrittenAnew(existing, text)) return undefined;
   // Without a key, a new write of what a fact has replaced would stand beside that fact.
   if (existing.status === "superseded" && existing.key_digest !== null) return undefined;

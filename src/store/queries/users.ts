@@ -1,5 +1,5 @@
 import { NOTE, type Status } from "../../core/vocabulary.js";
-import { inBatches, type Reader } from "../database.js";
+import { column, inBatches, type Reader } from "../database.js";
 import { allOf, type Query, sql, underScopes } from "../sql.js";
 import type { MemoryRow } from "../tables.js";
 import { STATUS_IGNORING_KEYS, statusIn } from "./memories.js";
@@ -36,10 +36,23 @@ export const waitsForUser = (clock: QueueClock): Query =>
 
 /**
  * Whether a user may be shown `m`. What an incident withdrew, or only a reviewer may release, could be a tool's text
- * or another user's, so of that they see only what rests on their own words.
+ * or another user's, so of that they see only what rests on their own words. A note that they rejected was
+ * offered to them before.
  */
 export const isShownToUser = (clock: QueueClock): Query => sql`m.erased = 0 AND (
-  m.origin = 'USER' OR m.fact IS NOT NULL OR ${STATUS_IGNORING_KEYS} NOT IN ('revoked', 'quarantined') OR (${waitsForUser(clock)}))`;
+  m.origin = 'USER' OR m.fact IS NOT NULL OR ${STATUS_IGNORING_KEYS} NOT IN ('revoked', 'quarantined') OR (${waitsForUser(clock)})
+  OR (m.hold = 'declined' AND ${STATUS_IGNORING_KEYS} = 'quarantined'))`;
+
+/** A note that its user rejected, with the same text and readers as this one. */
+export const readDeclined = async (reader: Reader, { digest, owner, scope }: MemoryRow): Promise<number | undefined> =>
+  (
+    await column<number>(
+      reader,
+      sql`
+    SELECT m.id FROM #memory m WHERE m.digest = ${digest} AND m.hold IS NOT NULL AND m.hold = 'declined'
+      AND m.owner = ${owner} AND m.scope = ${scope} ORDER BY m.id + 0 DESC LIMIT 1`,
+    )
+  )[0];
 
 export const partitionsOf = ({ owner, scope }: UserRef): Query =>
   allOf(underScopes(sql`m.scope`, [scope]), sql`m.owner IN ('', ${owner})`);
