@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { hasSharedData, sharedData } from "../support/needs.js";
-import { open } from "../support/stores.js";
+import { open, STORES } from "../support/stores.js";
 import { finished, KEEP_ALL, SAMPLE_POLICY, SAMPLES, said, shell } from "./support.js";
 
 const stored = async (options) => (await (await open({ ...options, readOnly: true })).list({ status: "any" })).items;
@@ -110,6 +110,12 @@ describe("import", () => {
       stderr: expect.stringMatching(/withdrawn/),
     });
     expect((await custody.list()).items).toEqual([]);
+  });
+
+  test.each(STORES)("one that fails prints only its error, on %s", async (kind) => {
+    const { run, save } = shell(kind);
+    const failed = await run("import", save("mem0.jsonl", [{ memory: "Likes tea", run_id: "r-1" }]), ...into);
+    expect(failed).toMatchObject({ code: 2, stdout: "", stderr: expect.stringContaining("Not imported") });
   });
 
   test.skipIf(!hasSharedData())("under an untrusted class, an MCP server's records wait for review", async () => {
