@@ -69,6 +69,8 @@ describe.runIf(hasChromium)("in a browser", () => {
     await press(card(page, "vegetarian."), "Confirm");
     await expectMemories(page, "On hold", [POISON]);
     await press(card(page, POISON), "Reject");
+    await card(page, POISON).getByText("Forget", { exact: true }).click();
+    await press(card(page, POISON), "Forget for good");
     await expectMemories(page, "On hold", []);
     await card(page, "Leeds").getByText("Correct").click();
     await card(page, "Leeds").getByRole("textbox").fill("I live in Porto.");
