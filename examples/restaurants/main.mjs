@@ -14,7 +14,7 @@ const custody = await openCustody({ store: join(folder, "custody"), policy, oper
 // Scripted models, each with a fault of its own.
 const answer = (id, text = `Try [${id}].`) => ({ picks: [{ id, why: "It is popular." }], text });
 const cases = [
-  ["mends an unsafe pick", "u-1", ({ problems, found }) => answer(problems.length === 0 ? "r-1" : found[0].id)],
+  ["fixes an unsafe pick", "u-1", ({ problems, found }) => answer(problems.length === 0 ? "r-1" : found[0].id)],
   ["cites an invented id", "u-1", () => answer("r-2", "Try [r-2], or [r-99].")],
   ["is down", "u-1", () => Promise.reject(new Error("503 Service Unavailable"))],
   ["never answers", "u-1", () => new Promise(() => {}), 50],

@@ -59,6 +59,6 @@ export function checkOptions(options: AdapterOptions, adapter: string): void {
 /** A user id that was looked up and not found would make a person's memories everyone's. */
 export function checkUser(conversation: { user?: string }): void {
   if (!Object.hasOwn(conversation ?? {}, "user") || conversation.user !== undefined) return;
-  const mend = 'Give each person an id, a visitor too, or leave "user" out for an agent that serves nobody.';
-  throw new CustodyError("invalid-input", `The conversation's "user" is undefined. ${mend}`);
+  const fix = 'Give each person an id, a visitor too, or leave "user" out for an agent that serves nobody.';
+  throw new CustodyError("invalid-input", `The conversation's "user" is undefined. ${fix}`);
 }

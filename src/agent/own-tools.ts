@@ -44,8 +44,8 @@ export function ownTools(custody: Custody, { memoryTools: memory = true, operati
   const defined = custody.actions.tools();
   const missing = operations?.find((name) => !defined.some((tool) => tool.name === name));
   if (missing) {
-    const mend = 'Mend the name, or add it to "operations" where you open the store.';
-    throw new CustodyError("invalid-input", `There is no operation named ${missing}. ${mend}`);
+    const fix = 'Fix the name, or add it to "operations" where you open the store.';
+    throw new CustodyError("invalid-input", `There is no operation named ${missing}. ${fix}`);
   }
   const offered = defined.filter(({ name }) => operations?.includes(name) ?? true);
   return [...(memory ? memoryTools : []), ...offered.map(operationTool)];

@@ -13,7 +13,7 @@ export interface Schema<Output = unknown> {
   };
 }
 
-/** What is wrong, worded so that a model can mend it. Nothing, or a list with no text in it, means that all is well. */
+/** What is wrong, worded so that a model can fix it. Nothing, or a list with no text in it, means that all is well. */
 // biome-ignore lint/suspicious/noConfusingVoidType: a check that finds nothing need not return.
 export type Findings = string | readonly (string | false | null | undefined)[] | null | undefined | void;
 

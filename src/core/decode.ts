@@ -13,7 +13,7 @@ export function describeIssue(issue: z.core.$ZodIssue): string {
     return `${place}has over ${issue.maximum} items; pass fewer at a time`;
   if (issue.code !== "unrecognized_keys") return place + issue.message.replace(/^Invalid input: /, "");
   const fields = issue.keys.slice(0, 10).map((key) => JSON.stringify(key.slice(0, 60)));
-  return `${place}unknown field ${fields.join(", ")}; remove it, or mend its spelling`;
+  return `${place}unknown field ${fields.join(", ")}; remove it, or fix its spelling`;
 }
 
 export const describeIssues = (error: z.ZodError): string => error.issues.slice(0, 10).map(describeIssue).join("; ");
@@ -55,8 +55,8 @@ export function jsonText(value: unknown, field: string, maxLength: number): stri
   try {
     text = JSON.stringify(value) ?? "null";
   } catch (cause) {
-    const mend = `Pass plain data: no cycles, no BigInt, and at most ${LIMITS.nesting} levels.`;
-    throw new CustodyError("invalid-input", `${field} cannot be written as JSON. ${mend}`, { cause });
+    const fix = `Pass plain data: no cycles, no BigInt, and at most ${LIMITS.nesting} levels.`;
+    throw new CustodyError("invalid-input", `${field} cannot be written as JSON. ${fix}`, { cause });
   }
   if (text.length > maxLength) {
     throw new CustodyError("limit-exceeded", `${field} is over ${maxLength} characters as JSON. Pass a shorter one.`);

@@ -1,5 +1,5 @@
 export type ErrorCode =
-  /** A call, file or option is wrong. The message names the cause and the mend. */
+  /** A call, file or option is wrong. The message names the cause and the fix. */
   | "invalid-input"
   | "invalid-policy"
   /** The store has already replaced the policy that this writer brought. */

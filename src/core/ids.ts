@@ -14,8 +14,8 @@ export function idNumber(id: string | null | undefined, ...prefixes: IdPrefix[])
   return prefixes.includes(prefix as IdPrefix) ? Number(digits) : undefined;
 }
 
-export function notFound(id: string, mend = "Check the id, and the store that it came from."): CustodyError {
-  return new CustodyError("not-found", `There is no ${JSON.stringify(id.slice(0, 80))} here. ${mend}`);
+export function notFound(id: string, fix = "Check the id, and the store that it came from."): CustodyError {
+  return new CustodyError("not-found", `There is no ${JSON.stringify(id.slice(0, 80))} here. ${fix}`);
 }
 
 export function requireId(id: string, ...prefixes: [IdPrefix, ...IdPrefix[]]): number {

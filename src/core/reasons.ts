@@ -21,11 +21,11 @@ function wrongSource(facts: GateFacts, policy: Policy): string {
     : speakers.some((each) => rule?.from.includes(each))
       ? `this result may repeat what came from an untrusted source (${list(untrustedIn(facts.basis, policy))})`
       : `these words come from a source of class ${list(speakers)}`;
-  const mend = `Look it up in such a source and copy its words${policy.document.notes ? `, or ${AS_NOTE}` : ""}.`;
-  return `${lead}: ${needs}, and ${found}. ${rule?.review ? "A person will decide; do not send it again." : mend}`;
+  const fix = `Look it up in such a source and copy its words${policy.document.notes ? `, or ${AS_NOTE}` : ""}.`;
+  return `${lead}: ${needs}, and ${found}. ${rule?.review ? "A person will decide; do not send it again." : fix}`;
 }
 
-/** Says what failed and how to mend the call. Its reader may be a model with one retry. It holds no proposed text. */
+/** Says what failed and how to fix the call. Its reader may be a model with one retry. It holds no proposed text. */
 export function reasonFor(rule: Rule, facts: GateFacts, policy: Policy): string {
   const claimed = facts.claimedAuthority;
   const known = list([...policy.authorities.keys()]);

@@ -43,8 +43,8 @@ export function parseSigner(text: string): Signer {
   const parts = text.startsWith(PRIVATE) ? decodeKey(text.slice(PRIVATE.length)) : undefined;
   const [privateKey, publicKey] = parts ? keyPair(parts.key) : [];
   if (!parts || !privateKey || !publicKey || keyId(parts.name, publicKey) !== parts.id) {
-    const mend = "Copy it whole, or make one with `custody keygen`.";
-    throw new CustodyError("signing-key", `The signing key is not of the form ${PRIVATE}name+id+key. ${mend}`);
+    const fix = "Copy it whole, or make one with `custody keygen`.";
+    throw new CustodyError("signing-key", `The signing key is not of the form ${PRIVATE}name+id+key. ${fix}`);
   }
   return {
     verifierKey: encodeKey(parts.name, parts.id, publicKey),

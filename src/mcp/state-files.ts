@@ -36,8 +36,8 @@ export class StateFiles<Value> {
       writeFileSync(draft, JSON.stringify(value));
       renameSync(draft, join(this.#folder, key));
     } catch (cause) {
-      const mend = "Set XDG_STATE_HOME to a folder that this user may write to.";
-      throw new CustodyError("store-unavailable", `Cannot keep state: ${messageOf(cause)}. ${mend}`, { cause });
+      const fix = "Set XDG_STATE_HOME to a folder that this user may write to.";
+      throw new CustodyError("store-unavailable", `Cannot keep state: ${messageOf(cause)}. ${fix}`, { cause });
     }
   }
 

@@ -33,8 +33,8 @@ export function addConsole(app: FastifyInstance): void {
     const type = TYPES[extname(file)];
     const files = await readdir(FOLDER).catch((): string[] => []);
     if (!type || !files.includes(file)) {
-      const mend = files.length > 0 ? "The console is at /." : 'The console is not built: run "npm run build".';
-      throw new CustodyError("not-found", `There is no such page. ${mend}`);
+      const fix = files.length > 0 ? "The console is at /." : 'The console is not built: run "npm run build".';
+      throw new CustodyError("not-found", `There is no such page. ${fix}`);
     }
     return reply
       .headers(PAGE_HEADERS)

@@ -8,8 +8,8 @@ export const MAX_DOCUMENT_BYTES = 128 * 1024 * 1024;
 export type Line = { number: number; bytes: number; text: string | CustodyError };
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
-export const tooLarge = (what: string, mend: string): CustodyError =>
-  new CustodyError("limit-exceeded", `${what} is over ${MAX_DOCUMENT_BYTES / 2 ** 20} MiB. ${mend}`);
+export const tooLarge = (what: string, fix: string): CustodyError =>
+  new CustodyError("limit-exceeded", `${what} is over ${MAX_DOCUMENT_BYTES / 2 ** 20} MiB. ${fix}`);
 
 function decode(pieces: Uint8Array[], bytes: number): string | CustodyError {
   if (bytes > MAX_DOCUMENT_BYTES) return tooLarge("The line", "Write one conversation a line, or split the file.");

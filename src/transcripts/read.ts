@@ -36,9 +36,9 @@ function unrecognized({ value, place }: Located): { problem: Problem } {
   const found = isObject(value)
     ? 'This object has no "messages" and no "role"'
     : `This is ${value === null ? "null" : describe(value)}`;
-  const mend =
+  const fix =
     'Give a list of messages such as {"role":"user","content":"Hi"}, or an object with such a list as "messages".';
-  return { problem: { place, message: `${found}, so it is no conversation or message. ${mend}` } };
+  return { problem: { place, message: `${found}, so it is no conversation or message. ${fix}` } };
 }
 
 function attempt(place: string, read: () => ReadResult[]): ReadResult[] {
@@ -95,7 +95,7 @@ class Sequence {
     // Whatever could not be read may have shaped what follows it.
     if (this.#broken)
       return yield refuse(
-        "The messages here were not imported, because one among them could not be read. Mend it and run again.",
+        "The messages here were not imported, because one among them could not be read. Fix it and run again.",
       );
     if (format && ((record.length > 0 && format !== "claude-code") || (span.length > 0 && format !== "otel"))) {
       return yield refuse(

@@ -204,18 +204,18 @@ export function conformance(name, makeAgent, makeWorld) {
 
     test("a store failure blocks the write, the tool and the model, and nothing is lost afterwards", async () => {
       let ran = 0;
-      const { agent, custody, failWrites, mend, events } = await setUp({ tools: { crm_update: () => ++ran } });
+      const { agent, custody, failWrites, fix, events } = await setUp({ tools: { crm_update: () => ++ran } });
       const failing = (table, reply) => () => failWrites(table).then(() => reply);
       await agent.turn("I live in Porto.", [failing("memory", [remember("I live in Porto.")])]).catch(() => {});
       expect(verdicts(agent.script)).toEqual([]);
-      await mend();
+      await fix();
       expect(await contents(custody, "any")).toEqual([]);
 
       await expect(agent.turn("Update it.", [failing("node", [call("crm_update")])])).rejects.toThrow();
       expect(ran).toBe(0);
       await expect(agent.turn("Are you there?")).rejects.toThrow();
       expect(agent.script.prompts).toEqual([]);
-      await mend();
+      await fix();
       expect(verdicts(await agent.turn("I like tea.", [[remember("I like tea.")]]))).toEqual(["ALLOW"]);
       expect(events.filter(({ text }) => text === "I live in Porto.")).toHaveLength(1);
     });

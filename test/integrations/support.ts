@@ -38,7 +38,7 @@ function world(store, connectTo) {
     connect: async (options?) => logged(await connectTo(options), events),
     failWrites: (table) =>
       tamper(store, `CREATE TRIGGER broken BEFORE INSERT ON ${table} BEGIN SELECT RAISE(ABORT, 'disk trouble'); END`),
-    mend: () => tamper(store, "DROP TRIGGER broken"),
+    fix: () => tamper(store, "DROP TRIGGER broken"),
   };
 }
 

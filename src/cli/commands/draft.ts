@@ -12,11 +12,11 @@ type Flags = Common & { model?: string };
 
 /** The default export of a module of the operator's own. */
 export async function loadModel(file: string): Promise<DraftModel> {
-  const mend =
+  const fix =
     'Give a module whose default export is an AI SDK model, such as: export default google("gemini-2.5-flash");';
   const model = await defaultExportOf(file, "model");
   if (isModel(model)) return model as DraftModel;
-  throw new CustodyError("invalid-input", `--model: ${file} exports no model. ${mend}`);
+  throw new CustodyError("invalid-input", `--model: ${file} exports no model. ${fix}`);
 }
 
 async function show(

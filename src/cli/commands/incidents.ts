@@ -35,7 +35,7 @@ const withLimit = (command: Command): Command =>
 const withWindow = (command: Command): Command =>
   withPreview(withLimit(command))
     .option("--since <time>", `when it went bad: ${TIME}, or always`)
-    .option("--until <time>", "when it was mended, or never")
+    .option("--until <time>", "when it was fixed, or never")
     .option("--strict", "also revoke clean quotes chosen after the source entered their conversation");
 
 const showOutcome = (flags: Confirmed, outcome: IncidentPreview | IncidentReport): Promise<void> =>

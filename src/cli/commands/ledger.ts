@@ -15,8 +15,8 @@ type VerifyFlags = Common & { against?: string[]; key?: string; ledgerOnly?: boo
 
 const readCheckpoint = (file: string): Promise<string> =>
   readFile(file, "utf8").catch((error: unknown) => {
-    const mend = "Give a file that holds what `custody checkpoint` printed.";
-    throw new CustodyError("invalid-input", `${file}: cannot read the checkpoint: ${messageOf(error)}. ${mend}`);
+    const fix = "Give a file that holds what `custody checkpoint` printed.";
+    throw new CustodyError("invalid-input", `${file}: cannot read the checkpoint: ${messageOf(error)}. ${fix}`);
   });
 
 function verificationLines(flags: VerifyFlags, result: Verification): string[] {

@@ -53,8 +53,8 @@ function showProgress(tally: Tally): () => void {
 
 function stopped(error: unknown, done: number): unknown {
   if (!(error instanceof CustodyError)) return error;
-  const mend = `Stopped after ${count(done, "conversation")}. Run the command again to add the rest.`;
-  return new CustodyError(error.code, `${error.message} ${mend}`, { cause: error });
+  const fix = `Stopped after ${count(done, "conversation")}. Run the command again to add the rest.`;
+  return new CustodyError(error.code, `${error.message} ${fix}`, { cause: error });
 }
 
 /** Imports in order. A conversation that is refused becomes a problem, and a failure of the store ends the run. */

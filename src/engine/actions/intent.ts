@@ -74,10 +74,10 @@ export function settle(session: Session, { id, status, reason }: Request<"action
       const plan = await requirePlan(session, tx, id);
       const lost = plan.state === "applying" && plan.external === 1 && (plan.expires as number) <= tx.now;
       if (plan.state !== "unknown" && !lost) {
-        const mend = plan.state === "applying" ? " Wait for its worker, or run recover." : "";
+        const fix = plan.state === "applying" ? " Wait for its worker, or run recover." : "";
         throw new CustodyError(
           "conflict",
-          `${id} is ${statusOf(plan, tx.now)}, and only an unknown plan is settled by hand.${mend}`,
+          `${id} is ${statusOf(plan, tx.now)}, and only an unknown plan is settled by hand.${fix}`,
         );
       }
       await end(tx, session.caller.actor, plan, { status }, safeText(reason));

@@ -12,8 +12,8 @@ import { exactView } from "./views.js";
 function obstacle(plan: FullPlan, now: number): string | undefined {
   if (plan.undoes !== null) return "is itself an undo. Make a new plan to redo the change";
   if (plan.state !== "applied") return `is ${statusOf(plan, now)}, and only an applied plan can be undone`;
-  if (plan.salt === null) return "has been erased, and its before-values with it. Mend the data by hand";
-  return endingOf(plan).effects ? undefined : "was settled by hand, so it has no before-values. Mend the data by hand";
+  if (plan.salt === null) return "has been erased, and its before-values with it. Fix the data by hand";
+  return endingOf(plan).effects ? undefined : "was settled by hand, so it has no before-values. Fix the data by hand";
 }
 
 /** Records an undo with its intent. It is a person's request and depends on nothing, so no incident stands in its way. */

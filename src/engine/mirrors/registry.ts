@@ -32,8 +32,8 @@ export async function attach(
       const known = await readMirror(tx, name);
       // A caller that names no scopes takes the mirror as it is, if it may: an admin sweeps a department's mirror.
       if (known && known.scopes !== scopes && (asked.scopes || !covers(caller, known))) {
-        const mend = "Give this one another name, or the same scopes.";
-        throw new CustodyError("conflict", `A mirror named ${name} already covers ${covering(known)}. ${mend}`);
+        const fix = "Give this one another name, or the same scopes.";
+        throw new CustodyError("conflict", `A mirror named ${name} already covers ${covering(known)}. ${fix}`);
       }
       const cursor = {
         attached: tx.now,

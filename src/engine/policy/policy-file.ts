@@ -30,7 +30,7 @@ export async function readPolicy(file: string): Promise<Policy> {
   const [fault] = [...document.errors, ...document.warnings];
   if (fault?.code === "RESOURCE_EXHAUSTION")
     throw invalid(`${at(fault.pos[0])}: the policy nests too deep. Flatten it.`);
-  if (fault) throw invalid(`${at(fault.pos[0])}: ${fault.message}. Mend the YAML or JSON there.`);
+  if (fault) throw invalid(`${at(fault.pos[0])}: ${fault.message}. Fix the YAML or JSON there.`);
   visit(document, {
     Map(_, { items }) {
       const seen = new Set<unknown>();

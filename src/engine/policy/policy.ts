@@ -61,10 +61,10 @@ export async function installPolicy(session: Session, policy: Policy, deliberate
       async run(tx) {
         if (tx.rules.policy.digest === policy.digest) return false;
         if (!deliberate && (await readRecord(tx, "policy-version", policy.digest))) {
-          const mend = "Deploy the current policy, or run `custody policy apply` to go back to this one on purpose.";
+          const fix = "Deploy the current policy, or run `custody policy apply` to go back to this one on purpose.";
           throw new CustodyError(
             "stale-policy",
-            `The store has already replaced this policy (${policy.digest.slice(0, 12)}). ${mend}`,
+            `The store has already replaced this policy (${policy.digest.slice(0, 12)}). ${fix}`,
           );
         }
         putPolicy(tx, policy);

@@ -31,8 +31,8 @@ export class CustodyMemoryService implements BaseMemoryService {
 
   async searchMemory({ query }: SearchMemoryRequest): Promise<SearchMemoryResponse> {
     if (!this.#session) {
-      const mend = "Search through a tool's context, in a Runner that has the custody plugin, or call custody.recall.";
-      throw new CustodyError("forbidden", `This search belongs to no conversation, so it cannot be witnessed. ${mend}`);
+      const fix = "Search through a tool's context, in a Runner that has the custody plugin, or call custody.recall.";
+      throw new CustodyError("forbidden", `This search belongs to no conversation, so it cannot be witnessed. ${fix}`);
     }
     const text = renderHits(await this.#govern(this.#session).chat.recall(query.slice(0, LIMITS.queryLength), SEARCH));
     if (!text) return { memories: [] };

@@ -60,8 +60,8 @@ export function withCustody<const Settings extends { model: LanguageModel; tools
     for (const [name, tool] of tools) if (tool.execute) run.governed.add(name);
     const unguarded = Object.keys(options.guards ?? {}).find((name) => !given[name]?.execute);
     if (unguarded) {
-      const mend = "Mend the name. A tool that the provider or the client runs cannot be guarded.";
-      throw new CustodyError("invalid-input", `guards: no tool named ${unguarded} has an execute function. ${mend}`);
+      const fix = "Fix the name. A tool that the provider or the client runs cannot be guarded.";
+      throw new CustodyError("invalid-input", `guards: no tool named ${unguarded} has an execute function. ${fix}`);
     }
     return Object.fromEntries(tools) as ToolSet;
   }

@@ -68,8 +68,8 @@ export function custodyMiddleware<Context = Record<string, string>>(
     checkUser(named);
     const id = named.id ?? run.configurable?.thread_id;
     if (id === undefined || id === null) {
-      const mend = "Pass { configurable: { thread_id } } to the agent, or give the conversation an id.";
-      throw new CustodyError("invalid-input", `This run names no conversation. ${mend}`);
+      const fix = "Pass { configurable: { thread_id } } to the agent, or give the conversation an id.";
+      throw new CustodyError("invalid-input", `This run names no conversation. ${fix}`);
     }
     return ConversationAdapter.forAgent(custody, { ...named, id: String(id) }, options);
   }

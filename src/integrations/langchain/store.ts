@@ -46,8 +46,8 @@ const isSame = (a: ConversationOptions, b: ConversationOptions): boolean =>
 export function checkStore(store: unknown, { chat: { options } }: ConversationAdapter): void {
   const seat = seatOf(store);
   if (!seat || options.parent || isSame(seat.conversation, options)) return;
-  const mend = "Make one for each run, with the run's id, scope and user, and pass it as the run's store.";
-  throw new CustodyError("forbidden", `This CustodyStore was made for another conversation. ${mend}`);
+  const fix = "Make one for each run, with the run's id, scope and user, and pass it as the run's store.";
+  throw new CustodyError("forbidden", `This CustodyStore was made for another conversation. ${fix}`);
 }
 
 /** A sub-agent inherits its caller's store, but its writes must be judged by what it has read itself. */
@@ -103,8 +103,8 @@ export class CustodyStore extends BaseStore {
       throw new CustodyError("forbidden", "An agent cannot delete a memory. Put a new value, or use custody.erase.");
     }
     if (!this.#adapter.warm) {
-      const mend = "Add custodyMiddleware for the same conversation, or call store.witness(messages) first.";
-      throw new CustodyError("forbidden", `Not saved: nothing shows what shaped this write. ${mend}`);
+      const fix = "Add custodyMiddleware for the same conversation, or call store.witness(messages) first.";
+      throw new CustodyError("forbidden", `Not saved: nothing shows what shaped this write. ${fix}`);
     }
     const decision = await this.#adapter.chat.remember({ ...proposalFor(value), key: keyOf(namespace, key) });
     if (decision.verdict !== "ALLOW") throw new CustodyError("forbidden", decision.reason, { cause: decision });

@@ -31,7 +31,7 @@ async function undo(runner: PlanRunner, id: string, options: UndoOptions): Promi
     requireOperations(catalog, original);
     const final = original.steps.find(({ op }) => !catalog.operations.get(op)?.undo);
     if (final)
-      throw new CustodyError("conflict", `${id} cannot be undone: ${final.op} has no undo. Mend the data by hand.`);
+      throw new CustodyError("conflict", `${id} cannot be undone: ${final.op} has no undo. Fix the data by hand.`);
   }
   return conclude(runner, await call("actions.undo", { ...options, id, lease: leaseFor(catalog, original.steps) }));
 }

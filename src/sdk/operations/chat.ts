@@ -29,7 +29,7 @@ function answerFor({ id: plan, status, results, problems, repeat }: Outcome): Ac
     return { ok: true, status, plan, result: results[0] ?? null, ...(repeat && { message: REPEATED }) };
   const message =
     status === "refused"
-      ? "Not done, and nothing was changed. Mend every problem, or tell the user why not."
+      ? "Not done, and nothing was changed. Fix every problem, or tell the user why not."
       : ADVICE[status];
   return { ok: false, status, plan, message, problems: problems.map((problem) => problem.message) };
 }

@@ -68,7 +68,7 @@ export async function decodeInput(
   json: unknown,
 ): Promise<{ decoded?: { value: unknown }; faults: string[] }> {
   const unknown = jsonSchemaOf(schema).unknownFields(json);
-  const faults = unknown.map((path) => `${path.slice(0, 200)}: unknown field; remove it, or mend its spelling.`);
+  const faults = unknown.map((path) => `${path.slice(0, 200)}: unknown field; remove it, or fix its spelling.`);
   // A copy, since what is recorded must not change with what an operation does to its input.
   const result = await schema["~standard"].validate(structuredClone(json));
   if (!result.issues) return { decoded: result, faults };

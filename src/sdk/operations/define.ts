@@ -12,7 +12,7 @@ function faultOf(operation: Operation): string | undefined {
   const { name, description = "", schema, apply, review = "untrusted", timeout = 1 } = operation;
   // A misspelt `check` would otherwise let everything through.
   const stray = Object.keys(operation).find((field) => !FIELDS.has(field));
-  if (stray) return `has the unknown field "${stray}". Remove it, or mend its spelling`;
+  if (stray) return `has the unknown field "${stray}". Remove it, or fix its spelling`;
   if (typeof name !== "string" || !/^[\w.:/-]{1,128}$/.test(name)) return "needs a name of letters, digits and _ - .";
   if (typeof description !== "string") return "needs text as its description";
   if (!schema?.["~standard"]?.jsonSchema) return "needs a schema: Zod 4, or a Standard Schema that yields JSON Schema";

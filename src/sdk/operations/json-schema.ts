@@ -74,7 +74,7 @@ class InputShape {
   faultIn(paths: readonly string[]): string | undefined {
     if (this.failure) return `has a schema that JSON cannot carry (${this.failure}). Use plain JSON types`;
     const lost = paths.find((path) => !this.holds(this.root, path.split(".")));
-    return lost && `requires "${lost}" to be witnessed, but its schema has no such field. Mend the path`;
+    return lost && `requires "${lost}" to be witnessed, but its schema has no such field. Fix the path`;
   }
 
   private holds(shape: Shape, [key, ...rest]: string[]): boolean {

@@ -33,7 +33,7 @@ export function connectionAfter(error: unknown): "sound" | "lost" | "silent" {
 
 const UNREACHABLE = "Check that the server is up and that the URL and password are right.";
 
-const BY_STATE: [states: RegExp, code: ErrorCode, mend: string][] = [
+const BY_STATE: [states: RegExp, code: ErrorCode, fix: string][] = [
   [/^53100/, "store-full", "Free some space and try again."],
   [/^(25006|42501)/, "store-read-only", "Connect to the primary, as a role that may write."],
   [/^42P07/, "invalid-input", "The schema holds other tables. Name one that only this store uses."],
@@ -49,9 +49,9 @@ export function serverFailure(error: unknown, { place, lockTimeout }: Server): u
   if (state === "55P03") return lockTimedOut(lockTimeout);
   const known = BY_STATE.find(([states]) => states.test(state ?? ""));
   if (!known && connectionAfter(error) === "sound") return error;
-  const [, kind, mend] = known ?? [undefined, "store-unavailable" as const, UNREACHABLE];
+  const [, kind, fix] = known ?? [undefined, "store-unavailable" as const, UNREACHABLE];
   const { code } = error as Reported;
   // A copy, because the driver hangs its client, password and all, on some errors.
   const cause = Object.assign(new Error(messageOf(error) || code), { code });
-  return new CustodyError(kind, `Cannot use PostgreSQL at ${place}: ${cause.message}. ${mend}`, { cause });
+  return new CustodyError(kind, `Cannot use PostgreSQL at ${place}: ${cause.message}. ${fix}`, { cause });
 }

@@ -14,8 +14,8 @@ export function fileFailure(cause: unknown, folder: string): unknown {
   const code = codeOf(cause);
   const failed = `The store at ${folder}`;
   if (code === "ERR_DLOPEN_FAILED" || messageOf(cause).startsWith("Could not locate the bindings file")) {
-    const mend = "Run: npm rebuild better-sqlite3 --ignore-scripts=false";
-    return new CustodyError("store-unavailable", `better-sqlite3 has not been built for this Node. ${mend}`, { cause });
+    const fix = "Run: npm rebuild better-sqlite3 --ignore-scripts=false";
+    return new CustodyError("store-unavailable", `better-sqlite3 has not been built for this Node. ${fix}`, { cause });
   }
   if (/^(SQLITE_FULL|ENOSPC|EDQUOT|EFBIG|SQLITE_IOERR_SHMSIZE)/.test(code)) {
     return new CustodyError("store-full", `${failed} has no room: the disk is full. Free some space and try again.`, {
@@ -23,8 +23,8 @@ export function fileFailure(cause: unknown, folder: string): unknown {
     });
   }
   if (/^(SQLITE_READONLY|SQLITE_CANTOPEN|SQLITE_PERM|EROFS|EACCES|EPERM)/.test(code)) {
-    const mend = "Give this user write access to the folder and its files, or choose another.";
-    return new CustodyError("store-read-only", `${failed} cannot be written to. ${mend}`, { cause });
+    const fix = "Give this user write access to the folder and its files, or choose another.";
+    return new CustodyError("store-read-only", `${failed} cannot be written to. ${fix}`, { cause });
   }
   if (isBusy(cause)) return new CustodyError("busy", `${failed} is locked by another process. Try again.`, { cause });
   if (/^(EEXIST|ENOTDIR)/.test(code)) {
@@ -34,12 +34,12 @@ export function fileFailure(cause: unknown, folder: string): unknown {
   }
   if (code === "SQLITE_IOERR_WRITE") {
     // SQLite keeps SQLITE_FULL for ENOSPC, and reports a quota or a file size limit this way.
-    const mend = "Check its quota, the file size limit and the disk, and try again.";
-    return new CustodyError("store-full", `${failed} could not grow. ${mend}`, { cause });
+    const fix = "Check its quota, the file size limit and the disk, and try again.";
+    return new CustodyError("store-full", `${failed} could not grow. ${fix}`, { cause });
   }
   if (/^(SQLITE_IOERR|SQLITE_CORRUPT|SQLITE_NOTADB|EIO)/.test(code)) {
-    const mend = "Check the disk and its free space, or restore a backup.";
-    return new CustodyError("store-unavailable", `${failed} failed: ${messageOf(cause)}. ${mend}`, { cause });
+    const fix = "Check the disk and its free space, or restore a backup.";
+    return new CustodyError("store-unavailable", `${failed} failed: ${messageOf(cause)}. ${fix}`, { cause });
   }
   return cause;
 }

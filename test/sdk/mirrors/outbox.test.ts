@@ -251,7 +251,7 @@ test("a forgotten mirror leaves status, and is filled anew when it is attached a
   expect((await plain.verify()).problem).toBeNull();
 });
 
-test("bad mirrors are refused at the start, with the mend", async () => {
+test("bad mirrors are refused at the start, with the fix", async () => {
   const { attach } = await pair("sqlite", [listMirror()]);
   await expect(attach([{ add() {} }])).rejects.toThrow(/mem0Mirror\(memory\)/);
   await expect(attach([listMirror(), listMirror()])).rejects.toThrow(/same name/);

@@ -177,7 +177,7 @@ test("an operation's result is the application's word, and an outside tool's is 
   expect((await chat.plan([take(2)])).status).toBe("needs_review");
 });
 
-test("the mend loop is bounded, and its fallback passes the same checks or goes to a person", async () => {
+test("the retry loop is bounded, and its fallback passes the same checks or goes to a person", async () => {
   const { custody, chat, bank } = await withBank("sqlite");
   const ask = vi.fn(() => [take(500)]);
   const { by, plan, failures } = await chat.propose({ request: "Take out 500.", ask, fallback: () => [take(400)] });

@@ -43,8 +43,8 @@ async function checkFirst(source: Source, targetFile: string): Promise<void> {
   }
   await checkpoints.requireExtension(database.reader, await readIfPresent(targetFile)).catch((error: unknown) => {
     if (!hasCode(error, "ledger-mismatch")) throw error;
-    const mend = "If that copy was only a trial, move the file aside.";
-    throw new CustodyError("conflict", `${targetFile} is the checkpoint of another copy of a store. ${mend}`);
+    const fix = "If that copy was only a trial, move the file aside.";
+    throw new CustodyError("conflict", `${targetFile} is the checkpoint of another copy of a store. ${fix}`);
   });
 }
 
@@ -65,8 +65,8 @@ async function move(source: Source, { url, schema }: Target, lockTimeout: number
       await rm(marker, { force: true }).catch(() => {});
       throw error;
     }
-    const mend = `If \`custody verify\` finds no store at ${place}, delete ${marker} and migrate again.`;
-    throw new CustodyError("outcome-unknown", `${messageOf(error)} ${mend}`, { cause: error });
+    const fix = `If \`custody verify\` finds no store at ${place}, delete ${marker} and migrate again.`;
+    throw new CustodyError("outcome-unknown", `${messageOf(error)} ${fix}`, { cause: error });
   } finally {
     await locked.rollback();
   }
