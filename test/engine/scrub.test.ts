@@ -6,7 +6,7 @@ import Sqlite from "better-sqlite3";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { tryMaintenance } from "../../src/store/sqlite/maintenance-lock.js";
 import { filesOf } from "../../src/store/sqlite/scrub.js";
-import { expectSound, failure, holdLock, say, startThread, times, using } from "../fleet/support.js";
+import { expectSound, failure, holdLock, say, startProcess, startThread, times, using } from "../fleet/support.js";
 import { fakeClock, newStore, open, tamper, tempFolder } from "../support/stores.js";
 
 /** Read by another process, because closing a database's file drops the locks that this one holds on it. */
@@ -118,20 +118,33 @@ test.each(["FULL", "INCREMENTAL"])("a file with auto_vacuum = %s stays sound", a
   await expectSound(custody);
 });
 
-test.runIf(process.platform === "linux")("an erasure on a thread that ends leaves the process its locks", async () => {
-  const options = newStore();
-  const custody = await open(options);
-  await tell(custody, "gone", 1);
-  const { ino } = statSync(join(options.store, "custody.db"));
-  const held = new RegExp(` ${process.pid} \\S+:${ino} `);
-  const { worker, run } = await startThread();
-  await run("open", options);
-  expect(await run("erase", { user: "gone", reason: "asked" })).toMatchObject({ scrubbed: true });
-  await run("close");
-  await worker.terminate();
-  expect(readFileSync("/proc/locks", "utf8")).toMatch(held);
-  expect(marksIn(options.store)).toEqual([]);
-});
+test.runIf(process.platform === "linux")(
+  "an erasure on a thread that ends leaves the process its locks and later writes",
+  async () => {
+    const options = newStore();
+    const custody = await open(options);
+    await tell(custody, "gone", 1);
+    const { ino } = statSync(join(options.store, "custody.db"));
+    const held = new RegExp(` ${process.pid} \\S+:${ino} `);
+    const { worker, run } = await startThread();
+    await run("open", options);
+    expect(await run("erase", { user: "gone", reason: "asked" })).toMatchObject({ scrubbed: true });
+    await run("close");
+    await worker.terminate();
+    expect(readFileSync("/proc/locks", "utf8")).toMatch(held);
+
+    // A process that takes itself for the last one deletes the journal as it closes.
+    const other = await startProcess();
+    await other.run("open", options);
+    await other.run("close");
+    await times(50, (n) => tell(custody, "stays", n + 2));
+    const { entries } = await custody.verify();
+    await other.run("open", options);
+    expect(await other.run("verify")).toMatchObject({ ok: true, entries });
+    await other.run("close");
+    expect(marksIn(options.store)).not.toContain(1);
+  },
+);
 
 test("a writer waits past its lockTimeout for a rewrite, and for nothing else", async () => {
   const options = { ...newStore(), lockTimeout: 200, onError() {} };

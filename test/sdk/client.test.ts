@@ -17,6 +17,20 @@ describe.each(STORES)("the client on %s", (kind) => {
     expect(await chat.recall("lead time")).toEqual([]);
     expect(await custody.verify()).toMatchObject({ ok: true });
   });
+
+  test("keeps what a sub-agent that names no user saves for its parent's user, and erases it with them", async () => {
+    const { custody } = await serveNew(kind, POLICY);
+    const [scope, content] = ["acme/sales", "The test was positive."];
+    const parent = { id: "main", user: "ann" };
+    await custody.conversation({ ...parent, scope }).witness({ kind: "user", text: "Look up my results." });
+    const helper = custody.conversation({ id: "helper", scope, parent });
+    await helper.witness({ kind: "tool", tool: "vendor_portal", result: content });
+    await helper.remember({ content });
+    const found = (user) => custody.recall("positive", { scope, user });
+    expect([await found("ann"), await found("bob")]).toMatchObject([[{ content }], []]);
+    await custody.erase({ user: "ann", reason: "asked" });
+    expect(await found("ann")).toEqual([]);
+  });
 });
 
 test("a failure is the same CustodyError as the library's", async () => {
