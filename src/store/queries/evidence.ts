@@ -24,9 +24,9 @@ const storedBefore = (time: number, { keepFor, reviews }: Retention): Query => s
   #evidence e JOIN #node n ON n.id = e.id LEFT JOIN (${reviews}) r ON r.conv = n.conv
   WHERE e.kept_since < ${time} AND (r.conv IS NULL OR e.id > r.newest OR e.kept_since < r.since - ${keepFor})`;
 
-/** Some of the conversations that have such text. */
+/** Some of the conversations that have such text. Without `+ 0`, SQLite would go through every node in their order. */
 export const readAged = (reader: Reader, before: number, retention: Retention, limit: number): Promise<number[]> =>
-  column(reader, sql`SELECT DISTINCT n.conv FROM ${storedBefore(before, retention)} LIMIT ${limit}`);
+  column(reader, sql`SELECT DISTINCT n.conv + 0 FROM ${storedBefore(before, retention)} LIMIT ${limit}`);
 
 /** Makes every process read these conversations again. */
 export const raiseEvidenceVersion = (tx: Transaction, conversations: readonly number[]): Promise<void> =>
