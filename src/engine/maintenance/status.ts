@@ -3,6 +3,7 @@ import type { Request } from "../../api/calls.js";
 import { bearsOn, scopesFor } from "../../core/caller.js";
 import { groupBy } from "../../core/groups.js";
 import { DAY, isoTime, isoTimeOrNull, parseTime } from "../../core/time.js";
+import { withClock } from "../../store/clock.js";
 import { readHead } from "../../store/database.js";
 import { countByStatus } from "../../store/queries/listing.js";
 import { listPlanIds } from "../../store/queries/plans.js";
@@ -70,7 +71,8 @@ export async function status(session: Session, request: Request<"store.status">)
     store: store.database.kind,
     mode: policy.document.mode,
     policy: policy.digest,
-    memories: await countByStatus(reader, scopes),
+    // Outside a transaction, PostgreSQL would spend seconds compiling each of these queries.
+    memories: await store.database.snapshot((snapshot) => countByStatus(withClock(snapshot, store.clock), scopes)),
     decisions: decisionsIn(await readDecisionTallies(reader, scopes, firstDay)),
     queue: {
       waiting: groups.reduce((sum, { count }) => sum + count, 0),
