@@ -26,7 +26,8 @@ test("a user's memories are added, corrected, confirmed, exported and destroyed 
   expect(await text("user", "forget", skis.id, ...ANA)).toContain("run the same command with --yes");
   expect(await listed()).toContain("Skis.");
   await text("user", "forget", skis.id, ...ANA, "--yes");
-  expect(JSON.parse(await text("user", "export", ...ANA)).memories).toHaveLength(2);
+  const { memories } = JSON.parse(await text("user", "export", ...ANA));
+  expect(memories.map(({ status }) => status)).toEqual(["superseded", "live", "quarantined"]);
   await text("user", "erase", ...ANA, "--yes");
   expect(await listed("--status", "any")).toEqual([]);
 });

@@ -17,6 +17,15 @@ import { Script } from "../support.js";
 
 setLogger(null);
 
+/** ADK's compaction tells events apart by their time, and a scripted model answers within one millisecond. */
+class OrderedSessions extends InMemorySessionService {
+  override appendEvent(request) {
+    const last = request.session.events.at(-1)?.timestamp ?? 0;
+    request.event.timestamp = Math.max(request.event.timestamp, last + 0.001);
+    return super.appendEvent(request);
+  }
+}
+
 export class ScriptedLlm extends BaseLlm {
   constructor(readonly script: Script) {
     super({ model: "scripted" });
@@ -50,7 +59,7 @@ export class ScriptedLlm extends BaseLlm {
 const driver = (streamingMode) =>
   function agent(custody, { tools = {}, settings = {}, runner = () => ({}), helper, ...options }: any) {
     const script = new Script();
-    const sessionService = new InMemorySessionService();
+    const sessionService = new OrderedSessions();
     const where = { appName: "app", userId: options.conversation.user ?? "nobody", sessionId: "s-1" };
     const functions = Object.entries(tools).map(
       ([name, execute]: any) => new FunctionTool({ name, description: name, parameters: z.looseObject({}), execute }),
