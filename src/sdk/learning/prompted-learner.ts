@@ -106,9 +106,7 @@ async function extract(
   });
   const text = await complete({ name: "facts", instructions: EXTRACT, prompt, schema: EXTRACT_SCHEMA, signal });
   const { facts, forget, unclear = [] } = decodeAnswer(extractAnswer, parseAnswer(text));
-  // The schema has no null, so a model says "never" or "none" in all sorts of ways.
-  const dated = facts.map((each) => (/\d/.test(each.expires ?? "") ? each : { ...each, expires: undefined }));
-  return { facts: dated, forget, unclear: ids.restore(unclear) };
+  return { facts, forget, unclear: ids.restore(unclear) };
 }
 
 async function compare(complete: Complete, input: CompareInput, signal?: AbortSignal): Promise<Comparison> {
