@@ -6,6 +6,12 @@ import { named, SCHEMA_NAMES } from "./define.js";
 export const nothing = z.strictObject({});
 export const byId = z.strictObject({ id: name });
 
+/**
+ * Names one state of a record, and means nothing else. A change that is given the version that was read fails with
+ * `conflict` if the record has changed since.
+ */
+export const version = z.string().min(1).max(100);
+
 export const status = named("Status", () => z.enum(STATUSES));
 export const rule = named("Rule", () => z.enum(RULES));
 export const origin = named("Origin", () => z.enum(ORIGINS));

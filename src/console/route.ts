@@ -18,6 +18,8 @@ export function href(page: string, params: Record<string, string | null | undefi
 }
 
 export function go(page: string, params?: Params): void {
+  // The late answer to one dialog must not take the page from under the next.
+  if (document.querySelector("dialog[open]:not([aria-busy=true])")) return;
   location.hash = href(page, params);
 }
 

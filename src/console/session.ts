@@ -12,6 +12,8 @@ export interface Change {
   /** What will happen, and any fields besides the reason. */
   body?: ComponentChildren;
   reason?: string;
+  /** Changes of one kind offer the reason that this person last gave, so that a run of them takes few keys. */
+  kind?: string;
   /** Makes the change, and says what it did. */
   make(reason: string, values: Params): Promise<string>;
 }
@@ -25,7 +27,10 @@ export interface Session {
   confirm(change: Change): void;
   /** Goes up with each change, so that everything on the page loads again. */
   revision: number;
-  changed(message: string): void;
+  /** Loads the page's data again, and shows the message if there is one. */
+  changed(message?: string): void;
+  /** By the `kind` of change. */
+  lastReasons: Map<string, string>;
 }
 
 export const SessionContext = createContext<Session | undefined>(undefined);

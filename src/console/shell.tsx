@@ -53,18 +53,20 @@ export function Shell({ me }: { me: Me }): JSX.Element {
   const [change, confirm] = useState<Change>();
   const [revision, setRevision] = useState(0);
   const [toast, setToast] = useState("");
+  const [lastReasons] = useState(new Map<string, string>());
   const session: Session = {
     me,
     may: (ability) => me.calls.includes(ability),
     confirm,
     revision,
-    changed(message) {
+    lastReasons,
+    changed(message = "") {
       setToast(message);
       setRevision((last) => last + 1);
     },
   };
   const pages = PAGES.filter(({ needs }) => session.may(needs));
-  const page = pages.find(({ name }) => name === (route.page || "overview"));
+  const page = route.page ? pages.find(({ name }) => name === route.page) : pages[0];
   useLayoutEffect(() => {
     document.title = `${page?.title ?? "No such page"} · Custody`;
     main.current?.focus({ preventScroll: true });
@@ -110,7 +112,7 @@ export function Shell({ me }: { me: Me }): JSX.Element {
               <PageHead title="No such page" note={`It does not exist, or the ${me.role} role may not see it.`} />
             )}
           </Contained>
-          {change && <ChangeDialog change={change} onClose={() => confirm(undefined)} />}
+          {change && <ChangeDialog key={change} change={change} onClose={() => confirm(undefined)} />}
           <output class="toast">{toast}</output>
         </main>
       </div>

@@ -56,6 +56,26 @@ export async function signedIn({ url, token }) {
   return page;
 }
 
+/** A person with a token and a browser context of their own. The ledger knows them by `name`. */
+export async function signedInAs({ url, custody }, name, { role = "admin", ...limits }: any = {}) {
+  const { token } = await custody.tokens.create({ name, role, ...limits });
+  return signedIn({ url, token });
+}
+
+/** Lets the next such call reach the server, and keeps its answer from the page until `release` or `lose` is called. */
+export async function holdAnswer(page, call) {
+  const handled = Promise.withResolvers<{ release(): Promise<void>; lose(): Promise<void> }>();
+  await page.route(
+    `**/v1/${call.replace(".", "/")}`,
+    async (route) => {
+      const response = await route.fetch();
+      handled.resolve({ release: () => route.fulfill({ response }), lose: () => route.abort() });
+    },
+    { times: 1 },
+  );
+  return { handled: handled.promise };
+}
+
 export async function goTo(page, route) {
   await page.evaluate(
     (hash) =>
@@ -77,10 +97,20 @@ export async function serveFleet() {
 
 export const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
 
-/** Confirms the open dialog from the keyboard, and waits for this outcome. */
-export async function giveReason(page, reason, outcome) {
+export async function submitReason(page, reason) {
   await page.getByLabel("Reason, for the ledger").fill(reason);
   await page.keyboard.press("Enter");
+}
+
+/** Confirms the open dialog, and returns the error that it then shows. */
+export async function refusal(page, reason) {
+  await submitReason(page, reason);
+  return page.getByRole("dialog").getByRole("alert").innerText();
+}
+
+/** Confirms the open dialog from the keyboard, and waits for this outcome. */
+export async function giveReason(page, reason, outcome) {
+  await submitReason(page, reason);
   await page.locator(".toast", { hasText: outcome }).waitFor();
   await settled(page);
 }

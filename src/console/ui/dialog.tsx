@@ -1,6 +1,8 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useId, useLayoutEffect, useRef } from "preact/hooks";
+import { hasCode, messageOf } from "../../core/errors.js";
 import { LIMITS } from "../../core/limits.js";
+import { forgetUnanswered } from "../api.js";
 import { useTask } from "../load.js";
 import type { Params } from "../route.js";
 import { type Change, useSession } from "../session.js";
@@ -10,21 +12,27 @@ import { Notice } from "./states.js";
 
 interface DialogProps {
   title: string;
+  busy?: boolean;
   onClose(): void;
   children?: ComponentChildren;
 }
 
 /** The browser's own modal, which keeps the focus inside and closes on Escape. */
-export function Dialog({ title, onClose, children }: DialogProps): JSX.Element {
+export function Dialog({ title, busy, onClose, children }: DialogProps): JSX.Element {
   const dialog = useRef<HTMLDialogElement>(null);
   const heading = useId();
   useLayoutEffect(() => {
     const opener = document.activeElement as HTMLElement | null;
     dialog.current?.showModal();
-    return () => queueMicrotask(() => opener?.focus());
+    // Its subject is on the page that Back leaves.
+    addEventListener("hashchange", onClose);
+    return () => {
+      removeEventListener("hashchange", onClose);
+      queueMicrotask(() => opener?.focus());
+    };
   }, []);
   return (
-    <dialog ref={dialog} aria-labelledby={heading} onClose={onClose}>
+    <dialog ref={dialog} aria-labelledby={heading} aria-busy={busy} onClose={onClose}>
       <div class="stack">
         <h2 id={heading}>{title}</h2>
         {children}
@@ -35,27 +43,44 @@ export function Dialog({ title, onClose, children }: DialogProps): JSX.Element {
 
 /** Every change that the console makes passes through here, with a reason for the ledger. */
 export function ChangeDialog({ change, onClose }: { change: Change; onClose(): void }): JSX.Element {
-  const { changed } = useSession();
+  const { changed, lastReasons } = useSession();
   const task = useTask();
+  const isOpen = useRef(true);
+  useLayoutEffect(() => {
+    forgetUnanswered();
+    return () => {
+      isOpen.current = false;
+    };
+  }, []);
   const submit = ({ reason = "", ...values }: Params): void =>
     task.run(async () => {
-      changed(await change.make(reason, values));
-      onClose();
+      try {
+        const message = await change.make(reason, values);
+        if (change.kind) lastReasons.set(change.kind, reason);
+        changed(message);
+        if (isOpen.current) onClose();
+      } catch (error) {
+        if (!isOpen.current) changed(`${change.title} ${messageOf(error)}`);
+        // The page behind the dialog shows what the change was made on, which is out of date.
+        else if (hasCode(error, "conflict")) changed();
+        throw error;
+      }
     });
   return (
-    <Dialog title={change.title} onClose={onClose}>
+    <Dialog title={change.title} busy={task.busy} onClose={onClose}>
       <Form onSubmit={submit}>
         {change.body}
         <Field
           label="Reason, for the ledger"
           name="reason"
-          defaultValue={change.reason}
+          defaultValue={change.reason ?? (change.kind && lastReasons.get(change.kind))}
           maxLength={LIMITS.reasonLength}
           required
         />
         <Notice tone="bad">{task.error}</Notice>
         <div class="row end">
-          <Button onClick={onClose}>Cancel</Button>
+          {task.busy && <span class="muted grow">Saving. Closing this does not stop it.</span>}
+          <Button onClick={onClose}>{task.busy ? "Close" : "Cancel"}</Button>
           <Button kind={change.dangerous ? "danger" : "primary"} disabled={task.busy}>
             {change.verb}
           </Button>
