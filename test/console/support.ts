@@ -64,16 +64,19 @@ export async function signedInAs({ url, custody }, name, { role = "admin", ...li
 
 /** Lets the next such call reach the server, and keeps its answer from the page until `release` or `lose` is called. */
 export async function holdAnswer(page, call) {
-  const handled = Promise.withResolvers<{ release(): Promise<void>; lose(): Promise<void> }>();
+  let resolve;
+  const handled = new Promise<{ release(): Promise<void>; lose(): Promise<void> }>((done) => {
+    resolve = done;
+  });
   await page.route(
     `**/v1/${call.replace(".", "/")}`,
     async (route) => {
       const response = await route.fetch();
-      handled.resolve({ release: () => route.fulfill({ response }), lose: () => route.abort() });
+      resolve({ release: () => route.fulfill({ response }), lose: () => route.abort() });
     },
     { times: 1 },
   );
-  return { handled: handled.promise };
+  return { handled };
 }
 
 export async function goTo(page, route) {
