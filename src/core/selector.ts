@@ -31,6 +31,8 @@ export interface IncidentChange {
   reason: string;
   since: number | null;
   until: number | null;
+  /** Format 1 kept it only in the ledger. */
+  strict?: boolean;
 }
 
 export interface Incident {

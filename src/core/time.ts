@@ -78,3 +78,32 @@ export function futureTime(input: TimeInput, now: number): number {
     `expires: ${isoTime(time)} has passed. Give a later time, or a span such as 30d.`,
   );
 }
+
+/** For a time that must have come already. */
+export function requireBegun(time: number, field: string, now: number): void {
+  if (time <= now + CLOCK_TOLERANCE) return;
+  throw new CustodyError(
+    "invalid-input",
+    `${field}: ${isoTime(time)} is in the future. It is now ${isoTime(now)}, and a time with no zone is read as UTC. ` +
+      "Give an earlier time, now, or a span such as 3d.",
+  );
+}
+
+const isWord = (input: unknown, word: string): boolean =>
+  typeof input === "string" && input.trim().toLowerCase() === word;
+
+export const isNow = (input: unknown): boolean => isWord(input, "now");
+
+const OPEN_END = { since: "always", until: "never" };
+
+/** One end of a window, or `null` where that is open. */
+export const parseBound = (input: TimeInput | null, field: keyof typeof OPEN_END, now: number): number | null =>
+  input === null || isWord(input, OPEN_END[field]) ? null : parseTime(input, field, now);
+
+export function requireWindow(since: number | null, until: number | null): void {
+  if (since === null || until === null || since < until) return;
+  throw new CustodyError(
+    "invalid-input",
+    `The window is empty: since (${isoTime(since)}) must be before until (${isoTime(until)}).`,
+  );
+}

@@ -2,6 +2,7 @@ import type { PlanStatus } from "../api/actions.js";
 import type { Hold, NodeKind, Origin, Rule, SourceClass } from "../core/vocabulary.js";
 import { int, maybe, type RowOf, replacing, type Table, table, text } from "./columns.js";
 import { hiding, learningLease, learningTask } from "./learning-tables.js";
+import { STATUS_CHANGE_INDEX } from "./ledger-index.js";
 import { copy, mirror } from "./mirror-tables.js";
 import { embedder, vector } from "./vector-tables.js";
 
@@ -51,7 +52,12 @@ export const head = table({
   ),
 });
 
-export const ledger = table({ name: "ledger", columns: { id: int(), body: text() }, key: ["id"] });
+export const ledger = table({
+  name: "ledger",
+  columns: { id: int(), body: text() },
+  key: ["id"],
+  indexes: [STATUS_CHANGE_INDEX],
+});
 
 /** The roots of the Merkle tree's larger subtrees, so that a proof reads few entries. */
 export const subtree = table({

@@ -7,7 +7,7 @@ import { listPlanIds, readPlans } from "../../store/queries/plans.js";
 import type { Session } from "../../store/session.js";
 import { ownerOf } from "../conversations/conversation-ref.js";
 import { lineageTree } from "../explain/lineage-tree.js";
-import { findIncident } from "../incidents/selection.js";
+import { findIncident } from "../find-incident.js";
 import { cursorOf, DEFAULT_PAGE, pageOf } from "../pages.js";
 import { describePlan } from "./display.js";
 import { requirePlan } from "./standing.js";

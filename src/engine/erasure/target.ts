@@ -10,8 +10,8 @@ import { lastNode, type PlacedNode, readNodes } from "../../store/queries/lineag
 import { readMemories } from "../../store/queries/memories.js";
 import type { Session } from "../../store/session.js";
 import { ownerOf } from "../conversations/conversation-ref.js";
-import { Reach } from "../incidents/reach.js";
 import { resolveIds } from "../incidents/selection.js";
+import { Reach } from "../lineage/reach.js";
 import { copiesToErase, linksFor } from "../memories/copies.js";
 import { eventsQuotedBy, withLearntTwins } from "./facts.js";
 

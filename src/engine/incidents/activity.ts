@@ -3,7 +3,7 @@ import type { Activity } from "../../api/incidents.js";
 import { DAY, isoTime } from "../../core/time.js";
 import { lastNode } from "../../store/queries/lineage.js";
 import type { Session } from "../../store/session.js";
-import { rootsAtAnyTime } from "./reach.js";
+import { rootsAtAnyTime } from "../lineage/reach.js";
 import { resolveSelector } from "./selection.js";
 
 const MINUTE = 60_000;

@@ -10,7 +10,7 @@ import { clearReach, writeReach } from "../../store/queries/revocations.js";
 import type { Session } from "../../store/session.js";
 import type { Transaction } from "../../store/transaction.js";
 import { queueRestored } from "../conversations/learning-queue.js";
-import { rootsAtAnyTime, type Walk, walk } from "./reach.js";
+import { rootsAtAnyTime, type Walk, walk } from "../lineage/reach.js";
 
 export interface Change {
   selector: Selector;

@@ -10,8 +10,8 @@ import { readConversations } from "../../store/queries/lineage.js";
 import { countMemories, partitionsUnder, readMemories } from "../../store/queries/memories.js";
 import { countUnresolved, readNames } from "../../store/queries/tallies.js";
 import type { Session } from "../../store/session.js";
+import type { Reach, Walk } from "../lineage/reach.js";
 import { toRecord } from "../memories/views.js";
-import type { Reach, Walk } from "./reach.js";
 import { describeSelector } from "./selection.js";
 
 /** Stands for an incident that has not been opened. */

@@ -8,9 +8,10 @@ import { readStatuses } from "../../store/queries/damage.js";
 import { lastNode } from "../../store/queries/lineage.js";
 import { readMemories } from "../../store/queries/memories.js";
 import type { Session } from "../../store/session.js";
+import { findIncident } from "../find-incident.js";
+import { Reach, rootsAtAnyTime } from "../lineage/reach.js";
 import { visibleScopes } from "./damage.js";
-import { Reach, rootsAtAnyTime } from "./reach.js";
-import { findIncident, resolveSelector } from "./selection.js";
+import { resolveSelector } from "./selection.js";
 
 type GraphNode = LineageGraph["nodes"][number];
 

@@ -10,11 +10,12 @@ import { lastNode } from "../../store/queries/lineage.js";
 import { clearReach } from "../../store/queries/revocations.js";
 import type { Session } from "../../store/session.js";
 import { queueRestored } from "../conversations/learning-queue.js";
+import { findIncident } from "../find-incident.js";
+import { type Walk, walk } from "../lineage/reach.js";
 import { cursorOf, DEFAULT_PAGE, pageOf } from "../pages.js";
 import { putInForce, recordChange, requireUnchanged } from "./changes.js";
 import { assessDamage, assessGrowth, UNOPENED } from "./damage.js";
-import { type Walk, walk } from "./reach.js";
-import { findIncident, resolveSelector, resolveWindow, summarize, zoneWarnings } from "./selection.js";
+import { resolveSelector, resolveWindow, summarize, zoneWarnings } from "./selection.js";
 
 type Options = Pick<Request<"incidents.preview">, "since" | "until" | "limit" | "growth">;
 

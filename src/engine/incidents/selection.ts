@@ -1,9 +1,9 @@
 import type { AmendOptions, IncidentSummary, SourceSelector } from "../../api/incidents.js";
-import { bearsOn, scopeToChange, sees } from "../../core/caller.js";
+import { scopeToChange, sees } from "../../core/caller.js";
 import { CustodyError } from "../../core/errors.js";
 import { formatId, nodeId, notFound, requireId } from "../../core/ids.js";
 import type { Incident, Selector } from "../../core/selector.js";
-import { isoTime, isoTimeOrNull, lacksZone, parseTime, type TimeInput } from "../../core/time.js";
+import { isNow, isoTime, isoTimeOrNull, lacksZone, parseBound, requireBegun, requireWindow } from "../../core/time.js";
 import { keptUrl } from "../../core/urls.js";
 import { nameDigestOf } from "../../ledger/digests.js";
 import { withRepeats } from "../../store/queries/hiding.js";
@@ -16,9 +16,6 @@ type WindowInput = Pick<AmendOptions, "since" | "until" | "strict">;
 
 const ALL_TIME: Window = { since: null, until: null, strict: false };
 
-const isWord = (input: unknown, word: string): boolean =>
-  typeof input === "string" && input.trim().toLowerCase() === word;
-
 /** `binding` is false for a preview, which must write nothing. */
 export async function resolveWindow(
   { store }: Session,
@@ -26,21 +23,19 @@ export async function resolveWindow(
   current: Window,
   binding: boolean,
 ): Promise<Window> {
-  const resolve = async (field: "since" | "until", open: string): Promise<number | null> => {
-    const given: TimeInput | null | undefined = input[field];
+  const resolve = async (field: "since" | "until"): Promise<number | null> => {
+    const given = input[field];
     if (given === undefined) return current[field];
-    if (given === null || isWord(given, open)) return null;
     // Within one millisecond, or between hosts, a clock cannot say what came first. The ledger's own time can.
-    if (isWord(given, "now")) return binding ? store.commit({ run: (tx) => tx.tick() }) : store.clock() + 1;
-    return parseTime(given, field, store.clock());
+    if (isNow(given)) return binding ? store.commit({ run: (tx) => tx.tick() }) : store.clock() + 1;
+    const time = parseBound(given, field, store.clock());
+    // Such an incident would withdraw nothing, and its author would think that it had.
+    if (field === "since" && time !== null && time !== current.since) requireBegun(time, field, store.clock());
+    return time;
   };
-  const [since, until] = [await resolve("since", "always"), await resolve("until", "never")];
-  if (since !== null && until !== null && since >= until) {
-    throw new CustodyError(
-      "invalid-input",
-      `The window is empty: since (${isoTime(since)}) must be before until (${isoTime(until)}).`,
-    );
-  }
+  const since = await resolve("since");
+  const until = await resolve("until");
+  requireWindow(since, until);
   return { since, until, strict: input.strict ?? current.strict };
 }
 
@@ -99,14 +94,6 @@ export async function resolveSelector(
     ...window,
     conversationDigest: conversation && nameDigestOf(database.meta.secret, conversation),
   };
-}
-
-export async function findIncident({ store, caller }: Session, id: string): Promise<Incident> {
-  const number = requireId(id, "inc");
-  const incident = (await store.rules()).incidents.find((each) => each.id === number);
-  if (!incident || !bearsOn(caller.scopes, incident.selector.scope))
-    throw notFound(id, "List the incidents to see their ids.");
-  return incident;
 }
 
 export function describeSelector(selector: Selector): Pick<IncidentSummary, "selector" | "since" | "until" | "strict"> {

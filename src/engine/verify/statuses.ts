@@ -8,7 +8,7 @@ import { readReached, readTaints } from "../../store/queries/revocations.js";
 import { loadRules } from "../../store/queries/rules.js";
 import type { HeadRow } from "../../store/tables.js";
 import { incidentName } from "../explain/lineage-tree.js";
-import { Reach, walk } from "../incidents/reach.js";
+import { Reach, walk } from "../lineage/reach.js";
 import { Fault } from "./fault.js";
 
 async function compare(reader: Reader, incident: number, reach: Reach): Promise<void> {

@@ -1,5 +1,6 @@
 import { int, maybe, text } from "../columns.js";
 import { hiding, learningLease, learningTask } from "../learning-tables.js";
+import { STATUS_CHANGE_INDEX } from "../ledger-index.js";
 import { sql } from "../sql.js";
 import { taint } from "../tables.js";
 import { embedder, vector } from "../vector-tables.js";
@@ -112,6 +113,7 @@ export const toFormat2: Migration = {
     createIndex("conversation", 4, "(name, scope)"),
     createIndex("conversation", 5, "(name_digest) WHERE name_digest IS NOT NULL"),
     addColumn("ledger_head", "latest_clock", int(), "0"),
+    createIndex("ledger", 1, STATUS_CHANGE_INDEX),
 
     ...reindex,
     createTable(embedder),
