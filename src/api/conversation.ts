@@ -55,9 +55,40 @@ const everyEvent = {
   shown: z.boolean().optional(),
 };
 
+const documentSource = {
+  /** The tool that the policy classes it as, and that an incident names. */
+  source: name,
+  url: z.string().max(LIMITS.urlLength).optional(),
+};
+
+export const retrievedDocuments = z
+  .array(
+    z.strictObject({
+      /** Exactly as it stands in the request, with any title that came with it. */
+      text,
+      ...documentSource,
+    }),
+  )
+  .max(LIMITS.documentsPerRequest);
+/** Retrieved text that the host put in a request. */
+export type RetrievedDocument = z.input<typeof retrievedDocuments>[number];
+
+const span = { start: z.int().min(0), end: z.int().min(1) };
+const documentSpan = z.strictObject({ ...span, ...documentSource });
+export type DocumentSpan = z.input<typeof documentSpan>;
+const documents = z.array(documentSpan).max(LIMITS.documentsPerRequest).optional();
+
 export const eventInput = z.discriminatedUnion("kind", [
   z.strictObject({ kind: z.literal("system"), text, ...everyEvent }),
-  z.strictObject({ kind: z.literal("user"), text, ...everyEvent }),
+  z.strictObject({
+    kind: z.literal("user"),
+    text,
+    /** Where retrieved text stands in it, in order and in UTF-16 code units. Each becomes a result of its `source`. */
+    documents,
+    /** It holds retrieved text that cannot be told from the user's words, so those are `unknown`. */
+    unverified: z.boolean().optional(),
+    ...everyEvent,
+  }),
   z.strictObject({
     kind: z.literal("model"),
     text: text.optional(),
@@ -93,6 +124,8 @@ export const eventInput = z.discriminatedUnion("kind", [
     operation: z.boolean().optional(),
     /** The sub-agent whose answer this is. */
     subagent: relative.optional(),
+    /** The same as for a user's message, where `result` is text that the host put beside the user's words. */
+    documents,
     ...everyEvent,
   }),
   z.strictObject({
@@ -155,6 +188,8 @@ export const witnessed = named("Witnessed", () =>
         reply: z.string().optional(),
         /** For a user's message: the events of what it held besides their words, in order. */
         parts: z.array(z.string()).optional(),
+        /** The events of the `documents` that it was first witnessed with. */
+        documents: z.array(z.strictObject({ id: z.string(), ...span })).optional(),
         /** For a reply: the `prefix` that it was first witnessed with. */
         prefix: z.string().optional(),
       }),

@@ -24,6 +24,8 @@ export interface Conversation extends Methods<"conversation", "conversation"> {
    * With a `delay` in milliseconds, it starts then or at `close`, unless this is called again first.
    */
   learnInBackground(options?: { delay?: number }): void;
+  /** Tells the handle's `onError` of a fault that must not end the turn. */
+  reportError(error: unknown): void;
   /** Checks a model's steps, and records them. Nothing of the host's changes until the plan is applied. */
   plan(steps: readonly actions.Step[], options?: actions.PlanOptions): Promise<actions.Plan>;
   /** Runs one tool call as a plan, applies it if it may, and answers in words for the model. */

@@ -1,6 +1,7 @@
 import { type Basis, classesOf, union } from "./basis.js";
 import { LIMITS } from "./limits.js";
 import { isStatefulResult, marksOf, mergeRevokedBy, NOT_REVOKED, type RevokedBy } from "./lineage.js";
+import type { Span } from "./text/documents.js";
 import { parseFingerprints } from "./text/private.js";
 import type { Evidence } from "./text/quote.js";
 import type { EventKind, SourceClass } from "./vocabulary.js";
@@ -124,6 +125,9 @@ export class Context {
   /** The length of the evidence held, and how many of the oldest sources have lost theirs to the limit. */
   private quotable = { length: 0, from: 0 };
 
+  /** Where each retrieved document stood in the message that held it. */
+  readonly spans = new Map<number, Span>();
+
   private readonly parts = new Map<number, SeenEvent[]>();
   private readonly partsAhead: SeenEvent[] = [];
   /** Names a class that comes back after a reset through something that only depends on its source. */
@@ -186,6 +190,8 @@ export class Context {
   }
 
   private followParts(event: SeenEvent, links: EventLinks): void {
+    const span = links.marks === "" ? null : /span:(\d+):(\d+)/.exec(links.marks);
+    if (span) this.spans.set(event.id, { start: Number(span[1]), end: Number(span[2]) });
     if (links.marks.includes("part")) this.partsAhead.push(event);
     else if (this.partsAhead.length > 0 && isWitnessed(event.kind)) this.parts.set(event.id, this.partsAhead.splice(0));
   }

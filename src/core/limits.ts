@@ -24,6 +24,7 @@ export const LIMITS = {
   /** How much of a conversation's newest user and tool text can be quoted. Older text still counts in the basis. */
   quotableLength: 32_000_000,
   hitsPerRecall: 1_000,
+  documentsPerRequest: 1_000,
   pageSize: 10_000,
   policyBytes: 1_000_000,
   waitingCalls: 20_000,

@@ -25,6 +25,8 @@ export type Mark =
   | "attached"
   /** On text that came in a user's message. The next event without this mark stands for the whole message. */
   | "part"
+  /** On a retrieved document in a user's message: where it starts and ends there. */
+  | `span:${number}:${number}`
   /** On a reply, once for each call that it makes. */
   | "call"
   /** On the result of a tool that can hand back later what it is given, and on a reply that calls one. */

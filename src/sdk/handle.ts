@@ -4,6 +4,7 @@ import type { Conversation, Custody, Incidents } from "../api/custody.js";
 import type { AmendOptions, RevokeInput } from "../api/incidents.js";
 import type { ActionOptions } from "../api/operations.js";
 import { withServedUser } from "../core/served-user.js";
+import { warn } from "../platform/warn.js";
 import { type AttachedLearner, NO_LEARNER } from "./learning/attach.js";
 import { methodsOf } from "./methods.js";
 import { actionsOver, undoReached } from "./operations/actions.js";
@@ -19,12 +20,14 @@ function conversationOver(
   runner: PlanRunner,
   learner: AttachedLearner,
   conversation: ConversationOptions,
+  reportError: (error: unknown) => void,
 ): Conversation {
   const { call } = runner;
   return {
     ...methodsOf(call, "conversation", { conversation }),
     ...actionsInConversation(runner, conversation),
     options: conversation,
+    reportError,
     learnInBackground: ({ delay = 0 } = {}) => learner.inBackground(call, conversation, delay),
     witness: (events) => call("conversation.witness", { conversation, events: [events].flat() as EventInput[] }),
     remember: (proposal, options) =>
@@ -37,7 +40,7 @@ function conversationOver(
 export function custodyOver(
   call: Call,
   close: () => Promise<void>,
-  acting: ActionOptions = {},
+  acting: ActionOptions & { onError?: (error: unknown) => void } = {},
   learner = NO_LEARNER,
 ): Custody {
   const runner = { call, catalog: catalogOf(acting) };
@@ -45,7 +48,8 @@ export function custodyOver(
     preview ? call("incidents.preview", input) : call("incidents.open", input as Input<"incidents.open">);
   const amend = (id: string, options: AmendOptions): unknown => call("incidents.amend", { ...options, id });
   return {
-    conversation: (options) => conversationOver(runner, learner, withServedUser({ ...options })),
+    conversation: (options) =>
+      conversationOver(runner, learner, withServedUser({ ...options }), acting.onError ?? warn),
     user: (options) => userOver(call, options),
     importConversation: (input) => call("conversation.import", input),
     recall: (query, options) => call("memories.recall", { ...options, query }),

@@ -6,6 +6,7 @@ import { idNumber } from "../../core/ids.js";
 import { LIMITS } from "../../core/limits.js";
 import type { Mark } from "../../core/lineage.js";
 import { resultUrl } from "../../core/result-url.js";
+import { isBareMarkup, type Span, withoutSpans } from "../../core/text/documents.js";
 import { maskCredentials } from "../../core/text/mask.js";
 import { withoutPrivate } from "../../core/text/private.js";
 import { safeText } from "../../core/text/safe-text.js";
@@ -88,8 +89,13 @@ function prepareTool(session: Session, chat: ConversationRef, event: EventInput 
 }
 
 /** The event is what the person typed, or the message's last part if they typed nothing. */
-function prepareUser(session: Session, chat: ConversationRef, text: string): Prepared {
-  const { typed, privatePassages, others } = readUserMessage(text, chat.userTags);
+function prepareUser(
+  session: Session,
+  chat: ConversationRef,
+  text: string,
+  isNeutral?: (text: string) => boolean,
+): Prepared {
+  const { typed, privatePassages, others } = readUserMessage(text, chat.userTags, isNeutral);
   const own: Prepared = {
     kind: "user",
     text: safeText(typed),
@@ -103,7 +109,52 @@ function prepareUser(session: Session, chat: ConversationRef, text: string): Pre
   return { ...last, ahead, wholeKey: contentKey({ kind: "user", text: safeText(text), marks: [] }) };
 }
 
+function requireSpansIn(text: unknown, spans: readonly Span[]): asserts text is string {
+  const length = typeof text === "string" ? text.length : -1;
+  const fits = ({ start, end }: Span, i: number): boolean =>
+    (spans[i - 1]?.end ?? 0) <= start && start < end && end <= length;
+  if (length >= 0 && spans.every(fits)) return;
+  throw new CustodyError(
+    "invalid-input",
+    "documents: give spans that lie in the event's text, in order, and do not overlap.",
+  );
+}
+
+/** Its digest is that of the plain message, since a host lists the documents once and resends the message ever after. */
+function prepareWithDocuments(
+  session: Session,
+  chat: ConversationRef,
+  event: EventInput & { kind: "user" | "tool" },
+): Prepared {
+  const { documents = [], ...plain } = event;
+  const text = plain.kind === "user" ? plain.text : plain.result;
+  requireSpansIn(text, documents);
+  const labels = documents.flatMap(({ source, url }) => (url ? [source, url] : source));
+  const isNeutral = (part: string): boolean => isBareMarkup(part, labels);
+
+  function prepareRest(rest: string): Prepared {
+    if (plain.kind === "user" && !plain.unverified) return prepareUser(session, chat, rest, isNeutral);
+    if (isNeutral(rest)) return prepareContent(session, chat, { kind: "system", text: rest });
+    if (plain.kind === "tool") return prepareTool(session, chat, { ...plain, result: rest });
+    return prepareTool(session, chat, { kind: "tool", tool: "injected-text", result: rest, unverified: true });
+  }
+
+  const results = documents.map(({ source, url, start, end }) => {
+    const args = url === undefined ? undefined : { url };
+    const result = prepareTool(session, chat, { kind: "tool", tool: source, args, result: text.slice(start, end) });
+    result.marks.push("part", `span:${start}:${end}`);
+    return result;
+  });
+  const rest = prepareRest(withoutSpans(text, documents));
+  const asResent = plain.kind === "user" ? prepareUser(session, chat, text) : prepareTool(session, chat, plain);
+  return { ...rest, ahead: [...results, ...(rest.ahead ?? [])], wholeKey: contentKey(asResent) };
+}
+
 function prepareContent(session: Session, chat: ConversationRef, event: EventInput): Prepared {
+  if (event.kind === "tool" && event.documents) return prepareWithDocuments(session, chat, event);
+  if (event.kind === "user" && !chat.caller && (event.documents || event.unverified)) {
+    return prepareWithDocuments(session, chat, event);
+  }
   switch (event.kind) {
     case "tool":
       return prepareTool(session, chat, event);

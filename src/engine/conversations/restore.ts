@@ -25,7 +25,10 @@ export async function restoreEvidence(
   const resent = new Map<number, Prepared>();
   for (const event of events) {
     const known = event.event_digest ? state.context.identified.get(event.event_digest) : undefined;
-    if (known?.lost === "aged") resent.set(known.id, event);
+    if (known?.lost !== "aged" || known.kind !== event.kind) continue;
+    // A host lists a message's documents in one turn only, and they must not come back as the user's words.
+    const heldDocuments = state.context.withParts([known]).some(({ id }) => state.context.spans.has(id));
+    if (!heldDocuments) resent.set(known.id, event);
   }
   if (resent.size === 0) return;
 

@@ -25,8 +25,15 @@ function eventOf(piece: Piece): EventInput {
 const joined = (pieces: readonly Piece[]): string => pieces.map(({ text }) => text).join("\n\n");
 
 /** Private text is cut last, or a tag that a page opens could take the end of the page's own section with it. */
-export function readUserMessage(text: string, userTags: readonly string[] | undefined): UserMessage {
-  const pieces = splitUserText(text, userTags);
+export function readUserMessage(
+  text: string,
+  userTags: readonly string[] | undefined,
+  isNeutral?: (text: string) => boolean,
+): UserMessage {
+  const pieces = splitUserText(text, userTags).map(
+    (piece): Piece =>
+      piece.type === "injected" && isNeutral?.(piece.text) ? { type: "notice", text: piece.text } : piece,
+  );
   const others = pieces.filter(({ type }) => type !== "text");
   if (others.length > MOST_PARTS) {
     others.push({ type: "injected", source: "injected-text", text: joined(others.splice(MOST_PARTS)) });

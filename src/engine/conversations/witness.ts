@@ -5,6 +5,7 @@ import { formatId } from "../../core/ids.js";
 import { isStatefulResult, placeEvent } from "../../core/lineage.js";
 import { grants, within } from "../../core/scope.js";
 import type { Classification } from "../../core/sources.js";
+import type { Span } from "../../core/text/documents.js";
 import type { ConversationState } from "../../store/queries/conversations.js";
 import { type RecalledAncestor, readRecalled } from "../../store/queries/lineage.js";
 import { pinId } from "../../store/queries/rules.js";
@@ -170,6 +171,9 @@ function answerFor(context: Context, event: SeenEvent, repeat: boolean): Witness
   if (event.kind === "tool" && event.answers !== null) answer.reply = formatId("evt", event.answers);
   const parts = context.withParts([event]).slice(0, -1);
   if (parts.length > 0) answer.parts = parts.map(({ id }) => formatId("evt", id));
+  const documents = parts.filter(({ id }) => context.spans.has(id));
+  if (documents.length > 0)
+    answer.documents = documents.map(({ id }) => ({ id: formatId("evt", id), ...(context.spans.get(id) as Span) }));
   if (event.prefix !== null) answer.prefix = event.prefix;
   return answer;
 }
