@@ -163,6 +163,11 @@ export const memoryRecord = named("MemoryRecord", () =>
 /** A memory as an operator is shown it. An erased one has empty text. */
 export type MemoryRecord = z.output<typeof memoryRecord>;
 
+const pastOptions = {
+  /** Answer for this time: only what had been stored by then, with its status then. Erased text stays erased. */
+  asOf: time.optional(),
+};
+
 export const listInput = z.strictObject({
   /** This scope and those below it. Default: all. */
   scope: scope.optional(),
@@ -177,6 +182,7 @@ export const listInput = z.strictObject({
   where: where.optional(),
   /** Ranks by these words, in one page. Without it the newest come first. */
   query: query.optional(),
+  ...pastOptions,
   ...paging,
 });
 export type ListInput = z.input<typeof listInput>;
@@ -193,7 +199,11 @@ export const whyQuestion = z.strictObject({
 });
 export type WhyQuestion = z.input<typeof whyQuestion>;
 
-export const whyInput = whyQuestion.extend({ scope: scope.optional(), limit: z.int().min(1).max(100).optional() });
+export const whyInput = whyQuestion.extend({
+  scope: scope.optional(),
+  limit: z.int().min(1).max(100).optional(),
+  ...pastOptions,
+});
 export type WhyInput = z.input<typeof whyInput>;
 
 const lineageFields = z.lazy(() =>

@@ -150,3 +150,7 @@ export function toRuns(ids: Iterable<number>): IdRuns {
 export function* fromRuns(runs: IdRuns = []): Generator<number> {
   for (const [first, last] of runs) for (let id = first; id <= last; id++) yield id;
 }
+
+/** The records from which an erasure withdraws all that derives. In format 1 those were all that it erased. */
+export const cascadeOf = (entry: Entry): Iterable<number> =>
+  fromRuns(formatOf(entry) === 1 ? entry.change?.erased : entry.change?.cascade);

@@ -5,7 +5,7 @@ import { readEntries } from "./queries/tree.js";
 import { sql } from "./sql.js";
 import type { Transaction } from "./transaction.js";
 
-async function timeOfEntry(reader: Reader, index: number): Promise<number> {
+export async function timeOfEntry(reader: Reader, index: number): Promise<number> {
   return Date.parse((await readEntries(reader, [index])).get(index)?.time ?? "");
 }
 

@@ -58,9 +58,9 @@ export class Store {
   /** The newest head that this process has seen committed. */
   private reached = { size: 0, hash: "" };
 
-  constructor(database: Database, clock: () => number) {
+  constructor(database: Database, clock: () => number, reader: Reader = database.reader) {
     this.database = database;
-    this.reader = withClock(database.reader, clock);
+    this.reader = withClock(reader, clock);
     this.clock = clock;
   }
 

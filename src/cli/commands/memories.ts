@@ -81,6 +81,8 @@ async function why(id: string | undefined, flags: Common & WhyInput): Promise<vo
   await show(flags, await reading(flags, (custody) => custody.why({ ...own(flags), id })), whyLines);
 }
 
+const asOfOption = (): Option => new Option("--as-of <time>", `as things stood then: ${TIME}`);
+
 export function register(program: Command): void {
   withEmbedder(addCommand(program, "recall [query...]", "Show what an agent would recall; it writes nothing"))
     .requiredOption("--scope <scope>", "the agent's scope")
@@ -101,6 +103,7 @@ export function register(program: Command): void {
     .option("--source <tool>", "only from this source")
     .option("--incident <id>", "only what this incident reaches")
     .addOption(whereOption())
+    .addOption(asOfOption())
     .option("--limit <n>", "the most rows (default: 50, or all with --json)", wholeNumber)
     .action(list);
   addCommand(program, "why [id]", "Explain why something is remembered, or why it is not")
@@ -108,6 +111,7 @@ export function register(program: Command): void {
     .option("--source <tool>", "the latest decisions about this source")
     .option("--entry <n>", "the decision at this ledger entry", wholeNumber)
     .option("--scope <scope>", "only this scope and those below it")
+    .addOption(asOfOption())
     .option("--limit <n>", "the most memories, and the most denials (default: 10)", wholeNumber)
     .action(why);
 }

@@ -1,4 +1,5 @@
 import type { Handlers } from "../handler.js";
+import { withAsOf } from "../past/past.js";
 import { importConversation } from "./import.js";
 import { list } from "./list.js";
 import { peek, recall } from "./recall.js";
@@ -11,5 +12,5 @@ export const MEMORY_HANDLERS = {
   "conversation.recalled": recalled,
   "conversation.import": importConversation,
   "memories.recall": peek,
-  "memories.list": list,
+  "memories.list": withAsOf(list),
 } satisfies Partial<Handlers>;

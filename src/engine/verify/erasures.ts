@@ -3,10 +3,6 @@ import type { Reader } from "../../store/database.js";
 import { digestRemains, hasRemnant } from "../../store/queries/erasure.js";
 import { Fault } from "./fault.js";
 
-/** The records from which an erasure withdraws all that derives. In format 1 those were all that it erased. */
-export const cascadeOf = (entry: Entry): Iterable<number> =>
-  fromRuns(formatOf(entry) === 1 ? entry.change?.erased : entry.change?.cascade);
-
 /** What an erasure left for incidents to go by must be what its entry commits to. */
 export async function checkRemains(reader: Reader, entry: Entry): Promise<void> {
   const { erased, erasedConversations, remains } = entry.change ?? {};

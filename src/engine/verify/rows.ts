@@ -1,14 +1,14 @@
 import { nodeId } from "../../core/ids.js";
 import type { Hold } from "../../core/vocabulary.js";
 import { commitment } from "../../ledger/digests.js";
-import { type Entry, fromRuns } from "../../ledger/entries.js";
+import { cascadeOf, type Entry, fromRuns } from "../../ledger/entries.js";
 import type { Table } from "../../store/columns.js";
 import type { Reader } from "../../store/database.js";
 import { countRows, readAllRecords, readEdgesInto, readRange } from "../../store/queries/inventory.js";
 import { stateConversation } from "../../store/statements.js";
 import * as tables from "../../store/tables.js";
 import { faultInNode, readRestatements } from "../integrity/node.js";
-import { cascadeOf, checkRemains } from "./erasures.js";
+import { checkRemains } from "./erasures.js";
 import { Fault } from "./fault.js";
 import { HidingCheck } from "./hiding.js";
 import { PlanCheck } from "./plans.js";
