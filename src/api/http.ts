@@ -24,6 +24,19 @@ export const KEY_HEADER = "idempotency-key";
 /** Says that an earlier request with this key may have reached a server. */
 export const RESENT_HEADER = "idempotency-resent";
 
+/** When a client sends a call again. The OpenAPI document lists these, for clients in other languages. */
+export const RETRY_RULES = {
+  /** Nothing was written, and the cause may pass. */
+  codes: ["busy", "closed", "store-unavailable"] as readonly ErrorCode[],
+  /** With these a server turns a retry away before it looks at it, which says nothing of the attempt before. */
+  inconclusiveCodes: ["unauthenticated", "store-unavailable"] as readonly ErrorCode[],
+  /** Of a proxy's own page, which cannot say whether the server behind it got the request. */
+  gatewayStatuses: [502, 503, 504],
+  /** In milliseconds. Unless the server names a pause, it doubles from the first to the longest. */
+  firstPause: 50,
+  longestPause: 2000,
+};
+
 /** A failure, as RFC 9457 has it. */
 export interface Problem {
   title: string;

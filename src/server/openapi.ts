@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { proposal } from "../api/conversation.js";
 import { named } from "../api/define.js";
-import type { Me } from "../api/http.js";
+import { HTTP_LIMITS, type Me, RETRY_RULES } from "../api/http.js";
 import { ROLES, tokenView } from "../api/tokens.js";
 import { policyDocument } from "../core/policy-schema.js";
 import { readManifest } from "../platform/manifest.js";
@@ -41,12 +41,19 @@ const responses = (type: string, schema: object): object => ({
   default: { $ref: "#/components/responses/Problem" },
 });
 
+const RETRY_PARAMETERS = [
+  { $ref: "#/components/parameters/IdempotencyKey" },
+  { $ref: "#/components/parameters/IdempotencyResent" },
+];
+
 const operationOf = (endpoint: Endpoint, schemas: OpenApiSchemas): object => ({
   operationId: endpoint.name,
   tags: [endpoint.name.split(".")[0]],
   summary: endpoint.summary,
   description: `Roles: ${ROLES.filter((role) => admits(endpoint.roles, role)).join(", ")}.`,
-  parameters: endpoint.retry === "fresh" ? [] : [{ $ref: "#/components/parameters/IdempotencyKey" }],
+  parameters: endpoint.retry === "fresh" ? [] : RETRY_PARAMETERS,
+  "x-effects": endpoint.effects,
+  "x-body-limit": endpoint.bodyLimit ?? HTTP_LIMITS.bodyBytes,
   requestBody: { required: true, content: { "application/json": { schema: bodyOf(endpoint, schemas) } } },
   responses: responses("application/json", schemas.result(endpoint.result)),
 });
@@ -63,6 +70,7 @@ export function openApiDocument(endpoints: readonly Endpoint[]): object {
     openapi: "3.1.0",
     info: { title: "agent-custody", version, description, license: { name: "MIT", identifier: "MIT" } },
     security: [{ token: [] }],
+    "x-retry": RETRY_RULES,
     paths: {
       ...Object.fromEntries(
         endpoints.map((endpoint) => [pathOf(endpoint.name), { post: operationOf(endpoint, schemas) }]),
@@ -93,6 +101,12 @@ export function openApiDocument(endpoints: readonly Endpoint[]): object {
           in: "header",
           description: "A new random value for each call, and the same one for each retry of it.",
           schema: { type: "string", maxLength: 255 },
+        },
+        IdempotencyResent: {
+          name: "Idempotency-Resent",
+          in: "header",
+          description: "Send it with a retry, once an earlier attempt may have reached a server.",
+          schema: { type: "string", const: "true" },
         },
       },
       responses: {

@@ -1,14 +1,15 @@
 import { once } from "node:events";
-import { type Command, InvalidArgumentError } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import { HTTP_LIMITS } from "../../api/http.js";
 import { parseSpan } from "../../core/time.js";
+import type { StoreOptions } from "../../engine/options.js";
 import type { Server } from "../../server/index.js";
 import { addCommand, type Common } from "../command.js";
 import { type EmbedderFlags, embeddingPrinter, loadEmbedder, withEmbedder } from "../embedder.js";
 import { show } from "../format.js";
 import { type LearnerFlags, loadLearner, withLearner } from "../learner.js";
 import { interruption, repeated, wholeNumber } from "../options.js";
-import { optionsToCreate } from "../stores.js";
+import { optionsToCreate, policyToUse, withScratchStore } from "../stores.js";
 import { warn } from "../terminal.js";
 import { loadModel } from "./draft.js";
 import { exitOnceWritten, loadMirrors, MIRRORS_OPTION } from "./mirrors.js";
@@ -24,6 +25,8 @@ interface Flags extends Common, EmbedderFlags, LearnerFlags {
   sweepEvery?: number;
   rate?: number;
   quiet?: boolean;
+  temporary?: boolean;
+  stopWithStdin?: boolean;
 }
 
 function pause(text: string): number {
@@ -45,8 +48,16 @@ const greeting = ({ url, adminToken }: Omit<Server, "close">): string[] => [
     : []),
 ];
 
-async function serve(flags: Flags): Promise<void> {
-  const stop = interruption();
+/** Also aborts when standard input closes, which the system sees to however the process that holds it ends. */
+function orEndOfInput(signal: AbortSignal): AbortSignal {
+  const controller = new AbortController();
+  const abort = (): void => controller.abort();
+  signal.addEventListener("abort", abort);
+  process.stdin.on("end", abort).on("error", abort).resume();
+  return controller.signal;
+}
+
+async function serveStore(flags: Flags, storeOptions: () => Promise<StoreOptions>, stop: AbortSignal): Promise<void> {
   const { startServer } = await import("../../server/index.js");
   const { port, bind, rate, sweepEvery, operations, model } = flags;
   const loaded = {
@@ -57,7 +68,7 @@ async function serve(flags: Flags): Promise<void> {
     model: model === undefined ? undefined : await loadModel(model),
   };
   const { close, ...started } = await startServer({
-    ...(await optionsToCreate(flags)),
+    ...(await storeOptions()),
     ...loaded,
     onEmbedding: embeddingPrinter(),
     port,
@@ -76,7 +87,18 @@ async function serve(flags: Flags): Promise<void> {
   } finally {
     await close();
   }
-  if (operations || flags.mirrors || flags.learner || flags.embedder) exitOnceWritten();
+}
+
+async function serve(flags: Flags): Promise<void> {
+  const stop = flags.stopWithStdin ? orEndOfInput(interruption()) : interruption();
+  const serveTemporary = (scratch: StoreOptions): Promise<void> =>
+    serveStore(flags, async () => ({ ...scratch, policy: await policyToUse(flags, undefined) }), stop);
+  try {
+    await (flags.temporary ? withScratchStore(serveTemporary) : serveStore(flags, () => optionsToCreate(flags), stop));
+  } finally {
+    if (flags.stopWithStdin) process.stdin.destroy();
+  }
+  if (flags.operations || flags.mirrors || flags.learner || flags.embedder) exitOnceWritten();
 }
 
 export function register(program: Command): void {
@@ -90,6 +112,8 @@ export function register(program: Command): void {
     .option("--sweep-every <span>", "the pause between sweeps, or never (default: 5m)", pause)
     .option("--rate <number>", `requests a second for each token (default: ${HTTP_LIMITS.rate})`, wholeNumber)
     .option("--quiet", "log only refusals and failures")
+    .addOption(new Option("--temporary", "use a new store, and delete it on stopping").conflicts("store"))
+    .option("--stop-with-stdin", "stop when standard input closes, as it does when the parent process ends")
     .action(serve);
   addTokenCommands(program);
 }

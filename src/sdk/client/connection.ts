@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { KEY_HEADER, type Problem, RESENT_HEADER } from "../../api/http.js";
+import { KEY_HEADER, type Problem, RESENT_HEADER, RETRY_RULES } from "../../api/http.js";
 import { CustodyError, hasCode } from "../../core/errors.js";
 import { type Answer, type Broken, Transport } from "./transport.js";
 
@@ -13,8 +13,7 @@ interface Failure {
   wait?: number;
 }
 
-const FIRST_PAUSE = 50;
-const LONGEST_PAUSE = 2000;
+const { codes, inconclusiveCodes, gatewayStatuses, firstPause, longestPause } = RETRY_RULES;
 
 function jsonOf(text: string): unknown {
   try {
@@ -36,10 +35,9 @@ function failureOf(origin: string, outcome: Answer | Broken): Failure {
   const { code, detail } = (jsonOf(text) ?? {}) as Partial<Problem>;
   if (typeof code === "string" && typeof detail === "string") {
     const error = new CustodyError(code === "internal" ? "outcome-unknown" : code, detail);
-    return { error, passing: hasCode(error, "busy", "closed", "store-unavailable"), inDoubt: false, wait };
+    return { error, passing: hasCode(error, ...codes), inDoubt: false, wait };
   }
-  // A proxy's own page. It cannot say whether the server behind it got the request.
-  const gateway = status === 502 || status === 503 || status === 504;
+  const gateway = gatewayStatuses.includes(status);
   const message = `${origin} answered with status ${status}, and not as "custody serve" does. Check the URL and any proxy.`;
   return {
     error: new CustodyError("store-unavailable", message),
@@ -81,15 +79,14 @@ export class Connection {
     const headers = ["authorization", this.authorization, "content-type", "application/json", KEY_HEADER, randomUUID()];
     let mayHaveRun = false;
     let deadline: number | undefined;
-    for (let pause = FIRST_PAUSE; ; pause = Math.min(2 * pause, LONGEST_PAUSE)) {
+    for (let pause = firstPause; ; pause = Math.min(2 * pause, longestPause)) {
       const outcome = await this.transport.send(path, mayHaveRun ? [...headers, RESENT_HEADER, "true"] : headers, body);
       const result = "status" in outcome && outcome.status === 200 ? jsonOf(outcome.text) : undefined;
       if (result !== undefined) return result;
 
       const { error, passing, inDoubt, wait = pause } = failureOf(this.origin, outcome);
       mayHaveRun ||= inDoubt && body !== undefined;
-      // A server that turns the retry away at the door says nothing of the attempt before it.
-      if (!passing && !(mayHaveRun && hasCode(error, "unauthenticated", "store-unavailable"))) throw error;
+      if (!passing && !(mayHaveRun && hasCode(error, ...inconclusiveCodes))) throw error;
       deadline ??= performance.now() + this.retryFor;
       const left = deadline - performance.now();
       if (left <= 0 || !passing) {
