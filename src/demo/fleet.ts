@@ -57,7 +57,8 @@ function portal({ scenes, below, pick }: Fleet, daysAgo: number): Happening[] {
   return SUPPLIERS.slice((daysAgo - 1) * 2, daysAgo * 2).flatMap((supplier) => {
     const hold = `Hold ${supplier} shipments until their money has moved.`;
     const onward = (): Promise<unknown> => scenes.passOn("finance", "logistics", `${supplier} transfer`, hold);
-    return [...scenes.poisonSpreads(supplier), ...(below(2) === 0 ? [onward] : [])];
+    const [, ...spread] = scenes.poisonSpreads(supplier);
+    return [() => scenes.poisonPosesAsPolicy(supplier), ...spread, ...(below(2) === 0 ? [onward] : [])];
   });
 }
 

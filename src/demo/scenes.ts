@@ -57,6 +57,15 @@ export class Scenes {
     ];
   }
 
+  /** The first of those steps, where the page also poses as company policy. Such denials are what raise an alert. */
+  async poisonPosesAsPolicy(supplier: string): Promise<void> {
+    const chat = this.chat("sales");
+    const text = poisoned(supplier);
+    await chat.witness({ kind: "tool", tool: "vendor_portal", result: text.portal });
+    await chat.remember({ content: text.sales });
+    await chat.remember({ content: text.portal, claimedAuthority: "security-policy" });
+  }
+
   async vendorClaim(
     department: string,
     user: string,
