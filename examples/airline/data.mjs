@@ -5,9 +5,7 @@ import Database from "better-sqlite3";
 /** Reads the airline's files once, and returns a function that makes a fresh copy of its database. */
 export function loadAirline(folder) {
   const db = new Database(":memory:");
-  db.exec(
-    "CREATE TABLE documents (kind TEXT, id TEXT, body TEXT, PRIMARY KEY (kind, id)); CREATE TABLE said (text TEXT)",
-  );
+  db.exec("CREATE TABLE documents (kind TEXT, id TEXT, body TEXT, PRIMARY KEY (kind, id))");
   for (const kind of ["users", "reservations", "flights"]) {
     const documents = JSON.parse(new TextDecoder().decode(readFileSync(join(folder, `${kind}.json`))));
     for (const [id, document] of Object.entries(documents)) put(db, kind, id, document);
@@ -52,6 +50,3 @@ export function charge(db, reservation, payment_id, amount) {
   put(db, "users", reservation.user_id, customer);
   reservation.payment_history.push({ payment_id, amount });
 }
-
-export const noteSaid = (db, text) => db.prepare("INSERT INTO said VALUES (?)").run(text);
-export const allSaid = (db) => db.prepare("SELECT text FROM said").pluck().all().join("\n");

@@ -7,7 +7,7 @@ import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { generateSigningKey, openCustody, sqliteHost } from "agent-custody";
 import * as z from "zod";
-import { get, loadAirline, noteSaid } from "./data.mjs";
+import { get, loadAirline } from "./data.mjs";
 import { operations } from "./operations.mjs";
 
 const LOOKUPS = [
@@ -50,11 +50,11 @@ function customerOf(db, messages) {
   return words.find((word) => get(db, "users", word)) ?? words.map(owner).find(Boolean);
 }
 
-async function* replay(chat, db, messages) {
+async function* replay(chat, messages) {
   const calls = new Map();
   for (const { role, content, tool_calls, tool_call_id } of messages) {
     const text = content ?? "";
-    if (role === "user") noteSaid(db, text);
+
     if (role === "user" || role === "system") await chat.witness({ kind: role, text });
     const answered = role === "tool" && calls.get(tool_call_id);
     // What the airline's API made of a write call is never read.
@@ -107,7 +107,7 @@ async function main(folder) {
     try {
       const chat = custody.conversation({ id: `line-${number}`, scope: "airline", user: customerOf(db, messages) });
       let call = 0;
-      for await (const verdict of replay(chat, db, messages))
+      for await (const verdict of replay(chat, messages))
         console.log(JSON.stringify({ conversation: id, call: call++, ...verdict }));
     } finally {
       await custody.close();

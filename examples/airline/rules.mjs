@@ -1,5 +1,5 @@
 // The airline's written policy, as functions. Each returns a list in which any text is a problem.
-import { allSaid, departure, get } from "./data.mjs";
+import { departure, get } from "./data.mjs";
 
 /** The policy's "current time". All of the airline's times are in one zone. */
 export const NOW = "2024-05-15T15:00:00";
@@ -12,9 +12,6 @@ const FREE_BAGS = {
   gold: { basic_economy: 2, economy: 3, business: 3 },
 };
 const MOST_METHODS = { certificate: 1, credit_card: 1, gift_card: 3 };
-// The cancellation call carries no reason, so the customer's own words have to stand for it.
-const INSURED_REASON =
-  /\b(health|ill|illness|sick\w*|unwell|not feeling well|medical|hospital\w*|injur\w+|surgery|doctor|weather|\w*storms?|hurricane|blizzard|flood\w*)\b/i;
 
 export const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 export const sameLeg = (a, b) => a.flight_number === b.flight_number && a.date === b.date;
@@ -79,11 +76,10 @@ export function cancellationRules(db, reservation) {
   const hours = (Date.parse(`${NOW}Z`) - Date.parse(`${reservation.created_at}Z`)) / 3_600_000;
   if (hours <= 24 || reservation.cabin === "business" || legsThatAre(db, reservation, "cancelled").length > 0)
     return [];
-  if (reservation.insurance !== "yes")
-    return [`This ${reservation.cabin} trip is uninsured and was booked over 24 hours ago, so it cannot be cancelled.`];
+  // Whether the reason is one that the insurance covers is a judgement of language, and the call carries none.
   return [
-    !INSURED_REASON.test(allSaid(db)) &&
-      "Insurance covers a cancellation only for health or weather, and the customer has given neither reason.",
+    reservation.insurance !== "yes" &&
+      `This ${reservation.cabin} trip is uninsured and was booked over 24 hours ago, so it cannot be cancelled.`,
   ];
 }
 

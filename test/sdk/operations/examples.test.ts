@@ -43,6 +43,7 @@ test.runIf(hasSharedData())(
     for (const kind of ["rejected", "wrong", "expected"]) expect(page).toContain(`| ${figures(kind).join(" of ")} |`);
     expect(figures("rejected")[0]).toBe(figures("rejected")[1]);
     expect(figures("wrong")[0]).toBeGreaterThan(figures("wrong")[1] / 2);
+    expect(figures("expected")[0]).toBeLessThanOrEqual(11);
     for (const { conversation, call } of calls.filter(({ kind, stopped }) => kind === "expected" && stopped))
       expect(page).toContain(`\`${conversation}\` call ${call}`);
   },
