@@ -14,7 +14,7 @@ import {
 import type { Caller } from "../../agent/callers.js";
 import { ConversationAdapter, type Marks } from "../../agent/conversation-adapter.js";
 import type { Shown } from "../../agent/history.js";
-import { type AdapterOptions, checkOptions, type ToolCall } from "../../agent/options.js";
+import { type AdapterOptions, checkOptions } from "../../agent/options.js";
 import { asDeclared, type OwnTool, ownTools } from "../../agent/own-tools.js";
 import type { ReplyOrigin } from "../../agent/request.js";
 import type { ConversationOptions } from "../../api/conversation.js";
@@ -23,7 +23,8 @@ import { CustodyError } from "../../core/errors.js";
 import { isObject } from "../../core/objects.js";
 import { decodeAdk } from "../../transcripts/formats/adk.js";
 import type { Message } from "../../transcripts/message.js";
-import { RequestContents } from "./contents.js";
+import { RequestContents } from "../formats/adk-contents.js";
+import { essenceOf, RELAYS } from "../formats/adk-parts.js";
 import { CustodyMemoryService } from "./memory-service.js";
 import { instructionsIn, watchAdditions } from "./request.js";
 import { callIdsIn, shownIn } from "./session.js";
@@ -45,12 +46,6 @@ interface Call {
   caller: Caller;
   marks: Marks;
 }
-
-/** ADK's own tools that hand back nothing but the model's words. */
-const RELAYS = new Set(["transfer_to_agent", "exit_loop", "finish_task", "consolidate_context"]);
-
-/** ADK gives a call its id only after the reply has been witnessed. */
-const essenceOf = ({ tool, args }: ToolCall): ToolCall => ({ tool, args: args ?? {} });
 
 /** Puts every agent of a `Runner` under custody, and the agents that they use as tools. List it first. */
 export class CustodyPlugin extends BasePlugin {
@@ -111,7 +106,7 @@ export class CustodyPlugin extends BasePlugin {
       { toolContext, llmRequest },
     );
     const context = toolContext.invocationContext;
-    const contents = new RequestContents(llmRequest, [...context.session.events], context.agent?.name);
+    const contents = new RequestContents(llmRequest.contents, [...context.session.events], context.agent?.name);
     const { edits, origin } = await this.#governRun(context).prepare({
       ...this.#shown(context, llmRequest),
       continues: llmRequest.previousInteractionId,
@@ -119,7 +114,7 @@ export class CustodyPlugin extends BasePlugin {
       isAbsent: (index) => contents.isAbsent(index),
       otherTexts: () => contents.otherTexts(),
     });
-    contents.apply(edits);
+    if (edits.size > 0) llmRequest.contents = contents.edited(edits).flat();
     this.#requests.set(context, { request: llmRequest, additions: watchAdditions(llmRequest) });
     this.#origins.set(context, origin);
   }

@@ -1,17 +1,8 @@
 import type { LlmRequest } from "@google/adk";
 import { decodeAdk } from "../../transcripts/formats/adk.js";
 import type { Message } from "../../transcripts/message.js";
-import { fieldsOf, stringOf } from "../../transcripts/values.js";
-import { creditedTo } from "./session.js";
-
-export type Part = NonNullable<LlmRequest["contents"][number]["parts"]>[number];
-
-/** The system instruction is a string, a part, a content or a list of those. */
-function textsIn(value: unknown): string[] {
-  if (Array.isArray(value)) return value.flatMap(textsIn);
-  const { text, parts } = fieldsOf(value);
-  return parts ? textsIn(parts) : [stringOf(value) ?? stringOf(text) ?? []].flat();
-}
+import { creditedTo } from "../formats/adk-events.js";
+import { type Part, textsIn } from "../formats/adk-parts.js";
 
 export const instructionsIn = (request: LlmRequest): string[] => textsIn(request.config?.systemInstruction);
 

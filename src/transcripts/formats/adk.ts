@@ -58,13 +58,12 @@ function markRetelling(blocks: Block[]): Block[] {
   return blocks.map((block) => (block.type === "text" ? { type: "retelling", text: block.text } : block));
 }
 
-function compactionSummary(event: Fields): string | undefined {
+/** The parts of the summary that an event holds in place of earlier ones. */
+export function compactionTexts(event: Fields): string[] | undefined {
   const compaction = fieldsOf(fieldsOf(event.actions).compaction);
   const summary = event.compactedContent ?? compaction.compactedContent ?? compaction.compacted_content;
-  if (!isObject(summary)) return stringOf(summary);
-  return expectList(summary.parts, "parts")
-    .map((part) => stringOf(fieldsOf(part).text) ?? "")
-    .join("");
+  if (isObject(summary)) return expectList(summary.parts, "parts").map((part) => stringOf(fieldsOf(part).text) ?? "");
+  return stringOf(summary) === undefined ? undefined : [summary as string];
 }
 
 /** Reads a session's `Event`, an `LlmResponse`, or a bare `Content` from a model request. */
@@ -72,7 +71,7 @@ export function decodeAdk(value: unknown): Message {
   const event = expectFields(value, "The event");
   const author = optionalName(event.author, '"author"');
   const at = messageTime(event);
-  const summary = compactionSummary(event);
+  const summary = compactionTexts(event)?.join("");
   if (summary !== undefined) return { speaker: "model", blocks: [{ type: "summary", text: summary }], at };
   if ("role" in event && !("parts" in event))
     throw invalid('The message has no "parts". Name the right format, or none.');

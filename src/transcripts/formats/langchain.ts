@@ -61,15 +61,28 @@ function modelBlocks(message: Fields): Block[] {
   ];
 }
 
-/** Reads a live message object, or any of the three stored layouts: constructor, `{ type, data }` and flat. */
-export function decodeLangChain(value: unknown): Message {
+interface Unwrapped {
+  fields: Fields;
+  speaker: Message["speaker"];
+  /** It only tells LangGraph to delete another message. */
+  removes: boolean;
+}
+
+/** Takes a live message object, or any of the three stored layouts: constructor, `{ type, data }` and flat. */
+export function unwrapLangChain(value: unknown): Unwrapped {
   const outer = expectFields(value, "The message");
   const serialized = outer.type === "constructor";
-  const message = serialized ? expectFields(outer.kwargs, '"kwargs"') : isObject(outer.data) ? outer.data : outer;
+  const fields = serialized ? expectFields(outer.kwargs, '"kwargs"') : isObject(outer.data) ? outer.data : outer;
   const type = typeNamed(serialized ? expectList(outer.id, "id").at(-1) : outer.type);
-  if (type === "remove") return { speaker: "system", blocks: [] };
-  const speaker = speakerOf(type === "" || type === "generic" || type === "chat" ? message.role : type);
-  const at = messageTime(outer) ?? messageTime(message);
+  if (type === "remove") return { fields, speaker: "system", removes: true };
+  const speaker = speakerOf(type === "" || type === "generic" || type === "chat" ? fields.role : type);
+  return { fields, speaker, removes: false };
+}
+
+export function decodeLangChain(value: unknown): Message {
+  const { fields: message, speaker, removes } = unwrapLangChain(value);
+  if (removes) return { speaker, blocks: [] };
+  const at = messageTime(fieldsOf(value)) ?? messageTime(message);
   if (speaker === "model") return { speaker, blocks: modelBlocks(message), at };
   const content = requireContent(message);
   if (speaker === "tool") {
