@@ -29,11 +29,13 @@ export type {
 export type { Actions, Conversation, Custody, User } from "./api/custody.js";
 export type { Embedder, EmbeddingProgress, EmbeddingStatus, EmbedOptions } from "./api/embeddings.js";
 export type {
+  CountedRecords,
   EraseInput,
   ErasureReceipt,
   IncidentPreview,
   IncidentReport,
   IncidentSummary,
+  RecordsInput,
   RevokeInput,
 } from "./api/incidents.js";
 export type {

@@ -41,7 +41,14 @@ export type CheckedPlan = z.output<typeof checkedPlan>;
 
 export const directPlan = checkedPlan.extend({ scope, user: name.optional() });
 export const intentInput = z.strictObject({ id: name, lease });
-export const undoInput = z.strictObject({ id: name, reason, user: name.optional(), lease });
+export const undoInput = z.strictObject({
+  id: name,
+  reason,
+  user: name.optional(),
+  lease,
+  /** Why the caller cannot run the undo. It is then recorded as refused, and not started. */
+  refusal: problem.shape.message.optional(),
+});
 
 export const outcomeInput = z.strictObject({
   id: name,

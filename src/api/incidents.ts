@@ -1,5 +1,7 @@
 import * as z from "zod";
-import { name, reason, scope, time, webUrl } from "../core/fields.js";
+import { name, paging, reason, scope, time, webUrl } from "../core/fields.js";
+import { planRecord } from "./actions.js";
+import { version } from "./common.js";
 import { named } from "./define.js";
 import { memoryRecord } from "./memories.js";
 import { outsideCopies } from "./mirrors.js";
@@ -46,23 +48,43 @@ const change = {
 export const revokeInput = sourceSelector.extend({ ...window, ...change });
 export type RevokeInput = z.input<typeof revokeInput>;
 
+export const onVersion = {
+  /** The incident's `version` as you read it. If someone has changed it since, the call fails with `conflict`. */
+  version: version.optional(),
+};
+
 /** A field that is left out stays as it is. */
-export const amendOptions = z.strictObject({ ...window, ...change });
+export const amendOptions = z.strictObject({ ...window, ...change, ...onVersion });
 export type AmendOptions = z.input<typeof amendOptions>;
 
 export const graphInput = sourceSelector.extend({
   ...window,
-  /** An incident to draw, in place of a selector. */
+  /** An incident, in place of a selector. A window that is given takes the place of its own. */
   incident: name.optional(),
   /** Past this many records, those of one scope, status and generation are folded together. Default: 60. */
   foldAbove: z.int().min(0).max(2000).optional(),
 });
 export type GraphInput = z.input<typeof graphInput>;
 
+export const recordsInput = graphInput.extend({
+  /** The figure of a report or a preview whose records are wanted. */
+  count: z
+    .enum(["roots", "revoked", "exposed", "restored", "preserved", "releasable", "released", "actions"])
+    .optional(),
+  /** In place of `count`: the ids of some nodes of the graph that the other fields draw. */
+  nodes: z.array(z.string().max(2000)).min(1).max(5000).optional(),
+  /** Only those in exactly this scope, as a row of a report's `scopes` counts them. */
+  inScope: scope.optional(),
+  ...paging,
+});
+export type RecordsInput = z.input<typeof recordsInput>;
+
 export const incidentSummary = named("IncidentSummary", () =>
   z.strictObject({
     id: z.string(),
     status: z.enum(["standing", "lifted"]),
+    /** Changes with each amendment. Pass it to `amend` and `lift`. */
+    version,
     selector: sourceSelector,
     since: z.string().nullable(),
     until: z.string().nullable(),
@@ -78,11 +100,21 @@ export const incidentSummary = named("IncidentSummary", () =>
         reason: z.string(),
         since: z.string().nullable(),
         until: z.string().nullable(),
+        /** Absent for a change that 0.1.0 made. */
+        strict: z.boolean().optional(),
       }),
     ),
   }),
 );
 export type IncidentSummary = z.output<typeof incidentSummary>;
+
+export const reachedPlan = named("ReachedPlan", () =>
+  planRecord.unwrap().extend({
+    /** For an applied plan: why its latest undo failed, or why none can be tried. */
+    undoFailure: z.string().nullable(),
+  }),
+);
+export type ReachedPlan = z.output<typeof reachedPlan>;
 
 export const damage = named("Damage", () =>
   z.strictObject({
@@ -108,11 +140,14 @@ export const damage = named("Damage", () =>
     ),
     /** The plans that relied on a revoked record, newest first. */
     actions: z.array(z.string()),
+    /** How many of those have each status, as it stands. */
+    actionStatuses: z.array(z.strictObject({ status: planRecord.unwrap().shape.status, count: z.int() })),
     /** The newest of each kind, with their status as it stands. */
     records: z.strictObject({
       revoked: z.array(memoryRecord),
       exposed: z.array(memoryRecord),
       restored: z.array(memoryRecord),
+      actions: z.array(reachedPlan),
     }),
     /** In a preview: what an earlier `since` would withdraw. */
     growth: z.array(z.strictObject({ since: z.string().nullable(), revoked: z.int() })).optional(),
@@ -126,14 +161,22 @@ export const incidentReport = named("IncidentReport", () =>
     .unwrap()
     .extend(damage.unwrap().shape)
     .extend({
+      /** Of `revoked`, the memories that no other incident or erasure reaches. A lift releases them. */
+      releasable: z.int(),
       preview: z.literal(false),
     }),
 );
-/** For a lifted incident, the figures are what it would withdraw if it stood. */
+/** For a lifted incident, the figures are those of the moment before the lift. */
 export type IncidentReport = z.output<typeof incidentReport>;
 
 export const incidentPreview = named("IncidentPreview", () =>
   damage.unwrap().extend({
+    /** The other incidents that stand against this source, or some of its records, in any window. */
+    standing: z.array(incidentSummary),
+    /** For an amendment: the incident as it stands. */
+    amends: incidentSummary.optional(),
+    /** For an amendment: the memories that nothing would withhold any longer. */
+    released: z.int().optional(),
     preview: z.literal(true),
   }),
 );
@@ -181,6 +224,36 @@ export const lineageGraph = named("LineageGraph", () =>
 );
 /** It follows the newest 2,000 root events. Any others are counted in a node with the id `untraced`. */
 export type LineageGraph = z.output<typeof lineageGraph>;
+
+export const countedEvent = named("CountedEvent", () =>
+  z.strictObject({
+    id: z.string(),
+    /** Its tool, or else its kind. */
+    source: z.string(),
+    url: z.string().nullable(),
+    scope: z.string(),
+    agent: z.string().nullable(),
+    conversation: z.string().nullable(),
+    at: z.string().nullable(),
+  }),
+);
+export type CountedEvent = z.output<typeof countedEvent>;
+
+export const countedRecords = named("CountedRecords", () =>
+  z.strictObject({
+    /** How many there are on all pages. */
+    total: z.int(),
+    /** How many more are counted, outside the caller's scopes. */
+    elsewhere: z.int(),
+    memories: z.array(memoryRecord),
+    actions: z.array(reachedPlan),
+    events: z.array(countedEvent),
+    /** Pass it as `after` for the next page. `null` on the last. */
+    next: z.string().nullable(),
+  }),
+);
+/** One page of the records behind a figure, newest first, with their status as it stands. */
+export type CountedRecords = z.output<typeof countedRecords>;
 
 export const eraseInput = z.strictObject({
   user: name.optional(),

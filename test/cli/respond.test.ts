@@ -33,7 +33,7 @@ test("an incident is previewed, opened, explained, moved and lifted", async () =
   expect(await text(...amend, "--yes")).toMatch(/Revoked +6 memories[\s\S]*amended +on-call/);
   expect(await text("incident", "lift", id, "--reason", "false alarm")).toContain("6 memories released");
   expect(await rows("incident", "list")).toMatchObject([{ id, status: "lifted" }]);
-  expect(await text("incident", "show", id)).toMatch(/lifted[\s\S]*Would revoke/);
+  expect(await text("incident", "show", id)).toMatch(/lifted[\s\S]*Withheld +6 memories/);
 });
 
 test("erasure is previewed, then leaves a receipt", async () => {

@@ -99,9 +99,10 @@ export const examples = {
   "memories.list": [
     { scope, status: "any", user, authority: "note", source: "user", incident: "inc_12", ...page },
     { query: "Lisbon", where },
+    { asOf: at },
     { query: "Lisbon" },
   ],
-  "memories.why": questions.map((each) => ({ ...each, scope, limit: 5 })),
+  "memories.why": questions.map((each) => ({ ...each, scope, limit: 5, asOf: "now" })),
   "memories.erase": [
     { reason, conversation: "chat", scope },
     { user, reason, deep: true },
@@ -122,10 +123,17 @@ export const examples = {
   "incidents.open": revocations,
   "incidents.list": [page, {}],
   "incidents.show": [{ id: "inc_12", limit: 5 }],
-  "incidents.amend": [{ id: "inc_12", since: at, until: "now", reason }],
+  "incidents.amend": [
+    { id: "inc_12", since: at, until: "now", reason },
+    { id: "inc_12", version: "1", preview: true },
+  ],
   "incidents.lift": [{ reason, id: "inc_12" }],
   "incidents.activity": selectors,
   "incidents.graph": [...windows, { incident: "inc_12", foldAbove: 1 }],
+  "incidents.records": [
+    { incident: "inc_12", count: "revoked", inScope: scope, ...page },
+    { tool: "fetch_page", nodes: ["untraced"], foldAbove: 1 },
+  ],
   "trust.list": [{ scope }],
   "trust.grant": [{ tool: "fetch_page", scope, class: "application", url, revision: "1", expires: "3d", reason }],
   "trust.withdraw": [{ tool: "fetch_page", scope, url, since: at, reason }],

@@ -83,6 +83,7 @@ const expectations = ({ memory, plan, held, incident, token, lease }: any = {}):
   "incidents.lift": ["", { id: incident, reason }],
   "incidents.activity": ["auditor", { id: memory }],
   "incidents.graph": ["auditor", { incident }],
+  "incidents.records": ["auditor", { incident, count: "revoked" }],
   "trust.list": ["reviewer auditor", { scope }],
   "trust.grant": ["", { tool: "web", scope, class: "application", reason }],
   "trust.withdraw": ["", { tool: "web", scope, since: "always", reason }],
@@ -229,6 +230,8 @@ describe.each(STORES)("on %s", (kind) => {
     const seen = [
       report,
       await outsider.incidents.graph({ incident: report.id }),
+      await outsider.incidents.records({ incident: report.id, count: "revoked" }),
+      await outsider.incidents.records({ incident: report.id, count: "roots" }),
       await outsider.list({ incident: report.id }),
       await outsider.ledger.entries(),
       await outsider.erase({ conversation: "a", deep: true, reason }),

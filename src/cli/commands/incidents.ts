@@ -21,11 +21,16 @@ import {
   withPreview,
 } from "../options.js";
 import { changing, reading } from "../stores.js";
-import { damageLines, incidentLines, selectorText, windowText } from "../views/damage.js";
+import { incidentLines, previewLines, selectorText, windowText } from "../views/damage.js";
 
 const RECORDS_SHOWN = 5;
 
 type Limited = Common & { limit?: number };
+
+type Versioned = { ifVersion?: string };
+
+const withVersion = (command: Command): Command =>
+  command.option("--if-version <version>", "fail if the incident has changed since it was shown with this version");
 
 const limitOf = ({ limit, json }: Limited): number | undefined => limit ?? (json ? undefined : RECORDS_SHOWN);
 
@@ -40,9 +45,7 @@ const withWindow = (command: Command): Command =>
 
 const showOutcome = (flags: Confirmed, outcome: IncidentPreview | IncidentReport): Promise<void> =>
   show(flags, outcome, () =>
-    outcome.preview
-      ? ["Preview", ...damageLines(outcome, false), ...previewNotice(flags.reason)]
-      : incidentLines(flags, outcome),
+    outcome.preview ? [...previewLines(outcome), ...previewNotice(flags.reason)] : incidentLines(flags, outcome),
   );
 
 async function revoke(flags: Confirmed & RevokeInput): Promise<void> {
@@ -50,8 +53,11 @@ async function revoke(flags: Confirmed & RevokeInput): Promise<void> {
   await showOutcome(flags, await previewOrApply(flags, (custody) => custody.revoke(input)));
 }
 
-async function amend(id: string, flags: Confirmed & AmendOptions): Promise<void> {
-  const options: AmendOptions = { ...own(flags), limit: limitOf(flags), preview: !flags.yes };
+async function amend(
+  id: string,
+  { ifVersion: version, ...flags }: Confirmed & AmendOptions & Versioned,
+): Promise<void> {
+  const options: AmendOptions = { ...own(flags), version, limit: limitOf(flags), preview: !flags.yes };
   await showOutcome(flags, await previewOrApply(flags, (custody) => custody.incidents.amend(id, options)));
 }
 
@@ -88,8 +94,9 @@ const liftedLines = ({ id, released, stillRevoked }: Lifted): string[] => [
   ...(stillRevoked > 0 ? [`Another incident, or an erasure, still reaches ${memories(stillRevoked)}.`] : []),
 ];
 
-async function lift(id: string, flags: Common & { reason: string }): Promise<void> {
-  await show(flags, await changing(flags, (custody) => custody.incidents.lift(id, own(flags))), liftedLines);
+async function lift(id: string, flags: Common & Versioned & { reason: string }): Promise<void> {
+  const options = { reason: flags.reason, version: flags.ifVersion };
+  await show(flags, await changing(flags, (custody) => custody.incidents.lift(id, options)), liftedLines);
 }
 
 export function register(program: Command): void {
@@ -105,11 +112,13 @@ export function register(program: Command): void {
   ).action(revoke);
   const incident = program.command("incident").description("List, show, amend or lift incidents");
   addCommand(incident, "list", "List incidents, newest first").action(list);
-  withLimit(addCommand(incident, "show <id>", "Report what an incident reaches now")).action(report);
-  withWindow(addCommand(incident, "amend <id>", "Move an incident's window; previews unless --yes"))
+  withLimit(
+    addCommand(incident, "show <id>", "Report what an incident reaches, or reached until it was lifted"),
+  ).action(report);
+  withVersion(withWindow(addCommand(incident, "amend <id>", "Move an incident's window; previews unless --yes")))
     .option("--no-strict", "keep those quotes again")
     .action(amend);
-  addCommand(incident, "lift <id>", "Undo an incident, and bring back what only it withdrew")
+  withVersion(addCommand(incident, "lift <id>", "Undo an incident, and bring back what only it withdrew"))
     .requiredOption("--reason <text>", "why, for the ledger")
     .action(lift);
 }

@@ -56,7 +56,7 @@ export function Scopes({ damage: { scopes } }: { damage: Damage }): JSX.Element 
 }
 
 export function Records({ damage, incident }: { damage: Damage; incident?: string }): JSX.Element {
-  const [kind, setKind] = useState<keyof Damage["records"]>("revoked");
+  const [kind, setKind] = useState<"revoked" | "exposed" | "restored">("revoked");
   const rows = damage.records[kind];
   const kinds = (["revoked", "exposed", "restored"] as const).map((each): [typeof kind, string] => [
     each,

@@ -21,6 +21,9 @@ const FATES: Record<PlanStatus, string> = {
 export const describePlan = ({ status, problems }: PlanRecord): string =>
   [FATES[status], ...problems.slice(0, 1).map(({ message }) => message)].join(" ");
 
+export const whyNotUndone = ({ status, problems }: Pick<PlanRecord, "status" | "problems">): string =>
+  problems.map(({ message }) => message).join(" ") || `Its undo was ${status}.`;
+
 export function forDisplay(work: Work): PlanRecord {
   const { key, ops, external, effects, remaining, started, repeat, ...record } = work;
   return { ...record, steps: masked(work.steps), preview: masked(work.preview), problems: masked(work.problems) };

@@ -2,12 +2,14 @@ import type { Work } from "../../api/action-calls.js";
 import type { Request } from "../../api/calls.js";
 import { CustodyError } from "../../core/errors.js";
 import { safeText } from "../../core/text/safe-text.js";
+import type { Reader } from "../../store/database.js";
 import { type FullPlan, readPlan } from "../../store/queries/plans.js";
 import type { Session } from "../../store/session.js";
 import { enter } from "../conversations/events.js";
+import { whyNotUndone } from "./display.js";
 import { addPlan, directConversation, placePlan } from "./plan.js";
 import { appendPlans, endingOf, move, requirePlan, statusOf } from "./standing.js";
-import { exactView } from "./views.js";
+import { exactView, readRecord } from "./views.js";
 
 function obstacle(plan: FullPlan, now: number): string | undefined {
   if (plan.undoes !== null) return "is itself an undo. Make a new plan to redo the change";
@@ -16,10 +18,19 @@ function obstacle(plan: FullPlan, now: number): string | undefined {
   return endingOf(plan).effects ? undefined : "was settled by hand, so it has no before-values. Fix the data by hand";
 }
 
+/** For an applied plan: why its latest undo failed, or why none can be tried. */
+export async function readUndoFailure(reader: Reader, plan: FullPlan, now: number): Promise<string | null> {
+  if (plan.state !== "applied") return null;
+  const why = obstacle(plan, now);
+  if (why) return `It ${why}.`;
+  const undo = plan.undone === null ? undefined : await readPlan(reader, plan.undone);
+  return undo && undo.state !== "applying" ? whyNotUndone(await readRecord(reader, undo, now)) : null;
+}
+
 /** Records an undo with its intent. It is a person's request and depends on nothing, so no incident stands in its way. */
 export async function beginUndo(session: Session, request: Request<"actions.undo">): Promise<Work> {
   const { store } = session;
-  const { id, user, lease } = request;
+  const { id, user, lease, refusal } = request;
   const chat = directConversation(session, (await requirePlan(session, store.reader, id)).scope, user);
   return store.commit({
     conversations: chat.involved,
@@ -37,7 +48,10 @@ export async function beginUndo(session: Session, request: Request<"actions.undo
         tx,
         state,
         placed,
-        { steps: [], problems: [] },
+        {
+          steps: [],
+          problems: refusal === undefined ? [] : [{ step: null, rule: "invalid", message: safeText(refusal) }],
+        },
         {
           ...{ request: null, runs: "", source: null, ops: original.ops, external: original.external },
           undoes: original.id,
@@ -46,6 +60,11 @@ export async function beginUndo(session: Session, request: Request<"actions.undo
       );
       original.undone = undo.id;
       const reason = safeText(request.reason);
+      if (refusal !== undefined) {
+        move(tx, undo, { status: "refused", by: chat.actor, reason });
+        appendPlans(tx, chat.actor, "plan", [undo, original], { reason, undoes: original.id });
+        return exactView(undo, tx.now, original);
+      }
       move(tx, undo, { status: "applying", by: chat.actor, reason }, tx.now + lease);
       appendPlans(tx, chat.actor, "intent", [undo, original], { reason, undoes: original.id });
       return { ...exactView(undo, tx.now, original), started: true };

@@ -2,8 +2,9 @@ import { CustodyError } from "../../core/errors.js";
 import { formatId } from "../../core/ids.js";
 import { type Incident, type IncidentChange, inWindow, matcherFor, type Selector } from "../../core/selector.js";
 import { safeText } from "../../core/text/safe-text.js";
-import { isoTimeOrNull } from "../../core/time.js";
+import { isoTime, isoTimeOrNull } from "../../core/time.js";
 import { parseUrl } from "../../core/urls.js";
+import { describeChange, type LastChange, staleVersion } from "../../core/versions.js";
 import { readOvertakenFacts } from "../../store/queries/facts.js";
 import { lastNode } from "../../store/queries/lineage.js";
 import { clearReach, writeReach } from "../../store/queries/revocations.js";
@@ -11,6 +12,7 @@ import type { Session } from "../../store/session.js";
 import type { Transaction } from "../../store/transaction.js";
 import { queueRestored } from "../conversations/learning-queue.js";
 import { rootsAtAnyTime, type Walk, walk } from "../lineage/reach.js";
+import { versionOf } from "./selection.js";
 
 export interface Change {
   selector: Selector;
@@ -21,14 +23,29 @@ export interface Change {
   alongside?(tx: Transaction, incident: Incident): void;
 }
 
+const lastChangeOf = ({ history }: Incident): LastChange => {
+  const { change, by, at, reason } = history.at(-1) as IncidentChange;
+  return { did: change, by, at: isoTime(at), reason };
+};
+
+/** Without a `version`, any will do. */
+export function requireVersion(incident: Incident, version: string | undefined): void {
+  if (version !== undefined && version !== versionOf(incident))
+    throw staleVersion(formatId("inc", incident.id), lastChangeOf(incident));
+}
+
+export function requireStanding(incident: Incident): void {
+  if (!incident.lifted) return;
+  throw new CustodyError(
+    "conflict",
+    `${formatId("inc", incident.id)} was ${describeChange(lastChangeOf(incident))}. To withdraw its source again, open a new incident.`,
+  );
+}
+
 export function requireUnchanged(tx: Transaction, incident: Incident): void {
-  const current = tx.rules.incidents.find(({ id }) => id === incident.id);
-  const id = formatId("inc", incident.id);
-  if (current?.lifted)
-    throw new CustodyError("conflict", `${id} has been lifted. To withdraw its source again, open a new incident.`);
-  if (current?.history.length !== incident.history.length) {
-    throw new CustodyError("conflict", `Someone else changed ${id} just now. Look at it again, then repeat the call.`);
-  }
+  const current = tx.rules.incidents.find(({ id }) => id === incident.id) as Incident;
+  requireStanding(current);
+  requireVersion(current, versionOf(incident));
 }
 
 export function recordChange(
@@ -39,7 +56,7 @@ export function recordChange(
 ): Incident {
   const { tool, revision, agent, scope, since, until, strict, ids } = selector;
   const reason = safeText(given.reason);
-  const history = [...(existing?.history ?? []), { change, at: tx.now, by: actor, reason, since, until }];
+  const history = [...(existing?.history ?? []), { change, at: tx.now, by: actor, reason, since, until, strict }];
   const incident = { id: existing?.id ?? tx.head.size, selector, lifted: change === "lifted", history };
   tx.putRecord("incident", String(incident.id), incident);
   const site = parseUrl(selector.url ?? null)?.origin;

@@ -1,21 +1,19 @@
 import type { Damage } from "../../api/incidents.js";
-import { sees } from "../../core/caller.js";
 import { formatId } from "../../core/ids.js";
 import { nearNames } from "../../core/near-names.js";
 import { inWindow } from "../../core/selector.js";
 import { DAY, isoTime, isoTimeOrNull } from "../../core/time.js";
 import { parseUrl } from "../../core/urls.js";
-import { readOtherwiseReached, readParticulars, readRestored } from "../../store/queries/damage.js";
-import { readConversations } from "../../store/queries/lineage.js";
+import { countMemoriesAfter, readParticulars } from "../../store/queries/damage.js";
 import { countMemories, partitionsUnder, readMemories } from "../../store/queries/memories.js";
 import { countUnresolved, readNames } from "../../store/queries/tallies.js";
 import type { Session } from "../../store/session.js";
-import type { Reach, Walk } from "../lineage/reach.js";
+import type { Walk } from "../lineage/reach.js";
 import { toRecord } from "../memories/views.js";
+import { conversationsOf, type Effects, visibleScopes } from "./effects.js";
+import { countPlans, readReachedPlans } from "./plans.js";
 import { describeSelector } from "./selection.js";
 
-/** Stands for an incident that has not been opened. */
-export const UNOPENED = -1;
 const GROWTH_DAYS = [1, 3, 7, 14, 30, 90];
 
 async function noMatchWarnings({ store, caller }: Session, { selector, matches }: Walk): Promise<string[]> {
@@ -37,31 +35,13 @@ async function noMatchWarnings({ store, caller }: Session, { selector, matches }
   return warnings;
 }
 
-/** The scope of each conversation that a reach touches, or `null` where it is not the caller's. */
-export async function visibleScopes({ store, caller }: Session, reach: Reach): Promise<Map<number, string | null>> {
-  const touched = new Set<number>();
-  for (const { conv } of reach.nodes.values()) touched.add(conv);
-  const conversations = await readConversations(store.reader, [...touched]);
-  return new Map(conversations.map(({ id, scope }) => [id, sees(caller, scope) ? scope : null]));
-}
-
-export async function assessDamage(session: Session, walked: Walk, incident: number, limit = 20): Promise<Damage> {
+export async function assessDamage(session: Session, effects: Effects, limit = 20): Promise<Damage> {
   const { store, caller } = session;
+  const { walked, through, revoked, exposed, restored, actions: plans, lost } = effects;
   const { reach } = walked;
-  const reached = reach.ids("memory");
-  const exposedOrErased = [...reach.exposed.keys()].sort((a, b) => b - a);
-  const particulars = await readParticulars(store.reader, [...reached, ...exposedOrErased]);
-  const erased = new Set(particulars.filter((each) => each.erased === 1).map(({ id }) => id));
-  const [revoked, exposed] = [reached.filter((id) => !erased.has(id)), exposedOrErased.filter((id) => !erased.has(id))];
-  const restored = (await readRestored(store.reader, incident, particulars))
-    .filter((id) => !reach.nodes.has(id))
-    .sort((a, b) => b - a);
-  const lostAnyway = (await readOtherwiseReached(store.reader, incident)).filter((id) => !reach.nodes.has(id));
-
-  const scopeOfConversation = await visibleScopes(session, reach);
+  const scopeOfConversation = await visibleScopes(session, conversationsOf(reach));
   const scopeOf = (id: number): string | null =>
     scopeOfConversation.get(reach.nodes.get(id)?.conv ?? reach.exposed.get(id) ?? 0) ?? null;
-  const plans = reach.ids("plan");
   const scopes = new Map<string | null, Damage["scopes"][number]>();
   for (const [figure, ids] of [
     ["revoked", revoked],
@@ -81,7 +61,7 @@ export async function assessDamage(session: Session, walked: Walk, incident: num
     ...describeSelector(walked.selector),
     roots: reach.roots,
     revoked: revoked.length,
-    preserved: (await countMemories(store.reader)) - reached.length - lostAnyway.length,
+    preserved: (await countMemories(store.reader)) - (await countMemoriesAfter(store.reader, through)) - lost.size,
     unresolved: await countUnresolved(store.reader),
     exposed: exposed.length,
     restored: restored.length,
@@ -89,10 +69,12 @@ export async function assessDamage(session: Session, walked: Walk, incident: num
       (a, b) => b.revoked - a.revoked || String(a.scope).localeCompare(String(b.scope)),
     ),
     actions: visible(plans).map((id) => formatId("plan", id)),
+    actionStatuses: await countPlans(store, visible(plans)),
     records: {
       revoked: await sample(visible(revoked)),
       exposed: await sample(visible(exposed)),
       restored: await sample(restored),
+      actions: await readReachedPlans(store, visible(plans).slice(0, limit)),
     },
     warnings: reach.roots === 0 ? await noMatchWarnings(session, walked) : [],
   };

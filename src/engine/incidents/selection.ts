@@ -109,6 +109,8 @@ export function describeSelector(selector: Selector): Pick<IncidentSummary, "sel
   };
 }
 
+export const versionOf = ({ history }: Incident): string => String(history.length);
+
 export function summarize(incident: Incident): IncidentSummary {
   const history = incident.history.map((change) => ({
     ...change,
@@ -121,6 +123,7 @@ export function summarize(incident: Incident): IncidentSummary {
   return {
     id: formatId("inc", incident.id),
     status,
+    version: versionOf(incident),
     ...describeSelector(incident.selector),
     reason,
     by,

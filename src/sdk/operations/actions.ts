@@ -1,7 +1,8 @@
+import type { Work } from "../../api/action-calls.js";
 import type { ActionListInput, Outcome, PlanRecord, UndoOptions, UndoReport } from "../../api/actions.js";
 import type { Actions } from "../../api/custody.js";
 import { CustodyError, hasCode } from "../../core/errors.js";
-import { describePlan } from "../../engine/actions/display.js";
+import { describePlan, whyNotUndone } from "../../engine/actions/display.js";
 import { methodsOf } from "../methods.js";
 import { leaseFor, toolsOf, withOperations } from "./catalog.js";
 import { planOver } from "./chat.js";
@@ -9,10 +10,10 @@ import { checkSteps } from "./check.js";
 import {
   conclude,
   foreignOperation,
+  lacksOperation,
   outcomeOf,
   type PlanRunner,
   recover,
-  requireOperations,
   start,
 } from "./plan-runner.js";
 
@@ -24,16 +25,26 @@ async function* plansWhere({ call }: PlanRunner, filter: ActionListInput): Async
   }
 }
 
-async function undo(runner: PlanRunner, id: string, options: UndoOptions): Promise<Outcome> {
+/** Why this process cannot undo a plan. */
+function undoObstacle({ catalog }: PlanRunner, original: Work): CustodyError | undefined {
+  if (original.status !== "applied") return undefined;
+  const foreign = foreignOperation(catalog, original);
+  if (foreign !== undefined) return lacksOperation(original, foreign);
+  const final = original.steps.find(({ op }) => !catalog.operations.get(op)?.undo);
+  return (
+    final &&
+    new CustodyError("conflict", `${original.id} cannot be undone: ${final.op} has no undo. Fix the data by hand.`)
+  );
+}
+
+/** With `recordRefusal`, an undo that cannot run leaves its reason in the store, and does not throw. */
+async function undo(runner: PlanRunner, id: string, options: UndoOptions, recordRefusal = false): Promise<Outcome> {
   const { call, catalog } = runner;
   const original = await call("actions.load", { id });
-  if (original.status === "applied") {
-    requireOperations(catalog, original);
-    const final = original.steps.find(({ op }) => !catalog.operations.get(op)?.undo);
-    if (final)
-      throw new CustodyError("conflict", `${id} cannot be undone: ${final.op} has no undo. Fix the data by hand.`);
-  }
-  return conclude(runner, await call("actions.undo", { ...options, id, lease: leaseFor(catalog, original.steps) }));
+  const obstacle = undoObstacle(runner, original);
+  if (obstacle && !recordRefusal) throw obstacle;
+  const lease = leaseFor(catalog, original.steps);
+  return conclude(runner, await call("actions.undo", { ...options, id, lease, refusal: obstacle?.message }));
 }
 
 export async function undoReached(
@@ -61,16 +72,10 @@ export async function undoReached(
   }
   for (const { id } of changed.sort((a, b) => b.entry - a.entry)) {
     try {
-      const outcome = await undo(runner, id, {
-        user: options?.user,
-        reason: options?.reason ?? `${incident}: ${reason}`.slice(0, 4000),
-      });
+      const why = options?.reason ?? `${incident}: ${reason}`.slice(0, 4000);
+      const outcome = await undo(runner, id, { user: options?.user, reason: why }, true);
       if (outcome.status === "applied") report.undone.push({ id, by: outcome.id });
-      else
-        report.failed.push({
-          id,
-          reason: outcome.problems.map(({ message }) => message).join(" ") || `Its undo was ${outcome.status}.`,
-        });
+      else report.failed.push({ id, reason: whyNotUndone(outcome) });
     } catch (error) {
       if (!hasCode(error, "conflict", "invalid-input", "outcome-unknown")) throw error;
       report.failed.push({ id, reason: error.message });

@@ -26,13 +26,15 @@ export function outcomeOf(work: Work, repeat: boolean): Outcome {
 export const foreignOperation = ({ operations }: Catalog, { ops, external }: Work): string | undefined =>
   ops.find((op) => !operations.has(op) || Boolean(operations.get(op)?.external) !== external);
 
+export const lacksOperation = ({ id }: Work, op: string): CustodyError =>
+  new CustodyError(
+    "invalid-input",
+    `${id} needs the operation ${op} as it was planned, and this process lacks it. Pass it in operations.`,
+  );
+
 export function requireOperations(catalog: Catalog, work: Work): void {
   const op = foreignOperation(catalog, work);
-  if (op === undefined) return;
-  throw new CustodyError(
-    "invalid-input",
-    `${work.id} needs the operation ${op} as it was planned, and this process lacks it. Pass it in operations.`,
-  );
+  if (op !== undefined) throw lacksOperation(work, op);
 }
 
 /** Settles a plan whose worker is taken to be lost. */

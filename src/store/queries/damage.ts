@@ -1,6 +1,6 @@
 import { addToGroup } from "../../core/groups.js";
 import type { Status } from "../../core/vocabulary.js";
-import { column, inBatches, type Reader } from "../database.js";
+import { column, count, inBatches, type Reader } from "../database.js";
 import { sql } from "../sql.js";
 import { IS_ADMITTED, isHidden, isReplaced, STATUS } from "./memories.js";
 import { readReached } from "./revocations.js";
@@ -12,6 +12,13 @@ export const readOtherwiseReached = (reader: Reader, incident: number): Promise<
     sql`SELECT h.node FROM #revocation h JOIN #memory m ON m.id = h.node WHERE h.incident <> ${incident}
       UNION SELECT id FROM #memory WHERE erased = 1`,
   );
+
+export const countMemoriesAfter = (reader: Reader, node: number): Promise<number> =>
+  count(reader, sql`SELECT COUNT(*) FROM #memory WHERE id > ${node}`);
+
+/** Newest first. */
+export const readMemoryIdsThrough = (reader: Reader, node: number): Promise<number[]> =>
+  column(reader, sql`SELECT id FROM #memory WHERE id <= ${node} ORDER BY id DESC`);
 
 export interface Particular {
   id: number;
