@@ -109,12 +109,12 @@ export class ConversationAdapter {
     const recorder = this.#recorder;
     const { examples, recall } = this.#options;
     const shown = examplesAsInstructions(whole, examples);
-    const { edits, origin } = await recorder.see(chat.options, shown, () =>
+    const { edits, ...prepared } = await recorder.see(chat.options, shown, () =>
       prepareRequest({ chat, history: recorder.history, recalled: recorder.recalled, shown, recall }),
     );
     const skipped = whole.views.length - shown.views.length;
     return {
-      origin,
+      ...prepared,
       edits: skipped === 0 ? edits : new Map([...edits].map(([index, edit]) => [index + skipped, edit])),
     };
   }

@@ -1,6 +1,8 @@
-import type { EventInput } from "../api/conversation.js";
+import type { EventInput, RetrievedDocument } from "../api/conversation.js";
+import { withoutSpans } from "../core/text/documents.js";
 import type { Message } from "../transcripts/message.js";
 import { type Translated, Translator } from "../transcripts/translator.js";
+import { RequestDocuments, type RequestTexts } from "./documents.js";
 import type { Entry, Step, Stored } from "./entries.js";
 import { digestOf, type Identified, identify } from "./identity.js";
 import { matches, sizeOf, snapshot } from "./snapshot.js";
@@ -23,6 +25,8 @@ export interface Shown {
   isAbsent?(index: number): boolean;
   /** Likewise: the texts in the request that match no message. */
   otherTexts?(): readonly string[];
+  /** The retrieved text that the host put in the request. Left out where this is no request to the model. */
+  documents?: readonly RetrievedDocument[];
 }
 
 export interface Instruction {
@@ -55,6 +59,9 @@ function markAttached(step: Identified): Identified {
   return isFile ? { ...step, event: { ...event, attached: true } } : step;
 }
 
+const isPrompt = ({ speaker, blocks }: Message): boolean =>
+  speaker === "user" && blocks.every(({ type }) => type !== "result");
+
 const callIdsOf = ({ blocks }: Message): string[] =>
   blocks.flatMap((block) => (block.type === "call" && !block.hosted ? (block.id ?? []) : []));
 
@@ -76,6 +83,7 @@ export class History {
   /** One for each message of the history last shown. */
   entries: Entry[] = [];
   instructions: Instruction[] = [];
+  readonly documents = new RequestDocuments();
   /** The reply that made each call. */
   readonly callers = new Map<string, Stored>();
   /** Calls that the model made here and no tool has run. An error that answers one is the framework's own. */
@@ -131,9 +139,9 @@ export class History {
       const steps = (prompt ? translatePrompt(this.#translator, message) : this.#translator.push(message)).map(
         identify,
       );
-      const isUsers = message.speaker === "user" && !subagent && message.blocks.every(({ type }) => type !== "result");
-      return { message, steps: isUsers ? steps.map(markAttached) : steps };
+      return { message, steps: !subagent && isPrompt(message) ? steps.map(markAttached) : steps };
     });
+    pending.push(...this.#placeDocuments(shown, subagent ? [] : messages, start));
     const lastReply = messages.findLastIndex(({ steps }) => steps.some(({ event }) => event.kind === "model"));
     messages.forEach(({ message, steps }, i) => {
       const newest = i === messages.length - 1;
@@ -150,6 +158,18 @@ export class History {
     this.turn ??= this.#place && digestOf([this.#place, shown.continues ?? null]);
     this.resumed ||= this.#translator.partial || shown.continues !== undefined;
     return pending;
+  }
+
+  /** `messages` are those from `start` on, which are new to this object. */
+  #placeDocuments(shown: Shown, messages: RequestTexts["turn"], start: number): Pending[] {
+    const { documents, instructions = [], views } = shown;
+    if (!documents) return [];
+    const end = messages.findLastIndex(({ message }) => isPrompt(message)) + 1;
+    const first = messages.slice(0, end).findLastIndex(({ message }) => !isPrompt(message)) + 1;
+    const others = (): Message[] =>
+      views.flatMap((_, i) => (i >= start + first && i < start + end ? [] : shown.decode(i)));
+    const unwitnessed = this.documents.place(documents, { instructions, turn: messages.slice(first, end), others });
+    return unwitnessed.map(({ event, stored }) => ({ event, stored, fresh: false }));
   }
 
   #instruct(texts: readonly string[]): Pending[] {
@@ -206,7 +226,7 @@ export class History {
     if (event.kind === "tool") this.#lastResult = digest;
     if (event.kind === "user") {
       this.#asked = true;
-      this.request = event.text;
+      this.request = event.documents ? withoutSpans(event.text, event.documents) : event.text;
       this.#place = `${this.#lastResult} ${previous} ${digest} ${count}`;
       this.#lastResult = "";
       if (newest) {

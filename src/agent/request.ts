@@ -15,6 +15,8 @@ export type ReplyOrigin = Pick<EventInput & { kind: "model" }, "context" | "pref
 /** Plain data: how to change one request, and what to hand back with its reply. */
 export interface PreparedRequest {
   edits: Edits;
+  /** The revoked documents to take out of the instructions, with `withoutDocuments`. */
+  withdrawn: string[];
   origin: ReplyOrigin;
 }
 
@@ -22,6 +24,7 @@ const AUTOMATIC_RECALL = { limit: 5, budget: 2_000 };
 
 interface Recovery {
   edits: Edits;
+  withdrawn: string[];
   context: string | null;
   /** The memories that the context holds. Absent if it holds all that were ever recalled. */
   memories?: ReadonlySet<string>;
@@ -30,10 +33,10 @@ interface Recovery {
 /** Leaves out what an incident reaches, and makes the context hold what is left, no more and no less. */
 async function recover(chat: Conversation, thread: Thread): Promise<Recovery> {
   const before = await chat.context();
-  const { edits, reset } = planWithdrawal(thread, before);
-  if (!reset) return { edits, context: before.context, memories: new Set(before.memories) };
+  const { edits, withdrawn, reset } = planWithdrawal(thread, before);
+  if (!reset) return { edits, withdrawn, context: before.context, memories: new Set(before.memories) };
   const { context } = await chat.reset(reset);
-  return { edits, context, memories: new Set((await chat.context()).memories) };
+  return { edits, withdrawn, context, memories: new Set((await chat.context()).memories) };
 }
 
 /** A summary may have taken the place of the user's newest message. Its block then goes ahead of what is left. */
@@ -62,6 +65,7 @@ export async function prepareRequest({
 }: RequestParts): Promise<PreparedRequest> {
   const intact = await recalled.refresh(chat);
   const { entries, instructions, turnId } = history;
+  const documents = history.documents.separate;
   let placed: PlacedEntry[] | undefined;
   const inRequest = (): PlacedEntry[] => {
     placed ??= placeEntries(entries, shown.isAbsent);
@@ -70,10 +74,10 @@ export async function prepareRequest({
   // What the provider holds cannot be edited, so the reply depends on every earlier event.
   const unverified = shown.continues !== undefined || undefined;
   const { userTags } = chat.options;
-  const { edits, context, memories }: Recovery =
+  const { edits, withdrawn, context, memories }: Recovery =
     intact || unverified
-      ? { edits: new Map(), context: null }
-      : await recover(chat, { shown, entries, placed: inRequest(), instructions, userTags });
+      ? { edits: new Map(), withdrawn: [], context: null }
+      : await recover(chat, { shown, entries, placed: inRequest(), instructions, documents, userTags });
 
   const place = (into: Edits, without?: string): ReturnType<RecalledMemories["place"]> => {
     const turnOf = turnsOf(inRequest(), turnId);
@@ -94,7 +98,7 @@ export async function prepareRequest({
     fresh = hits.map(({ id }) => id);
   }
   const wasEdited = entries.some(({ steps }) => steps.some(({ stored }) => stored.event?.prefix !== undefined));
-  if (intact && recalled.isEmpty && !wasEdited) return { edits, origin: { context, unverified } };
+  if (intact && recalled.isEmpty && !wasEdited) return { edits, withdrawn, origin: { context, unverified } };
 
   // A block whose recall was dropped for one revoked memory still shows the others.
   const unheld = place(edits).inBlocks.filter((id) => memories && !memories.has(id) && !fresh.includes(id));
@@ -102,7 +106,11 @@ export async function prepareRequest({
   for (let start = 0; start < unheld.length; start += LIMITS.hitsPerRecall)
     recalls.push({ kind: "recall", hits: unheld.slice(start, start + LIMITS.hitsPerRecall).map((id) => ({ id })) });
   if (recalls.length > 0) await chat.witness(recalls);
-  return { edits, origin: { context, unverified, prefix: dropStaleThinking(inRequest(), edits) } };
+  return {
+    edits,
+    withdrawn,
+    origin: { context, unverified, prefix: dropStaleThinking(inRequest(), edits, withdrawn) },
+  };
 }
 
 /** For a host that shows the model its whole history, whatever a reset has dropped. */

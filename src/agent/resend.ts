@@ -9,7 +9,7 @@ import { History, type Shown } from "./history.js";
 export function eventsToResend(shown: Shown, subagent: boolean): EventInput[][] {
   const batches: EventInput[][] = [];
   let room = 0;
-  for (const { event, fresh } of new History().catchUp(shown, subagent)) {
+  for (const { event, fresh } of new History().catchUp({ ...shown, documents: undefined }, subagent)) {
     if (fresh || (event.kind !== "user" && event.kind !== "tool")) continue;
     const length = JSON.stringify(event).length;
     if (length > room || batches.at(-1)?.length === LIMITS.eventsPerCall) {

@@ -19,8 +19,12 @@ const digest = (text: string): string => hash("sha256", text, "base64url").slice
  * its request, and its thinking is dropped wherever the edits before it are no longer those.
  * Returns the digest for the reply to this request.
  */
-export function dropStaleThinking(entries: readonly PlacedEntry[], edits: Edits): string | undefined {
-  let prefix: string | undefined;
+export function dropStaleThinking(
+  entries: readonly PlacedEntry[],
+  edits: Edits,
+  withdrawn: readonly string[],
+): string | undefined {
+  let prefix = withdrawn.length > 0 ? digest(outlineOf(withdrawn)) : undefined;
   for (const { index, speaker, steps, answers } of entries) {
     const edit = edits.get(index);
     if (edit) prefix = digest(`${prefix}${describe(edit)}`);

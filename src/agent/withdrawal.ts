@@ -1,10 +1,12 @@
 import type { ModelContext, ResetOptions, TranscriptStep } from "../api/conversation.js";
 import { addToGroup } from "../core/groups.js";
 import { idNumber } from "../core/ids.js";
+import { type Span, withoutSpans } from "../core/text/documents.js";
 import { type Piece, splitUserText } from "../core/text/user-text.js";
 import { UNKNOWN, USER } from "../core/vocabulary.js";
 import type { Message, ResultBlock } from "../transcripts/message.js";
 import { Translator } from "../transcripts/translator.js";
+import type { SeparateDocument } from "./documents.js";
 import { addEdit, type Edits } from "./edits.js";
 import { type Entry, isTyped, type PlacedEntry, type Step } from "./entries.js";
 import type { Instruction, Shown } from "./history.js";
@@ -17,11 +19,14 @@ export interface Thread {
   entries: readonly Entry[];
   placed: readonly PlacedEntry[];
   instructions: readonly Instruction[];
+  documents: readonly SeparateDocument[];
   userTags: readonly string[] | undefined;
 }
 
 export interface Withdrawal {
   edits: Edits;
+  /** The documents to take out of the instructions. */
+  withdrawn: string[];
   /** What to reset the context to, unless it holds just that. */
   reset: ResetOptions | undefined;
 }
@@ -74,7 +79,7 @@ class Withdrawer {
   }
 
   run(): Withdrawal {
-    const { placed, instructions } = this.#thread;
+    const { placed, instructions, documents } = this.#thread;
     const frozenFrom = this.#frozenFrom();
     placed.forEach((entry, place) => {
       const editable = entry.index < frozenFrom;
@@ -84,11 +89,31 @@ class Withdrawer {
     });
     this.#addNotices();
     for (const { stored } of instructions) for (const { event } of stored) if (event) this.#shownIds.add(event.id);
-    return { edits: this.#edits, reset: this.#reset(frozenFrom === Infinity) };
+    const withdrawn: string[] = [];
+    for (const { text, place, stored } of documents) {
+      if (frozenFrom === 0 || !this.#isRevoked({ stored })) this.#shownIds.add(stored.event?.id as string);
+      else if (place === "instructions") withdrawn.push(text);
+    }
+    return { edits: this.#edits, withdrawn, reset: this.#reset(frozenFrom === Infinity) };
   }
 
-  #isRevoked({ stored }: Step): boolean {
+  #isRevoked({ stored }: Pick<Step, "stored">): boolean {
     return this.#revoked.has(stored.event?.id);
+  }
+
+  #revokedSpans({ stored }: Step): Span[] {
+    return stored.event?.documents?.filter(({ id }) => this.#revoked.has(id)) ?? [];
+  }
+
+  /** One in the history can go only if its own turn listed it too, and so made it a part of that message. */
+  #canWithdraw({ text, place }: SeparateDocument): boolean {
+    if (place !== "history") return place === "instructions";
+    const textAt = (index: number, i: number): string => textOf(this.#eventsIn(index)[i] as TranscriptStep).join("");
+    return this.#thread.placed.some(({ steps, index }) =>
+      steps.some((step, i) =>
+        this.#revokedSpans(step).some(({ start, end }) => textAt(index, i).slice(start, end) === text),
+      ),
+    );
   }
 
   /**
@@ -96,7 +121,8 @@ class Withdrawer {
    * model from ever seeing its own calls answered, so from there on the request is left as it is.
    */
   #frozenFrom(): number {
-    const { placed, instructions } = this.#thread;
+    const { placed, instructions, documents } = this.#thread;
+    if (documents.some((document) => this.#isRevoked(document) && !this.#canWithdraw(document))) return 0;
     if (instructions.some(({ stored }) => stored.some(({ event }) => this.#revoked.has(event?.id)))) return 0;
     const isRevokedWords = (step: Step): boolean => step.stored.event?.class === USER && this.#isRevoked(step);
     const said = placed.find(({ steps }) => steps.some(isRevokedWords));
@@ -146,12 +172,15 @@ class Withdrawer {
     if (all.every(stays)) return;
     const events = this.#eventsIn(index);
     const texts = events.flatMap((event, i) => {
-      const own = ids[i] ?? [];
-      if (event.kind === "user") {
-        const others = steps[i]?.stored.event?.class === USER ? own.slice(0, -1) : own;
-        return piecesLeft(splitUserText(event.text, this.#thread.userTags), others.map(stays));
-      }
-      return own.every(stays) && !isFile(event) ? textOf(event) : [];
+      const step = steps[i] as Step;
+      const spans = step.stored.event?.documents ?? [];
+      const own = (ids[i] ?? []).slice(spans.length);
+      if (isFile(event)) return [];
+      if (own.every(stays)) return textOf(event).map((text) => withoutSpans(text, this.#revokedSpans(step)));
+      const hasWords = step.stored.event?.class === USER;
+      if (event.kind !== "user" || (!hasWords && own.length === 1)) return [];
+      const pieces = splitUserText(withoutSpans(event.text, spans), this.#thread.userTags);
+      return piecesLeft(pieces, (hasWords ? own.slice(0, -1) : own).map(stays));
     });
     const keepsFiles = events.every((event, i) => !isFile(event) || ids[i]?.every(stays));
     addEdit(this.#edits, index, { words: { text: [noticeFor([]), ...texts].join("\n\n"), keepsFiles } });
