@@ -12,6 +12,8 @@ export const sourceSelector = z.strictObject({
   revision: name.optional(),
   /** Calls to this origin and path, or below it. */
   url: webUrl.optional(),
+  /** With `tool`: only the elements of its results that have this item, or lack one. */
+  item: name.optional(),
   agent: name.optional(),
   conversation: name.optional(),
   /** The ids of memories or events. */

@@ -1,7 +1,8 @@
 import * as z from "zod";
+import { fieldPath } from "../core/field-paths.js";
 import { name, paging, reason, scope, time, webUrl } from "../core/fields.js";
 import type { NormalPolicy, SourceRule } from "../core/policy.js";
-import { authorityRule, givenClass, sourceRule } from "../core/policy-schema.js";
+import { authorityRule, fieldClasses, givenClass, sourceRule } from "../core/policy-schema.js";
 import { DAY } from "../core/time.js";
 import { planRecord } from "./actions.js";
 import { rule, verdict } from "./common.js";
@@ -17,6 +18,10 @@ export const grantInput = z.strictObject({
   /** The grant holds in this scope and those below it. */
   scope,
   class: givenClass,
+  /** Single values of a JSON result that have a class of their own, by path. */
+  fields: fieldClasses.optional(),
+  /** The path of who or what each element came from. Default: that of the tool's rule. */
+  item: fieldPath.optional(),
   url: webUrl.optional(),
   /** Only this revision of the tool. Any other is `unknown` until it is granted too. */
   revision: name.optional(),
@@ -60,6 +65,8 @@ const trustChange = named("TrustChange", () =>
 export const grantView = named("GrantView", () =>
   trustChange.unwrap().extend({
     class: z.string(),
+    fields: z.record(z.string(), z.string()).optional(),
+    item: z.string().optional(),
     revision: z.string().optional(),
     writes: z.boolean().optional(),
     status: z.enum(["active", "expired", "replaced", "withdrawn"]),
@@ -163,6 +170,8 @@ export const policyDiff = named("PolicyDiff", () =>
   z.strictObject({
     replayed: z.int(),
     changed: z.int(),
+    /** Results and quotes that other `fields` could not be tried on, as their text is gone. None gained trust. */
+    unread: z.int().optional(),
     /** The changes by kind, most frequent first. `examples` are ledger entries, for `why`. */
     changes: z.array(
       z.strictObject({

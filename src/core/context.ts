@@ -1,6 +1,7 @@
 import { type Basis, classesOf, union } from "./basis.js";
 import { LIMITS } from "./limits.js";
 import { isStatefulResult, marksOf, mergeRevokedBy, NOT_REVOKED, type RevokedBy } from "./lineage.js";
+import { classesIn, type Inherited, type Layout } from "./result-parts.js";
 import type { Span } from "./text/documents.js";
 import { parseFingerprints } from "./text/private.js";
 import type { Evidence } from "./text/quote.js";
@@ -18,6 +19,11 @@ export interface SeenEvent extends Ancestor {
   kind: EventKind;
   at: number | null;
   class: SourceClass | null;
+  layout?: Layout | undefined;
+  /** For a result with a layout that depends on its context. The context sets it. */
+  inherited?: Inherited;
+  /** For a `Part` that is one element of a result: its item. */
+  item?: string | undefined;
   tool: string | null;
   url: string | null;
   final_url: string | null;
@@ -162,6 +168,7 @@ export class Context {
   addEvent(event: SeenEvent, links: EventLinks): void {
     if (event.kind === "reset") this.reset(event.id, links.parents);
     if (event.kind === "reshown") this.reshow(links.parents);
+    if (event.layout && links.contextual === 1) event.inherited = this.passedOn(links.parents);
     this.hold(event);
     if (event.kind === "history") this.history = event;
     if (event.kind === "gap") this.gap ??= event;
@@ -189,6 +196,16 @@ export class Context {
     return events.flatMap((event) => [...(this.parts.get(event.id) ?? []), event]);
   }
 
+  /** What a new event takes from the context, and from these parents. */
+  private passedOn(parents: readonly number[]): Inherited {
+    let { basis, revokedBy } = this;
+    for (const parent of parents.flatMap((id) => this.events.get(id) ?? [])) {
+      basis = union(basis, parent.basis);
+      revokedBy = mergeRevokedBy(revokedBy, parent.revokedBy);
+    }
+    return { basis, revokedBy };
+  }
+
   private followParts(event: SeenEvent, links: EventLinks): void {
     const span = links.marks === "" ? null : /span:(\d+):(\d+)/.exec(links.marks);
     if (span) this.spans.set(event.id, { start: Number(span[1]), end: Number(span[2]) });
@@ -208,7 +225,7 @@ export class Context {
       for (const each of classesOf(event.basis).filter((name) => !held.includes(name))) {
         const first = this.firstIntroducers.get(each) ?? sourceName(event);
         this.firstIntroducers.set(each, first);
-        this.introducers.set(each, each === event.class ? sourceName(event) : first);
+        this.introducers.set(each, classesOf(classesIn(event)).includes(each) ? sourceName(event) : first);
       }
       this.basis = basis;
     }
@@ -257,10 +274,10 @@ export class Context {
     this.statefulCalls = [...dropped, event];
   }
 
-  private countEvidence({ evidence }: SeenEvent, sign: 1 | -1): void {
+  private countEvidence({ evidence, layout }: SeenEvent, sign: 1 | -1): void {
     const length = sign * (evidence?.length ?? 0);
     this.quotable.length += length;
-    this.weight += 3 * length;
+    this.weight += (layout ? 6 : 3) * length;
   }
 
   addMemory(id: number, write: WriteIdentity): void {

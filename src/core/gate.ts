@@ -59,7 +59,7 @@ export interface GateFacts extends Write {
   echo?: true;
   /** For a quote: it lacks the paragraph that it should come with, which other users must not see. */
   withheld?: true;
-  /** The quoted event's class; for own words, the classes of the named source, or of the whole conversation. */
+  /** The class of the quoted event, or those of its quoted fields; for own words, the classes of the named source, or of the whole conversation. */
   speakers: Basis;
   basis: Basis;
   taint: "none" | "revoked" | "erased";
@@ -77,10 +77,14 @@ export const untrustedIn = (basis: Basis, policy: Policy): SourceClass[] =>
 /** The class that speaks for a claim, if any may. */
 function speakerFor(facts: GateFacts, policy: Policy): SourceClass | null {
   const accepted = policy.authorities.get(facts.claimedAuthority)?.from;
-  const speaker = classesOf(facts.speakers).find((each) => accepted?.includes(each)) ?? null;
+  const speakers = classesOf(facts.speakers);
+  const speaker = speakers.find((each) => accepted?.includes(each)) ?? null;
+  if (!facts.quote) return speaker;
+  // A quote of several fields says no more than the weakest of them can.
+  const mixed = !speakers.every((each) => accepted?.includes(each));
   // A tool that writes may only be handing back what an untrusted context put in.
-  const laundered = facts.quote && untrustedIn(facts.basis, policy).some((each) => each !== speaker);
-  return laundered ? null : speaker;
+  const laundered = untrustedIn(facts.basis, policy).some((each) => !speakers.includes(each));
+  return mixed || laundered ? null : speaker;
 }
 
 /** The policy's part of the table: every row but the one about incidents. */

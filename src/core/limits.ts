@@ -15,6 +15,11 @@ export const LIMITS = {
   reasonLength: 4_000,
   keyLength: 80,
   contextFields: 32,
+  /** The `fields` of one source rule, and the steps of each path. */
+  ruleFields: 256,
+  pathSteps: 16,
+  /** The different items of one result. With more, it matches every `item` of its tool. */
+  resultItems: 10_000,
   scopeSegments: 16,
   nesting: 100,
   eventsPerCall: 100_000,

@@ -82,6 +82,14 @@ export function placeEvent(kind: EventKind, marks: readonly Mark[], rule?: Class
   }
 }
 
+const NOT_ITS_DATA: readonly Mark[] = ["relay", "attached", "unverified", "error"];
+
+/** The rule by which a result is read field by field, if it has one and the result is the tool's own data. */
+export function layoutRule(marks: readonly Mark[], rule: Classification | undefined): Classification | undefined {
+  const hasLayout = rule?.fields !== undefined || rule?.item !== undefined;
+  return hasLayout && !marks.some((mark) => NOT_ITS_DATA.includes(mark)) ? rule : undefined;
+}
+
 const MEMORY_TOOLS: readonly (string | null)[] = ["remember", "recall", "why"];
 
 /** Whether a result may carry what an earlier call put in. `toolKeepsState` is what the policy says of its tool. */

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { byFieldPath, fieldPath } from "./field-paths.js";
 import { label, name, scope, time, webUrl } from "./fields.js";
 import { LIMITS } from "./limits.js";
 
@@ -14,6 +15,8 @@ const classExcept = (...reserved: string[]): typeof lowerLabel =>
 const listedClass = classExcept("unknown", "unresolved", "system");
 export const givenClass = classExcept("unresolved", "unwitnessed", "reviewed", "system");
 
+export const fieldClasses = byFieldPath(givenClass);
+
 export const authorityRule = z.strictObject({
   from: z.array(listedClass).describe("The source classes that may establish this authority."),
   by: z.array(name).optional().describe("The only agents that may claim it."),
@@ -26,6 +29,10 @@ export const authorityRule = z.strictObject({
 export const sourceRule = z.strictObject({
   tool: name,
   class: givenClass.optional().describe("What this tool's results are."),
+  fields: fieldClasses
+    .optional()
+    .describe("Gives single values of a JSON result their own class, by path, such as tickets.*.status."),
+  item: fieldPath.optional().describe("The path of who or what each element came from, such as *.from."),
   url: webUrl.optional().describe("Only calls whose args.url lies under this origin and path."),
   scope: scope.optional().describe("Only conversations in this scope or below it."),
   revision: name.optional().describe("Only this revision of the tool. Any other is unknown."),

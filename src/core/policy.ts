@@ -44,7 +44,7 @@ export function compilePolicy(document: NormalPolicy): Policy {
     document,
     digest: hash("sha256", canonicalJson(document), "hex"),
     authorities: new Map(Object.entries(document.authorities)),
-    trusted: new Set([USER, APPLICATION, RUNTIME, REVIEWED, ...document.trusted]),
+    trusted: trustedClasses(document.trusted),
   };
 }
 
@@ -75,12 +75,36 @@ function withdrawalTime(input: TimeInput): string {
   return isoTime(parseTime(input, "the date", 0));
 }
 
-function normalSources(rules: z.output<typeof sourceRule>[], report: Report): SourceRule[] {
+const trustedClasses = (added: readonly string[]): Set<string> =>
+  new Set([USER, APPLICATION, RUNTIME, REVIEWED, ...added]);
+
+/** A rule's `class` covers whatever its fields do not, so a field that was renamed would otherwise gain trust. */
+export function fieldsLessTrusted(
+  rule: Pick<SourceRule, "class" | "fields">,
+  trusted: ReadonlySet<string>,
+): { field: string; message: string }[] {
+  if (!trusted.has(rule.class ?? "")) return [];
+  return Object.entries(rule.fields ?? {})
+    .filter(([, given]) => !trusted.has(given))
+    .map(([field, given]) => ({
+      field,
+      message: `is ${given}, which is untrusted, while all else is ${rule.class}, so the field would be trusted if it were renamed. Make ${given} the "class", and list the trusted fields`,
+    }));
+}
+
+function normalSources(
+  rules: z.output<typeof sourceRule>[],
+  trusted: ReadonlySet<string>,
+  report: Report,
+): SourceRule[] {
   const seen = new Map<string, number>();
   return rules.map(({ withdrawn, ...rule }, index) => {
     const path = ["sources", index];
     if (Boolean(rule.relay) === Boolean(rule.class)) report(path, 'give the rule either a "class" or "relay: true"');
     if (rule.relay && rule.writes) report(path, 'a relay takes no "writes"; remove one of the two');
+    if (rule.relay && (rule.fields || rule.item))
+      report(path, 'a relay takes no "fields" or "item"; give it a "class"');
+    for (const { field, message } of fieldsLessTrusted(rule, trusted)) report([...path, "fields", field], message);
     if (rule.url && /[?#*]/.test(rule.url)) report([...path, "url"], "give an origin and path only, with no ?, # or *");
     const target = JSON.stringify([rule.tool, rule.scope, parseUrl(rule.url ?? null)]);
     const twin = seen.get(target);
@@ -121,7 +145,7 @@ export function parsePolicy(input: PolicyDocument, locate: (path: Path) => strin
       report,
     ),
     trusted: [...new Set(data?.trusted)].sort(),
-    sources: normalSources(data?.sources ?? [], report),
+    sources: normalSources(data?.sources ?? [], trustedClasses(data?.trusted ?? []), report),
     notes: data?.notes ?? true,
     evidenceDays: data?.evidenceDays ?? 7,
     mode: data?.mode ?? "enforce",

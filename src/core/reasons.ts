@@ -18,7 +18,7 @@ function wrongSource(facts: GateFacts, policy: Policy): string {
   const speakers = classesOf(facts.speakers);
   const found = !facts.quote
     ? `the sources here are of class ${list(speakers)}`
-    : speakers.some((each) => rule?.from.includes(each))
+    : speakers.every((each) => rule?.from.includes(each))
       ? `this result may repeat what came from an untrusted source (${list(untrustedIn(facts.basis, policy))})`
       : `these words come from a source of class ${list(speakers)}`;
   const fix = `Look it up in such a source and copy its words${policy.document.notes ? `, or ${AS_NOTE}` : ""}.`;

@@ -1,3 +1,4 @@
+import { hasItem, type Items } from "./items.js";
 import { parseRemnant } from "./remnant.js";
 import { within } from "./scope.js";
 import { parseUrl, type UrlParts, underUrl } from "./urls.js";
@@ -11,6 +12,10 @@ export interface Selector {
   tool?: string;
   revision?: string;
   url?: string;
+  /** Who or what an element of the tool's results came from. */
+  item?: string;
+  /** See `itemDigestOf`. */
+  itemDigest?: string;
   agent?: string;
   conversation?: string;
   /** See `nameDigestOf`. */
@@ -52,6 +57,7 @@ export interface Selectable {
   final_url: string | null;
   agent: string | null;
   remnant: string | null;
+  items: Items;
 }
 
 export interface Place {
@@ -74,13 +80,14 @@ function isUnder(prefix: UrlParts, { url, final_url, remnant }: Selectable, inci
 
 /** `incident` is the number of the incident that has this selector, if it is open. */
 export function matcherFor(selector: Selector, incident?: number): Matcher {
-  const { tool, revision, agent, conversation, conversationDigest, scope } = selector;
+  const { tool, revision, itemDigest, agent, conversation, conversationDigest, scope } = selector;
   const prefix = parseUrl(selector.url ?? null);
   const ids = selector.ids && new Set(selector.ids);
   return (node, place) =>
     !isResetMarker(node.kind) &&
     (tool === undefined || tool === node.tool) &&
     (revision === undefined || revision === node.revision) &&
+    (itemDigest === undefined || hasItem(node.items, itemDigest)) &&
     (agent === undefined || agent === node.agent) &&
     (conversation === undefined || conversation === place.name || conversationDigest === place.name_digest) &&
     (scope === undefined || within(scope, place.scope)) &&

@@ -1,5 +1,7 @@
+import { canonicalJson } from "./canonical.js";
 import { groupBy } from "./groups.js";
 import type { Policy, SourceRule } from "./policy.js";
+import type { FieldRule } from "./result-fields.js";
 import { within } from "./scope.js";
 import { mayEscape, parseUrl, type UrlParts, underUrl } from "./urls.js";
 import { type SourceClass, sourceClass, UNKNOWN } from "./vocabulary.js";
@@ -16,7 +18,7 @@ interface Dated {
   until: number | null;
 }
 
-export interface Grant extends Dated {
+export interface Grant extends Dated, FieldRule {
   class: string;
   revision?: string;
   writes?: boolean;
@@ -47,7 +49,7 @@ export interface ToolCall {
   seen: number;
 }
 
-export interface Classification {
+export interface Classification extends FieldRule {
   /** `null` for a relay. */
   class: SourceClass | null;
   writes: boolean;
@@ -112,13 +114,20 @@ export class SourceBook {
     const ended = this.classify(call);
     if (!asked || !ended) return (asked ?? ended) && UNCLASSIFIED;
     const isLower = this.isTrusted(asked.class) && !this.isTrusted(ended.class);
-    return isLower || ended.class === asked.class ? { ...ended, writes: ended.writes || asked.writes } : UNCLASSIFIED;
+    if (!isLower && ended.class !== asked.class) return UNCLASSIFIED;
+    const agreed = canonicalJson(ended.fields ?? {}) === canonicalJson(asked.fields ?? {});
+    return { ...ended, writes: ended.writes || asked.writes, fields: agreed ? ended.fields : undefined };
   }
 
   /** Whether any rule in this scope marks the tool `writes` or `relay`, whatever its URL, revision or dates. */
   keepsState(tool: string, scope: string): boolean {
     const rules = this.rules.get(tool) ?? [];
     return rules.some((rule) => (rule.writes || rule.relay) && within(rule.scope ?? scope, scope));
+  }
+
+  /** Whether any rule gives the tool `fields`, wherever and whenever. */
+  hasFields(tool: string): boolean {
+    return this.rules.get(tool)?.some(({ fields }) => fields) ?? false;
   }
 
   private isTrusted(name: string | null | undefined): boolean {
@@ -150,8 +159,11 @@ export class SourceBook {
     if (rule.withdrawn && (rule.withdrawn === "always" || (call.at ?? Infinity) >= Date.parse(rule.withdrawn))) {
       return UNCLASSIFIED;
     }
-    // A grant says what a tool's results are worth. It does not stop the tool from handing back what it was given.
+    // A grant says what a tool's results are worth. The tool still hands back what it was given, and keeps its items.
     const writes = rule.writes ?? (rule.from !== undefined && rules.some((each) => each.writes || each.relay));
-    return { class: rule.class === undefined ? null : sourceClass(rule.class), writes };
+    const item = rule.item ?? (rule.from === undefined ? undefined : rules.find((each) => each.item)?.item);
+    // Nor may a redirect fall through to the trusted fields of a broader rule.
+    const fields = rules.slice(0, index).every(isTrusted) ? rule.fields : undefined;
+    return { class: rule.class === undefined ? null : sourceClass(rule.class), writes, fields, item };
   }
 }

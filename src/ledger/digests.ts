@@ -11,6 +11,8 @@ export const keyedDigest = (secret: string, value: string): string => commitment
 /** What an erased conversation keeps of its name, so that an incident can still select it. */
 export const nameDigestOf = (secret: string, name: string): string => keyedDigest(secret, `name\n${name}`);
 
+export const itemDigestOf = (secret: string, name: string): string => keyedDigest(secret, `item\n${name}`);
+
 export const authorityDigestOf = (secret: string, name: string): string => keyedDigest(secret, `authority\n${name}`);
 
 const SALT_LENGTH = 22;

@@ -31,7 +31,11 @@ export interface NodeStatement {
   contextual: boolean;
   conversation: number;
   id: number;
+  /** A digest of the keyed digests of its items. */
+  items?: string;
   kind: NodeKind;
+  /** A digest of its `Layout`. */
+  layout?: string;
   marks?: string;
   memory?: MemoryStatement;
   parents?: number[];

@@ -140,6 +140,10 @@ export const node = table({
     held_at: maybe(int()),
     /** A `Remnant` in JSON, once it is erased. Format 1 kept none. */
     remnant: maybe(text()),
+    /** For a result whose rule has `fields` or `item`: a `Layout` in JSON. */
+    layout: maybe(text()),
+    /** The `Items` of such a result, or of a quote of one of its elements. Erasure leaves them, for incidents. */
+    items: maybe(text()),
   },
   key: ["id"],
   indexes: [

@@ -2,6 +2,7 @@ import { unescape as decodePercents } from "node:querystring";
 import { fold } from "./fold.js";
 import { gramFilter, mayHold } from "./grams.js";
 import { Haystack } from "./haystack.js";
+import { asJson, unflatten } from "./json-view.js";
 import { type Needle, needleFor } from "./needle.js";
 import { Pattern } from "./words.js";
 
@@ -21,10 +22,19 @@ export class Evidence {
   #folded: string | undefined;
   #args: Haystack | undefined;
   #argWords: string | undefined;
+  #whole: Evidence | undefined;
 
   constructor(text: string, args: string | null) {
     this.text = text;
     this.argsText = args;
+  }
+
+  /** Some of the values of this JSON result, given as a flat view. It has the same arguments. */
+  part(flat: string): Evidence {
+    const part = new Evidence(asJson(flat), this.argsText);
+    part.#haystack = new Haystack(part.text, unflatten(flat));
+    part.#whole = this;
+    return part;
   }
 
   get length(): number {
@@ -50,6 +60,7 @@ export class Evidence {
 
   /** Whether the model put these words in the arguments, be it with other punctuation or in a URL. */
   isEcho(needle: Needle): boolean {
+    if (this.#whole) return this.#whole.isEcho(needle);
     if (this.argsText === null) return false;
     this.#args ??= new Haystack(this.argsText);
     const args = this.#args;

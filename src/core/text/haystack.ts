@@ -23,8 +23,7 @@ export class Haystack {
   readonly folded: string;
   #tight: string | undefined;
 
-  constructor(text: string) {
-    const view = jsonView(text);
+  constructor(text: string, view: string | null = jsonView(text)) {
     this.isJson = view !== null;
     this.view = view ?? text;
     this.folded = fold(this.view);

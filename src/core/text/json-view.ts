@@ -51,11 +51,29 @@ function viewOf(text: string, depth: number, tally: Tally): string | null {
     at = closingQuote(json, open) + 1;
     const raw = json.slice(open + 1, at - 1);
     const value = raw.includes("\\") ? storable(JSON.parse(`"${raw}"`) as string) : raw;
-    // "[1]" and a saying in quotation marks are more likely prose than JSON.
-    const inner = value.includes('"') && !/^\s*"/.test(value);
-    parts.push((inner ? viewOf(value, depth + 1, tally) : null) ?? DELIMITER + value + DELIMITER);
+    parts.push(viewOfString(value, depth + 1, tally));
   }
   return parts.join("");
+}
+
+function viewOfString(value: string, depth: number, tally: Tally): string {
+  // "[1]" and a saying in quotation marks are more likely prose than JSON.
+  const inner = value.includes('"') && !/^\s*"/.test(value);
+  return (inner ? viewOf(value, depth, tally) : null) ?? DELIMITER + value + DELIMITER;
+}
+
+/** A view in which every string stays a string, so that its structure is the result's own. */
+export function flatView(text: string): string | null {
+  return viewOf(text, MAX_JSON_IN_JSON, { falseStarts: 0 });
+}
+
+/** A flat view with the JSON inside its strings set in place. */
+export function unflatten(flat: string): string {
+  const tally = { falseStarts: 0 };
+  return flat
+    .split(DELIMITER)
+    .map((piece: string, index: number): string => (index % 2 === 1 ? viewOfString(piece, 1, tally) : piece))
+    .join("");
 }
 
 function respace(between: string): string {
@@ -109,6 +127,28 @@ export function eachMember(view: string, visit: (member: Member) => void): void 
     at = end;
   }
 }
+
+/** A member as the text of its key and value. An element of an array has an empty `key`, and no `name`. */
+export interface Child {
+  key: string;
+  name: string | undefined;
+  value: string;
+}
+
+/** The members of the object or array that a flat view is, in order. */
+export function childrenOf(view: string): Child[] {
+  const children: Child[] = [];
+  eachMember(view, ({ start, value, end, depth }: Member): void => {
+    if (depth !== 1) return;
+    const name = value === start ? undefined : view.slice(start + 1, value - 3);
+    children.push({ key: view.slice(start, value), name, value: view.slice(value, end) });
+  });
+  return children;
+}
+
+/** The text of a value, if it is a string. */
+export const stringIn = (value: string): string | undefined =>
+  value.startsWith(DELIMITER) ? value.slice(1, -1) : undefined;
 
 /** The inside of a member's value, if that is a string. */
 export function stringOf(view: string, member: Member): Span | null {

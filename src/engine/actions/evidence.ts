@@ -1,7 +1,8 @@
 import type { CheckedStep } from "../../api/action-calls.js";
 import type { Problem } from "../../api/actions.js";
-import { classesOf } from "../../core/basis.js";
-import type { Context } from "../../core/context.js";
+import { type Basis, classesOf } from "../../core/basis.js";
+import type { Context, SeenEvent } from "../../core/context.js";
+import { classesIn, partsWhere } from "../../core/result-parts.js";
 import { fold } from "../../core/text/fold.js";
 import { Evidence } from "../../core/text/quote.js";
 import { isQuote } from "../../core/vocabulary.js";
@@ -11,17 +12,21 @@ import { asShown } from "../memories/shown.js";
 import { holdsValue } from "./whole-value.js";
 
 interface Voice {
-  class: string | null;
-  basis: string;
-  evidence?: Evidence | undefined;
+  classes: Basis;
+  basis: Basis;
+  evidence: Evidence;
 }
 
-/** Recalled quotes speak with the class of the event that they quote. Own words speak for nobody. */
+/** Recalled quotes speak with the class of the event or field that they quote. Own words speak for nobody. */
 async function recalledQuotes(tx: Transaction, context: Context): Promise<Voice[]> {
   const memories = context.recalledIds.size > 0 ? await readMemories(tx, [...context.recalledIds]) : [];
   return (await asShown(tx, tx.rules, memories))
     .filter(({ origin, content, status }) => isQuote(origin) && content !== null && status !== "revoked")
-    .map((memory) => ({ ...memory, evidence: new Evidence(memory.content as string, null) }));
+    .map((memory) => ({
+      classes: memory.class ?? "",
+      basis: memory.basis,
+      evidence: new Evidence(memory.content as string, null),
+    }));
 }
 
 /** The arguments that no fitting source gave. */
@@ -36,15 +41,18 @@ export async function unwitnessed(
   for (const [step, { witnessed }] of steps.entries()) {
     for (const { path, value, from } of witnessed) {
       const folded = fold(value);
-      const gives = ({ class: speaker, basis, evidence }: Voice): boolean =>
-        from.includes(speaker ?? "") &&
+      const holds = (evidence: Evidence): boolean => holdsValue(evidence, folded);
+      const fits = (classes: Basis, basis: Basis): boolean =>
+        classes !== "" &&
+        classesOf(classes).every((each) => from.includes(each)) &&
         // A tool that writes may only be handing back what an untrusted context put in.
-        classesOf(basis).every((each) => trusted.has(each) || from.includes(each)) &&
-        evidence !== undefined &&
-        holdsValue(evidence, folded);
+        classesOf(basis).every((each) => trusted.has(each) || from.includes(each));
+      const gives = (event: SeenEvent): boolean =>
+        classesOf(classesIn(event)).some((each) => from.includes(each)) &&
+        partsWhere(event, trusted, holds).some((part) => fits(classesIn(part), part.basis));
       if (context.sources.findLast((event) => context.vouches(event) && gives(event))) continue;
       quotes ??= await recalledQuotes(tx, context);
-      if (quotes.some(gives)) continue;
+      if (quotes.some(({ classes, basis, evidence }) => fits(classes, basis) && holds(evidence))) continue;
       const message =
         `${path.slice(0, 200)}: no source of class ${from.join(" or ").slice(0, 1000)} gave this value in this conversation. ` +
         "Use the exact value that such a source gave, or ask for it.";

@@ -1,6 +1,6 @@
 import type { Ancestor, RecalledMemory, SeenEvent } from "../../core/context.js";
 import { idNumber, notFound } from "../../core/ids.js";
-import { isQuotable, type Mark, placeEvent } from "../../core/lineage.js";
+import { isQuotable, layoutRule, type Mark, placeEvent } from "../../core/lineage.js";
 import { remnantOfUrls } from "../../core/remnant.js";
 import { ERASURE } from "../../core/selector.js";
 import type { Classification } from "../../core/sources.js";
@@ -11,6 +11,7 @@ import { eventContent } from "../../store/statements.js";
 import { evidence, type NodeRow, taint } from "../../store/tables.js";
 import type { Transaction } from "../../store/transaction.js";
 import { type ConversationRef, isClosed, touchConversation } from "./conversation-ref.js";
+import { readLayout } from "./layout.js";
 import { keepForLearner } from "./learning-queue.js";
 import { addNode, type NodeDraft, placeNode } from "./nodes.js";
 
@@ -53,6 +54,7 @@ export function addEvent(
   const { tool, revision, url, final_url, event_digest } = draft;
   const { context } = state;
   const placement = placeEvent(kind, marks, rule);
+  const { layout, items } = readLayout(tx, text, layoutRule(marks, rule));
   const placed = placeNode(tx, state, {
     kind,
     at,
@@ -66,6 +68,9 @@ export function addEvent(
     answers: found.answers,
     prefix: draft.prefix,
     class: placement.class,
+    holds: layout?.classes,
+    layout: layout && JSON.stringify(layout),
+    items,
     contextual: placement.contextual && !found.standalone,
     marks: marks.join(","),
   });
@@ -86,6 +91,7 @@ export function addEvent(
     kind,
     at,
     class: row.class,
+    layout,
     basis: row.basis,
     revokedBy,
     tool: row.tool,

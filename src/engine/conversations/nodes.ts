@@ -10,12 +10,17 @@ import type { Transaction } from "../../store/transaction.js";
 
 export interface NodeDraft
   extends Partial<
-    Pick<NodeRow, "marks" | "tool" | "revision" | "url" | "final_url" | "event_digest" | "answers" | "prefix">
+    Pick<
+      NodeRow,
+      "marks" | "tool" | "revision" | "url" | "final_url" | "event_digest" | "answers" | "prefix" | "layout" | "items"
+    >
   > {
   kind: NodeKind;
   at: number | null;
   agent: string | null;
   class?: SourceClass | null;
+  /** For a result with a layout: the classes that it holds, which its basis takes in place of `class`. */
+  holds?: Basis | undefined;
   contextual: boolean;
   parents: readonly Ancestor[];
 }
@@ -28,7 +33,7 @@ export interface PlacedDraft {
 
 /** Works out the basis of the next node and the incidents that reach it. It writes nothing. */
 export function placeNode(tx: Transaction, { row: place, context }: ConversationState, draft: NodeDraft): PlacedDraft {
-  let basis: Basis = union(draft.contextual ? context.basis : "", draft.class ?? "");
+  let basis: Basis = union(draft.contextual ? context.basis : "", draft.holds ?? draft.class ?? "");
   let revokedBy = draft.contextual ? context.revokedBy : NOT_REVOKED;
   for (const parent of draft.parents) {
     basis = union(basis, parent.basis);
@@ -42,6 +47,8 @@ export function placeNode(tx: Transaction, { row: place, context }: Conversation
     at: draft.at,
     seen: tx.now,
     class: draft.class ?? null,
+    layout: draft.layout ?? null,
+    items: draft.items ?? null,
     basis,
     contextual: draft.contextual ? 1 : 0,
     parents: draft.parents.map(({ id }) => id).join(","),

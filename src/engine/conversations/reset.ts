@@ -63,6 +63,7 @@ function stateOf(tx: Transaction, chat: ConversationRef, { row, context }: Conve
     url: null,
     final_url: null,
     remnant: null,
+    items: null,
   };
   if (context.fixed.some(isRevoked) || tx.rules.standing.some(({ selects }) => selects(nextReply, row)))
     return "halted";

@@ -60,12 +60,14 @@ export function recordChange(
   const incident = { id: existing?.id ?? tx.head.size, selector, lifted: change === "lifted", history };
   tx.putRecord("incident", String(incident.id), incident);
   const site = parseUrl(selector.url ?? null)?.origin;
+  // An item may be a person's address, which the ledger never holds.
+  const oneItem = selector.item !== undefined || undefined;
   const window = { since: isoTimeOrNull(since), until: isoTimeOrNull(until), strict };
   tx.append({
     actor,
     scope,
     type: `incident-${change}`,
-    change: { incident: incident.id, reason, tool, revision, agent, site, ids, ...window },
+    change: { incident: incident.id, reason, tool, revision, agent, site, oneItem, ids, ...window },
   });
   return incident;
 }

@@ -4,6 +4,7 @@ import { nearNames } from "../../core/near-names.js";
 import { inWindow } from "../../core/selector.js";
 import { DAY, isoTime, isoTimeOrNull } from "../../core/time.js";
 import { parseUrl } from "../../core/urls.js";
+import { counted } from "../../core/wording.js";
 import { countMemoriesAfter, readParticulars } from "../../store/queries/damage.js";
 import { countMemories, partitionsUnder, readMemories } from "../../store/queries/memories.js";
 import { countUnresolved, readNames } from "../../store/queries/tallies.js";
@@ -33,6 +34,16 @@ async function noMatchWarnings({ store, caller }: Session, { selector, matches }
     if (near.length > 0) warnings.push(`No ${field} is named ${wanted}. Did you mean ${near.join(" or ")}?`);
   }
   return warnings;
+}
+
+function lackingItemWarnings({ selector, matches }: Walk): string[] {
+  if (selector.item === undefined) return [];
+  const lacking = matches.filter(({ at, items }) => items === null && inWindow(selector, at)).length;
+  if (lacking === 0) return [];
+  return [
+    `In ${counted(lacking, "result", "results")} of ${selector.tool}, some or all of the text has no known item, so it matches every item. ` +
+      'That is so if the rule had no "item" then, the result has another shape, or the call failed.',
+  ];
 }
 
 export async function assessDamage(session: Session, effects: Effects, limit = 20): Promise<Damage> {
@@ -76,7 +87,7 @@ export async function assessDamage(session: Session, effects: Effects, limit = 2
       restored: await sample(restored),
       actions: await readReachedPlans(store, visible(plans).slice(0, limit)),
     },
-    warnings: reach.roots === 0 ? await noMatchWarnings(session, walked) : [],
+    warnings: reach.roots === 0 ? await noMatchWarnings(session, walked) : lackingItemWarnings(walked),
   };
 }
 

@@ -89,7 +89,7 @@ export async function drawGraph(session: Session, subject: Subject, foldAbove = 
     .map(({ id }) => id)
     .sort((a, b) => a - b);
   const roots = new Map((await readNodes(reader, selected.slice(-ROOTS_TRACED))).map((root) => [root.id, root]));
-  const reach = new Reach(selector.strict, through);
+  const reach = new Reach(selector.strict, through, selector.itemDigest);
   await reach.extend(
     reader,
     [...roots.values()].sort((a, b) => a.id - b.id),

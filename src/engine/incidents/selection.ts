@@ -2,10 +2,11 @@ import type { AmendOptions, IncidentSummary, SourceSelector } from "../../api/in
 import { scopeToChange, sees } from "../../core/caller.js";
 import { CustodyError } from "../../core/errors.js";
 import { formatId, nodeId, notFound, requireId } from "../../core/ids.js";
+import { namesOfItem, selectedItem } from "../../core/items.js";
 import type { Incident, Selector } from "../../core/selector.js";
 import { isNow, isoTime, isoTimeOrNull, lacksZone, parseBound, requireBegun, requireWindow } from "../../core/time.js";
 import { keptUrl } from "../../core/urls.js";
-import { nameDigestOf } from "../../ledger/digests.js";
+import { itemDigestOf, nameDigestOf } from "../../ledger/digests.js";
 import { withRepeats } from "../../store/queries/hiding.js";
 import { readNodes } from "../../store/queries/lineage.js";
 import type { Session } from "../../store/session.js";
@@ -63,7 +64,14 @@ export async function resolveSelector(
   input: SourceSelector & WindowInput,
   binding: boolean,
 ): Promise<Selector> {
-  const { tool, revision, url, agent, conversation, id } = input;
+  const { tool, revision, url, item, agent, conversation, id } = input;
+  if (item !== undefined && tool === undefined)
+    throw new CustodyError(
+      "invalid-input",
+      "item: give the tool too, whose rule says where the item of an element is.",
+    );
+  if (item !== undefined && namesOfItem(item).length === 0)
+    throw new CustodyError("invalid-input", "item: give a value that the tool's results have, such as an address.");
   if ([tool, revision, url, agent, conversation, id].every((given) => given === undefined)) {
     throw new CustodyError(
       "invalid-input",
@@ -86,6 +94,8 @@ export async function resolveSelector(
     tool,
     revision,
     url: keptUrl(url) ?? undefined,
+    item,
+    itemDigest: item && itemDigestOf(database.meta.secret, selectedItem(item)),
     agent,
     conversation,
     ids: records?.map((record) => record.id),
@@ -97,8 +107,8 @@ export async function resolveSelector(
 }
 
 export function describeSelector(selector: Selector): Pick<IncidentSummary, "selector" | "since" | "until" | "strict"> {
-  const { tool, revision, url, agent, conversation, named, scope } = selector;
-  const given = Object.entries({ tool, revision, url, agent, conversation, id: named, scope }).filter(
+  const { tool, revision, url, item, agent, conversation, named, scope } = selector;
+  const given = Object.entries({ tool, revision, url, item, agent, conversation, id: named, scope }).filter(
     ([, value]) => value !== undefined,
   );
   return {

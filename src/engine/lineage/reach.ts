@@ -1,13 +1,16 @@
+import { hasItem, type Items } from "../../core/items.js";
 import { inWindow, matcherFor, type Selector } from "../../core/selector.js";
 import { isEvent, type NodeKind } from "../../core/vocabulary.js";
 import { type Reader, yieldToEventLoop } from "../../store/database.js";
 import {
+  type Link,
   type PlacedNode,
   type Root,
   readChildren,
   readFollowers,
   readNodesAfter,
   readPossibleRoots,
+  readQuotedItems,
 } from "../../store/queries/lineage.js";
 import { ContextBounds, type Taint } from "../../store/queries/resets.js";
 import { readReached } from "../../store/queries/revocations.js";
@@ -33,6 +36,9 @@ export class Reach {
   readonly exposed = new Map<number, number>();
   roots = 0;
   private readonly strict: boolean;
+  private readonly itemDigest: string | undefined;
+  /** The results that are reached for one of their items alone. The quotes of their other items are not. */
+  private readonly forItem = new Set<number>();
   private through: number;
   private fresh: number[] = [];
   private readonly bounds = new ContextBounds();
@@ -41,7 +47,8 @@ export class Reach {
   /** Contexts whose first reached event has moved back, each with where the part that needs no walk begins. */
   private reopened = new Map<number, number>();
 
-  constructor(strict: boolean, through: number) {
+  constructor(strict: boolean, through: number, itemDigest?: string) {
+    this.itemDigest = itemDigest;
     this.strict = strict;
     this.through = through;
   }
@@ -51,7 +58,9 @@ export class Reach {
   }
 
   private add(id: number, conv: number, kind: NodeKind, cause?: number): void {
+    if (cause !== undefined && this.forItem.delete(id)) this.fresh.push(id);
     if (this.nodes.has(id)) return;
+    if (cause === undefined && this.itemDigest !== undefined) this.forItem.add(id);
     this.nodes.set(id, { conv, kind, cause });
     this.exposed.delete(id);
     this.fresh.push(id);
@@ -59,9 +68,25 @@ export class Reach {
     const context = this.bounds.keyOf(conv, id);
     const first = this.firsts.get(context)?.[1];
     if (first !== undefined && first < id) return;
+    // The event that was first is walked too: it may have been reached for an item alone.
     if (!this.reopened.has(context))
-      this.reopened.set(context, first ?? Math.min(this.bounds.endOf(conv, id), this.through + 1));
+      this.reopened.set(
+        context,
+        Math.min(first === undefined ? this.bounds.endOf(conv, id) : first + 1, this.through + 1),
+      );
     this.firsts.set(context, [conv, id]);
+  }
+
+  private passesBy(parent: number, kind: NodeKind, items: Items): boolean {
+    return kind === "memory" && this.forItem.has(parent) && !hasItem(items, this.itemDigest as string);
+  }
+
+  private async linksFrom(reader: Reader, parents: readonly number[]): Promise<Link[]> {
+    const links = (await readChildren(reader, parents)).filter(([id]) => id <= this.through);
+    if (this.forItem.size === 0) return links;
+    const quotes = links.flatMap(([id, , , parent]) => (this.forItem.has(parent) ? id : []));
+    const items = await readQuotedItems(reader, quotes);
+    return links.filter(([id, , kind, parent]) => !this.passesBy(parent, kind, items.get(id) ?? null));
   }
 
   private follow(id: number, conv: number, kind: NodeKind, contextual: number): void {
@@ -93,7 +118,7 @@ export class Reach {
       }
       const parents = this.fresh.sort((a, b) => a - b);
       this.fresh = [];
-      const links = (await readChildren(reader, parents)).filter(([id]) => id <= this.through);
+      const links = await this.linksFrom(reader, parents);
       await this.bounds.load(
         reader,
         links.map(([, conv]) => conv),
@@ -112,10 +137,15 @@ export class Reach {
       );
       for (const node of nodes) {
         if (node.kind === "reset") this.bounds.add(node.conv, node.id);
-        const cause = parentsOf(node).find((parent) => this.nodes.has(parent));
+        const cause = parentsOf(node).find(
+          (parent) => this.nodes.has(parent) && !this.passesBy(parent, node.kind, node.items),
+        );
         const selected = selects(node);
-        if (selected) this.roots++;
-        if (selected || cause !== undefined) this.add(node.id, node.conv, node.kind, selected ? undefined : cause);
+        if (selected) {
+          this.roots++;
+          this.add(node.id, node.conv, node.kind);
+        }
+        if (cause !== undefined) this.add(node.id, node.conv, node.kind, cause);
         else if (node.marks !== "isolated") this.follow(node.id, node.conv, node.kind, node.contextual);
         this.through = node.id;
       }
@@ -160,7 +190,7 @@ export interface Walk {
 
 export async function walk(reader: Reader, selector: Selector, through: number, incident?: number): Promise<Walk> {
   const matches = await rootsAtAnyTime(reader, selector, through, incident);
-  const reach = new Reach(selector.strict, through);
+  const reach = new Reach(selector.strict, through, selector.itemDigest);
   await reach.extend(
     reader,
     matches.filter(({ at }) => inWindow(selector, at)),

@@ -8,8 +8,9 @@ import {
   eventsFrom,
   withholdContext,
 } from "../../core/attribution.js";
+import { partsWhere } from "../../core/result-parts.js";
 import { isAllPrivate } from "../../core/text/private.js";
-import { type Evidence, nearMatches, type Quote, quoteFrom } from "../../core/text/quote.js";
+import { nearMatches, type Quote, quoteFrom } from "../../core/text/quote.js";
 import { futureTime } from "../../core/time.js";
 import { wideningFor } from "../../core/widening.js";
 import type { Session } from "../../store/session.js";
@@ -24,12 +25,13 @@ import { type Attached, attachedBy, claimOf, isTrusted, type WriteContext, write
 
 /** Passages that would pass the gate, so that the model is never handed text that it should not copy. */
 function passagesToCopy({ tx, context }: WriteContext, proposal: DecodedProposal, claim: Claim): string[] {
-  const usable = eventsFrom(context, proposal.source).filter(
-    (event) => event.evidence && attributeTo(event, claim, tx.rules.policy).ruling.verdict !== "DENY",
-  );
+  const { policy } = tx.rules;
+  const usable = eventsFrom(context, proposal.source)
+    .flatMap((event) => partsWhere(event, policy.trusted, () => true))
+    .filter((part) => attributeTo(part, claim, policy).ruling.verdict !== "DENY");
   return nearMatches(
     proposal.content,
-    usable.map((event) => event.evidence as Evidence),
+    usable.map(({ evidence }) => evidence),
   );
 }
 

@@ -3,12 +3,14 @@ import type { Attribution, Claim } from "../../core/attribution.js";
 import type { Citation } from "../../core/citations.js";
 import { type Ancestor, type SeenEvent, sourceName } from "../../core/context.js";
 import { listedAs, untrustedIn } from "../../core/gate.js";
+import { hasItem } from "../../core/items.js";
 import { canonicalKey } from "../../core/keys.js";
 import { encodeMetadata } from "../../core/metadata.js";
 import { partitionCode, termsOf } from "../../core/ranking.js";
+import { classesIn } from "../../core/result-parts.js";
 import { ERASURE } from "../../core/selector.js";
 import { fold } from "../../core/text/fold.js";
-import type { Authority, Origin } from "../../core/vocabulary.js";
+import { type Authority, type Origin, sourceClass } from "../../core/vocabulary.js";
 import type { ConversationState } from "../../store/queries/conversations.js";
 import { backlogWeight } from "../../store/queries/search.js";
 import { memoryContent } from "../../store/statements.js";
@@ -16,6 +18,7 @@ import type { Store } from "../../store/store.js";
 import { FORMAT_VERSION, type MemoryRow, memory, memoryText } from "../../store/tables.js";
 import type { Transaction } from "../../store/transaction.js";
 import { type ConversationRef, isClosed } from "../conversations/conversation-ref.js";
+import { digestItems } from "../conversations/layout.js";
 import { addNode, type NodeDraft, placeNode } from "../conversations/nodes.js";
 
 /** One conversation, under the lock. */
@@ -64,8 +67,30 @@ export const attachedBy = ({ metadata, standing }: RememberOptions): Attached =>
 
 export const textDigest = (store: Store, folded: string): string => store.digest(`text\n${folded}`);
 
-function draftOf({ agent, at, learnt }: WriteContext, event: SeenEvent | undefined): NodeDraft {
+/** A quote of some fields or one element. An incident on another item reaches its result, and passes it by. */
+function draftOfPart({ tx, agent }: WriteContext, part: SeenEvent): NodeDraft {
+  const items = digestItems(tx, part.item === undefined ? undefined : [part.item]);
+  const revokedBy = part.revokedBy.filter((incident) => {
+    const item = tx.rules.incidents.find(({ id }) => id === incident)?.selector.itemDigest;
+    return item === undefined || hasItem(items, item) || part.inherited?.revokedBy.includes(incident);
+  });
+  const parents = [{ id: part.id, basis: part.basis, revokedBy }];
+  const classes = classesIn(part);
+  return {
+    kind: "memory",
+    at: part.at,
+    agent,
+    contextual: false,
+    parents,
+    items,
+    class: classes ? sourceClass(classes) : null,
+  };
+}
+
+function draftOf(writing: WriteContext, event: SeenEvent | undefined): NodeDraft {
+  const { agent, at, learnt } = writing;
   if (!event) return { kind: "memory", at, agent, contextual: true, parents: [] };
+  if (event.layout) return draftOfPart(writing, event);
   const parents = learnt ? [event, ...learnt.shown.filter(({ id }) => id !== event.id)] : [event];
   return { kind: "memory", at: event.at, agent, contextual: false, parents, marks: learnt?.isolated ? "isolated" : "" };
 }

@@ -2,6 +2,7 @@ import type { Request } from "../../api/calls.js";
 import type { GrantView, Withdrawn } from "../../api/trust.js";
 import { permit } from "../../core/caller.js";
 import { CustodyError } from "../../core/errors.js";
+import { fieldsLessTrusted } from "../../core/policy.js";
 import { within } from "../../core/scope.js";
 import { type Grant, isActive, type Withdrawal } from "../../core/sources.js";
 import { safeText } from "../../core/text/safe-text.js";
@@ -62,6 +63,8 @@ export async function grant(session: Session, request: Request<"trust.grant">): 
     throw new CustodyError("invalid-input", "url: a prefix is an origin and a path. Remove the part from ? on.");
   const until = expires === undefined ? null : futureTime(expires, store.clock());
   const rules = await store.rules();
+  const [fault] = fieldsLessTrusted(given, rules.policy.trusted);
+  if (fault) throw new CustodyError("invalid-input", `fields.${fault.field}: ${fault.message}.`);
   const withdrawal = withdrawalInTheWay(rules, given);
   const existing = rules.incidents.find(
     ({ id, lifted, selector }) => id === withdrawal?.incident && !lifted && selector.until === null,

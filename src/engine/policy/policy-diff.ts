@@ -1,27 +1,31 @@
 import type { Request } from "../../api/calls.js";
 import type { PolicyDiff } from "../../api/trust.js";
-import { speakersOf } from "../../core/attribution.js";
 import { type Basis, basisAfterReview, union } from "../../core/basis.js";
 import { permit } from "../../core/caller.js";
-import { decide, type GateFacts } from "../../core/gate.js";
-import { isStatefulResult, marksOf, placeEvent } from "../../core/lineage.js";
-import { compilePolicy, parsePolicy } from "../../core/policy.js";
+import { decide, type GateFacts, type Ruling } from "../../core/gate.js";
+import { isStatefulResult, layoutRule, marksOf, placeEvent } from "../../core/lineage.js";
+import { compilePolicy, type Policy, parsePolicy } from "../../core/policy.js";
 import { SourceBook } from "../../core/sources.js";
-import { isEvent, type SourceClass } from "../../core/vocabulary.js";
+import { isEvent, VERDICTS } from "../../core/vocabulary.js";
 import { authorityDigestOf } from "../../ledger/digests.js";
 import { type DecisionStatement, type Entry, fromRuns, type NodeStatement } from "../../ledger/entries.js";
 import { readHead } from "../../store/database.js";
 import { type PlacedNode, readNodes } from "../../store/queries/lineage.js";
 import { leafPages } from "../../store/queries/tree.js";
 import type { Session } from "../../store/session.js";
+import { FieldReplay } from "./field-replay.js";
 
 const EXAMPLES = 5;
 
 /** The classes and bases that every record would have had under other source rules. */
 class Rerun {
   private readonly sources: SourceBook;
+  private readonly fields: FieldReplay;
   private readonly bases: Basis[] = [""];
-  private readonly classes: (SourceClass | null)[] = [null];
+  /** The classes that speak in each event. Null for one that has no class. */
+  private readonly classes: (Basis | null)[] = [null];
+  /** What each result takes from its context, which a quote of its fields takes too. */
+  private readonly inheritedByResult: Basis[] = [];
   private readonly contexts: Basis[] = [""];
   private readonly scopes: string[] = [""];
   /** For each conversation, the basis of all its calls of stateful tools. */
@@ -29,18 +33,20 @@ class Rerun {
   /** The events that stand for a sub-agent's context, or for all before a reset. */
   private readonly standIns = new Set<number>();
 
-  constructor(sources: SourceBook) {
+  constructor(sources: SourceBook, fields: FieldReplay) {
+    this.fields = fields;
     this.sources = sources;
   }
 
-  private classOf(
+  private async classOf(
     node: NodeStatement,
     entry: Entry,
     row: PlacedNode | undefined,
-  ): { class: SourceClass | null; contextual: boolean } {
+  ): Promise<{ class: Basis | null; contextual: boolean }> {
+    if (node.kind === "memory") return { class: null, contextual: node.contextual };
     // An erased event has lost the URL that it would be classed by.
-    if (node.kind !== "tool" || row?.salt === null)
-      return { class: (node.class as SourceClass | undefined) ?? null, contextual: node.contextual };
+    if (node.kind !== "tool" || (node.urls !== undefined && row?.salt === null))
+      return { class: node.class ?? null, contextual: node.contextual };
     const rule = this.sources.classify({
       tool: node.tool as string,
       scope: this.scopes[node.conversation] as string,
@@ -50,7 +56,10 @@ class Rerun {
       at: node.at === null ? null : Date.parse(node.at),
       seen: Date.parse(entry.time),
     });
-    return placeEvent("tool", marksOf({ marks: node.marks ?? "" }), rule);
+    const marks = marksOf({ marks: node.marks ?? "" });
+    const placed = placeEvent("tool", marks, rule);
+    const byField = layoutRule(marks, rule);
+    return row && byField?.fields ? { ...placed, class: await this.fields.read(row, byField) } : placed;
   }
 
   private isStateful({ kind, tool = "", marks = "", conversation }: NodeStatement): boolean {
@@ -67,15 +76,16 @@ class Rerun {
     return parents.reduce((basis, parent) => union(basis, this.bases[parent] ?? ""), calls);
   }
 
-  take(entry: Entry, rows: ReadonlyMap<number, PlacedNode>): void {
+  async take(entry: Entry, rows: ReadonlyMap<number, PlacedNode>): Promise<void> {
     for (const { id, scope } of entry.conversations ?? []) [this.scopes[id], this.contexts[id]] = [scope, ""];
     for (const node of entry.nodes ?? []) {
-      const placed = this.classOf(node, entry, rows.get(node.id));
+      const placed = await this.classOf(node, entry, rows.get(node.id));
       const context = node.kind === "reset" ? "" : (this.contexts[node.conversation] ?? "");
       const stateful = placed.contextual && this.isStateful(node);
       const inherited = union(this.inherited(node, stateful), placed.contextual ? context : "");
       const basis = union(inherited, placed.class ?? "");
       [this.bases[node.id], this.classes[node.id]] = [basis, placed.class];
+      if (node.kind === "tool") this.inheritedByResult[node.id] = inherited;
       if (stateful) this.statefulCalls[node.conversation] = union(this.statefulCalls[node.conversation] ?? "", basis);
       if (node.kind === "handoff" || node.kind === "history") this.standIns.add(node.id);
       if (isEvent(node.kind)) this.contexts[node.conversation] = union(context, basis);
@@ -84,13 +94,17 @@ class Rerun {
       this.bases[id] = basisAfterReview(this.bases[id] ?? "", entry.change?.hold ?? null);
   }
 
-  factsOf({ conversation, quoted, named }: DecisionStatement, recorded: GateFacts, { nodes }: Entry): GateFacts {
+  private factsOf(
+    { conversation, quoted, named }: DecisionStatement,
+    recorded: GateFacts,
+    { nodes }: Entry,
+  ): GateFacts {
     const context = this.contexts[conversation] ?? "";
     if (quoted === undefined) {
       return {
         ...recorded,
         basis: context,
-        speakers: named ? speakersOf(named.map((id) => ({ class: this.classes[id] ?? null }))) : context,
+        speakers: named ? named.map((id) => this.classes[id] ?? "").reduce(union, "") : context,
       };
     }
     const speaker = this.classes[quoted] ?? null;
@@ -102,6 +116,22 @@ class Rerun {
       quote: recorded.quote && speaker !== null,
     };
   }
+
+  /** Of the parts of a result that hold a quote's words, the one with the best verdict counts, as at the gate. */
+  async decide(decision: DecisionStatement, recorded: GateFacts, entry: Entry, policy: Policy): Promise<Ruling> {
+    const facts = this.factsOf(decision, recorded, entry);
+    const { quoted } = decision;
+    if (quoted === undefined || !facts.quote) return decide(facts, policy);
+    const memory = entry.nodes?.findLast(({ kind }) => kind === "memory")?.id;
+    const [best] = (await this.fields.quoted(quoted, recorded.speakers, memory))
+      .map((speakers) => {
+        const basis = union(this.inheritedByResult[quoted] ?? "", speakers);
+        return { basis, ruling: decide({ ...facts, speakers, basis }, policy) };
+      })
+      .sort((a, b) => VERDICTS.indexOf(a.ruling.verdict) - VERDICTS.indexOf(b.ruling.verdict));
+    if (best && memory !== undefined) this.bases[memory] = best.basis;
+    return best?.ruling ?? decide(facts, policy);
+  }
 }
 
 /** Compares verdicts as they would be enforced, so that a policy can be tried out on what observe mode let through. */
@@ -109,23 +139,26 @@ export async function diffPolicy({ store, caller }: Session, request: Request<"p
   permit(caller, undefined);
   const policy = compilePolicy({ ...parsePolicy(request.policy).document, mode: "enforce" });
   const { grants, withdrawals } = await store.rules();
-  const rerun = new Rerun(new SourceBook(policy, grants, withdrawals));
+  const sources = new SourceBook(policy, grants, withdrawals);
+  const fields = new FieldReplay(store.reader, policy.trusted);
+  const rerun = new Rerun(sources, fields);
+  const needsRow = ({ urls, tool = "" }: NodeStatement): boolean => urls !== undefined || sources.hasFields(tool);
   const changes = new Map<string, PolicyDiff["changes"][number]>();
   const { secret } = store.database.meta;
   const byDigest = new Map([...policy.authorities.keys()].map((name) => [authorityDigestOf(secret, name), name]));
   let replayed = 0;
   for await (const page of leafPages(store.reader, 0, (await readHead(store.reader)).size)) {
     const entries = page.map((leaf) => JSON.parse(leaf) as Entry);
-    const withUrls = entries.flatMap(({ nodes = [] }) => nodes.filter(({ urls }) => urls).map(({ id }) => id));
-    const rows = new Map((await readNodes(store.reader, withUrls)).map((row) => [row.id, row]));
+    const wanted = entries.flatMap(({ nodes = [] }) => nodes.filter(needsRow).map(({ id }) => id));
+    const rows = new Map((await readNodes(store.reader, wanted)).map((row) => [row.id, row]));
     for (const entry of entries) {
-      rerun.take(entry, rows);
+      await rerun.take(entry, rows);
       const { decision } = entry;
       if (!decision?.facts || decision.repeats !== undefined) continue;
       replayed++;
       const claimedAuthority = byDigest.get(decision.unlisted ?? "") ?? decision.facts.claimedAuthority;
       const before = decision.observed ?? decision;
-      const after = decide(rerun.factsOf(decision, { ...decision.facts, claimedAuthority }, entry), policy);
+      const after = await rerun.decide(decision, { ...decision.facts, claimedAuthority }, entry, policy);
       if (before.verdict === after.verdict) continue;
       const kind = {
         source: decision.source,
@@ -139,5 +172,6 @@ export async function diffPolicy({ store, caller }: Session, request: Request<"p
     }
   }
   const sorted = [...changes.values()].sort((a, b) => b.count - a.count);
-  return { replayed, changed: sorted.reduce((sum, { count }) => sum + count, 0), changes: sorted };
+  const changed = sorted.reduce((sum, { count }) => sum + count, 0);
+  return { replayed, changed, changes: sorted, ...(fields.unread > 0 && { unread: fields.unread }) };
 }

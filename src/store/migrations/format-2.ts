@@ -96,6 +96,8 @@ export const toFormat2: Migration = {
     addColumn("node", "restated", maybe(int())),
     addColumn("node", "held_at", maybe(int())),
     addColumn("node", "remnant", maybe(text())),
+    addColumn("node", "layout", maybe(text())),
+    addColumn("node", "items", maybe(text())),
     createIndex("memory", 6, "(id) WHERE erased = 1"),
 
     addColumn("memory", "format", int(), "1"),

@@ -1,5 +1,6 @@
 import type { Context, RecalledMemory, SeenEvent, WriteIdentity } from "../../core/context.js";
 import { isQuotable, NOT_REVOKED, type RevokedBy } from "../../core/lineage.js";
+import { parseLayout } from "../../core/result-parts.js";
 import { ERASURE } from "../../core/selector.js";
 import { Evidence } from "../../core/text/quote.js";
 import { isEvent } from "../../core/vocabulary.js";
@@ -20,6 +21,7 @@ type HistoryRow = Pick<
   | "conv"
   | "at"
   | "class"
+  | "layout"
   | "basis"
   | "parents"
   | "marks"
@@ -69,7 +71,7 @@ export async function readHistory(reader: Reader, conversations: ConversationSta
   const contexts = new Map(conversations.map(({ row, context }) => [row.id, context]));
   const after = conversations.reduce((least, { context }) => Math.min(least, context.lastNode), Infinity);
   const rows = await reader.all<HistoryRow>(sql`
-    SELECT n.id, n.kind, n.conv, n.at, n.class, n.basis, n.parents, n.marks, n.tool, n.url, n.final_url, n.event_digest,
+    SELECT n.id, n.kind, n.conv, n.at, n.class, n.layout, n.basis, n.parents, n.marks, n.tool, n.url, n.final_url, n.event_digest,
       n.contextual, n.answers, n.prefix, m.event,
       CASE WHEN n.salt IS NULL THEN 1 ELSE 0 END AS erased,
       CASE WHEN ${IS_SMALL} THEN e.body END AS body, CASE WHEN ${IS_SMALL} THEN e.args END AS args,
@@ -97,6 +99,7 @@ export async function readHistory(reader: Reader, conversations: ConversationSta
         kind,
         at,
         class: row.class,
+        layout: parseLayout(row.layout),
         basis,
         revokedBy,
         tool,

@@ -51,7 +51,7 @@ export async function readPossibleRoots(reader: Reader, selector: Selector, thro
   const inScope = underScopes(sql`c.scope`, selector.scope === undefined ? undefined : [selector.scope]);
   return inBatches(ids, (batch) =>
     reader.all(sql`
-      SELECT n.id, n.kind, n.conv, n.at, n.tool, n.revision, n.url, n.final_url, n.agent, n.salt, n.remnant,
+      SELECT n.id, n.kind, n.conv, n.at, n.tool, n.revision, n.url, n.final_url, n.agent, n.salt, n.remnant, n.items,
         c.scope, c.name, c.name_digest
       FROM #node n JOIN #conversation c ON c.id = n.conv WHERE n.id IN ${batch} AND ${inScope}`),
   );
@@ -63,6 +63,14 @@ export const readChildren = (reader: Reader, parents: readonly number[]): Promis
   inBatches(parents, (batch) =>
     reader.tuples(
       sql`SELECT n.id, n.conv, n.kind, e.parent FROM #edge e JOIN #node n ON n.id = e.child WHERE e.parent IN ${batch}`,
+    ),
+  );
+
+/** Those of these memories that quote an element with a known item, each with its `Items`. */
+export const readQuotedItems = async (reader: Reader, ids: readonly number[]): Promise<Map<number, string>> =>
+  new Map(
+    await inBatches(ids, (batch) =>
+      reader.tuples<[number, string]>(sql`SELECT id, items FROM #node WHERE id IN ${batch} AND items IS NOT NULL`),
     ),
   );
 

@@ -144,6 +144,7 @@ export interface FullMemory extends MemoryRow {
   agent: string | null;
   name: string | null;
   person: string | null;
+  /** That of the quoted event, or a `Basis` of its quoted fields. */
   class: SourceClass | null;
   url: string | null;
 }
@@ -152,7 +153,7 @@ async function selectMemories(reader: Reader, where: Query, status: Query = STAT
   const rows = await reader.all<FullMemory>(sql`
     SELECT m.*, ${status} AS status, t.content, t.excerpt, t.key, t.report, t.evidence, t.metadata, n.entry, n.seen, n.agent,
       n.at AS said_at, n.basis, CASE WHEN ${keyIsTrusted(sql`m`)} THEN 1 ELSE 0 END AS key_is_trusted,
-      c.name, c.person, e.class, e.url
+      c.name, c.person, COALESCE(n.class, e.class) AS class, e.url
     FROM #memory m JOIN #node n ON n.id = m.id JOIN #conversation c ON c.id = m.conv
       LEFT JOIN #memory_text t ON t.id = m.id LEFT JOIN #node e ON e.id = m.event
     WHERE ${where}`);

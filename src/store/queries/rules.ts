@@ -1,7 +1,7 @@
 import { compilePolicy, type NormalPolicy, type Policy, parsePolicy } from "../../core/policy.js";
 import { type Incident, type Matcher, matcherFor } from "../../core/selector.js";
 import { type Grant, type Pin, SourceBook, type Withdrawal } from "../../core/sources.js";
-import { nameDigestOf } from "../../ledger/digests.js";
+import { itemDigestOf, nameDigestOf } from "../../ledger/digests.js";
 import { column, type Reader } from "../database.js";
 import { sql } from "../sql.js";
 import type { RecordRow } from "../tables.js";
@@ -22,6 +22,7 @@ export interface Rules {
   /** All of them, lifted ones too, oldest first. */
   incidents: Incident[];
   standing: { id: number; strict: boolean; selects: Matcher }[];
+  itemDigest(name: string): string;
 }
 
 export async function loadRules(reader: Reader, epoch: number): Promise<Rules> {
@@ -32,11 +33,11 @@ export async function loadRules(reader: Reader, epoch: number): Promise<Rules> {
   const policy = document ? compilePolicy(document) : parsePolicy({});
   const [grants, withdrawals] = [bodies<Grant>("grant"), bodies<Withdrawal>("withdrawal")];
   const incidents = bodies<Incident>("incident").sort((a, b) => a.id - b.id);
+  const [secret = ""] = await column<string>(reader, sql`SELECT secret FROM #meta`);
   // Format 1 stored a conversation's name without its digest.
   for (const { selector } of incidents) {
     if (selector.conversation === undefined || selector.conversationDigest !== undefined) continue;
-    const [secret] = await column<string>(reader, sql`SELECT secret FROM #meta`);
-    selector.conversationDigest = nameDigestOf(secret as string, selector.conversation);
+    selector.conversationDigest = nameDigestOf(secret, selector.conversation);
   }
   return {
     epoch,
@@ -49,5 +50,6 @@ export async function loadRules(reader: Reader, epoch: number): Promise<Rules> {
     standing: incidents
       .filter(({ lifted }) => !lifted)
       .map(({ id, selector }) => ({ id, strict: selector.strict, selects: matcherFor(selector, id) })),
+    itemDigest: (name) => itemDigestOf(secret, name),
   };
 }
