@@ -65,6 +65,7 @@ export type { NewToken, Role, TokenView } from "./api/tokens.js";
 export type {
   GrantInput,
   GrantView,
+  PolicyCheck,
   PolicyDiff,
   ReviewGroup,
   ReviewItem,

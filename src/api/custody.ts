@@ -97,6 +97,8 @@ export interface Custody {
   readonly trust: Methods<"trust">;
   readonly policy: Methods<"policy"> & {
     apply(policy: PolicyDocument): Promise<trust.PolicyApplied>;
+    /** Warns of each field that a policy names and the recorded results lack. */
+    check(policy: PolicyDocument): Promise<trust.PolicyCheck>;
     /** Replays the recorded decisions under another policy. */
     diff(policy: PolicyDocument): Promise<trust.PolicyDiff>;
   };

@@ -142,6 +142,7 @@ export const memoryRecord = named("MemoryRecord", () =>
       status,
       /** The source that it is grouped under in review: the one quoted, or the one that made its basis untrusted. */
       group: z.string(),
+      /** The class of what it quotes. Fields of several classes give them all, joined by commas. */
       sourceClass: z.string().nullable(),
       url: z.string().nullable(),
       user: z.string().nullable(),
@@ -216,7 +217,11 @@ const lineageFields = z.lazy(() =>
     tool: z.string().optional(),
     url: z.string().optional(),
     agent: z.string().optional(),
+    /** For a result with `fields`, the class of all else. For a quote of one, the classes of its fields. */
     class: z.string().optional(),
+    /** For a result: the `fields` and the `item` path of the rule that it was witnessed under. */
+    fields: z.record(z.string(), z.string()).optional(),
+    item: z.string().optional(),
     basis: z.array(z.string()),
     /** For a memory. */
     content: z.string().optional(),
@@ -260,6 +265,8 @@ export type RecordedDecision = z.output<typeof recordedDecision>;
 export const memoryExplanation = named("MemoryExplanation", () =>
   z.strictObject({
     memory: memoryRecord,
+    /** For a quote of one element of a result: its item, while the text of that result is kept. */
+    item: z.string().optional(),
     /** One sentence on why it has its status. */
     summary: z.string(),
     decision: recordedDecision,

@@ -166,6 +166,14 @@ export const policyApplied = named("PolicyApplied", () =>
 );
 export type PolicyApplied = z.output<typeof policyApplied>;
 
+export const policyCheck = named("PolicyCheck", () =>
+  z.strictObject({
+    /** One for each path in `fields` or `item` that the newest recorded results of its tool do not have. */
+    warnings: z.array(z.string()),
+  }),
+);
+export type PolicyCheck = z.output<typeof policyCheck>;
+
 export const policyDiff = named("PolicyDiff", () =>
   z.strictObject({
     replayed: z.int(),

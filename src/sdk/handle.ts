@@ -72,6 +72,7 @@ export function custodyOver(
     policy: {
       ...methodsOf(call, "policy"),
       apply: (policy) => call("policy.apply", { policy }),
+      check: (policy) => call("policy.check", { policy }),
       diff: (policy) => call("policy.diff", { policy }),
     },
     review: methodsOf(call, "review"),

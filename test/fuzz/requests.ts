@@ -143,6 +143,9 @@ export const examples = {
   "policy.apply": [
     { policy: { evidenceDays: 3, sources: [{ tool: "fetch_page", class: "web", url, withdrawn: at }] } },
   ],
+  "policy.check": [
+    { policy: { sources: [{ tool: "fetch_page", class: "web", fields: { id: "runtime" }, item: "by" }] } },
+  ],
   "policy.diff": [{ policy: POLICY }],
   "review.groups": [{ scope }],
   "review.list": [{ scope, source: "fetch_page", ...page }, {}],

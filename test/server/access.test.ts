@@ -91,6 +91,7 @@ const expectations = ({ memory, plan, held, incident, token, lease }: any = {}):
   "policy.authorities": ["runtime agent reviewer auditor", {}],
   "policy.current": ["runtime reviewer auditor", {}],
   "policy.apply": ["", { policy: {} }],
+  "policy.check": ["auditor", { policy: {} }],
   "policy.diff": ["auditor", { policy: {} }],
   "review.groups": ["reviewer auditor", { scope }],
   "review.list": ["reviewer auditor", { scope }],

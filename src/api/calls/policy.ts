@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { nothing } from "../common.js";
 import { defineCall } from "../define.js";
-import { authorityView, policyApplied, policyDiff, policyView } from "../trust.js";
+import { authorityView, policyApplied, policyCheck, policyDiff, policyView } from "../trust.js";
 
 const withPolicy = z.strictObject({ policy: z.record(z.string(), z.unknown()) });
 
@@ -31,6 +31,14 @@ export const policyCalls = {
     roles: [],
     retry: "once",
     effects: ["changes-memories", "changes-trust"],
+  }),
+  check: defineCall({
+    summary: "Find the fields that a policy names and the recorded results lack",
+    input: withPolicy,
+    result: policyCheck,
+    roles: ["auditor"],
+    retry: "fresh",
+    effects: [],
   }),
   diff: defineCall({
     summary: "Replay the recorded decisions under another policy",

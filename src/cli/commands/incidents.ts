@@ -105,6 +105,7 @@ export function register(program: Command): void {
       .option("--tool <name>", "results of this tool", single)
       .option("--revision <digest>", "only this revision of it", single)
       .option("--url <prefix>", "calls to this origin and path, or below", single)
+      .option("--item <value>", "with --tool: only the elements that came from this sender or other item", single)
       .option("--agent <name>", "events of this agent", single)
       .option("--conversation <id>", "events of this conversation", single)
       .option("--id <id>", "this memory or event (repeatable)", repeated)

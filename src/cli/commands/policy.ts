@@ -1,17 +1,36 @@
 import type { Command } from "commander";
 import type { PolicyDiff } from "../../api/trust.js";
+import { CustodyError } from "../../core/errors.js";
 import type { Policy } from "../../core/policy.js";
 import { addCommand, type Common, withStore } from "../command.js";
 import { count, figure, nextSteps, quoted, section, show, table, warnings } from "../format.js";
 import { likelyMistakes } from "../policies/likely-mistakes.js";
 import { installedPolicy, optionsToCreate, POLICY_FILE, reading, readPolicyFile } from "../stores.js";
+import { warn } from "../terminal.js";
 
 type Flags = Common & { strict?: boolean };
 type WithPolicy = (file: string, policy: Policy, flags: Flags) => Promise<void>;
 
-const check: WithPolicy = (file, policy, flags) => {
+/** A policy can be checked where there is no store, as in CI. */
+async function missingFields(flags: Flags, { document }: Policy): Promise<string[]> {
+  if (!document.sources.some(({ fields, item }) => fields || item)) return [];
+  try {
+    return (await reading(flags, (custody) => custody.policy.check(document))).warnings;
+  } catch (error) {
+    if (!(error instanceof CustodyError)) throw error;
+    if (error.code !== "not-found") warn(`note: fields were not compared with recorded results. ${error.message}`);
+    return [];
+  }
+}
+
+const mistakesIn = async (flags: Flags, policy: Policy): Promise<string[]> => [
+  ...likelyMistakes(policy),
+  ...(await missingFields(flags, policy)),
+];
+
+const check: WithPolicy = async (file, policy, flags) => {
   const { authorities, sources } = policy.document;
-  const mistakes = likelyMistakes(policy);
+  const mistakes = await mistakesIn(flags, policy);
   if (flags.strict && mistakes.length > 0) process.exitCode = 1;
   return show(flags, { file, valid: true, digest: policy.digest, warnings: mistakes }, () => [
     `${file} is valid: ${count(Object.keys(authorities).length, "authority", "authorities")}, ${count(sources.length, "source rule")}.`,
@@ -24,7 +43,7 @@ const apply: WithPolicy = async (file, policy, flags) => {
   // Opening an existing store with the policy would refuse one that it has replaced, and going back is allowed here.
   const options = isNew ? await optionsToCreate({ ...flags, policy: file }) : { policy: undefined };
   const applied = await withStore(flags, options, (custody) => custody.policy.apply(policy.document));
-  const result = { ...applied, changed: applied.changed || isNew, warnings: likelyMistakes(policy) };
+  const result = { ...applied, changed: applied.changed || isNew, warnings: await mistakesIn(flags, policy) };
   await show(flags, result, ({ changed, digest, incidents }) => [
     `${file} ${changed ? "is now" : "was already"} the policy in force (${digest.slice(0, 12)}).`,
     ...warnings(result.warnings),
@@ -35,7 +54,7 @@ const apply: WithPolicy = async (file, policy, flags) => {
   ]);
 };
 
-function diffLines(flags: Flags, file: string, { replayed, changed, changes }: PolicyDiff): string[] {
+function diffLines(flags: Flags, file: string, { replayed, changed, changes, unread }: PolicyDiff): string[] {
   const ruling = ({ verdict, rule }: PolicyDiff["changes"][number]["to"]): string => `${verdict} ${rule ?? ""}`.trim();
   const rows = changes.map((each) => [
     each.count,
@@ -47,6 +66,13 @@ function diffLines(flags: Flags, file: string, { replayed, changed, changes }: P
   const example = changes[0]?.examples[0];
   return [
     `Under ${file}, ${figure(changed)} of ${count(replayed, "recorded decision")} would have gone otherwise. Nothing has changed.`,
+    ...warnings(
+      unread
+        ? [
+            `The text of ${count(unread, "result or quote", "results or quotes")} is gone, so the new fields gave it no trust.`,
+          ]
+        : [],
+    ),
     ...section("Changes", table(["COUNT", "SOURCE", "CLAIM", "WAS", "WOULD BE"], rows)),
     ...nextSteps(flags, example !== undefined && [`why --entry ${example}`, "one of them"], [
       `policy apply ${quoted(file)}`,

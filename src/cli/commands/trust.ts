@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, InvalidArgumentError } from "commander";
 import type { GrantInput, InScope, TrustList, WithdrawInput } from "../../api/trust.js";
 import type { SourceRule } from "../../core/policy.js";
 import { addCommand, type Common } from "../command.js";
@@ -8,8 +8,15 @@ import { changing, creating, reading } from "../stores.js";
 import { inline } from "../terminal.js";
 import { incidentLines } from "../views/damage.js";
 
-const terms = ({ url, revision, writes, withdrawn }: Partial<SourceRule>): string =>
-  [url, revision && `revision ${revision}`, writes && "writes", withdrawn && `withdrawn ${withdrawn}`]
+const terms = ({ url, revision, writes, withdrawn, item, fields = {} }: Partial<SourceRule>): string =>
+  [
+    url,
+    revision && `revision ${revision}`,
+    writes && "writes",
+    withdrawn && `withdrawn ${withdrawn}`,
+    item && `item ${item}`,
+    ...Object.entries(fields).map(([path, given]) => `${path}=${given}`),
+  ]
     .filter(Boolean)
     .join(", ");
 
@@ -55,19 +62,30 @@ async function list(flags: Common & InScope): Promise<void> {
   await showAll(flags, rows, () => listLines(found));
 }
 
-const grant = (flags: Common & GrantInput): Promise<void> =>
+function addField(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const at = text.lastIndexOf("=");
+  const path = text.slice(0, at);
+  if (at < 1) throw new InvalidArgumentError("Give a path and a class, such as tickets.*.status=application.");
+  if (Object.hasOwn(earlier, path)) throw new InvalidArgumentError("Give each field once.");
+  return { ...earlier, [path]: text.slice(at + 1) };
+}
+
+const grant = ({ field, ...flags }: Common & GrantInput & { field?: GrantInput["fields"] }): Promise<void> =>
   creating(flags, async (custody) => {
-    const granted = await custody.trust.grant(own(flags));
+    const granted = await custody.trust.grant({ ...own(flags), fields: field });
     const { trusted } = await custody.trust.list({ scope: granted.scope });
     await show(flags, granted, () => [
-      inline(`From now on, results of ${granted.tool} in ${granted.scope} and below have the class ${granted.class}.`),
+      inline(
+        `From now on, results of ${granted.tool} in ${granted.scope} and below have the class ${granted.class}${granted.fields ? ", but for the fields named" : ""}.`,
+      ),
       ...facts([
         ["Grant", granted.id],
         ["Terms", terms(granted)],
         ["Expires", when(granted.until)],
         [
           "Note",
-          !trusted.includes(granted.class) && "the policy does not trust this class, so its notes wait for review",
+          !trusted.includes(granted.class) &&
+            `the policy does not trust ${granted.fields ? granted.class : "this class"}, so its notes wait for review`,
         ],
       ]),
     ]);
@@ -96,6 +114,8 @@ export function register(program: Command): void {
     .action(list);
   withTarget(addCommand(trust, "grant", "Give a tool a class in one scope"))
     .requiredOption("--class <class>", "the class of its results")
+    .option("--field <path=class>", "a value of its JSON results that has a class of its own (repeatable)", addField)
+    .option("--item <path>", "where each element says who it came from, such as *.from", single)
     .option("--revision <digest>", "only this revision; any other is unknown")
     .option("--writes", "its results may hand back what the model put in")
     .option("--expires <time>", "a time, or a span from now such as 30d")

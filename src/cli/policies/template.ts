@@ -46,8 +46,29 @@ const NO_PRESET: Preset = { caution: [], trusted: [], rules: {} };
 const scalar = (text: string): string =>
   /^[a-z][\w.-]*$/i.test(text) && !/^(true|false|null)$/i.test(text) ? text : inline(JSON.stringify(text));
 
-function suggestions({ tool, sites }: ToolSeen): string[] {
-  if (sites.length === 0) return [`  # - { tool: ${scalar(tool)}, class: application }`];
+const AUTHOR_KEY = /(?:^|\.)(?:from|sender|author|organizer)(?:\.(?:email|address|login))?$/i;
+
+/** The other way to write a tool's rule, with the fields that its results were seen to have. */
+function ruleByField({ tool, fields }: ToolSeen): string[] {
+  if (fields.length === 0) return [];
+  const item = fields.find(({ path }) => AUTHOR_KEY.test(path))?.path;
+  const lines = fields.map(({ path, freeText }) => {
+    const doubt = freeText ? "free text" : path === item && "its author may choose it";
+    return `    ${scalar(path)}: ${doubt ? `external # ${doubt}` : "application"}`;
+  });
+  return [
+    "# Or field by field. Leave `application` only on those that no outsider can write:",
+    `- tool: ${scalar(tool)}`,
+    "  class: external",
+    ...(item === undefined ? [] : [`  item: ${scalar(item)}`]),
+    "  fields:",
+    ...lines,
+  ].map((line) => `  # ${line}`);
+}
+
+function suggestions(seen: ToolSeen): string[] {
+  const { tool, sites } = seen;
+  if (sites.length === 0) return [`  # - { tool: ${scalar(tool)}, class: application }`, ...ruleByField(seen)];
   return sites.map((site) => `  # - { tool: ${scalar(tool)}, url: ${scalar(site)}, class: website }`);
 }
 
@@ -81,6 +102,8 @@ ${caution.map((line) => `# ${line}\n`).join("")}trusted: [${trusted.join(", ")}]
 # The class of each tool's results. A tool with no rule is unknown, and is not trusted.
 #   url: PREFIX    only calls whose args.url lies under it
 #   scope: PATH    only conversations in this scope or below
+#   fields: { PATH: CLASS }  single values of a JSON result that have a class of their own
+#   item: PATH     who each element came from, such as "*.from", so that one sender can be revoked
 #   writes: true   its result may hand back what the model put in, as an update's does
 #   relay: true    in place of a class: it hands back only that, as a calculator does
 sources:

@@ -9,6 +9,7 @@ function nodeLine(node: LineageNode, above: LineageNode | undefined): string {
   const what = node.content === undefined ? [node.kind, node.tool, node.url] : [`"${clip(node.content, 72)}"`];
   const details = [
     node.class !== node.kind && node.class,
+    node.fields && `with fields of class ${[...new Set(Object.values(node.fields))].join(" and ")}`,
     node.scope !== above?.scope && (node.scope ?? "another scope"),
     node.at !== null && when(node.at),
   ].filter(Boolean);
@@ -46,6 +47,7 @@ function decisionFacts(decision: RecordedDecision): Parameters<typeof facts>[0] 
 
 export function explanation({
   memory,
+  item,
   summary,
   decision,
   selfReport,
@@ -63,6 +65,7 @@ export function explanation({
     ...facts([
       ["Text", clip(memory.content, TEXT_SHOWN)],
       ["Origin", `${memory.origin}: ${isQuote(memory.origin) ? `a quote of ${memory.source}` : ownWords}`],
+      ["Item", item],
       ["Scope", memory.scope + audience],
       ["Written in", [memory.conversation, memory.agent].filter(Boolean).join(", by ")],
       ["Key", memory.key],

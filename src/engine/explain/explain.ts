@@ -18,6 +18,7 @@ import type { Session } from "../../store/session.js";
 import { allOf } from "../../store/sql.js";
 import { toRecord } from "../memories/views.js";
 import { lineageTree } from "./lineage-tree.js";
+import { quotedItem } from "./quoted-item.js";
 
 const HISTORY_SHOWN = 50;
 
@@ -101,18 +102,18 @@ function messagesOf(evidence: string, lineage: LineageNode): MemoryExplanation["
   }));
 }
 
-export async function explainMemory(
-  { store: { reader }, caller }: Session,
-  memory: FullMemory,
-): Promise<MemoryExplanation> {
+export async function explainMemory({ store, caller }: Session, memory: FullMemory): Promise<MemoryExplanation> {
+  const { reader } = store;
   const decision = await explainDecision(
     reader,
     (await readEntries(reader, [memory.entry])).get(memory.entry) as Entry,
   );
   const lineage = (await lineageTree(reader, caller, memory.id)) as MemoryExplanation["lineage"];
   const history = await historyOf(reader, memory);
+  const item = await quotedItem(store, memory);
   return {
     memory: toRecord(memory),
+    ...(item !== undefined && { item }),
     summary: summarize(memory, decision, lineage.incidents),
     decision,
     ...(memory.report !== null && { selfReport: JSON.parse(memory.report) as unknown }),

@@ -2,6 +2,7 @@ import type { LineageNode } from "../../api/memories.js";
 import { classesOf } from "../../core/basis.js";
 import { type Caller, sees } from "../../core/caller.js";
 import { formatId, nodeId } from "../../core/ids.js";
+import { parseLayout } from "../../core/result-parts.js";
 import { ERASURE } from "../../core/selector.js";
 import { isoTimeOrNull } from "../../core/time.js";
 import { clipped } from "../../core/wording.js";
@@ -22,6 +23,7 @@ export const incidentName = (incident: number): string =>
 function describe(node: PlacedNode, caller: Caller): LineageNode {
   const bare = { id: nodeId(node.kind, node.id), kind: node.kind, incidents: [], from: [] };
   if (!sees(caller, node.scope)) return { ...bare, at: null, scope: null, basis: [] };
+  const layout = parseLayout(node.layout);
   return {
     ...bare,
     at: isoTimeOrNull(node.at),
@@ -31,6 +33,8 @@ function describe(node: PlacedNode, caller: Caller): LineageNode {
     ...(node.url !== null && { url: node.url }),
     ...(node.agent !== null && { agent: node.agent }),
     ...(node.class !== null && { class: node.class }),
+    ...(layout?.fields && { fields: layout.fields }),
+    ...(layout?.item !== undefined && { item: layout.item }),
   };
 }
 

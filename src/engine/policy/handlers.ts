@@ -3,6 +3,7 @@ import { grant, withdraw } from "./grants.js";
 import { listTrust } from "./list.js";
 import { pinTools } from "./pins.js";
 import { applyPolicy, currentPolicy } from "./policy.js";
+import { checkPolicy } from "./policy-check.js";
 import { diffPolicy } from "./policy-diff.js";
 
 export const POLICY_HANDLERS = {
@@ -14,5 +15,6 @@ export const POLICY_HANDLERS = {
   "policy.authorities": async ({ store }) =>
     [...(await store.rules()).policy.authorities].map(([name, { from }]) => ({ name, from })),
   "policy.apply": applyPolicy,
+  "policy.check": checkPolicy,
   "policy.diff": diffPolicy,
 } satisfies Partial<Handlers>;

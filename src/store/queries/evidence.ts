@@ -1,5 +1,5 @@
 import { column, type Reader } from "../database.js";
-import { type Query, sql } from "../sql.js";
+import { type Query, sql, underScopes } from "../sql.js";
 import type { Transaction } from "../transaction.js";
 
 export async function readEvidence(
@@ -11,6 +11,17 @@ export async function readEvidence(
   );
   return new Map(rows.map((row) => [row.id, row]));
 }
+
+/** A tool's newest results whose text is kept. */
+export const readKeptResults = (
+  reader: Reader,
+  { tool, scope }: { tool: string; scope?: string | undefined },
+  limit: number,
+): Promise<{ id: number; url: string | null }[]> =>
+  reader.all(sql`
+    SELECT n.id, n.url FROM #evidence e JOIN #node n ON n.id = e.id JOIN #conversation c ON c.id = n.conv
+    WHERE n.tool = ${tool} AND ${underScopes(sql`c.scope`, scope === undefined ? undefined : [scope])}
+    ORDER BY e.id DESC LIMIT ${limit}`);
 
 /** How long event text is kept, and which of it a reviewer may still need. */
 export interface Retention {
