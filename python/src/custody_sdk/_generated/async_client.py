@@ -1,0 +1,2394 @@
+# Generated from the OpenAPI document by "npm run generate:python". Do not edit.
+
+from __future__ import annotations
+
+import builtins
+from collections.abc import AsyncIterator, Mapping, Sequence
+from datetime import date, timedelta
+from typing import TYPE_CHECKING, Any, Literal, cast
+
+from .._calls import BoundCalls, Calls, Client
+from .._model import joined, list_of, one_of
+from .._request import OMIT, Omit, given, or_omit, respelt
+from . import models, spellings
+
+if TYPE_CHECKING:
+    from . import inputs
+
+
+class AsyncConversation(BoundCalls):
+    """One agent's history with one context. It holds no state, so make one whenever you need it."""
+
+    async def witness(self, events: Sequence[inputs.EventInput]) -> models.Witnessed:
+        """Record what the runtime saw, whole or not at all.
+
+        Roles: admin, runtime.
+        """
+        return models.Witnessed(
+            await self.transport.acall(
+                "conversation.witness", {"events": respelt(events, spellings.EventInput), "conversation": self._options}
+            )
+        )
+
+    async def known(self, event: inputs.EventInput) -> models.KnownEvent:
+        """Say whether an event with this id and content was witnessed, and record nothing.
+
+        Roles: admin, runtime.
+        """
+        return models.KnownEvent(
+            await self.transport.acall(
+                "conversation.known", {"event": respelt(event, spellings.EventInput), "conversation": self._options}
+            )
+        )
+
+    async def reset(self, *, keep: Sequence[str] | None = None, cut: Sequence[str] | None = None) -> models.Reset:
+        """State that the model's context holds only these events.
+
+        Roles: admin, runtime.
+        """
+        return models.Reset(
+            await self.transport.acall(
+                "conversation.reset", given({"keep": or_omit(keep), "cut": or_omit(cut), "conversation": self._options})
+            )
+        )
+
+    async def context(self) -> models.ModelContext:
+        """List what the model's context holds, and which events are revoked.
+
+        Roles: admin, runtime.
+        """
+        return models.ModelContext(await self.transport.acall("conversation.context", {"conversation": self._options}))
+
+    async def remember(
+        self, proposal: inputs.Proposal, *, metadata: Mapping[str, Any] | None = None, standing: bool | None = None
+    ) -> models.Decision:
+        """Put a model's proposal through the gate; a refusal is a result.
+
+        Roles: admin, runtime, agent.
+        """
+        return cast(
+            "models.Decision",
+            one_of(models.Allowed, models.Quarantined, models.Denied)(
+                await self.transport.acall(
+                    "conversation.remember",
+                    given(
+                        {
+                            "metadata": or_omit(metadata),
+                            "standing": or_omit(standing),
+                            "proposal": respelt(proposal, spellings.Proposal),
+                            "conversation": self._options,
+                        }
+                    ),
+                )
+            ),
+        )
+
+    async def recall(
+        self,
+        query: str,
+        *,
+        limit: int | None = None,
+        budget: int | None = None,
+        quotes_only_elsewhere: bool | None = None,
+        key: str | None = None,
+        key_prefix: str | None = None,
+        where: Mapping[str, str | float | bool | None | Sequence[str | float | bool | None]] | None = None,
+        since: str | float | date | timedelta | None = None,
+        until: str | float | date | timedelta | None = None,
+        history: bool | None = None,
+        explain: bool | None = None,
+        block: inputs.ConversationRecallBlock | None = None,
+    ) -> builtins.list[models.Hit]:
+        """Search the live memories, and witness what is returned.
+
+        Roles: admin, runtime, agent.
+        """
+        return cast(
+            "builtins.list[models.Hit]",
+            list_of(models.Hit)(
+                await self.transport.acall(
+                    "conversation.recall",
+                    given(
+                        {
+                            "limit": or_omit(limit),
+                            "budget": or_omit(budget),
+                            "quotesOnlyElsewhere": or_omit(quotes_only_elsewhere),
+                            "key": or_omit(key),
+                            "keyPrefix": or_omit(key_prefix),
+                            "where": or_omit(where),
+                            "since": or_omit(since),
+                            "until": or_omit(until),
+                            "history": or_omit(history),
+                            "explain": or_omit(explain),
+                            "block": or_omit(block),
+                            "query": query,
+                            "conversation": self._options,
+                        }
+                    ),
+                )
+            ),
+        )
+
+    async def recalled(self, *, after: str | None = None) -> models.Recalled:
+        """Give back what this conversation recalled, as far as it may still be shown.
+
+        Roles: admin, runtime.
+        """
+        return models.Recalled(
+            await self.transport.acall(
+                "conversation.recalled", given({"after": or_omit(after), "conversation": self._options})
+            )
+        )
+
+    async def learn(self) -> models.Learnt:
+        """Learn facts from the user's messages, with the server's learner.
+
+        Roles: admin, runtime.
+        """
+        return models.Learnt(await self.transport.acall("conversation.learn", {"conversation": self._options}))
+
+    async def why(
+        self, id: str | None = None, *, text: str | None = None, source: str | None = None, entry: int | None = None
+    ) -> models.WhyForModel:
+        """Explain a decision to a model: ids, rules and times, never text.
+
+        Roles: admin, runtime, agent.
+        """
+        return models.WhyForModel(
+            await self.transport.acall(
+                "conversation.why",
+                given(
+                    {
+                        "id": or_omit(id),
+                        "text": or_omit(text),
+                        "source": or_omit(source),
+                        "entry": or_omit(entry),
+                        "conversation": self._options,
+                    }
+                ),
+            )
+        )
+
+    async def record_plan(
+        self,
+        *,
+        steps: Sequence[inputs.ConversationPlanStepsItem],
+        problems: Sequence[inputs.ConversationPlanProblemsItem],
+        external: bool,
+        run: str | None = None,
+        call: str | None = None,
+        model: str | None = None,
+        request: str | None = None,
+        lease: int | None = None,
+    ) -> models.Work:
+        """Record a model's plan, as checked by the caller's own operations.
+
+        Roles: admin, runtime.
+        """
+        return models.Work(
+            await self.transport.acall(
+                "conversation.plan",
+                given(
+                    {
+                        "steps": steps,
+                        "problems": problems,
+                        "external": external,
+                        "run": or_omit(run),
+                        "call": or_omit(call),
+                        "model": or_omit(model),
+                        "request": or_omit(request),
+                        "lease": or_omit(lease),
+                        "conversation": self._options,
+                    }
+                ),
+            )
+        )
+
+    async def plan(
+        self,
+        steps: Sequence[inputs.OperationsPlanStepsItem],
+        *,
+        run: str | None = None,
+        call: str | None = None,
+        model: str | None = None,
+        witness: bool | None = None,
+    ) -> models.Plan | models.PlanForAgent:
+        """Check a model's steps and record them as a plan; nothing is applied.
+
+        Roles: admin, runtime, agent.
+        """
+        return cast(
+            "models.Plan | models.PlanForAgent",
+            one_of(models.Plan, models.PlanForAgent)(
+                await self.transport.acall(
+                    "operations.plan",
+                    given(
+                        {
+                            "run": or_omit(run),
+                            "call": or_omit(call),
+                            "model": or_omit(model),
+                            "witness": or_omit(witness),
+                            "steps": steps,
+                            "conversation": self._options,
+                        }
+                    ),
+                )
+            ),
+        )
+
+    async def act(
+        self,
+        step: inputs.OperationsActStep,
+        *,
+        run: str | None = None,
+        call: str | None = None,
+        model: str | None = None,
+        witness: bool | None = None,
+    ) -> models.ActResult:
+        """Run a model's tool call as a plan, and apply it if it may be.
+
+        Roles: admin, runtime.
+        """
+        return cast(
+            "models.ActResult",
+            one_of(models.ActApplied, models.ActNotApplied)(
+                await self.transport.acall(
+                    "operations.act",
+                    given(
+                        {
+                            "run": or_omit(run),
+                            "call": or_omit(call),
+                            "model": or_omit(model),
+                            "witness": or_omit(witness),
+                            "step": step,
+                            "conversation": self._options,
+                        }
+                    ),
+                )
+            ),
+        )
+
+    async def check_citations(self, ids: Sequence[str]) -> models.Citations:
+        """Check that the memories which an answer cites were recalled, and still stand.
+
+        Roles: admin, runtime, agent.
+        """
+        return models.Citations(
+            await self.transport.acall("conversation.citations", {"ids": ids, "conversation": self._options})
+        )
+
+
+class AsyncActions(Calls):
+    async def plan(
+        self,
+        *,
+        steps: Sequence[inputs.ActionsPlanStepsItem],
+        problems: Sequence[inputs.ActionsPlanProblemsItem],
+        external: bool,
+        run: str | None = None,
+        call: str | None = None,
+        model: str | None = None,
+        request: str | None = None,
+        lease: int | None = None,
+        scope: str,
+        user: str | None = None,
+    ) -> models.Work:
+        """Record a person's plan, as checked by the caller's own operations.
+
+        Roles: admin, runtime.
+        """
+        return models.Work(
+            await self.transport.acall(
+                "actions.plan",
+                given(
+                    {
+                        "steps": steps,
+                        "problems": problems,
+                        "external": external,
+                        "run": or_omit(run),
+                        "call": or_omit(call),
+                        "model": or_omit(model),
+                        "request": or_omit(request),
+                        "lease": or_omit(lease),
+                        "scope": scope,
+                        "user": or_omit(user),
+                    }
+                ),
+            )
+        )
+
+    async def load(self, id: str) -> models.Work:
+        """Read a plan's exact values, to apply or undo it in the caller.
+
+        Roles: admin, runtime.
+        """
+        return models.Work(await self.transport.acall("actions.load", {"id": id}))
+
+    async def intent(self, id: str, *, lease: int) -> models.Work:
+        """Claim a plan before the caller applies it.
+
+        Roles: admin, runtime.
+        """
+        return models.Work(await self.transport.acall("actions.intent", {"id": id, "lease": lease}))
+
+    async def outcome(
+        self,
+        id: str,
+        *,
+        status: Literal["applied", "refused", "failed", "aborted", "unknown"],
+        effects: Sequence[inputs.ActionsOutcomeEffectsItem] | None = None,
+        problems: Sequence[inputs.ActionsOutcomeProblemsItem] | None = None,
+    ) -> models.Work:
+        """Record what came of applying a plan.
+
+        Roles: admin, runtime.
+        """
+        return models.Work(
+            await self.transport.acall(
+                "actions.outcome",
+                given({"id": id, "status": status, "effects": or_omit(effects), "problems": or_omit(problems)}),
+            )
+        )
+
+    async def undo(
+        self, id: str, *, reason: str, user: str | None = None, lease: int, refusal: str | None = None
+    ) -> models.Work:
+        """Record the plan that undoes another.
+
+        Roles: admin, runtime.
+        """
+        return models.Work(
+            await self.transport.acall(
+                "actions.undo",
+                given({"id": id, "reason": reason, "user": or_omit(user), "lease": lease, "refusal": or_omit(refusal)}),
+            )
+        )
+
+    async def settle(self, id: str, *, status: Literal["applied", "failed"], reason: str) -> models.PlanRecord:
+        """Record what a person found out about a plan that was left unknown.
+
+        Roles: admin.
+        """
+        return models.PlanRecord(
+            await self.transport.acall("actions.settle", {"status": status, "reason": reason, "id": id})
+        )
+
+    async def list(
+        self,
+        *,
+        scope: str | None = None,
+        status: Literal[
+            "ready",
+            "needs_review",
+            "approved",
+            "refused",
+            "rejected",
+            "expired",
+            "handled",
+            "applying",
+            "applied",
+            "failed",
+            "aborted",
+            "unknown",
+            "undone",
+        ]
+        | None = None,
+        user: str | None = None,
+        conversation: str | None = None,
+        op: str | None = None,
+        incident: str | None = None,
+        limit: int | None = None,
+        after: str | None = None,
+    ) -> models.PlanRecordPage:
+        """List plans, a page at a time.
+
+        Roles: admin, auditor, reviewer, runtime.
+        """
+        return models.PlanRecordPage(
+            await self.transport.acall(
+                "actions.list",
+                given(
+                    {
+                        "scope": or_omit(scope),
+                        "status": or_omit(status),
+                        "user": or_omit(user),
+                        "conversation": or_omit(conversation),
+                        "op": or_omit(op),
+                        "incident": or_omit(incident),
+                        "limit": or_omit(limit),
+                        "after": or_omit(after),
+                    }
+                ),
+            )
+        )
+
+    async def list_all(
+        self,
+        *,
+        scope: str | None = None,
+        status: Literal[
+            "ready",
+            "needs_review",
+            "approved",
+            "refused",
+            "rejected",
+            "expired",
+            "handled",
+            "applying",
+            "applied",
+            "failed",
+            "aborted",
+            "unknown",
+            "undone",
+        ]
+        | None = None,
+        user: str | None = None,
+        conversation: str | None = None,
+        op: str | None = None,
+        incident: str | None = None,
+    ) -> AsyncIterator[models.PlanRecord]:
+        """Every item of `list`, read a page at a time."""
+        async for page in self.transport.apages(
+            "actions.list",
+            given(
+                {
+                    "scope": or_omit(scope),
+                    "status": or_omit(status),
+                    "user": or_omit(user),
+                    "conversation": or_omit(conversation),
+                    "op": or_omit(op),
+                    "incident": or_omit(incident),
+                }
+            ),
+        ):
+            for item in models.PlanRecordPage(page).items:
+                yield item
+
+    async def show(self, id: str) -> models.PlanExplanation:
+        """Explain a plan, with its lineage.
+
+        Roles: admin, auditor, reviewer, runtime.
+        """
+        return models.PlanExplanation(await self.transport.acall("actions.show", {"id": id}))
+
+
+class AsyncMemories(Calls):
+    async def recall(
+        self,
+        query: str,
+        *,
+        limit: int | None = None,
+        budget: int | None = None,
+        quotes_only_elsewhere: bool | None = None,
+        key: str | None = None,
+        key_prefix: str | None = None,
+        where: Mapping[str, str | float | bool | None | Sequence[str | float | bool | None]] | None = None,
+        since: str | float | date | timedelta | None = None,
+        until: str | float | date | timedelta | None = None,
+        history: bool | None = None,
+        explain: bool | None = None,
+        scope: str,
+        reads: Sequence[str] | None = None,
+        user: str | None = None,
+    ) -> builtins.list[models.Hit]:
+        """Show what an agent would recall, and witness nothing.
+
+        Roles: admin, auditor, runtime.
+        """
+        return cast(
+            "builtins.list[models.Hit]",
+            list_of(models.Hit)(
+                await self.transport.acall(
+                    "memories.recall",
+                    given(
+                        {
+                            "limit": or_omit(limit),
+                            "budget": or_omit(budget),
+                            "quotesOnlyElsewhere": or_omit(quotes_only_elsewhere),
+                            "key": or_omit(key),
+                            "keyPrefix": or_omit(key_prefix),
+                            "where": or_omit(where),
+                            "since": or_omit(since),
+                            "until": or_omit(until),
+                            "history": or_omit(history),
+                            "explain": or_omit(explain),
+                            "scope": scope,
+                            "reads": or_omit(reads),
+                            "user": or_omit(user),
+                            "query": query,
+                        }
+                    ),
+                )
+            ),
+        )
+
+    async def list(
+        self,
+        *,
+        scope: str | None = None,
+        status: Literal["live", "superseded", "expired", "forgotten", "quarantined", "revoked", "erased", "any"]
+        | None = None,
+        user: str | None = None,
+        authority: str | None = None,
+        source: str | None = None,
+        incident: str | None = None,
+        where: Mapping[str, str | float | bool | None | Sequence[str | float | bool | None]] | None = None,
+        query: str | None = None,
+        as_of: str | float | date | timedelta | None = None,
+        limit: int | None = None,
+        after: str | None = None,
+    ) -> models.MemoryRecordPage:
+        """List or search memories, a page at a time.
+
+        Roles: admin, auditor.
+        """
+        return models.MemoryRecordPage(
+            await self.transport.acall(
+                "memories.list",
+                given(
+                    {
+                        "scope": or_omit(scope),
+                        "status": or_omit(status),
+                        "user": or_omit(user),
+                        "authority": or_omit(authority),
+                        "source": or_omit(source),
+                        "incident": or_omit(incident),
+                        "where": or_omit(where),
+                        "query": or_omit(query),
+                        "asOf": or_omit(as_of),
+                        "limit": or_omit(limit),
+                        "after": or_omit(after),
+                    }
+                ),
+            )
+        )
+
+    async def list_all(
+        self,
+        *,
+        scope: str | None = None,
+        status: Literal["live", "superseded", "expired", "forgotten", "quarantined", "revoked", "erased", "any"]
+        | None = None,
+        user: str | None = None,
+        authority: str | None = None,
+        source: str | None = None,
+        incident: str | None = None,
+        where: Mapping[str, str | float | bool | None | Sequence[str | float | bool | None]] | None = None,
+        query: str | None = None,
+        as_of: str | float | date | timedelta | None = None,
+    ) -> AsyncIterator[models.MemoryRecord]:
+        """Every item of `list`, read a page at a time."""
+        async for page in self.transport.apages(
+            "memories.list",
+            given(
+                {
+                    "scope": or_omit(scope),
+                    "status": or_omit(status),
+                    "user": or_omit(user),
+                    "authority": or_omit(authority),
+                    "source": or_omit(source),
+                    "incident": or_omit(incident),
+                    "where": or_omit(where),
+                    "query": or_omit(query),
+                    "asOf": or_omit(as_of),
+                }
+            ),
+        ):
+            for item in models.MemoryRecordPage(page).items:
+                yield item
+
+    async def why(
+        self,
+        id: str | None = None,
+        *,
+        text: str | None = None,
+        source: str | None = None,
+        entry: int | None = None,
+        scope: str | None = None,
+        limit: int | None = None,
+        as_of: str | float | date | timedelta | None = None,
+    ) -> models.Why:
+        """Explain why something is remembered, or why it is not.
+
+        Roles: admin, auditor, reviewer.
+        """
+        return models.Why(
+            await self.transport.acall(
+                "memories.why",
+                given(
+                    {
+                        "id": or_omit(id),
+                        "text": or_omit(text),
+                        "source": or_omit(source),
+                        "entry": or_omit(entry),
+                        "scope": or_omit(scope),
+                        "limit": or_omit(limit),
+                        "asOf": or_omit(as_of),
+                    }
+                ),
+            )
+        )
+
+    async def erase(
+        self,
+        *,
+        user: str | Omit = OMIT,
+        conversation: str | Omit = OMIT,
+        scope: str | Omit = OMIT,
+        id: str | Sequence[str] | Omit = OMIT,
+        deep: bool | Omit = OMIT,
+        reason: str | Omit = OMIT,
+        preview: bool | Omit = OMIT,
+    ) -> models.ErasureReceipt:
+        """Destroy the text of a user, conversation, scope or record for good.
+
+        Roles: admin.
+        """
+        return models.ErasureReceipt(
+            await self.transport.acall(
+                "memories.erase",
+                given(
+                    {
+                        "user": user,
+                        "conversation": conversation,
+                        "scope": scope,
+                        "id": id,
+                        "deep": deep,
+                        "reason": reason,
+                        "preview": preview,
+                    }
+                ),
+            )
+        )
+
+
+class AsyncIncidents(Calls):
+    async def preview(
+        self,
+        *,
+        tool: str | None = None,
+        revision: str | None = None,
+        url: str | None = None,
+        agent: str | None = None,
+        conversation: str | None = None,
+        id: str | Sequence[str] | None = None,
+        scope: str | None = None,
+        since: str | float | date | timedelta | None | Omit = OMIT,
+        until: str | float | date | timedelta | None | Omit = OMIT,
+        strict: bool | None = None,
+        reason: str | None = None,
+        growth: bool | None = None,
+        limit: int | None = None,
+    ) -> models.IncidentPreview:
+        """Report what revoking a source would withdraw.
+
+        Roles: admin, auditor.
+        """
+        return models.IncidentPreview(
+            await self.transport.acall(
+                "incidents.preview",
+                given(
+                    {
+                        "tool": or_omit(tool),
+                        "revision": or_omit(revision),
+                        "url": or_omit(url),
+                        "agent": or_omit(agent),
+                        "conversation": or_omit(conversation),
+                        "id": or_omit(id),
+                        "scope": or_omit(scope),
+                        "since": since,
+                        "until": until,
+                        "strict": or_omit(strict),
+                        "reason": or_omit(reason),
+                        "growth": or_omit(growth),
+                        "limit": or_omit(limit),
+                    }
+                ),
+            )
+        )
+
+    async def open(
+        self,
+        *,
+        tool: str | None = None,
+        revision: str | None = None,
+        url: str | None = None,
+        agent: str | None = None,
+        conversation: str | None = None,
+        id: str | Sequence[str] | None = None,
+        scope: str | None = None,
+        since: str | float | date | timedelta | None | Omit = OMIT,
+        until: str | float | date | timedelta | None | Omit = OMIT,
+        strict: bool | None = None,
+        reason: str,
+        growth: bool | None = None,
+        limit: int | None = None,
+    ) -> models.IncidentReport:
+        """Revoke a source, and withdraw all that derives from it.
+
+        Roles: admin.
+        """
+        return models.IncidentReport(
+            await self.transport.acall(
+                "incidents.open",
+                given(
+                    {
+                        "tool": or_omit(tool),
+                        "revision": or_omit(revision),
+                        "url": or_omit(url),
+                        "agent": or_omit(agent),
+                        "conversation": or_omit(conversation),
+                        "id": or_omit(id),
+                        "scope": or_omit(scope),
+                        "since": since,
+                        "until": until,
+                        "strict": or_omit(strict),
+                        "reason": reason,
+                        "growth": or_omit(growth),
+                        "limit": or_omit(limit),
+                    }
+                ),
+            )
+        )
+
+    async def list(self, *, limit: int | None = None, after: str | None = None) -> models.IncidentSummaryPage:
+        """List incidents, a page at a time.
+
+        Roles: admin, auditor.
+        """
+        return models.IncidentSummaryPage(
+            await self.transport.acall("incidents.list", given({"limit": or_omit(limit), "after": or_omit(after)}))
+        )
+
+    async def list_all(self) -> AsyncIterator[models.IncidentSummary]:
+        """Every item of `list`, read a page at a time."""
+        async for page in self.transport.apages("incidents.list", {}):
+            for item in models.IncidentSummaryPage(page).items:
+                yield item
+
+    async def show(self, id: str, *, limit: int | None = None) -> models.IncidentReport:
+        """Report what an incident reaches.
+
+        Roles: admin, auditor.
+        """
+        return models.IncidentReport(
+            await self.transport.acall("incidents.show", given({"id": id, "limit": or_omit(limit)}))
+        )
+
+    async def amend(
+        self,
+        id: str,
+        *,
+        since: str | float | date | timedelta | None | Omit = OMIT,
+        until: str | float | date | timedelta | None | Omit = OMIT,
+        strict: bool | None = None,
+        reason: str | None = None,
+        preview: bool | None = None,
+        growth: bool | None = None,
+        limit: int | None = None,
+        version: str | None = None,
+    ) -> models.IncidentReport | models.IncidentPreview:
+        """Move an incident's window.
+
+        Roles: admin.
+        """
+        return cast(
+            "models.IncidentReport | models.IncidentPreview",
+            one_of(models.IncidentReport, models.IncidentPreview)(
+                await self.transport.acall(
+                    "incidents.amend",
+                    given(
+                        {
+                            "since": since,
+                            "until": until,
+                            "strict": or_omit(strict),
+                            "reason": or_omit(reason),
+                            "preview": or_omit(preview),
+                            "growth": or_omit(growth),
+                            "limit": or_omit(limit),
+                            "version": or_omit(version),
+                            "id": id,
+                        }
+                    ),
+                )
+            ),
+        )
+
+    async def lift(self, id: str, *, reason: str, version: str | None = None) -> models.Lifted:
+        """End an incident, and release what only it held.
+
+        Roles: admin.
+        """
+        return models.Lifted(
+            await self.transport.acall(
+                "incidents.lift", given({"id": id, "reason": reason, "version": or_omit(version)})
+            )
+        )
+
+    async def activity(
+        self,
+        *,
+        tool: str | None = None,
+        revision: str | None = None,
+        url: str | None = None,
+        agent: str | None = None,
+        conversation: str | None = None,
+        id: str | Sequence[str] | None = None,
+        scope: str | None = None,
+    ) -> models.Activity:
+        """Count a source's events over time.
+
+        Roles: admin, auditor.
+        """
+        return models.Activity(
+            await self.transport.acall(
+                "incidents.activity",
+                given(
+                    {
+                        "tool": or_omit(tool),
+                        "revision": or_omit(revision),
+                        "url": or_omit(url),
+                        "agent": or_omit(agent),
+                        "conversation": or_omit(conversation),
+                        "id": or_omit(id),
+                        "scope": or_omit(scope),
+                    }
+                ),
+            )
+        )
+
+    async def graph(
+        self,
+        *,
+        tool: str | None = None,
+        revision: str | None = None,
+        url: str | None = None,
+        agent: str | None = None,
+        conversation: str | None = None,
+        id: str | Sequence[str] | None = None,
+        scope: str | None = None,
+        since: str | float | date | timedelta | None | Omit = OMIT,
+        until: str | float | date | timedelta | None | Omit = OMIT,
+        strict: bool | None = None,
+        incident: str | None = None,
+        fold_above: int | None = None,
+    ) -> models.LineageGraph:
+        """Trace a source to the memories and plans that derive from it.
+
+        Roles: admin, auditor.
+        """
+        return models.LineageGraph(
+            await self.transport.acall(
+                "incidents.graph",
+                given(
+                    {
+                        "tool": or_omit(tool),
+                        "revision": or_omit(revision),
+                        "url": or_omit(url),
+                        "agent": or_omit(agent),
+                        "conversation": or_omit(conversation),
+                        "id": or_omit(id),
+                        "scope": or_omit(scope),
+                        "since": since,
+                        "until": until,
+                        "strict": or_omit(strict),
+                        "incident": or_omit(incident),
+                        "foldAbove": or_omit(fold_above),
+                    }
+                ),
+            )
+        )
+
+    async def records(
+        self,
+        *,
+        tool: str | None = None,
+        revision: str | None = None,
+        url: str | None = None,
+        agent: str | None = None,
+        conversation: str | None = None,
+        id: str | Sequence[str] | None = None,
+        scope: str | None = None,
+        since: str | float | date | timedelta | None | Omit = OMIT,
+        until: str | float | date | timedelta | None | Omit = OMIT,
+        strict: bool | None = None,
+        incident: str | None = None,
+        fold_above: int | None = None,
+        count: Literal["roots", "revoked", "exposed", "restored", "preserved", "releasable", "released", "actions"]
+        | None = None,
+        nodes: Sequence[str] | None = None,
+        in_scope: str | None = None,
+    ) -> models.CountedRecords:
+        """List the records that a figure of a report, or a node of a graph, counts.
+
+        Roles: admin, auditor.
+
+        It reads every page, and joins them.
+        """
+        return models.CountedRecords(
+            joined(
+                [
+                    page
+                    async for page in self.transport.apages(
+                        "incidents.records",
+                        given(
+                            {
+                                "tool": or_omit(tool),
+                                "revision": or_omit(revision),
+                                "url": or_omit(url),
+                                "agent": or_omit(agent),
+                                "conversation": or_omit(conversation),
+                                "id": or_omit(id),
+                                "scope": or_omit(scope),
+                                "since": since,
+                                "until": until,
+                                "strict": or_omit(strict),
+                                "incident": or_omit(incident),
+                                "foldAbove": or_omit(fold_above),
+                                "count": or_omit(count),
+                                "nodes": or_omit(nodes),
+                                "inScope": or_omit(in_scope),
+                            }
+                        ),
+                    )
+                ]
+            )
+        )
+
+
+class AsyncTrust(Calls):
+    async def list(self, *, scope: str | None = None) -> models.TrustList:
+        """List rules, grants, withdrawals and the tools seen.
+
+        Roles: admin, auditor, reviewer.
+        """
+        return models.TrustList(await self.transport.acall("trust.list", given({"scope": or_omit(scope)})))
+
+    async def grant(
+        self,
+        *,
+        tool: str,
+        scope: str,
+        class_: str,
+        url: str | None = None,
+        revision: str | None = None,
+        writes: bool | None = None,
+        expires: str | float | date | timedelta | None = None,
+        reason: str,
+    ) -> models.GrantView:
+        """Give a tool a class in a scope.
+
+        Roles: admin.
+        """
+        return models.GrantView(
+            await self.transport.acall(
+                "trust.grant",
+                given(
+                    {
+                        "tool": tool,
+                        "scope": scope,
+                        "class": class_,
+                        "url": or_omit(url),
+                        "revision": or_omit(revision),
+                        "writes": or_omit(writes),
+                        "expires": or_omit(expires),
+                        "reason": reason,
+                    }
+                ),
+            )
+        )
+
+    async def withdraw(
+        self,
+        *,
+        tool: str,
+        scope: str,
+        url: str | None = None,
+        since: str | float | date | timedelta,
+        strict: bool | None = None,
+        reason: str,
+    ) -> models.Withdrawn:
+        """Take a tool's class away, and open an incident for it.
+
+        Roles: admin.
+        """
+        return models.Withdrawn(
+            await self.transport.acall(
+                "trust.withdraw",
+                given(
+                    {
+                        "tool": tool,
+                        "scope": scope,
+                        "url": or_omit(url),
+                        "since": since,
+                        "strict": or_omit(strict),
+                        "reason": reason,
+                    }
+                ),
+            )
+        )
+
+    async def pin(self, *, scope: str, tools: Sequence[inputs.TrustPinToolsItem]) -> builtins.list[models.ChangedTool]:
+        """Pin tool definitions, and list those that have changed.
+
+        Roles: admin, runtime.
+        """
+        return cast(
+            "builtins.list[models.ChangedTool]",
+            list_of(models.ChangedTool)(await self.transport.acall("trust.pin", {"scope": scope, "tools": tools})),
+        )
+
+
+class AsyncPolicy(Calls):
+    async def current(self) -> models.PolicyView:
+        """Read the policy in force.
+
+        Roles: admin, auditor, reviewer, runtime.
+        """
+        return models.PolicyView(await self.transport.acall("policy.current", {}))
+
+    async def authorities(self) -> builtins.list[models.AuthorityView]:
+        """List the authorities that a proposal may claim, each with the classes that can establish it.
+
+        Roles: admin, auditor, reviewer, runtime, agent.
+        """
+        return cast(
+            "builtins.list[models.AuthorityView]",
+            list_of(models.AuthorityView)(await self.transport.acall("policy.authorities", {})),
+        )
+
+    async def apply(self, policy: inputs.Policy) -> models.PolicyApplied:
+        """Install a policy.
+
+        Roles: admin.
+        """
+        return models.PolicyApplied(
+            await self.transport.acall("policy.apply", {"policy": respelt(policy, spellings.Policy)})
+        )
+
+    async def diff(self, policy: inputs.Policy) -> models.PolicyDiff:
+        """Replay the recorded decisions under another policy.
+
+        Roles: admin, auditor.
+        """
+        return models.PolicyDiff(
+            await self.transport.acall("policy.diff", {"policy": respelt(policy, spellings.Policy)})
+        )
+
+
+class AsyncReview(Calls):
+    async def groups(self, *, scope: str | None = None) -> builtins.list[models.ReviewGroup]:
+        """Count the review queue by source.
+
+        Roles: admin, auditor, reviewer.
+        """
+        return cast(
+            "builtins.list[models.ReviewGroup]",
+            list_of(models.ReviewGroup)(await self.transport.acall("review.groups", given({"scope": or_omit(scope)}))),
+        )
+
+    async def list(
+        self, *, scope: str | None = None, source: str | None = None, limit: int | None = None, after: str | None = None
+    ) -> models.ReviewRecordPage:
+        """List what waits for review, a page at a time.
+
+        Roles: admin, auditor, reviewer.
+        """
+        return models.ReviewRecordPage(
+            await self.transport.acall(
+                "review.list",
+                given(
+                    {
+                        "scope": or_omit(scope),
+                        "source": or_omit(source),
+                        "limit": or_omit(limit),
+                        "after": or_omit(after),
+                    }
+                ),
+            )
+        )
+
+    async def list_all(
+        self, *, scope: str | None = None, source: str | None = None
+    ) -> AsyncIterator[models.ReviewRecord]:
+        """Every item of `list`, read a page at a time."""
+        async for page in self.transport.apages(
+            "review.list", given({"scope": or_omit(scope), "source": or_omit(source)})
+        ):
+            for item in models.ReviewRecordPage(page).items:
+                yield item
+
+    async def show(self, id: str) -> models.ReviewItem:
+        """Show a waiting item with its evidence.
+
+        Roles: admin, auditor, reviewer.
+        """
+        return models.ReviewItem(await self.transport.acall("review.show", {"id": id}))
+
+    async def approve(
+        self,
+        *,
+        ids: Sequence[str] | None = None,
+        source: str | None = None,
+        scope: str | None = None,
+        through: str | None = None,
+        reason: str,
+    ) -> models.Reviewed:
+        """Approve waiting items.
+
+        Roles: admin, reviewer.
+        """
+        return models.Reviewed(
+            await self.transport.acall(
+                "review.approve",
+                given(
+                    {
+                        "ids": or_omit(ids),
+                        "source": or_omit(source),
+                        "scope": or_omit(scope),
+                        "through": or_omit(through),
+                        "reason": reason,
+                    }
+                ),
+            )
+        )
+
+    async def reject(
+        self,
+        *,
+        ids: Sequence[str] | None = None,
+        source: str | None = None,
+        scope: str | None = None,
+        through: str | None = None,
+        reason: str,
+    ) -> models.Reviewed:
+        """Reject waiting items.
+
+        Roles: admin, reviewer.
+        """
+        return models.Reviewed(
+            await self.transport.acall(
+                "review.reject",
+                given(
+                    {
+                        "ids": or_omit(ids),
+                        "source": or_omit(source),
+                        "scope": or_omit(scope),
+                        "through": or_omit(through),
+                        "reason": reason,
+                    }
+                ),
+            )
+        )
+
+
+class AsyncTokens(Calls):
+    async def create(
+        self,
+        name: str,
+        *,
+        role: Literal["admin", "auditor", "reviewer", "runtime"],
+        scopes: Sequence[str] | None = None,
+        expires: str | float | date | timedelta | None = None,
+        first: bool | None = None,
+    ) -> models.NewToken:
+        """Create a token; its secret is shown only here.
+
+        Roles: admin.
+        """
+        return models.NewToken(
+            await self.transport.acall(
+                "tokens.create",
+                given(
+                    {
+                        "name": name,
+                        "role": role,
+                        "scopes": or_omit(scopes),
+                        "expires": or_omit(expires),
+                        "first": or_omit(first),
+                    }
+                ),
+            )
+        )
+
+    async def mint(
+        self,
+        conversation: AsyncConversation | inputs.ConversationOptions,
+        *,
+        expires: str | float | date | timedelta | None = None,
+    ) -> models.NewToken:
+        """Mint a short-lived agent token for one conversation.
+
+        Roles: admin, runtime.
+        """
+        return models.NewToken(
+            await self.transport.acall(
+                "tokens.mint",
+                given(
+                    {"conversation": respelt(conversation, spellings.ConversationOptions), "expires": or_omit(expires)}
+                ),
+            )
+        )
+
+    async def list(self) -> builtins.list[models.TokenView]:
+        """List the tokens in force, without their secrets.
+
+        Roles: admin, auditor.
+        """
+        return cast(
+            "builtins.list[models.TokenView]", list_of(models.TokenView)(await self.transport.acall("tokens.list", {}))
+        )
+
+    async def revoke(self, id: str) -> models.TokenView:
+        """Revoke a token, and the agent tokens that it minted.
+
+        Roles: admin.
+        """
+        return models.TokenView(await self.transport.acall("tokens.revoke", {"id": id}))
+
+
+class AsyncLedger(Calls):
+    async def verify(
+        self,
+        *,
+        against: str | Sequence[str] | None = None,
+        verifier_key: str | None = None,
+        ledger_only: bool | None = None,
+    ) -> models.Verification:
+        """Check the ledger, its signatures and the stored records.
+
+        Roles: admin, auditor.
+        """
+        return models.Verification(
+            await self.transport.acall(
+                "ledger.verify",
+                given(
+                    {
+                        "against": or_omit(against),
+                        "verifierKey": or_omit(verifier_key),
+                        "ledgerOnly": or_omit(ledger_only),
+                    }
+                ),
+            )
+        )
+
+    async def checkpoint(self) -> models.Checkpoint:
+        """Get a signed checkpoint of the ledger.
+
+        Roles: admin, auditor.
+        """
+        return models.Checkpoint(await self.transport.acall("ledger.checkpoint", {}))
+
+    async def entries(
+        self, *, order: Literal["oldest", "newest"] | None = None, limit: int | None = None, after: str | None = None
+    ) -> models.TextPage:
+        """Read the exact text of ledger entries, a page at a time.
+
+        Roles: admin, auditor.
+        """
+        return models.TextPage(
+            await self.transport.acall(
+                "ledger.entries", given({"order": or_omit(order), "limit": or_omit(limit), "after": or_omit(after)})
+            )
+        )
+
+    async def entries_all(self, *, order: Literal["oldest", "newest"] | None = None) -> AsyncIterator[str]:
+        """Every item of `entries`, read a page at a time."""
+        async for page in self.transport.apages("ledger.entries", given({"order": or_omit(order)})):
+            for item in models.TextPage(page).items:
+                yield item
+
+    async def prove(
+        self, *, entry: int | None = None, old_size: int | None = None, size: int | None = None
+    ) -> models.Proof:
+        """Prove that an entry is in the ledger, or that the ledger only grew.
+
+        Roles: admin, auditor.
+        """
+        return models.Proof(
+            await self.transport.acall(
+                "ledger.prove", given({"entry": or_omit(entry), "oldSize": or_omit(old_size), "size": or_omit(size)})
+            )
+        )
+
+
+class AsyncStore(Calls):
+    async def status(
+        self, *, scope: str | None = None, since: str | float | date | timedelta | None = None
+    ) -> models.StoreStatus:
+        """Report counts, refusal rates and the age of the queue.
+
+        Roles: admin, auditor, reviewer.
+        """
+        return models.StoreStatus(
+            await self.transport.acall("store.status", given({"scope": or_omit(scope), "since": or_omit(since)}))
+        )
+
+    async def sweep(self) -> models.Swept:
+        """Do the scheduled work now.
+
+        Roles: admin.
+        """
+        return models.Swept(await self.transport.acall("store.sweep", {}))
+
+
+class AsyncMirrors(Calls):
+    async def attach(
+        self, name: str, *, scopes: Sequence[str] | None = None, retains: str | None = None
+    ) -> models.AttachedMirror:
+        """Name an outside store that the caller keeps in step.
+
+        Roles: admin, runtime.
+        """
+        return models.AttachedMirror(
+            await self.transport.acall(
+                "mirrors.attach", given({"name": name, "scopes": or_omit(scopes), "retains": or_omit(retains)})
+            )
+        )
+
+    async def claim(self, name: str, *, retry: bool | None = None, deletes_only: bool | None = None) -> models.Claim:
+        """Claim a batch of the writes and deletes that are pending for a mirror.
+
+        Roles: admin, runtime.
+        """
+        return models.Claim(
+            await self.transport.acall(
+                "mirrors.claim", given({"name": name, "retry": or_omit(retry), "deletesOnly": or_omit(deletes_only)})
+            )
+        )
+
+    async def settle(
+        self, name: str, *, lease: str, outcomes: Sequence[inputs.MirrorsSettleOutcomesItem]
+    ) -> models.SettledBatch:
+        """Record what came of a claimed batch.
+
+        Roles: admin, runtime.
+        """
+        return models.SettledBatch(
+            await self.transport.acall("mirrors.settle", {"name": name, "lease": lease, "outcomes": outcomes})
+        )
+
+    async def shelves(
+        self, scope: str, *, reads: Sequence[str] | None = None, user: str | None = None
+    ) -> builtins.list[models.Shelf]:
+        """List where in a mirror a conversation may search.
+
+        Roles: admin, auditor, runtime.
+        """
+        return cast(
+            "builtins.list[models.Shelf]",
+            list_of(models.Shelf)(
+                await self.transport.acall(
+                    "mirrors.shelves", given({"scope": scope, "reads": or_omit(reads), "user": or_omit(user)})
+                )
+            ),
+        )
+
+    async def recall(
+        self,
+        query: str,
+        *,
+        limit: int | None = None,
+        budget: int | None = None,
+        quotes_only_elsewhere: bool | None = None,
+        key: str | None = None,
+        key_prefix: str | None = None,
+        where: Mapping[str, str | float | bool | None | Sequence[str | float | bool | None]] | None = None,
+        since: str | float | date | timedelta | None = None,
+        until: str | float | date | timedelta | None = None,
+        history: bool | None = None,
+        explain: bool | None = None,
+        block: inputs.MirrorsRecallBlock | None = None,
+        found: Sequence[Sequence[str | None]],
+        conversation: AsyncConversation | inputs.ConversationOptions,
+    ) -> builtins.list[models.Hit]:
+        """Recall with the ids that mirrors found, and witness what is returned.
+
+        Roles: admin, runtime.
+        """
+        return cast(
+            "builtins.list[models.Hit]",
+            list_of(models.Hit)(
+                await self.transport.acall(
+                    "mirrors.recall",
+                    given(
+                        {
+                            "limit": or_omit(limit),
+                            "budget": or_omit(budget),
+                            "quotesOnlyElsewhere": or_omit(quotes_only_elsewhere),
+                            "key": or_omit(key),
+                            "keyPrefix": or_omit(key_prefix),
+                            "where": or_omit(where),
+                            "since": or_omit(since),
+                            "until": or_omit(until),
+                            "history": or_omit(history),
+                            "explain": or_omit(explain),
+                            "block": or_omit(block),
+                            "query": query,
+                            "found": found,
+                            "conversation": respelt(conversation, spellings.ConversationOptions),
+                        }
+                    ),
+                )
+            ),
+        )
+
+    async def peek(
+        self,
+        query: str,
+        *,
+        limit: int | None = None,
+        budget: int | None = None,
+        quotes_only_elsewhere: bool | None = None,
+        key: str | None = None,
+        key_prefix: str | None = None,
+        where: Mapping[str, str | float | bool | None | Sequence[str | float | bool | None]] | None = None,
+        since: str | float | date | timedelta | None = None,
+        until: str | float | date | timedelta | None = None,
+        history: bool | None = None,
+        explain: bool | None = None,
+        found: Sequence[Sequence[str | None]],
+        scope: str,
+        reads: Sequence[str] | None = None,
+        user: str | None = None,
+    ) -> builtins.list[models.Hit]:
+        """Show what an agent would recall with those ids, and witness nothing.
+
+        Roles: admin, auditor, runtime.
+        """
+        return cast(
+            "builtins.list[models.Hit]",
+            list_of(models.Hit)(
+                await self.transport.acall(
+                    "mirrors.peek",
+                    given(
+                        {
+                            "limit": or_omit(limit),
+                            "budget": or_omit(budget),
+                            "quotesOnlyElsewhere": or_omit(quotes_only_elsewhere),
+                            "key": or_omit(key),
+                            "keyPrefix": or_omit(key_prefix),
+                            "where": or_omit(where),
+                            "since": or_omit(since),
+                            "until": or_omit(until),
+                            "history": or_omit(history),
+                            "explain": or_omit(explain),
+                            "query": query,
+                            "found": found,
+                            "scope": scope,
+                            "reads": or_omit(reads),
+                            "user": or_omit(user),
+                        }
+                    ),
+                )
+            ),
+        )
+
+    async def copies(self, entry: int) -> builtins.list[models.OutsideCopies]:
+        """Count the outside copies that are left of an erasure.
+
+        Roles: admin, auditor.
+        """
+        return cast(
+            "builtins.list[models.OutsideCopies]",
+            list_of(models.OutsideCopies)(await self.transport.acall("mirrors.copies", {"entry": entry})),
+        )
+
+    async def sync(self) -> builtins.list[models.MirrorStatus]:
+        """Bring the server's mirrors up to date, and report on every mirror.
+
+        Roles: admin, runtime.
+        """
+        return cast(
+            "builtins.list[models.MirrorStatus]",
+            list_of(models.MirrorStatus)(await self.transport.acall("mirrors.sync", {})),
+        )
+
+    async def forget(self, name: str, *, reason: str) -> models.ForgottenMirror:
+        """Stop tracking an outside store.
+
+        Roles: admin.
+        """
+        return models.ForgottenMirror(await self.transport.acall("mirrors.forget", {"name": name, "reason": reason}))
+
+
+class AsyncLearning(Calls):
+    async def run(
+        self, *, scope: str | None = None, user: str | None = None, older_than: int | None = None
+    ) -> models.Learnt:
+        """Run the server's learner over the messages that wait.
+
+        Roles: admin, runtime.
+        """
+        return models.Learnt(
+            await self.transport.acall(
+                "learning.run",
+                given({"scope": or_omit(scope), "user": or_omit(user), "olderThan": or_omit(older_than)}),
+            )
+        )
+
+    async def pending(
+        self, *, scope: str | None = None, user: str | None = None, older_than: int | None = None
+    ) -> models.PendingMessages:
+        """Count the messages that wait for a learner.
+
+        Roles: admin, runtime.
+        """
+        return models.PendingMessages(
+            await self.transport.acall(
+                "learning.pending",
+                given({"scope": or_omit(scope), "user": or_omit(user), "olderThan": or_omit(older_than)}),
+            )
+        )
+
+    async def queue(self, conversation: AsyncConversation | inputs.ConversationOptions) -> models.PendingMessages:
+        """Queue a conversation's messages for a learner, and count those that wait.
+
+        Roles: admin, runtime.
+        """
+        return models.PendingMessages(
+            await self.transport.acall(
+                "learning.queue", {"conversation": respelt(conversation, spellings.ConversationOptions)}
+            )
+        )
+
+    async def claim(
+        self,
+        timeout: int,
+        *,
+        scope: str | None = None,
+        user: str | None = None,
+        older_than: int | None = None,
+        conversation: AsyncConversation | inputs.ConversationOptions | None = None,
+        skip: Sequence[str] | None = None,
+    ) -> models.LearningClaim:
+        """Claim one user's next messages to learn from.
+
+        Roles: admin, runtime.
+        """
+        return models.LearningClaim(
+            await self.transport.acall(
+                "learning.claim",
+                given(
+                    {
+                        "scope": or_omit(scope),
+                        "user": or_omit(user),
+                        "olderThan": or_omit(older_than),
+                        "conversation": or_omit(respelt(conversation, spellings.ConversationOptions)),
+                        "skip": or_omit(skip),
+                        "timeout": timeout,
+                    }
+                ),
+            )
+        )
+
+    async def renew(self, *, lease: str, timeout: int) -> models.HeldLease:
+        """Extend a lease, before each call of the learner.
+
+        Roles: admin, runtime.
+        """
+        return models.HeldLease(await self.transport.acall("learning.renew", {"lease": lease, "timeout": timeout}))
+
+    async def check(
+        self,
+        *,
+        lease: str,
+        facts: Sequence[inputs.LearningCheckFactsItem],
+        forget: Sequence[inputs.LearningCheckForgetItem],
+    ) -> models.CheckedStatements:
+        """Check a learner's quotes, and find the memories to compare each statement to.
+
+        Roles: admin, runtime.
+        """
+        return models.CheckedStatements(
+            await self.transport.acall("learning.check", {"lease": lease, "facts": facts, "forget": forget})
+        )
+
+    async def submit(
+        self,
+        *,
+        lease: str,
+        facts: Sequence[inputs.LearningSubmitFactsItem],
+        forget: Sequence[inputs.LearningSubmitForgetItem],
+        unclear: Sequence[str],
+        refused: int,
+    ) -> models.LearntBatch:
+        """Put a learner's facts through the gate, and end the lease.
+
+        Roles: admin, runtime.
+        """
+        return models.LearntBatch(
+            await self.transport.acall(
+                "learning.submit",
+                {"lease": lease, "facts": facts, "forget": forget, "unclear": unclear, "refused": refused},
+            )
+        )
+
+    async def release(
+        self, lease: str, *, failure: Literal["error", "timeout", "malformed", "unquoted", "abandoned"] | None = None
+    ) -> models.HeldLease:
+        """End a lease with nothing learnt.
+
+        Roles: admin, runtime.
+        """
+        return models.HeldLease(
+            await self.transport.acall("learning.release", given({"lease": lease, "failure": or_omit(failure)}))
+        )
+
+
+class AsyncUser(BoundCalls):
+    """One user's memories, for a host that has signed them in. It holds no state."""
+
+    async def list(
+        self,
+        *,
+        status: Literal["live", "superseded", "expired", "forgotten", "quarantined", "revoked"]
+        | Literal["any"]
+        | Sequence[Literal["live", "superseded", "expired", "forgotten", "quarantined", "revoked"]]
+        | None = None,
+        query: str | None = None,
+        where: Mapping[str, str | float | bool | None | Sequence[str | float | bool | None]] | None = None,
+        limit: int | None = None,
+        after: str | None = None,
+    ) -> models.UserMemoryPage:
+        """List or search what is remembered about a user, a page at a time.
+
+        Roles: admin, runtime.
+        """
+        return models.UserMemoryPage(
+            await self.transport.acall(
+                "user.list",
+                given(
+                    {
+                        "status": or_omit(status),
+                        "query": or_omit(query),
+                        "where": or_omit(where),
+                        "limit": or_omit(limit),
+                        "after": or_omit(after),
+                        **self._options,
+                    }
+                ),
+            )
+        )
+
+    async def list_all(
+        self,
+        *,
+        status: Literal["live", "superseded", "expired", "forgotten", "quarantined", "revoked"]
+        | Literal["any"]
+        | Sequence[Literal["live", "superseded", "expired", "forgotten", "quarantined", "revoked"]]
+        | None = None,
+        query: str | None = None,
+        where: Mapping[str, str | float | bool | None | Sequence[str | float | bool | None]] | None = None,
+    ) -> AsyncIterator[models.UserMemory]:
+        """Every item of `list`, read a page at a time."""
+        async for page in self.transport.apages(
+            "user.list",
+            given({"status": or_omit(status), "query": or_omit(query), "where": or_omit(where), **self._options}),
+        ):
+            for item in models.UserMemoryPage(page).items:
+                yield item
+
+    async def add(
+        self,
+        content: str,
+        *,
+        metadata: Mapping[str, Any] | None = None,
+        standing: bool | None = None,
+        expires: str | float | date | timedelta | None = None,
+        learn: bool | None = None,
+    ) -> models.Decision:
+        """Remember what a user typed, as their own words.
+
+        Roles: admin, runtime.
+        """
+        return cast(
+            "models.Decision",
+            one_of(models.Allowed, models.Quarantined, models.Denied)(
+                await self.transport.acall(
+                    "user.add",
+                    given(
+                        {
+                            "metadata": or_omit(metadata),
+                            "standing": or_omit(standing),
+                            "content": content,
+                            "expires": or_omit(expires),
+                            "learn": or_omit(learn),
+                            **self._options,
+                        }
+                    ),
+                )
+            ),
+        )
+
+    async def correct(
+        self,
+        id: str,
+        *,
+        metadata: Mapping[str, Any] | None = None,
+        standing: bool | None = None,
+        content: str,
+        expires: str | float | date | timedelta | None = None,
+        learn: bool | None = None,
+    ) -> models.Decision:
+        """Replace a memory with what its user typed.
+
+        Roles: admin, runtime.
+        """
+        return cast(
+            "models.Decision",
+            one_of(models.Allowed, models.Quarantined, models.Denied)(
+                await self.transport.acall(
+                    "user.correct",
+                    given(
+                        {
+                            "id": id,
+                            "metadata": or_omit(metadata),
+                            "standing": or_omit(standing),
+                            "content": content,
+                            "expires": or_omit(expires),
+                            "learn": or_omit(learn),
+                            **self._options,
+                        }
+                    ),
+                )
+            ),
+        )
+
+    async def forget(self, id: str, *, reason: str | Omit = OMIT, preview: bool | Omit = OMIT) -> models.UserReceipt:
+        """Destroy one of a user's memories for good.
+
+        Roles: admin, runtime.
+        """
+        return models.UserReceipt(
+            await self.transport.acall(
+                "user.forget", given({"id": id, "reason": reason, "preview": preview, **self._options})
+            )
+        )
+
+    async def confirm(self, id: str) -> models.UserRuling:
+        """Admit a held note, or restore a forgotten memory, on its user's word.
+
+        Roles: admin, runtime.
+        """
+        return models.UserRuling(await self.transport.acall("user.confirm", {"id": id, **self._options}))
+
+    async def reject(self, id: str) -> models.UserRuling:
+        """Turn down a held note, on its user's word.
+
+        Roles: admin, runtime.
+        """
+        return models.UserRuling(await self.transport.acall("user.reject", {"id": id, **self._options}))
+
+    async def export(self) -> models.UserExportPage:
+        """Export a user's memories and own messages, a page at a time.
+
+        Roles: admin, runtime.
+
+        It reads every page, and joins them.
+        """
+        return models.UserExportPage(
+            joined([page async for page in self.transport.apages("user.export", {**self._options})])
+        )
+
+    async def erase(self, *, reason: str | Omit = OMIT, preview: bool | Omit = OMIT) -> models.UserReceipt:
+        """Destroy everything of a user in a scope for good.
+
+        Roles: admin, runtime.
+        """
+        return models.UserReceipt(
+            await self.transport.acall("user.erase", given({"reason": reason, "preview": preview, **self._options}))
+        )
+
+
+class AsyncDrafts(Calls):
+    async def review(self, id: str) -> models.Draft:
+        """Explain what a waiting item attempted.
+
+        Roles: admin, auditor, reviewer.
+        """
+        return models.Draft(await self.transport.acall("drafts.review", {"id": id}))
+
+    async def grant(self, *, request: str, scope: str) -> models.GrantDraft:
+        """Turn a request in words into a grant for an admin to submit.
+
+        Roles: admin, auditor, reviewer.
+        """
+        return models.GrantDraft(await self.transport.acall("drafts.grant", {"request": request, "scope": scope}))
+
+    async def notice(self, incident: str) -> models.Draft:
+        """Draft the notice of an incident.
+
+        Roles: admin, auditor.
+        """
+        return models.Draft(await self.transport.acall("drafts.notice", {"incident": incident}))
+
+
+class AsyncOperations(Calls):
+    async def tools(self) -> builtins.list[models.ToolDefinition]:
+        """List the operations, as tool definitions for a model.
+
+        Roles: admin, auditor, reviewer, runtime, agent.
+        """
+        return cast(
+            "builtins.list[models.ToolDefinition]",
+            list_of(models.ToolDefinition)(await self.transport.acall("operations.tools", {})),
+        )
+
+    async def plan(
+        self,
+        steps: Sequence[inputs.OperationsPlanStepsItem],
+        *,
+        conversation: AsyncConversation | inputs.ConversationOptions | None = None,
+        run: str | None = None,
+        call: str | None = None,
+        model: str | None = None,
+        witness: bool | None = None,
+    ) -> models.Plan | models.PlanForAgent:
+        """Check a model's steps and record them as a plan; nothing is applied.
+
+        Roles: admin, runtime, agent.
+
+        conversation: Required, unless the token is an agent's.
+        """
+        return cast(
+            "models.Plan | models.PlanForAgent",
+            one_of(models.Plan, models.PlanForAgent)(
+                await self.transport.acall(
+                    "operations.plan",
+                    given(
+                        {
+                            "conversation": or_omit(respelt(conversation, spellings.ConversationOptions)),
+                            "run": or_omit(run),
+                            "call": or_omit(call),
+                            "model": or_omit(model),
+                            "witness": or_omit(witness),
+                            "steps": steps,
+                        }
+                    ),
+                )
+            ),
+        )
+
+    async def act(
+        self,
+        *,
+        conversation: AsyncConversation | inputs.ConversationOptions,
+        run: str | None = None,
+        call: str | None = None,
+        model: str | None = None,
+        witness: bool | None = None,
+        step: inputs.OperationsActStep,
+    ) -> models.ActResult:
+        """Run a model's tool call as a plan, and apply it if it may be.
+
+        Roles: admin, runtime.
+        """
+        return cast(
+            "models.ActResult",
+            one_of(models.ActApplied, models.ActNotApplied)(
+                await self.transport.acall(
+                    "operations.act",
+                    given(
+                        {
+                            "conversation": respelt(conversation, spellings.ConversationOptions),
+                            "run": or_omit(run),
+                            "call": or_omit(call),
+                            "model": or_omit(model),
+                            "witness": or_omit(witness),
+                            "step": step,
+                        }
+                    ),
+                )
+            ),
+        )
+
+    async def direct(
+        self,
+        *,
+        steps: Sequence[inputs.OperationsDirectStepsItem],
+        scope: str,
+        user: str | None = None,
+        run: str | None = None,
+    ) -> models.Plan:
+        """Check a person's steps and record them as a plan, with no conversation.
+
+        Roles: admin, runtime.
+        """
+        return models.Plan(
+            await self.transport.acall(
+                "operations.direct", given({"steps": steps, "scope": scope, "user": or_omit(user), "run": or_omit(run)})
+            )
+        )
+
+    async def resume(self, id: str, *, witness: bool | None = None) -> models.Outcome:
+        """Apply a ready or approved plan, at most once.
+
+        Roles: admin, reviewer, runtime.
+
+        witness: Witness the results in the plan's conversation, for its model to read.
+        """
+        return models.Outcome(
+            await self.transport.acall("operations.resume", given({"id": id, "witness": or_omit(witness)}))
+        )
+
+    async def undo(self, id: str, *, reason: str, user: str | None = None) -> models.Outcome:
+        """Put back what a plan changed.
+
+        Roles: admin, runtime.
+        """
+        return models.Outcome(
+            await self.transport.acall("operations.undo", given({"id": id, "reason": reason, "user": or_omit(user)}))
+        )
+
+    async def undo_incident(self, id: str, *, reason: str | None = None, user: str | None = None) -> models.UndoReport:
+        """Undo the applied plans that an incident reaches.
+
+        Roles: admin.
+        """
+        return models.UndoReport(
+            await self.transport.acall(
+                "operations.undoIncident", given({"id": id, "reason": or_omit(reason), "user": or_omit(user)})
+            )
+        )
+
+    async def recover(self, *, force: bool | None = None) -> builtins.list[models.Outcome]:
+        """Settle the plans whose worker was lost.
+
+        Roles: admin.
+        """
+        return cast(
+            "builtins.list[models.Outcome]",
+            list_of(models.Outcome)(await self.transport.acall("operations.recover", given({"force": or_omit(force)}))),
+        )
+
+
+class AsyncRootCalls(Client):
+    def conversation(
+        self,
+        id: str,
+        *,
+        scope: str,
+        reads: Sequence[str] | None = None,
+        agent: str | None = None,
+        user: str | None = None,
+        shared: bool | None = None,
+        partial: bool | None = None,
+        resumed: bool | None = None,
+        learn: bool | None = None,
+        parent: str | inputs.ConversationOptionsParent | None = None,
+        reply: str | None = None,
+        parent_reply: str | None = None,
+        user_tags: Sequence[str] | None = None,
+    ) -> AsyncConversation:
+        """One agent's history with one context. It holds no state, so make one whenever you need it."""
+        return AsyncConversation(
+            self.transport,
+            given(
+                {
+                    "id": id,
+                    "scope": scope,
+                    "reads": or_omit(reads),
+                    "agent": or_omit(agent),
+                    "user": or_omit(user),
+                    "shared": or_omit(shared),
+                    "partial": or_omit(partial),
+                    "resumed": or_omit(resumed),
+                    "learn": or_omit(learn),
+                    "parent": or_omit(parent),
+                    "reply": or_omit(reply),
+                    "parentReply": or_omit(parent_reply),
+                    "userTags": or_omit(user_tags),
+                }
+            ),
+        )
+
+    @property
+    def actions(self) -> AsyncActions:
+        return AsyncActions(self.transport)
+
+    @property
+    def memories(self) -> AsyncMemories:
+        return AsyncMemories(self.transport)
+
+    @property
+    def incidents(self) -> AsyncIncidents:
+        return AsyncIncidents(self.transport)
+
+    @property
+    def trust(self) -> AsyncTrust:
+        return AsyncTrust(self.transport)
+
+    @property
+    def policy(self) -> AsyncPolicy:
+        return AsyncPolicy(self.transport)
+
+    @property
+    def review(self) -> AsyncReview:
+        return AsyncReview(self.transport)
+
+    @property
+    def tokens(self) -> AsyncTokens:
+        return AsyncTokens(self.transport)
+
+    @property
+    def ledger(self) -> AsyncLedger:
+        return AsyncLedger(self.transport)
+
+    @property
+    def store(self) -> AsyncStore:
+        return AsyncStore(self.transport)
+
+    @property
+    def mirrors(self) -> AsyncMirrors:
+        return AsyncMirrors(self.transport)
+
+    @property
+    def learning(self) -> AsyncLearning:
+        return AsyncLearning(self.transport)
+
+    def user(self, *, scope: str, user: str) -> AsyncUser:
+        """One user's memories, for a host that has signed them in. It holds no state."""
+        return AsyncUser(self.transport, {"scope": scope, "user": user})
+
+    @property
+    def drafts(self) -> AsyncDrafts:
+        return AsyncDrafts(self.transport)
+
+    @property
+    def operations(self) -> AsyncOperations:
+        return AsyncOperations(self.transport)
+
+    async def me(self) -> models.Me:
+        """Read the token's name, role, scopes and calls."""
+        return models.Me(await self.transport.acall("me", None))
+
+    async def recall(
+        self,
+        query: str,
+        *,
+        limit: int | None = None,
+        budget: int | None = None,
+        quotes_only_elsewhere: bool | None = None,
+        key: str | None = None,
+        key_prefix: str | None = None,
+        where: Mapping[str, str | float | bool | None | Sequence[str | float | bool | None]] | None = None,
+        since: str | float | date | timedelta | None = None,
+        until: str | float | date | timedelta | None = None,
+        history: bool | None = None,
+        explain: bool | None = None,
+        scope: str,
+        reads: Sequence[str] | None = None,
+        user: str | None = None,
+    ) -> builtins.list[models.Hit]:
+        """Show what an agent would recall, and witness nothing.
+
+        Roles: admin, auditor, runtime.
+        """
+        return cast(
+            "builtins.list[models.Hit]",
+            list_of(models.Hit)(
+                await self.transport.acall(
+                    "memories.recall",
+                    given(
+                        {
+                            "limit": or_omit(limit),
+                            "budget": or_omit(budget),
+                            "quotesOnlyElsewhere": or_omit(quotes_only_elsewhere),
+                            "key": or_omit(key),
+                            "keyPrefix": or_omit(key_prefix),
+                            "where": or_omit(where),
+                            "since": or_omit(since),
+                            "until": or_omit(until),
+                            "history": or_omit(history),
+                            "explain": or_omit(explain),
+                            "scope": scope,
+                            "reads": or_omit(reads),
+                            "user": or_omit(user),
+                            "query": query,
+                        }
+                    ),
+                )
+            ),
+        )
+
+    async def list(
+        self,
+        *,
+        scope: str | None = None,
+        status: Literal["live", "superseded", "expired", "forgotten", "quarantined", "revoked", "erased", "any"]
+        | None = None,
+        user: str | None = None,
+        authority: str | None = None,
+        source: str | None = None,
+        incident: str | None = None,
+        where: Mapping[str, str | float | bool | None | Sequence[str | float | bool | None]] | None = None,
+        query: str | None = None,
+        as_of: str | float | date | timedelta | None = None,
+        limit: int | None = None,
+        after: str | None = None,
+    ) -> models.MemoryRecordPage:
+        """List or search memories, a page at a time.
+
+        Roles: admin, auditor.
+        """
+        return models.MemoryRecordPage(
+            await self.transport.acall(
+                "memories.list",
+                given(
+                    {
+                        "scope": or_omit(scope),
+                        "status": or_omit(status),
+                        "user": or_omit(user),
+                        "authority": or_omit(authority),
+                        "source": or_omit(source),
+                        "incident": or_omit(incident),
+                        "where": or_omit(where),
+                        "query": or_omit(query),
+                        "asOf": or_omit(as_of),
+                        "limit": or_omit(limit),
+                        "after": or_omit(after),
+                    }
+                ),
+            )
+        )
+
+    async def list_all(
+        self,
+        *,
+        scope: str | None = None,
+        status: Literal["live", "superseded", "expired", "forgotten", "quarantined", "revoked", "erased", "any"]
+        | None = None,
+        user: str | None = None,
+        authority: str | None = None,
+        source: str | None = None,
+        incident: str | None = None,
+        where: Mapping[str, str | float | bool | None | Sequence[str | float | bool | None]] | None = None,
+        query: str | None = None,
+        as_of: str | float | date | timedelta | None = None,
+    ) -> AsyncIterator[models.MemoryRecord]:
+        """Every item of `list`, read a page at a time."""
+        async for page in self.transport.apages(
+            "memories.list",
+            given(
+                {
+                    "scope": or_omit(scope),
+                    "status": or_omit(status),
+                    "user": or_omit(user),
+                    "authority": or_omit(authority),
+                    "source": or_omit(source),
+                    "incident": or_omit(incident),
+                    "where": or_omit(where),
+                    "query": or_omit(query),
+                    "asOf": or_omit(as_of),
+                }
+            ),
+        ):
+            for item in models.MemoryRecordPage(page).items:
+                yield item
+
+    async def why(
+        self,
+        id: str | None = None,
+        *,
+        text: str | None = None,
+        source: str | None = None,
+        entry: int | None = None,
+        scope: str | None = None,
+        limit: int | None = None,
+        as_of: str | float | date | timedelta | None = None,
+    ) -> models.Why:
+        """Explain why something is remembered, or why it is not.
+
+        Roles: admin, auditor, reviewer.
+        """
+        return models.Why(
+            await self.transport.acall(
+                "memories.why",
+                given(
+                    {
+                        "id": or_omit(id),
+                        "text": or_omit(text),
+                        "source": or_omit(source),
+                        "entry": or_omit(entry),
+                        "scope": or_omit(scope),
+                        "limit": or_omit(limit),
+                        "asOf": or_omit(as_of),
+                    }
+                ),
+            )
+        )
+
+    async def erase(
+        self,
+        *,
+        user: str | Omit = OMIT,
+        conversation: str | Omit = OMIT,
+        scope: str | Omit = OMIT,
+        id: str | Sequence[str] | Omit = OMIT,
+        deep: bool | Omit = OMIT,
+        reason: str | Omit = OMIT,
+        preview: bool | Omit = OMIT,
+    ) -> models.ErasureReceipt:
+        """Destroy the text of a user, conversation, scope or record for good.
+
+        Roles: admin.
+        """
+        return models.ErasureReceipt(
+            await self.transport.acall(
+                "memories.erase",
+                given(
+                    {
+                        "user": user,
+                        "conversation": conversation,
+                        "scope": scope,
+                        "id": id,
+                        "deep": deep,
+                        "reason": reason,
+                        "preview": preview,
+                    }
+                ),
+            )
+        )
+
+    async def revoke(
+        self,
+        *,
+        tool: str | None = None,
+        revision: str | None = None,
+        url: str | None = None,
+        agent: str | None = None,
+        conversation: str | None = None,
+        id: str | Sequence[str] | None = None,
+        scope: str | None = None,
+        since: str | float | date | timedelta | None | Omit = OMIT,
+        until: str | float | date | timedelta | None | Omit = OMIT,
+        strict: bool | None = None,
+        reason: str,
+        growth: bool | None = None,
+        limit: int | None = None,
+    ) -> models.IncidentReport:
+        """Revoke a source, and withdraw all that derives from it.
+
+        Roles: admin.
+        """
+        return models.IncidentReport(
+            await self.transport.acall(
+                "incidents.open",
+                given(
+                    {
+                        "tool": or_omit(tool),
+                        "revision": or_omit(revision),
+                        "url": or_omit(url),
+                        "agent": or_omit(agent),
+                        "conversation": or_omit(conversation),
+                        "id": or_omit(id),
+                        "scope": or_omit(scope),
+                        "since": since,
+                        "until": until,
+                        "strict": or_omit(strict),
+                        "reason": reason,
+                        "growth": or_omit(growth),
+                        "limit": or_omit(limit),
+                    }
+                ),
+            )
+        )
+
+    async def learn(
+        self, *, scope: str | None = None, user: str | None = None, older_than: int | None = None
+    ) -> models.Learnt:
+        """Run the server's learner over the messages that wait.
+
+        Roles: admin, runtime.
+        """
+        return models.Learnt(
+            await self.transport.acall(
+                "learning.run",
+                given({"scope": or_omit(scope), "user": or_omit(user), "olderThan": or_omit(older_than)}),
+            )
+        )
+
+    async def import_conversation(
+        self,
+        *,
+        conversation: inputs.ConversationImportConversation,
+        steps: Sequence[
+            inputs.SystemConversationImportStepsItem
+            | inputs.UserConversationImportStepsItem
+            | inputs.ModelConversationImportStepsItem
+            | inputs.ToolConversationImportStepsItem
+            | inputs.RecallConversationImportStepsItem
+            | inputs.RememberConversationImportStepsItem
+        ],
+        keep: Sequence[Literal["user", "tool", "model"]] | None = None,
+        keep_with: inputs.ConversationImportKeepWith | None = None,
+        dry_run: bool | None = None,
+    ) -> models.Imported:
+        """Witness a past conversation; a second import adds only what is new.
+
+        Roles: admin, runtime.
+        """
+        return models.Imported(
+            await self.transport.acall(
+                "conversation.import",
+                given(
+                    {
+                        "conversation": respelt(conversation, spellings.ConversationImportConversation),
+                        "steps": respelt(steps, spellings.ConversationImportSteps),
+                        "keep": or_omit(keep),
+                        "keepWith": or_omit(keep_with),
+                        "dryRun": or_omit(dry_run),
+                    }
+                ),
+            )
+        )
+
+    async def verify(
+        self,
+        *,
+        against: str | Sequence[str] | None = None,
+        verifier_key: str | None = None,
+        ledger_only: bool | None = None,
+    ) -> models.Verification:
+        """Check the ledger, its signatures and the stored records.
+
+        Roles: admin, auditor.
+        """
+        return models.Verification(
+            await self.transport.acall(
+                "ledger.verify",
+                given(
+                    {
+                        "against": or_omit(against),
+                        "verifierKey": or_omit(verifier_key),
+                        "ledgerOnly": or_omit(ledger_only),
+                    }
+                ),
+            )
+        )
+
+    async def checkpoint(self) -> models.Checkpoint:
+        """Get a signed checkpoint of the ledger.
+
+        Roles: admin, auditor.
+        """
+        return models.Checkpoint(await self.transport.acall("ledger.checkpoint", {}))
+
+    async def status(
+        self, *, scope: str | None = None, since: str | float | date | timedelta | None = None
+    ) -> models.StoreStatus:
+        """Report counts, refusal rates and the age of the queue.
+
+        Roles: admin, auditor, reviewer.
+        """
+        return models.StoreStatus(
+            await self.transport.acall("store.status", given({"scope": or_omit(scope), "since": or_omit(since)}))
+        )
+
+    async def sweep(self) -> models.Swept:
+        """Do the scheduled work now.
+
+        Roles: admin.
+        """
+        return models.Swept(await self.transport.acall("store.sweep", {}))

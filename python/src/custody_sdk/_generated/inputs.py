@@ -1,0 +1,503 @@
+# Generated from the OpenAPI document by "npm run generate:python". Do not edit.
+
+from collections.abc import Mapping, Sequence
+from datetime import date, timedelta
+from typing import Any, Literal, TypeAlias
+
+from typing_extensions import NotRequired, TypedDict
+
+__all__ = [
+    "ActionsOutcomeEffectsItem",
+    "ActionsOutcomeProblemsItem",
+    "ActionsPlanProblemsItem",
+    "ActionsPlanStepsItem",
+    "ActionsPlanStepsItemWitnessedItem",
+    "ConversationImportConversation",
+    "ConversationImportConversationParent",
+    "ConversationImportKeepWith",
+    "ConversationOptions",
+    "ConversationOptionsParent",
+    "ConversationPlanProblemsItem",
+    "ConversationPlanStepsItem",
+    "ConversationPlanStepsItemWitnessedItem",
+    "ConversationRecallBlock",
+    "EventInput",
+    "LearningCheckFactsItem",
+    "LearningCheckForgetItem",
+    "LearningSubmitFactsItem",
+    "LearningSubmitForgetItem",
+    "MirrorsRecallBlock",
+    "MirrorsSettleOutcomesItem",
+    "MirrorsSettleOutcomesItemError",
+    "ModelConversationImportStepsItem",
+    "ModelConversationImportStepsItemCallsItem",
+    "ModelEventInput",
+    "ModelEventInputCallsItem",
+    "OperationsActStep",
+    "OperationsDirectStepsItem",
+    "OperationsPlanStepsItem",
+    "Policy",
+    "PolicyAuthoritiesValue",
+    "PolicySourcesItem",
+    "Proposal",
+    "RecallConversationImportStepsItem",
+    "RecallConversationImportStepsItemHitsItem",
+    "RecallEventInput",
+    "RecallEventInputHitsItem",
+    "RememberConversationImportStepsItem",
+    "SystemConversationImportStepsItem",
+    "SystemEventInput",
+    "ToolConversationImportStepsItem",
+    "ToolConversationImportStepsItemDocumentsItem",
+    "ToolConversationImportStepsItemSubagent",
+    "ToolEventInput",
+    "ToolEventInputDocumentsItem",
+    "ToolEventInputSubagent",
+    "TrustPinToolsItem",
+    "UserConversationImportStepsItem",
+    "UserConversationImportStepsItemDocumentsItem",
+    "UserEventInput",
+    "UserEventInputDocumentsItem",
+]
+
+
+class SystemEventInput(TypedDict):
+    kind: Literal["system"]
+    text: str
+    id: NotRequired[str]
+    at: NotRequired[str | float | date | timedelta | None]
+    agent: NotRequired[str]
+    shown: NotRequired[bool]
+
+
+class UserEventInputDocumentsItem(TypedDict):
+    start: int
+    end: int
+    source: str
+    url: NotRequired[str]
+
+
+class UserEventInput(TypedDict):
+    kind: Literal["user"]
+    text: str
+    documents: NotRequired[Sequence[UserEventInputDocumentsItem]]
+    unverified: NotRequired[bool]
+    id: NotRequired[str]
+    at: NotRequired[str | float | date | timedelta | None]
+    agent: NotRequired[str]
+    shown: NotRequired[bool]
+
+
+class ModelEventInputCallsItem(TypedDict):
+    tool: str
+    args: NotRequired[Any]
+
+
+class ModelEventInput(TypedDict):
+    kind: Literal["model"]
+    text: NotRequired[str]
+    calls: NotRequired[Sequence[ModelEventInputCallsItem]]
+    context: NotRequired[str | None]
+    unverified: NotRequired[bool]
+    prefix: NotRequired[str]
+    id: NotRequired[str]
+    at: NotRequired[str | float | date | timedelta | None]
+    agent: NotRequired[str]
+    shown: NotRequired[bool]
+
+
+class ToolEventInputSubagent(TypedDict):
+    id: str
+    scope: NotRequired[str]
+    user: NotRequired[str | None]
+
+
+class ToolEventInputDocumentsItem(TypedDict):
+    start: int
+    end: int
+    source: str
+    url: NotRequired[str]
+
+
+class ToolEventInput(TypedDict):
+    kind: Literal["tool"]
+    tool: str
+    args: NotRequired[Any]
+    result: NotRequired[Any]
+    final_url: NotRequired[str]
+    revision: NotRequired[str]
+    error: NotRequired[bool]
+    unverified: NotRequired[bool]
+    relay: NotRequired[bool]
+    stateless: NotRequired[bool]
+    attached: NotRequired[bool]
+    operation: NotRequired[bool]
+    subagent: NotRequired[str | ToolEventInputSubagent]
+    documents: NotRequired[Sequence[ToolEventInputDocumentsItem]]
+    id: NotRequired[str]
+    at: NotRequired[str | float | date | timedelta | None]
+    agent: NotRequired[str]
+    shown: NotRequired[bool]
+
+
+class RecallEventInputHitsItem(TypedDict):
+    id: NotRequired[str | None]
+
+
+class RecallEventInput(TypedDict):
+    kind: Literal["recall"]
+    hits: Sequence[RecallEventInputHitsItem]
+    id: NotRequired[str]
+    at: NotRequired[str | float | date | timedelta | None]
+    agent: NotRequired[str]
+    shown: NotRequired[bool]
+
+
+EventInput: TypeAlias = SystemEventInput | UserEventInput | ModelEventInput | ToolEventInput | RecallEventInput
+
+
+class Proposal(TypedDict):
+    content: str | Mapping[str, Any]
+    """What to remember. Copy the exact words of the user or of a tool result wherever you can. For several
+    fields of one record, write them as a JSON object.
+    """
+    claimed_authority: NotRequired[str | None]
+    """The kind of claim this is. It needs exact words from a fitting source. Leave it out to save a note."""
+    key: NotRequired[str | None]
+    """A short slug, such as home-city, for a fact that has one current value."""
+    source: NotRequired[str | None]
+    """The tool name or URL that the words came from."""
+    expires: NotRequired[str | float | date | timedelta | None]
+    """For something that stops being true: when it does, as 2026-08-14 or a span such as 3d."""
+    self_report: NotRequired[Any]
+    """Your confidence, alternatives or unknowns. It decides nothing."""
+
+
+class ConversationRecallBlock(TypedDict):
+    turn: str
+    shown: Sequence[str]
+
+
+ConversationPlanStepsItemWitnessedItem = TypedDict(
+    "ConversationPlanStepsItemWitnessedItem", {"path": str, "value": str, "from": Sequence[str]}
+)
+
+
+class ConversationPlanStepsItem(TypedDict):
+    op: str
+    input: Any
+    preview: str
+    review: Literal["untrusted", "always", "never"]
+    witnessed: Sequence[ConversationPlanStepsItemWitnessedItem]
+
+
+class ConversationPlanProblemsItem(TypedDict):
+    step: int | None
+    rule: Literal[
+        "unknown-operation",
+        "malformed",
+        "invalid",
+        "check-failed",
+        "not-witnessed",
+        "revoked-source",
+        "changed-since",
+        "error",
+    ]
+    message: str
+
+
+class OperationsPlanStepsItem(TypedDict):
+    op: str
+    input: NotRequired[Any]
+
+
+class OperationsActStep(TypedDict):
+    op: str
+    input: NotRequired[Any]
+
+
+class ConversationOptionsParent(TypedDict):
+    id: str
+    scope: NotRequired[str]
+    user: NotRequired[str | None]
+
+
+ActionsPlanStepsItemWitnessedItem = TypedDict(
+    "ActionsPlanStepsItemWitnessedItem", {"path": str, "value": str, "from": Sequence[str]}
+)
+
+
+class ActionsPlanStepsItem(TypedDict):
+    op: str
+    input: Any
+    preview: str
+    review: Literal["untrusted", "always", "never"]
+    witnessed: Sequence[ActionsPlanStepsItemWitnessedItem]
+
+
+class ActionsPlanProblemsItem(TypedDict):
+    step: int | None
+    rule: Literal[
+        "unknown-operation",
+        "malformed",
+        "invalid",
+        "check-failed",
+        "not-witnessed",
+        "revoked-source",
+        "changed-since",
+        "error",
+    ]
+    message: str
+
+
+class ActionsOutcomeEffectsItem(TypedDict):
+    before: Any
+    after: Any
+    result: Any
+
+
+class ActionsOutcomeProblemsItem(TypedDict):
+    step: int | None
+    rule: Literal[
+        "unknown-operation",
+        "malformed",
+        "invalid",
+        "check-failed",
+        "not-witnessed",
+        "revoked-source",
+        "changed-since",
+        "error",
+    ]
+    message: str
+
+
+class TrustPinToolsItem(TypedDict):
+    tool: str
+    revision: str
+
+
+PolicyAuthoritiesValue = TypedDict(
+    "PolicyAuthoritiesValue",
+    {"from": Sequence[str], "by": NotRequired[Sequence[str]], "review": NotRequired[Literal["denied", "always"]]},
+)
+PolicySourcesItem = TypedDict(
+    "PolicySourcesItem",
+    {
+        "tool": str,
+        "class": NotRequired[str],
+        "url": NotRequired[str],
+        "scope": NotRequired[str],
+        "revision": NotRequired[str],
+        "writes": NotRequired[bool],
+        "relay": NotRequired[bool],
+        "context": NotRequired[Sequence[str]],
+        "withdrawn": NotRequired[str | float | date | timedelta],
+    },
+)
+
+
+class Policy(TypedDict):
+    authorities: NotRequired[Mapping[str, PolicyAuthoritiesValue] | None]
+    """The kinds of claim that a write may make."""
+    trusted: NotRequired[Sequence[str] | None]
+    """Classes trusted besides user, application, runtime and reviewed."""
+    sources: NotRequired[Sequence[PolicySourcesItem] | None]
+    """Gives tools their classes. Any other tool is unknown."""
+    notes: NotRequired[bool]
+    """Whether a write may claim no authority. Default: true."""
+    evidence_days: NotRequired[float]
+    """How long event text is kept. Default: 7."""
+    mode: NotRequired[Literal["enforce", "observe"]]
+    """observe keeps and marks what the policy would refuse."""
+
+
+class ConversationOptions(TypedDict):
+    id: str
+    scope: str
+    reads: NotRequired[Sequence[str]]
+    agent: NotRequired[str]
+    user: NotRequired[str]
+    shared: NotRequired[bool]
+    partial: NotRequired[bool]
+    resumed: NotRequired[bool]
+    learn: NotRequired[bool]
+    parent: NotRequired[str | ConversationOptionsParent]
+    reply: NotRequired[str]
+    parent_reply: NotRequired[str]
+    user_tags: NotRequired[Sequence[str]]
+
+
+class MirrorsSettleOutcomesItemError(TypedDict):
+    kind: str
+    message: str
+
+
+class MirrorsSettleOutcomesItem(TypedDict):
+    id: str
+    result: Literal["put", "deleted", "failed", "running"]
+    ref: NotRequired[str]
+    error: NotRequired[MirrorsSettleOutcomesItemError]
+
+
+class MirrorsRecallBlock(TypedDict):
+    turn: str
+    shown: Sequence[str]
+
+
+class LearningCheckFactsItem(TypedDict):
+    content: str
+    quotes: Sequence[str]
+    expires: NotRequired[str | None]
+    standing: NotRequired[bool | None]
+
+
+class LearningCheckForgetItem(TypedDict):
+    content: str
+    quotes: Sequence[str]
+
+
+class LearningSubmitFactsItem(TypedDict):
+    content: str
+    quotes: Sequence[str]
+    expires: NotRequired[str | None]
+    standing: NotRequired[bool | None]
+    repeats: NotRequired[str | None]
+    replaces: NotRequired[Sequence[str] | None]
+    duplicates: NotRequired[str | None]
+
+
+class LearningSubmitForgetItem(TypedDict):
+    content: str
+    quotes: Sequence[str]
+    ids: Sequence[str]
+
+
+class OperationsDirectStepsItem(TypedDict):
+    op: str
+    input: NotRequired[Any]
+
+
+class ConversationImportConversationParent(TypedDict):
+    id: str
+    scope: NotRequired[str]
+    user: NotRequired[str | None]
+
+
+class ConversationImportConversation(TypedDict):
+    id: NotRequired[str]
+    scope: str
+    reads: NotRequired[Sequence[str]]
+    agent: NotRequired[str]
+    user: NotRequired[str]
+    shared: NotRequired[bool]
+    partial: NotRequired[bool]
+    resumed: NotRequired[bool]
+    learn: NotRequired[bool]
+    parent: NotRequired[str | ConversationImportConversationParent]
+    reply: NotRequired[str]
+    parent_reply: NotRequired[str]
+    user_tags: NotRequired[Sequence[str]]
+
+
+class SystemConversationImportStepsItem(TypedDict):
+    kind: Literal["system"]
+    text: str
+    id: NotRequired[str]
+    at: NotRequired[str | float | date | timedelta | None]
+    agent: NotRequired[str]
+    shown: NotRequired[bool]
+
+
+class UserConversationImportStepsItemDocumentsItem(TypedDict):
+    start: int
+    end: int
+    source: str
+    url: NotRequired[str]
+
+
+class UserConversationImportStepsItem(TypedDict):
+    kind: Literal["user"]
+    text: str
+    documents: NotRequired[Sequence[UserConversationImportStepsItemDocumentsItem]]
+    unverified: NotRequired[bool]
+    id: NotRequired[str]
+    at: NotRequired[str | float | date | timedelta | None]
+    agent: NotRequired[str]
+    shown: NotRequired[bool]
+
+
+class ModelConversationImportStepsItemCallsItem(TypedDict):
+    tool: str
+    args: NotRequired[Any]
+
+
+class ModelConversationImportStepsItem(TypedDict):
+    kind: Literal["model"]
+    text: NotRequired[str]
+    calls: NotRequired[Sequence[ModelConversationImportStepsItemCallsItem]]
+    context: NotRequired[str | None]
+    unverified: NotRequired[bool]
+    prefix: NotRequired[str]
+    id: NotRequired[str]
+    at: NotRequired[str | float | date | timedelta | None]
+    agent: NotRequired[str]
+    shown: NotRequired[bool]
+
+
+class ToolConversationImportStepsItemSubagent(TypedDict):
+    id: str
+    scope: NotRequired[str]
+    user: NotRequired[str | None]
+
+
+class ToolConversationImportStepsItemDocumentsItem(TypedDict):
+    start: int
+    end: int
+    source: str
+    url: NotRequired[str]
+
+
+class ToolConversationImportStepsItem(TypedDict):
+    kind: Literal["tool"]
+    tool: str
+    args: NotRequired[Any]
+    result: NotRequired[Any]
+    final_url: NotRequired[str]
+    revision: NotRequired[str]
+    error: NotRequired[bool]
+    unverified: NotRequired[bool]
+    relay: NotRequired[bool]
+    stateless: NotRequired[bool]
+    attached: NotRequired[bool]
+    operation: NotRequired[bool]
+    subagent: NotRequired[str | ToolConversationImportStepsItemSubagent]
+    documents: NotRequired[Sequence[ToolConversationImportStepsItemDocumentsItem]]
+    id: NotRequired[str]
+    at: NotRequired[str | float | date | timedelta | None]
+    agent: NotRequired[str]
+    shown: NotRequired[bool]
+
+
+class RecallConversationImportStepsItemHitsItem(TypedDict):
+    id: NotRequired[str | None]
+
+
+class RecallConversationImportStepsItem(TypedDict):
+    kind: Literal["recall"]
+    hits: Sequence[RecallConversationImportStepsItemHitsItem]
+    id: NotRequired[str]
+    at: NotRequired[str | float | date | timedelta | None]
+    agent: NotRequired[str]
+    shown: NotRequired[bool]
+
+
+class RememberConversationImportStepsItem(TypedDict):
+    kind: Literal["remember"]
+    proposal: Any
+
+
+class ConversationImportKeepWith(TypedDict):
+    metadata: NotRequired[Mapping[str, Any]]
+    standing: NotRequired[bool]
+    expires: NotRequired[str | float | date | timedelta]
+    key: NotRequired[str]

@@ -1,0 +1,2254 @@
+# Generated from the OpenAPI document by "npm run generate:python". Do not edit.
+
+from __future__ import annotations
+
+from typing import Any, Literal, TypeAlias
+
+from .._model import Model, dict_of, list_of, one_of
+from .._model import field as _field
+
+__all__ = [
+    "ActApplied",
+    "ActNotApplied",
+    "ActResult",
+    "Activity",
+    "ActivityBucketsItem",
+    "Allowed",
+    "AllowedObserved",
+    "AttachedMirror",
+    "AuthorityView",
+    "ChangedTool",
+    "CheckedStatement",
+    "CheckedStatements",
+    "Checkpoint",
+    "Citations",
+    "Claim",
+    "CountedEvent",
+    "CountedRecords",
+    "Decision",
+    "Denied",
+    "Draft",
+    "DraftFactsItem",
+    "EmbeddingStatus",
+    "ErasureReceipt",
+    "ErasureReceiptErased",
+    "ForgottenMirror",
+    "GrantDraft",
+    "GrantDraftFactsItem",
+    "GrantDraftGrantInput",
+    "GrantView",
+    "HeldLease",
+    "Hit",
+    "HitPassage",
+    "Hold",
+    "Imported",
+    "IncidentPreview",
+    "IncidentPreviewActionStatusesItem",
+    "IncidentPreviewGrowthItem",
+    "IncidentPreviewRecords",
+    "IncidentPreviewScopesItem",
+    "IncidentPreviewSelector",
+    "IncidentReport",
+    "IncidentReportActionStatusesItem",
+    "IncidentReportGrowthItem",
+    "IncidentReportHistoryItem",
+    "IncidentReportRecords",
+    "IncidentReportScopesItem",
+    "IncidentReportSelector",
+    "IncidentSummary",
+    "IncidentSummaryHistoryItem",
+    "IncidentSummaryPage",
+    "IncidentSummarySelector",
+    "KnownEvent",
+    "KnownMemory",
+    "LearnerMessage",
+    "LearningBatch",
+    "LearningClaim",
+    "LearningStatus",
+    "Learnt",
+    "LearntBatch",
+    "Lifted",
+    "LiftedHistoryItem",
+    "LiftedSelector",
+    "LineageGraph",
+    "LineageGraphEdgesItem",
+    "LineageGraphNodesItem",
+    "LineageNode",
+    "Matched",
+    "MatchedScores",
+    "Me",
+    "MeConversation",
+    "MeConversationParent",
+    "MemoryExplanation",
+    "MemoryExplanationMessagesItem",
+    "MemoryRecord",
+    "MemoryRecordPage",
+    "MirrorStatus",
+    "MirrorStatusBacklog",
+    "MirrorStatusLastError",
+    "ModelContext",
+    "NewToken",
+    "NewTokenConversation",
+    "NewTokenConversationParent",
+    "NodeKind",
+    "NormalPolicy",
+    "NormalPolicyAuthoritiesValue",
+    "Origin",
+    "Outcome",
+    "OutcomeProblemsItem",
+    "OutsideCopies",
+    "PendingMessages",
+    "Plan",
+    "PlanExplanation",
+    "PlanExplanationHistoryItem",
+    "PlanExplanationProblemsItem",
+    "PlanExplanationStepsItem",
+    "PlanForAgent",
+    "PlanForAgentProblemsItem",
+    "PlanHistoryItem",
+    "PlanProblemsItem",
+    "PlanRecord",
+    "PlanRecordHistoryItem",
+    "PlanRecordPage",
+    "PlanRecordProblemsItem",
+    "PlanRecordStepsItem",
+    "PlanStatus",
+    "PlanStepsItem",
+    "PolicyApplied",
+    "PolicyDiff",
+    "PolicyDiffChangesItem",
+    "PolicyDiffChangesItemFrom",
+    "PolicyDiffChangesItemTo",
+    "PolicyView",
+    "Proof",
+    "Quarantined",
+    "ReachedPlan",
+    "ReachedPlanHistoryItem",
+    "ReachedPlanProblemsItem",
+    "ReachedPlanStepsItem",
+    "Recalled",
+    "RecalledBlocksItem",
+    "RecordedDecision",
+    "RecordedDecisionAuthorityRule",
+    "Reset",
+    "ReviewGroup",
+    "ReviewItem",
+    "ReviewItemEvidenceItem",
+    "ReviewItemMessagesItem",
+    "ReviewRecord",
+    "ReviewRecordPage",
+    "Reviewed",
+    "Rule",
+    "SettledBatch",
+    "Shelf",
+    "SourceRule",
+    "SourceUse",
+    "Status",
+    "StoreStatus",
+    "StoreStatusActions",
+    "StoreStatusDecisions",
+    "StoreStatusDecisionsByDayItem",
+    "StoreStatusDecisionsByRuleItem",
+    "StoreStatusDecisionsBySourceItem",
+    "StoreStatusLedger",
+    "StoreStatusQueue",
+    "Swept",
+    "SweptEmbeddings",
+    "SweptExpired",
+    "Task",
+    "TextPage",
+    "TokenView",
+    "TokenViewConversation",
+    "TokenViewConversationParent",
+    "ToolDefinition",
+    "TrustList",
+    "UndoReport",
+    "UndoReportFailedItem",
+    "UndoReportSkippedItem",
+    "UndoReportUndoneItem",
+    "UserExportPage",
+    "UserExportPageMessagesItem",
+    "UserMemory",
+    "UserMemoryPage",
+    "UserMemoryPassage",
+    "UserQuote",
+    "UserReceipt",
+    "UserReceiptErased",
+    "UserRuling",
+    "Verdict",
+    "Verification",
+    "VerificationProblem",
+    "Why",
+    "WhyForModel",
+    "WhyForModelMemoriesItem",
+    "WhyForModelRefusalsItem",
+    "WhyRefusalsItem",
+    "WhyRefusalsItemAuthorityRule",
+    "WithdrawalView",
+    "Withdrawn",
+    "Witnessed",
+    "WitnessedEventsItem",
+    "WitnessedEventsItemDocumentsItem",
+    "Work",
+    "WorkEffectsItem",
+    "WorkHistoryItem",
+    "WorkProblemsItem",
+    "WorkStepsItem",
+]
+
+
+class WitnessedEventsItemDocumentsItem(Model):
+    id: str = _field("id")
+    start: int = _field("start")
+    end: int = _field("end")
+
+
+class WitnessedEventsItem(Model):
+    id: str = _field("id")
+    class_: str | None = _field("class")
+    repeat: bool = _field("repeat")
+    reply: str | None = _field("reply")
+    parts: list[str] | None = _field("parts")
+    documents: list[WitnessedEventsItemDocumentsItem] | None = _field(
+        "documents", lambda: list_of(WitnessedEventsItemDocumentsItem)
+    )
+    prefix: str | None = _field("prefix")
+
+
+class Witnessed(Model):
+    events: list[WitnessedEventsItem] = _field("events", lambda: list_of(WitnessedEventsItem))
+    """One for each event given, in order."""
+    entry: int | None = _field("entry")
+    """The ledger entry, or `null` when every event was already in the context."""
+    evidence_version: int | None = _field("evidenceVersion")
+    """Rises whenever the text of some of the conversation's events ages out or is restored, and is absent
+    before that.
+    A host that sends only new events can then send the older ones again, so that they can be quoted.
+    """
+
+
+class KnownEvent(Model):
+    known: bool = _field("known")
+    reply: str | None = _field("reply")
+
+
+class Reset(Model):
+    context: str | None = _field("context")
+    entry: int | None = _field("entry")
+    """The ledger entry, or `null` when there was nothing to change."""
+
+
+class ModelContext(Model):
+    context: str | None = _field("context")
+    events: list[str] = _field("events")
+    """The events that it holds, oldest first."""
+    memories: list[str] = _field("memories")
+    """The memories that its recalls returned."""
+    revoked: list[str] = _field("revoked")
+    """The conversation's events that an incident or an erasure reaches, dropped ones too."""
+    state: Literal["clean", "tainted", "halted"] = _field("state")
+    """`tainted`: own words are denied until a reset drops what is revoked. `halted`: no reset can help."""
+
+
+Rule: TypeAlias = Literal[
+    "malformed",
+    "unknown-authority",
+    "writer-not-authorized",
+    "source-not-witnessed",
+    "source-cannot-establish-authority",
+    "evidence-required",
+    "revoked-source",
+    "untrusted-basis",
+    "review-required",
+    "resembles-erased",
+    "context-withheld",
+]
+
+
+class AllowedObserved(Model):
+    verdict: Literal["DENY", "QUARANTINE"] = _field("verdict")
+    rule: Rule = _field("rule")
+    reason: str = _field("reason")
+
+
+class Allowed(Model):
+    _constants = {"verdict": "ALLOW"}
+    verdict: Literal["ALLOW"] = _field("verdict")
+    id: str = _field("id")
+    repeat: Literal[True] | None = _field("repeat")
+    entry: int = _field("entry")
+    observed: AllowedObserved | None = _field("observed", lambda: AllowedObserved)
+
+
+class Quarantined(Model):
+    _constants = {"verdict": "QUARANTINE"}
+    verdict: Literal["QUARANTINE"] = _field("verdict")
+    id: str = _field("id")
+    repeat: Literal[True] | None = _field("repeat")
+    rule: Rule = _field("rule")
+    reason: str = _field("reason")
+    entry: int = _field("entry")
+
+
+class Denied(Model):
+    _constants = {"verdict": "DENY"}
+    verdict: Literal["DENY"] = _field("verdict")
+    rule: Rule = _field("rule")
+    reason: str = _field("reason")
+    entry: int = _field("entry")
+    near_matches: list[str] | None = _field("nearMatches")
+
+
+Decision: TypeAlias = Allowed | Quarantined | Denied
+Origin: TypeAlias = Literal["USER", "TOOL", "MODEL", "DERIVED"]
+
+
+class HitPassage(Model):
+    """`content` is only this part of the memory's text."""
+
+    start: int = _field("start")
+    end: int = _field("end")
+
+
+class MatchedScores(Model):
+    """With `explain`. They compare the hits of one recall, and no others."""
+
+    words: float = _field("words")
+    meaning: float = _field("meaning")
+    context: float = _field("context")
+    total: float = _field("total")
+    similarity: float | None = _field("similarity")
+
+
+class Matched(Model):
+    by: list[Literal["words", "meaning", "time", "older-value", "same-key", "filter", "standing", "mirror"]] = _field(
+        "by"
+    )
+    """`older-value`: it replaced a memory that matched. `same-key`: another value under its key matched.
+    `time`: it is from the time that the query names. `filter`: the query was blank.
+    """
+    words: list[str] = _field("words")
+    """The query's words that it has."""
+    scores: MatchedScores | None = _field("scores", lambda: MatchedScores)
+    """With `explain`. They compare the hits of one recall, and no others."""
+
+
+class Hit(Model):
+    id: str = _field("id")
+    content: str = _field("content")
+    excerpt: str = _field("excerpt")
+    """The words that were proposed, within `content`."""
+    authority: str = _field("authority")
+    """`note` if it claims none."""
+    origin: Origin = _field("origin")
+    source: str = _field("source")
+    """The quoted tool, `user`, or `model` for own words."""
+    basis: list[str] = _field("basis")
+    at: str = _field("at")
+    undated: Literal[True] | None = _field("undated")
+    """Nobody knows when it was said, so `at` is when it was stored. A model is shown no date."""
+    scope: str = _field("scope")
+    key: str | None = _field("key")
+    """Absent when an untrusted context chose it."""
+    expires: str | None = _field("expires")
+    """When it stops being recalled."""
+    standing: Literal[True] | None = _field("standing")
+    """It holds in every conversation, as "always answer briefly" does."""
+    metadata: dict[str, Any] | None = _field("metadata")
+    """The host's own JSON. `renderHits` leaves it out."""
+    repeats: str | None = _field("repeats")
+    """For a fact that the user said again: its first witness."""
+    outdated: Literal[True] | None = _field("outdated")
+    """A newer value for the same key comes before this one."""
+    status: Literal["superseded", "expired"] | None = _field("status")
+    """Only with `history`, for a memory that is not live."""
+    passage: HitPassage | None = _field("passage", lambda: HitPassage)
+    """`content` is only this part of the memory's text."""
+    matched: Matched | None = _field("matched", lambda: Matched)
+    """Present in the answer of a recall."""
+
+
+class RecalledBlocksItem(Model):
+    turn: str = _field("turn")
+    hits: list[Hit] = _field("hits", lambda: list_of(Hit))
+
+
+class Recalled(Model):
+    blocks: list[RecalledBlocksItem] = _field("blocks", lambda: list_of(RecalledBlocksItem))
+    """Each turn's block, oldest first, with those of its memories that may still be shown."""
+    others: list[Hit] = _field("others", lambda: list_of(Hit))
+    """What the other recalls returned, as far as it may still be shown."""
+    additions: bool = _field("additions")
+    """Whether these are only the additions since `after`. If not, they replace what that answer gave."""
+    cursor: str = _field("cursor")
+    """For `after`."""
+    intact: bool = _field("intact")
+    """Whether the context holds every event, and none is revoked. If not, `context` tells more."""
+
+
+class Learnt(Model):
+    messages: int = _field("messages")
+    """How many messages were learnt from."""
+    facts: list[str] = _field("facts")
+    """The ids of the facts that were stored, of the memories that they replaced, and of those forgotten."""
+    replaced: list[str] = _field("replaced")
+    forgotten: list[str] = _field("forgotten")
+    failed: int = _field("failed")
+    """How many messages the learner failed on."""
+    pending: int = _field("pending")
+    """How many still wait: for a retry, for another process, or for a learner."""
+
+
+Status: TypeAlias = Literal["live", "superseded", "expired", "forgotten", "quarantined", "revoked", "erased"]
+
+
+class WhyForModelMemoriesItem(Model):
+    id: str = _field("id")
+    status: Status = _field("status")
+    rule: Rule | None = _field("rule")
+    origin: Origin = _field("origin")
+    basis: list[str] = _field("basis")
+    at: str = _field("at")
+
+
+class WhyForModelRefusalsItem(Model):
+    entry: int = _field("entry")
+    rule: Rule | None = _field("rule")
+    at: str = _field("at")
+
+
+class WhyForModel(Model):
+    memories: list[WhyForModelMemoriesItem] = _field("memories", lambda: list_of(WhyForModelMemoriesItem))
+    refusals: list[WhyForModelRefusalsItem] = _field("refusals", lambda: list_of(WhyForModelRefusalsItem))
+
+
+PlanStatus: TypeAlias = Literal[
+    "ready",
+    "needs_review",
+    "approved",
+    "refused",
+    "rejected",
+    "expired",
+    "handled",
+    "applying",
+    "applied",
+    "failed",
+    "aborted",
+    "unknown",
+    "undone",
+]
+
+
+class WorkStepsItem(Model):
+    op: str = _field("op")
+    input: Any = _field("input")
+    before: Any = _field("before")
+    after: Any = _field("after")
+    result: Any = _field("result")
+
+
+class WorkProblemsItem(Model):
+    step: int | None = _field("step")
+    rule: Literal[
+        "unknown-operation",
+        "malformed",
+        "invalid",
+        "check-failed",
+        "not-witnessed",
+        "revoked-source",
+        "changed-since",
+        "error",
+    ] = _field("rule")
+    message: str = _field("message")
+
+
+class WorkHistoryItem(Model):
+    status: PlanStatus = _field("status")
+    at: str = _field("at")
+    by: str = _field("by")
+    entry: int = _field("entry")
+    reason: str | None = _field("reason")
+
+
+class WorkEffectsItem(Model):
+    before: Any = _field("before")
+    after: Any = _field("after")
+    result: Any = _field("result")
+
+
+class Work(Model):
+    id: str = _field("id")
+    status: PlanStatus = _field("status")
+    digest: str | None = _field("digest")
+    """The ledger's commitment to its steps. An approval holds for this digest alone."""
+    steps: list[WorkStepsItem] = _field("steps", lambda: list_of(WorkStepsItem))
+    preview: str = _field("preview")
+    """One line for each step."""
+    problems: list[WorkProblemsItem] = _field("problems", lambda: list_of(WorkProblemsItem))
+    scope: str = _field("scope")
+    conversation: str | None = _field("conversation")
+    """`null` for a plan that host code made, and for an undo."""
+    user: str | None = _field("user")
+    agent: str | None = _field("agent")
+    model: str | None = _field("model")
+    basis: list[str] = _field("basis")
+    group: str | None = _field("group")
+    """The source that it is grouped under in review, if it needed one."""
+    incidents: list[str] = _field("incidents")
+    """The incidents that reach it. An erasure shows as `erasure`."""
+    erased: bool = _field("erased")
+    undoes: str | None = _field("undoes")
+    undone_by: str | None = _field("undoneBy")
+    at: str = _field("at")
+    expires: str | None = _field("expires")
+    """When it can no longer be approved or applied, or while it is applying, when its worker counts as
+    lost.
+    """
+    history: list[WorkHistoryItem] = _field("history", lambda: list_of(WorkHistoryItem))
+    key: str = _field("key")
+    """The key of its receipt."""
+    ops: list[str] = _field("ops")
+    """The names of its operations, which outlive an erasure."""
+    external: bool = _field("external")
+    effects: list[WorkEffectsItem] = _field("effects", lambda: list_of(WorkEffectsItem))
+    """Its own or, for an undo, those of the plan that it undoes."""
+    remaining: int = _field("remaining")
+    """While it is applying: the milliseconds left to its worker."""
+    started: bool = _field("started")
+    """This call recorded the intent, so its caller alone may run the plan."""
+    repeat: bool = _field("repeat")
+
+
+class PlanStepsItem(Model):
+    op: str = _field("op")
+    input: Any = _field("input")
+    before: Any = _field("before")
+    after: Any = _field("after")
+    result: Any = _field("result")
+
+
+class PlanProblemsItem(Model):
+    step: int | None = _field("step")
+    rule: Literal[
+        "unknown-operation",
+        "malformed",
+        "invalid",
+        "check-failed",
+        "not-witnessed",
+        "revoked-source",
+        "changed-since",
+        "error",
+    ] = _field("rule")
+    message: str = _field("message")
+
+
+class PlanHistoryItem(Model):
+    status: PlanStatus = _field("status")
+    at: str = _field("at")
+    by: str = _field("by")
+    entry: int = _field("entry")
+    reason: str | None = _field("reason")
+
+
+class Plan(Model):
+    id: str = _field("id")
+    status: PlanStatus = _field("status")
+    digest: str | None = _field("digest")
+    """The ledger's commitment to its steps. An approval holds for this digest alone."""
+    steps: list[PlanStepsItem] = _field("steps", lambda: list_of(PlanStepsItem))
+    preview: str = _field("preview")
+    """One line for each step."""
+    problems: list[PlanProblemsItem] = _field("problems", lambda: list_of(PlanProblemsItem))
+    scope: str = _field("scope")
+    conversation: str | None = _field("conversation")
+    """`null` for a plan that host code made, and for an undo."""
+    user: str | None = _field("user")
+    agent: str | None = _field("agent")
+    model: str | None = _field("model")
+    basis: list[str] = _field("basis")
+    group: str | None = _field("group")
+    """The source that it is grouped under in review, if it needed one."""
+    incidents: list[str] = _field("incidents")
+    """The incidents that reach it. An erasure shows as `erasure`."""
+    erased: bool = _field("erased")
+    undoes: str | None = _field("undoes")
+    undone_by: str | None = _field("undoneBy")
+    at: str = _field("at")
+    expires: str | None = _field("expires")
+    """When it can no longer be approved or applied, or while it is applying, when its worker counts as
+    lost.
+    """
+    history: list[PlanHistoryItem] = _field("history", lambda: list_of(PlanHistoryItem))
+    repeat: bool = _field("repeat")
+
+
+class PlanForAgentProblemsItem(Model):
+    step: int | None = _field("step")
+    rule: Literal[
+        "unknown-operation",
+        "malformed",
+        "invalid",
+        "check-failed",
+        "not-witnessed",
+        "revoked-source",
+        "changed-since",
+        "error",
+    ] = _field("rule")
+    message: str = _field("message")
+
+
+class PlanForAgent(Model):
+    id: str = _field("id")
+    status: PlanStatus = _field("status")
+    problems: list[PlanForAgentProblemsItem] = _field("problems", lambda: list_of(PlanForAgentProblemsItem))
+    repeat: bool = _field("repeat")
+
+
+class ActApplied(Model):
+    _constants = {"ok": True, "status": "applied"}
+    ok: Literal[True] = _field("ok")
+    status: Literal["applied"] = _field("status")
+    plan: str = _field("plan")
+    result: Any = _field("result")
+    message: str | None = _field("message")
+
+
+class ActNotApplied(Model):
+    _constants = {"ok": False}
+    ok: Literal[False] = _field("ok")
+    status: Literal[
+        "ready",
+        "needs_review",
+        "approved",
+        "refused",
+        "rejected",
+        "expired",
+        "handled",
+        "applying",
+        "failed",
+        "aborted",
+        "unknown",
+        "undone",
+    ] = _field("status")
+    plan: str = _field("plan")
+    message: str = _field("message")
+    problems: list[str] = _field("problems")
+
+
+ActResult: TypeAlias = ActApplied | ActNotApplied
+
+
+class Citations(Model):
+    ok: bool = _field("ok")
+    refused: list[str] = _field("refused")
+    """The ids that this conversation never retrieved, or whose source is revoked."""
+    reason: str | None = _field("reason")
+    """Worded for the model. `null` when all is well."""
+
+
+class PlanRecordStepsItem(Model):
+    op: str = _field("op")
+    input: Any = _field("input")
+    before: Any = _field("before")
+    after: Any = _field("after")
+    result: Any = _field("result")
+
+
+class PlanRecordProblemsItem(Model):
+    step: int | None = _field("step")
+    rule: Literal[
+        "unknown-operation",
+        "malformed",
+        "invalid",
+        "check-failed",
+        "not-witnessed",
+        "revoked-source",
+        "changed-since",
+        "error",
+    ] = _field("rule")
+    message: str = _field("message")
+
+
+class PlanRecordHistoryItem(Model):
+    status: PlanStatus = _field("status")
+    at: str = _field("at")
+    by: str = _field("by")
+    entry: int = _field("entry")
+    reason: str | None = _field("reason")
+
+
+class PlanRecord(Model):
+    id: str = _field("id")
+    status: PlanStatus = _field("status")
+    digest: str | None = _field("digest")
+    """The ledger's commitment to its steps. An approval holds for this digest alone."""
+    steps: list[PlanRecordStepsItem] = _field("steps", lambda: list_of(PlanRecordStepsItem))
+    preview: str = _field("preview")
+    """One line for each step."""
+    problems: list[PlanRecordProblemsItem] = _field("problems", lambda: list_of(PlanRecordProblemsItem))
+    scope: str = _field("scope")
+    conversation: str | None = _field("conversation")
+    """`null` for a plan that host code made, and for an undo."""
+    user: str | None = _field("user")
+    agent: str | None = _field("agent")
+    model: str | None = _field("model")
+    basis: list[str] = _field("basis")
+    group: str | None = _field("group")
+    """The source that it is grouped under in review, if it needed one."""
+    incidents: list[str] = _field("incidents")
+    """The incidents that reach it. An erasure shows as `erasure`."""
+    erased: bool = _field("erased")
+    undoes: str | None = _field("undoes")
+    undone_by: str | None = _field("undoneBy")
+    at: str = _field("at")
+    expires: str | None = _field("expires")
+    """When it can no longer be approved or applied, or while it is applying, when its worker counts as
+    lost.
+    """
+    history: list[PlanRecordHistoryItem] = _field("history", lambda: list_of(PlanRecordHistoryItem))
+
+
+class PlanRecordPage(Model):
+    items: list[PlanRecord] = _field("items", lambda: list_of(PlanRecord))
+    next: str | None = _field("next")
+
+
+class PlanExplanationStepsItem(Model):
+    op: str = _field("op")
+    input: Any = _field("input")
+    before: Any = _field("before")
+    after: Any = _field("after")
+    result: Any = _field("result")
+
+
+class PlanExplanationProblemsItem(Model):
+    step: int | None = _field("step")
+    rule: Literal[
+        "unknown-operation",
+        "malformed",
+        "invalid",
+        "check-failed",
+        "not-witnessed",
+        "revoked-source",
+        "changed-since",
+        "error",
+    ] = _field("rule")
+    message: str = _field("message")
+
+
+class PlanExplanationHistoryItem(Model):
+    status: PlanStatus = _field("status")
+    at: str = _field("at")
+    by: str = _field("by")
+    entry: int = _field("entry")
+    reason: str | None = _field("reason")
+
+
+NodeKind: TypeAlias = Literal[
+    "system", "user", "tool", "model", "recall", "handoff", "gap", "history", "reset", "reshown", "memory", "plan"
+]
+
+
+class LineageNode(Model):
+    id: str = _field("id")
+    kind: NodeKind = _field("kind")
+    at: str | None = _field("at")
+    """`null` for an event imported with no time, and for a record outside the caller's scopes."""
+    scope: str | None = _field("scope")
+    tool: str | None = _field("tool")
+    url: str | None = _field("url")
+    agent: str | None = _field("agent")
+    class_: str | None = _field("class")
+    basis: list[str] = _field("basis")
+    content: str | None = _field("content")
+    """For a memory."""
+    incidents: list[str] = _field("incidents")
+    """The incidents that reach it. An erasure shows as `erasure`."""
+    more: Literal[True] | None = _field("more")
+    """It depends on more than is shown."""
+    from_: list[LineageNode] = _field("from", lambda: list_of(LineageNode))
+    """What it depends on. Model text in between is left out, as it brings nothing in."""
+
+
+class PlanExplanation(Model):
+    id: str = _field("id")
+    status: PlanStatus = _field("status")
+    digest: str | None = _field("digest")
+    """The ledger's commitment to its steps. An approval holds for this digest alone."""
+    steps: list[PlanExplanationStepsItem] = _field("steps", lambda: list_of(PlanExplanationStepsItem))
+    preview: str = _field("preview")
+    """One line for each step."""
+    problems: list[PlanExplanationProblemsItem] = _field("problems", lambda: list_of(PlanExplanationProblemsItem))
+    scope: str = _field("scope")
+    conversation: str | None = _field("conversation")
+    """`null` for a plan that host code made, and for an undo."""
+    user: str | None = _field("user")
+    agent: str | None = _field("agent")
+    model: str | None = _field("model")
+    basis: list[str] = _field("basis")
+    group: str | None = _field("group")
+    """The source that it is grouped under in review, if it needed one."""
+    incidents: list[str] = _field("incidents")
+    """The incidents that reach it. An erasure shows as `erasure`."""
+    erased: bool = _field("erased")
+    undoes: str | None = _field("undoes")
+    undone_by: str | None = _field("undoneBy")
+    at: str = _field("at")
+    expires: str | None = _field("expires")
+    """When it can no longer be approved or applied, or while it is applying, when its worker counts as
+    lost.
+    """
+    history: list[PlanExplanationHistoryItem] = _field("history", lambda: list_of(PlanExplanationHistoryItem))
+    summary: str = _field("summary")
+    """One sentence on what became of it."""
+    lineage: LineageNode = _field("lineage", lambda: LineageNode)
+
+
+Hold: TypeAlias = Literal["pending", "observed", "approved", "rejected", "expired", "confirmed", "declined"]
+
+
+class MemoryRecord(Model):
+    id: str = _field("id")
+    content: str = _field("content")
+    excerpt: str = _field("excerpt")
+    """The words that were proposed, within `content`."""
+    authority: str = _field("authority")
+    """`note` if it claims none."""
+    origin: Origin = _field("origin")
+    source: str = _field("source")
+    """The quoted tool, `user`, or `model` for own words."""
+    basis: list[str] = _field("basis")
+    at: str = _field("at")
+    undated: Literal[True] | None = _field("undated")
+    """Nobody knows when it was said, so `at` is when it was stored. A model is shown no date."""
+    scope: str = _field("scope")
+    key: str | None = _field("key")
+    """Absent when an untrusted context chose it."""
+    expires: str | None = _field("expires")
+    """When it stops being recalled."""
+    standing: Literal[True] | None = _field("standing")
+    """It holds in every conversation, as "always answer briefly" does."""
+    metadata: dict[str, Any] | None = _field("metadata")
+    """The host's own JSON. `renderHits` leaves it out."""
+    repeats: str | None = _field("repeats")
+    """For a fact that the user said again: its first witness."""
+    status: Status = _field("status")
+    group: str = _field("group")
+    """The source that it is grouped under in review: the one quoted, or the one that made its basis
+    untrusted.
+    """
+    source_class: str | None = _field("sourceClass")
+    url: str | None = _field("url")
+    user: str | None = _field("user")
+    shared: bool = _field("shared")
+    agent: str | None = _field("agent")
+    conversation: str | None = _field("conversation")
+    review: Hold | None = _field("review")
+    """Where it stands in review, if the policy did not simply allow it."""
+    rule: Rule | None = _field("rule")
+    entry: int = _field("entry")
+    recalled_as: str | None = _field("recalledAs")
+    """What recall gives of a quote, where that is less than `content`."""
+    untrusted_key: Literal[True] | None = _field("untrustedKey")
+    """An untrusted context chose its key, which therefore hides nothing and is shown to no model."""
+    evidence: list[str] | None = _field("evidence")
+    """For a learnt fact: the quotes that it rests on."""
+
+
+class MemoryRecordPage(Model):
+    items: list[MemoryRecord] = _field("items", lambda: list_of(MemoryRecord))
+    next: str | None = _field("next")
+
+
+Verdict: TypeAlias = Literal["ALLOW", "QUARANTINE", "DENY"]
+
+
+class RecordedDecisionAuthorityRule(Model):
+    from_: list[str] = _field("from")
+    by: list[str] | None = _field("by")
+    review: str | None = _field("review")
+
+
+class RecordedDecision(Model):
+    entry: int = _field("entry")
+    at: str = _field("at")
+    actor: str = _field("actor")
+    scope: str = _field("scope")
+    verdict: Verdict = _field("verdict")
+    rule: Rule | None = _field("rule")
+    reason: str = _field("reason")
+    claimed_authority: str | None = _field("claimedAuthority")
+    source: str = _field("source")
+    basis: list[str] = _field("basis")
+    policy: str = _field("policy")
+    """The digest of the policy that applied."""
+    authority_rule: RecordedDecisionAuthorityRule | None = _field(
+        "authorityRule", lambda: RecordedDecisionAuthorityRule
+    )
+    """That policy's rule for the claimed authority."""
+
+
+class MemoryExplanationMessagesItem(Model):
+    id: str = _field("id")
+    at: str | None = _field("at")
+    quotes: list[str] = _field("quotes")
+
+
+class MemoryExplanation(Model):
+    memory: MemoryRecord = _field("memory", lambda: MemoryRecord)
+    summary: str = _field("summary")
+    """One sentence on why it has its status."""
+    decision: RecordedDecision = _field("decision", lambda: RecordedDecision)
+    self_report: Any = _field("selfReport")
+    lineage: LineageNode = _field("lineage", lambda: LineageNode)
+    messages: list[MemoryExplanationMessagesItem] | None = _field(
+        "messages", lambda: list_of(MemoryExplanationMessagesItem)
+    )
+    """For a learnt fact: the messages that it quotes. `lineage` has all that the learner was shown."""
+    history: list[MemoryRecord] = _field("history", lambda: list_of(MemoryRecord))
+    """The values under its key, or its repeats and what it replaced or was replaced by. The newest come
+    first.
+    """
+
+
+class WhyRefusalsItemAuthorityRule(Model):
+    from_: list[str] = _field("from")
+    by: list[str] | None = _field("by")
+    review: str | None = _field("review")
+
+
+class WhyRefusalsItem(Model):
+    entry: int = _field("entry")
+    at: str = _field("at")
+    actor: str = _field("actor")
+    scope: str = _field("scope")
+    verdict: Verdict = _field("verdict")
+    rule: Rule | None = _field("rule")
+    reason: str = _field("reason")
+    claimed_authority: str | None = _field("claimedAuthority")
+    source: str = _field("source")
+    basis: list[str] = _field("basis")
+    policy: str = _field("policy")
+    authority_rule: WhyRefusalsItemAuthorityRule | None = _field("authorityRule", lambda: WhyRefusalsItemAuthorityRule)
+    lineage: LineageNode | None = _field("lineage", lambda: LineageNode)
+
+
+class Why(Model):
+    summary: str = _field("summary")
+    memories: list[MemoryExplanation] = _field("memories", lambda: list_of(MemoryExplanation))
+    refusals: list[WhyRefusalsItem] = _field("refusals", lambda: list_of(WhyRefusalsItem))
+    """Proposals that were denied and not stored, newest first."""
+    lineage: LineageNode | None = _field("lineage", lambda: LineageNode)
+    """For the id of an event or a plan."""
+
+
+class ErasureReceiptErased(Model):
+    memories: int = _field("memories")
+    events: int = _field("events")
+    plans: int = _field("plans")
+    conversations: int = _field("conversations")
+
+
+class OutsideCopies(Model):
+    mirror: str = _field("mirror")
+    owed: int = _field("owed")
+    """Deletes that it has not confirmed."""
+    kept: int = _field("kept")
+    """Texts that it may keep even after their delete, for the reason in `retains`."""
+    retains: str | None = _field("retains")
+
+
+class ErasureReceipt(Model):
+    preview: bool = _field("preview")
+    entry: int | None = _field("entry")
+    """The ledger entry that proves it, and its time. `null` in a preview, and when nothing was left to
+    erase.
+    """
+    at: str | None = _field("at")
+    erased: ErasureReceiptErased = _field("erased", lambda: ErasureReceiptErased)
+    survivors: int = _field("survivors")
+    """The memories that derive from an erased memory or conversation, and keep their text."""
+    survivor_ids: list[str] = _field("survivorIds")
+    """Their ids. Like the other lists of memories, it has only those within the caller's scopes."""
+    rewritten_ids: list[str] = _field("rewrittenIds")
+    """The memories that had erased words cut out, or lost their key and self-report."""
+    held_ids: list[str] = _field("heldIds")
+    """The survivors that share words with an erased memory, and wait for review."""
+    revoked: int = _field("revoked")
+    """Other users' memories that derive from an erased user or scope. They are withdrawn for good."""
+    revoked_ids: list[str] = _field("revokedIds")
+    """Their ids, within the caller's scopes."""
+    scrubbed: bool = _field("scrubbed")
+    """Whether the database's files have been cleared of what was deleted. If not, a warning says why."""
+    outside: list[OutsideCopies] = _field("outside", lambda: list_of(OutsideCopies))
+    """The mirrors that still have, or may keep, some of the erased text."""
+    host_receipts: list[str] = _field("hostReceipts")
+    """The keys of the rows, in the host's own table of receipts, that hold the values of erased plans."""
+    warnings: list[str] = _field("warnings")
+
+
+class IncidentPreviewSelector(Model):
+    tool: str | None = _field("tool")
+    revision: str | None = _field("revision")
+    url: str | None = _field("url")
+    agent: str | None = _field("agent")
+    conversation: str | None = _field("conversation")
+    id: str | list[str] | None = _field("id")
+    scope: str | None = _field("scope")
+
+
+class IncidentPreviewScopesItem(Model):
+    scope: str | None = _field("scope")
+    revoked: int = _field("revoked")
+    exposed: int = _field("exposed")
+    actions: int = _field("actions")
+
+
+class IncidentPreviewActionStatusesItem(Model):
+    status: PlanStatus = _field("status")
+    count: int = _field("count")
+
+
+class ReachedPlanStepsItem(Model):
+    op: str = _field("op")
+    input: Any = _field("input")
+    before: Any = _field("before")
+    after: Any = _field("after")
+    result: Any = _field("result")
+
+
+class ReachedPlanProblemsItem(Model):
+    step: int | None = _field("step")
+    rule: Literal[
+        "unknown-operation",
+        "malformed",
+        "invalid",
+        "check-failed",
+        "not-witnessed",
+        "revoked-source",
+        "changed-since",
+        "error",
+    ] = _field("rule")
+    message: str = _field("message")
+
+
+class ReachedPlanHistoryItem(Model):
+    status: PlanStatus = _field("status")
+    at: str = _field("at")
+    by: str = _field("by")
+    entry: int = _field("entry")
+    reason: str | None = _field("reason")
+
+
+class ReachedPlan(Model):
+    id: str = _field("id")
+    status: PlanStatus = _field("status")
+    digest: str | None = _field("digest")
+    """The ledger's commitment to its steps. An approval holds for this digest alone."""
+    steps: list[ReachedPlanStepsItem] = _field("steps", lambda: list_of(ReachedPlanStepsItem))
+    preview: str = _field("preview")
+    """One line for each step."""
+    problems: list[ReachedPlanProblemsItem] = _field("problems", lambda: list_of(ReachedPlanProblemsItem))
+    scope: str = _field("scope")
+    conversation: str | None = _field("conversation")
+    """`null` for a plan that host code made, and for an undo."""
+    user: str | None = _field("user")
+    agent: str | None = _field("agent")
+    model: str | None = _field("model")
+    basis: list[str] = _field("basis")
+    group: str | None = _field("group")
+    """The source that it is grouped under in review, if it needed one."""
+    incidents: list[str] = _field("incidents")
+    """The incidents that reach it. An erasure shows as `erasure`."""
+    erased: bool = _field("erased")
+    undoes: str | None = _field("undoes")
+    undone_by: str | None = _field("undoneBy")
+    at: str = _field("at")
+    expires: str | None = _field("expires")
+    """When it can no longer be approved or applied, or while it is applying, when its worker counts as
+    lost.
+    """
+    history: list[ReachedPlanHistoryItem] = _field("history", lambda: list_of(ReachedPlanHistoryItem))
+    undo_failure: str | None = _field("undoFailure")
+    """For an applied plan: why its latest undo failed, or why none can be tried."""
+
+
+class IncidentPreviewRecords(Model):
+    """The newest of each kind, with their status as it stands."""
+
+    revoked: list[MemoryRecord] = _field("revoked", lambda: list_of(MemoryRecord))
+    exposed: list[MemoryRecord] = _field("exposed", lambda: list_of(MemoryRecord))
+    restored: list[MemoryRecord] = _field("restored", lambda: list_of(MemoryRecord))
+    actions: list[ReachedPlan] = _field("actions", lambda: list_of(ReachedPlan))
+
+
+class IncidentPreviewGrowthItem(Model):
+    since: str | None = _field("since")
+    revoked: int = _field("revoked")
+
+
+class IncidentSummarySelector(Model):
+    tool: str | None = _field("tool")
+    revision: str | None = _field("revision")
+    url: str | None = _field("url")
+    agent: str | None = _field("agent")
+    conversation: str | None = _field("conversation")
+    id: str | list[str] | None = _field("id")
+    scope: str | None = _field("scope")
+
+
+class IncidentSummaryHistoryItem(Model):
+    change: Literal["opened", "amended", "lifted"] = _field("change")
+    at: str = _field("at")
+    by: str = _field("by")
+    reason: str = _field("reason")
+    since: str | None = _field("since")
+    until: str | None = _field("until")
+    strict: bool | None = _field("strict")
+
+
+class IncidentSummary(Model):
+    id: str = _field("id")
+    status: Literal["standing", "lifted"] = _field("status")
+    version: str = _field("version")
+    """Changes with each amendment. Pass it to `amend` and `lift`."""
+    selector: IncidentSummarySelector = _field("selector", lambda: IncidentSummarySelector)
+    since: str | None = _field("since")
+    until: str | None = _field("until")
+    strict: bool = _field("strict")
+    reason: str = _field("reason")
+    by: str = _field("by")
+    opened_at: str = _field("openedAt")
+    history: list[IncidentSummaryHistoryItem] = _field("history", lambda: list_of(IncidentSummaryHistoryItem))
+
+
+class IncidentPreview(Model):
+    _constants = {"preview": True}
+    selector: IncidentPreviewSelector = _field("selector", lambda: IncidentPreviewSelector)
+    since: str | None = _field("since")
+    until: str | None = _field("until")
+    strict: bool = _field("strict")
+    roots: int = _field("roots")
+    """How many records the selector itself matched."""
+    revoked: int = _field("revoked")
+    """Memories that it withdraws."""
+    preserved: int = _field("preserved")
+    """Memories of the whole store that no incident or erasure reaches."""
+    unresolved: int = _field("unresolved")
+    """Retrievals that came back without an id. What was written after them could not be traced."""
+    exposed: int = _field("exposed")
+    """Clean quotes chosen after the bad source entered their conversation. They are kept unless `strict`."""
+    restored: int = _field("restored")
+    """Older values that are current again."""
+    scopes: list[IncidentPreviewScopesItem] = _field("scopes", lambda: list_of(IncidentPreviewScopesItem))
+    """The scopes touched. Those outside the caller's are summed under a `scope` of `null`."""
+    actions: list[str] = _field("actions")
+    """The plans that relied on a revoked record, newest first."""
+    action_statuses: list[IncidentPreviewActionStatusesItem] = _field(
+        "actionStatuses", lambda: list_of(IncidentPreviewActionStatusesItem)
+    )
+    """How many of those have each status, as it stands."""
+    records: IncidentPreviewRecords = _field("records", lambda: IncidentPreviewRecords)
+    """The newest of each kind, with their status as it stands."""
+    growth: list[IncidentPreviewGrowthItem] | None = _field("growth", lambda: list_of(IncidentPreviewGrowthItem))
+    """In a preview: what an earlier `since` would withdraw."""
+    warnings: list[str] = _field("warnings")
+    standing: list[IncidentSummary] = _field("standing", lambda: list_of(IncidentSummary))
+    """The other incidents that stand against this source, or some of its records, in any window."""
+    amends: IncidentSummary | None = _field("amends", lambda: IncidentSummary)
+    """For an amendment: the incident as it stands."""
+    released: int | None = _field("released")
+    """For an amendment: the memories that nothing would withhold any longer."""
+    preview: Literal[True] = _field("preview")
+
+
+class IncidentReportSelector(Model):
+    tool: str | None = _field("tool")
+    revision: str | None = _field("revision")
+    url: str | None = _field("url")
+    agent: str | None = _field("agent")
+    conversation: str | None = _field("conversation")
+    id: str | list[str] | None = _field("id")
+    scope: str | None = _field("scope")
+
+
+class IncidentReportHistoryItem(Model):
+    change: Literal["opened", "amended", "lifted"] = _field("change")
+    at: str = _field("at")
+    by: str = _field("by")
+    reason: str = _field("reason")
+    since: str | None = _field("since")
+    until: str | None = _field("until")
+    strict: bool | None = _field("strict")
+
+
+class IncidentReportScopesItem(Model):
+    scope: str | None = _field("scope")
+    revoked: int = _field("revoked")
+    exposed: int = _field("exposed")
+    actions: int = _field("actions")
+
+
+class IncidentReportActionStatusesItem(Model):
+    status: PlanStatus = _field("status")
+    count: int = _field("count")
+
+
+class IncidentReportRecords(Model):
+    """The newest of each kind, with their status as it stands."""
+
+    revoked: list[MemoryRecord] = _field("revoked", lambda: list_of(MemoryRecord))
+    exposed: list[MemoryRecord] = _field("exposed", lambda: list_of(MemoryRecord))
+    restored: list[MemoryRecord] = _field("restored", lambda: list_of(MemoryRecord))
+    actions: list[ReachedPlan] = _field("actions", lambda: list_of(ReachedPlan))
+
+
+class IncidentReportGrowthItem(Model):
+    since: str | None = _field("since")
+    revoked: int = _field("revoked")
+
+
+class IncidentReport(Model):
+    _constants = {"preview": False}
+    id: str = _field("id")
+    status: Literal["standing", "lifted"] = _field("status")
+    version: str = _field("version")
+    """Changes with each amendment. Pass it to `amend` and `lift`."""
+    selector: IncidentReportSelector = _field("selector", lambda: IncidentReportSelector)
+    since: str | None = _field("since")
+    until: str | None = _field("until")
+    strict: bool = _field("strict")
+    reason: str = _field("reason")
+    by: str = _field("by")
+    opened_at: str = _field("openedAt")
+    history: list[IncidentReportHistoryItem] = _field("history", lambda: list_of(IncidentReportHistoryItem))
+    roots: int = _field("roots")
+    """How many records the selector itself matched."""
+    revoked: int = _field("revoked")
+    """Memories that it withdraws."""
+    preserved: int = _field("preserved")
+    """Memories of the whole store that no incident or erasure reaches."""
+    unresolved: int = _field("unresolved")
+    """Retrievals that came back without an id. What was written after them could not be traced."""
+    exposed: int = _field("exposed")
+    """Clean quotes chosen after the bad source entered their conversation. They are kept unless `strict`."""
+    restored: int = _field("restored")
+    """Older values that are current again."""
+    scopes: list[IncidentReportScopesItem] = _field("scopes", lambda: list_of(IncidentReportScopesItem))
+    """The scopes touched. Those outside the caller's are summed under a `scope` of `null`."""
+    actions: list[str] = _field("actions")
+    """The plans that relied on a revoked record, newest first."""
+    action_statuses: list[IncidentReportActionStatusesItem] = _field(
+        "actionStatuses", lambda: list_of(IncidentReportActionStatusesItem)
+    )
+    """How many of those have each status, as it stands."""
+    records: IncidentReportRecords = _field("records", lambda: IncidentReportRecords)
+    """The newest of each kind, with their status as it stands."""
+    growth: list[IncidentReportGrowthItem] | None = _field("growth", lambda: list_of(IncidentReportGrowthItem))
+    """In a preview: what an earlier `since` would withdraw."""
+    warnings: list[str] = _field("warnings")
+    releasable: int = _field("releasable")
+    """Of `revoked`, the memories that no other incident or erasure reaches. A lift releases them."""
+    preview: Literal[False] = _field("preview")
+
+
+class IncidentSummaryPage(Model):
+    items: list[IncidentSummary] = _field("items", lambda: list_of(IncidentSummary))
+    next: str | None = _field("next")
+
+
+class LiftedSelector(Model):
+    tool: str | None = _field("tool")
+    revision: str | None = _field("revision")
+    url: str | None = _field("url")
+    agent: str | None = _field("agent")
+    conversation: str | None = _field("conversation")
+    id: str | list[str] | None = _field("id")
+    scope: str | None = _field("scope")
+
+
+class LiftedHistoryItem(Model):
+    change: Literal["opened", "amended", "lifted"] = _field("change")
+    at: str = _field("at")
+    by: str = _field("by")
+    reason: str = _field("reason")
+    since: str | None = _field("since")
+    until: str | None = _field("until")
+    strict: bool | None = _field("strict")
+
+
+class Lifted(Model):
+    id: str = _field("id")
+    status: Literal["standing", "lifted"] = _field("status")
+    version: str = _field("version")
+    """Changes with each amendment. Pass it to `amend` and `lift`."""
+    selector: LiftedSelector = _field("selector", lambda: LiftedSelector)
+    since: str | None = _field("since")
+    until: str | None = _field("until")
+    strict: bool = _field("strict")
+    reason: str = _field("reason")
+    by: str = _field("by")
+    opened_at: str = _field("openedAt")
+    history: list[LiftedHistoryItem] = _field("history", lambda: list_of(LiftedHistoryItem))
+    released: int = _field("released")
+    """Memories that no incident reaches any longer."""
+    still_revoked: int = _field("stillRevoked")
+    """Memories that another incident, or an erasure, still reaches."""
+
+
+class ActivityBucketsItem(Model):
+    start: str = _field("start")
+    end: str = _field("end")
+    events: int = _field("events")
+
+
+class Activity(Model):
+    buckets: list[ActivityBucketsItem] = _field("buckets", lambda: list_of(ActivityBucketsItem))
+    """Equal spans from the source's first use to its last."""
+    undated: int = _field("undated")
+    """Events imported with no time, which fall in every window."""
+
+
+class LineageGraphNodesItem(Model):
+    id: str = _field("id")
+    kind: Literal["source", "memory", "plan"] = _field("kind")
+    scope: str | None = _field("scope")
+    label: str = _field("label")
+    status: str | None = _field("status")
+    count: int = _field("count")
+
+
+class LineageGraphEdgesItem(Model):
+    from_: str = _field("from")
+    to: str = _field("to")
+    count: int = _field("count")
+
+
+class LineageGraph(Model):
+    nodes: list[LineageGraphNodesItem] = _field("nodes", lambda: list_of(LineageGraphNodesItem))
+    edges: list[LineageGraphEdgesItem] = _field("edges", lambda: list_of(LineageGraphEdgesItem))
+    folded: bool = _field("folded")
+
+
+class CountedEvent(Model):
+    id: str = _field("id")
+    source: str = _field("source")
+    """Its tool, or else its kind."""
+    url: str | None = _field("url")
+    scope: str = _field("scope")
+    agent: str | None = _field("agent")
+    conversation: str | None = _field("conversation")
+    at: str | None = _field("at")
+
+
+class CountedRecords(Model):
+    total: int = _field("total")
+    """How many there are on all pages."""
+    elsewhere: int = _field("elsewhere")
+    """How many more are counted, outside the caller's scopes."""
+    memories: list[MemoryRecord] = _field("memories", lambda: list_of(MemoryRecord))
+    actions: list[ReachedPlan] = _field("actions", lambda: list_of(ReachedPlan))
+    events: list[CountedEvent] = _field("events", lambda: list_of(CountedEvent))
+    next: str | None = _field("next")
+    """Pass it as `after` for the next page. `null` on the last."""
+
+
+class SourceRule(Model):
+    tool: str = _field("tool")
+    class_: str | None = _field("class")
+    """What this tool's results are."""
+    url: str | None = _field("url")
+    """Only calls whose args.url lies under this origin and path."""
+    scope: str | None = _field("scope")
+    """Only conversations in this scope or below it."""
+    revision: str | None = _field("revision")
+    """Only this revision of the tool. Any other is unknown."""
+    writes: bool | None = _field("writes")
+    """The result may hand back what the model put in."""
+    relay: bool | None = _field("relay")
+    """The result only hands back what the model put in. It takes no class."""
+    context: list[str] | None = _field("context")
+    """The fields that a quote of a JSON result shows beside its value. Default: id and status."""
+    withdrawn: str | None = _field("withdrawn")
+
+
+class GrantView(Model):
+    id: str = _field("id")
+    tool: str = _field("tool")
+    scope: str = _field("scope")
+    url: str | None = _field("url")
+    by: str = _field("by")
+    reason: str = _field("reason")
+    at: str = _field("at")
+    until: str | None = _field("until")
+    class_: str = _field("class")
+    revision: str | None = _field("revision")
+    writes: bool | None = _field("writes")
+    status: Literal["active", "expired", "replaced", "withdrawn"] = _field("status")
+
+
+class WithdrawalView(Model):
+    id: str = _field("id")
+    tool: str = _field("tool")
+    scope: str = _field("scope")
+    url: str | None = _field("url")
+    by: str = _field("by")
+    reason: str = _field("reason")
+    at: str = _field("at")
+    until: str | None = _field("until")
+    incident: str = _field("incident")
+    status: Literal["active", "ended"] = _field("status")
+
+
+class ChangedTool(Model):
+    tool: str = _field("tool")
+    scope: str = _field("scope")
+    pinned: str = _field("pinned")
+    latest: str = _field("latest")
+
+
+class SourceUse(Model):
+    tool: str = _field("tool")
+    class_: str = _field("class")
+    scopes: list[str] = _field("scopes")
+    results: int = _field("results")
+    first_day: str = _field("firstDay")
+    last_day: str = _field("lastDay")
+
+
+class TrustList(Model):
+    rules: list[SourceRule] = _field("rules", lambda: list_of(SourceRule))
+    """The policy's rules, and the classes that it trusts."""
+    trusted: list[str] = _field("trusted")
+    grants: list[GrantView] = _field("grants", lambda: list_of(GrantView))
+    withdrawals: list[WithdrawalView] = _field("withdrawals", lambda: list_of(WithdrawalView))
+    changed: list[ChangedTool] = _field("changed", lambda: list_of(ChangedTool))
+    """Tools whose definition is no longer the pinned one."""
+    seen: list[SourceUse] = _field("seen", lambda: list_of(SourceUse))
+    """Every tool that has been witnessed, by class, most used first."""
+
+
+class Withdrawn(Model):
+    id: str = _field("id")
+    tool: str = _field("tool")
+    scope: str = _field("scope")
+    url: str | None = _field("url")
+    by: str = _field("by")
+    reason: str = _field("reason")
+    at: str = _field("at")
+    until: str | None = _field("until")
+    incident: str = _field("incident")
+    status: Literal["active", "ended"] = _field("status")
+    report: IncidentReport = _field("report", lambda: IncidentReport)
+
+
+class NormalPolicyAuthoritiesValue(Model):
+    from_: list[str] = _field("from")
+    """The source classes that may establish this authority."""
+    by: list[str] | None = _field("by")
+    """The only agents that may claim it."""
+    review: Literal["denied", "always"] | None = _field("review")
+    """denied: quarantine what the classes would deny. always: also quarantine what they would allow."""
+
+
+class NormalPolicy(Model):
+    authorities: dict[str, NormalPolicyAuthoritiesValue] = _field(
+        "authorities", lambda: dict_of(NormalPolicyAuthoritiesValue)
+    )
+    trusted: list[str] = _field("trusted")
+    sources: list[SourceRule] = _field("sources", lambda: list_of(SourceRule))
+    notes: bool = _field("notes")
+    evidence_days: float = _field("evidenceDays")
+    mode: Literal["enforce", "observe"] = _field("mode")
+
+
+class PolicyView(Model):
+    digest: str = _field("digest")
+    policy: NormalPolicy = _field("policy", lambda: NormalPolicy)
+
+
+class AuthorityView(Model):
+    name: str = _field("name")
+    from_: list[str] = _field("from")
+    """The classes that can establish it."""
+
+
+class PolicyApplied(Model):
+    digest: str = _field("digest")
+    policy: NormalPolicy = _field("policy", lambda: NormalPolicy)
+    changed: bool = _field("changed")
+    incidents: list[str] = _field("incidents")
+    """Incidents opened for rules that say `withdrawn`."""
+
+
+class PolicyDiffChangesItemFrom(Model):
+    verdict: Verdict = _field("verdict")
+    rule: Rule | None = _field("rule")
+
+
+class PolicyDiffChangesItemTo(Model):
+    verdict: Verdict = _field("verdict")
+    rule: Rule | None = _field("rule")
+
+
+class PolicyDiffChangesItem(Model):
+    source: str = _field("source")
+    claimed_authority: str = _field("claimedAuthority")
+    from_: PolicyDiffChangesItemFrom = _field("from", lambda: PolicyDiffChangesItemFrom)
+    to: PolicyDiffChangesItemTo = _field("to", lambda: PolicyDiffChangesItemTo)
+    count: int = _field("count")
+    examples: list[int] = _field("examples")
+
+
+class PolicyDiff(Model):
+    replayed: int = _field("replayed")
+    changed: int = _field("changed")
+    changes: list[PolicyDiffChangesItem] = _field("changes", lambda: list_of(PolicyDiffChangesItem))
+    """The changes by kind, most frequent first. `examples` are ledger entries, for `why`."""
+
+
+class ReviewGroup(Model):
+    source: str = _field("source")
+    count: int = _field("count")
+    plans: int | None = _field("plans")
+    """How many of them are plans, if any are. Those are approved only by id."""
+    oldest: str = _field("oldest")
+    expires: str = _field("expires")
+    """When its oldest item leaves the queue undecided."""
+
+
+class ReviewRecord(Model):
+    id: str = _field("id")
+    content: str = _field("content")
+    excerpt: str = _field("excerpt")
+    """The words that were proposed, within `content`."""
+    authority: str = _field("authority")
+    """`note` if it claims none."""
+    origin: Origin = _field("origin")
+    source: str = _field("source")
+    """The quoted tool, `user`, or `model` for own words."""
+    basis: list[str] = _field("basis")
+    at: str = _field("at")
+    undated: Literal[True] | None = _field("undated")
+    """Nobody knows when it was said, so `at` is when it was stored. A model is shown no date."""
+    scope: str = _field("scope")
+    key: str | None = _field("key")
+    """Absent when an untrusted context chose it."""
+    expires: str | None = _field("expires")
+    """When it stops being recalled."""
+    standing: Literal[True] | None = _field("standing")
+    """It holds in every conversation, as "always answer briefly" does."""
+    metadata: dict[str, Any] | None = _field("metadata")
+    """The host's own JSON. `renderHits` leaves it out."""
+    repeats: str | None = _field("repeats")
+    """For a fact that the user said again: its first witness."""
+    status: Status = _field("status")
+    group: str = _field("group")
+    """The source that it is grouped under in review: the one quoted, or the one that made its basis
+    untrusted.
+    """
+    source_class: str | None = _field("sourceClass")
+    url: str | None = _field("url")
+    user: str | None = _field("user")
+    shared: bool = _field("shared")
+    agent: str | None = _field("agent")
+    conversation: str | None = _field("conversation")
+    review: Hold | None = _field("review")
+    """Where it stands in review, if the policy did not simply allow it."""
+    rule: Rule | None = _field("rule")
+    entry: int = _field("entry")
+    recalled_as: str | None = _field("recalledAs")
+    """What recall gives of a quote, where that is less than `content`."""
+    untrusted_key: Literal[True] | None = _field("untrustedKey")
+    """An untrusted context chose its key, which therefore hides nothing and is shown to no model."""
+    evidence: list[str] | None = _field("evidence")
+    """For a learnt fact: the quotes that it rests on."""
+    copies: int | None = _field("copies")
+    """How many other waiting memories are equal to it. A decision on it decides them too."""
+    plan: PlanRecord | None = _field("plan", lambda: PlanRecord)
+
+
+class ReviewRecordPage(Model):
+    items: list[ReviewRecord] = _field("items", lambda: list_of(ReviewRecord))
+    next: str | None = _field("next")
+
+
+class ReviewItemMessagesItem(Model):
+    id: str = _field("id")
+    at: str | None = _field("at")
+    quotes: list[str] = _field("quotes")
+
+
+class ReviewItemEvidenceItem(Model):
+    id: str = _field("id")
+    tool: str | None = _field("tool")
+    class_: str | None = _field("class")
+    text: str = _field("text")
+
+
+class ReviewItem(Model):
+    memory: MemoryRecord = _field("memory", lambda: MemoryRecord)
+    summary: str = _field("summary")
+    """One sentence on why it has its status."""
+    decision: RecordedDecision = _field("decision", lambda: RecordedDecision)
+    self_report: Any = _field("selfReport")
+    lineage: LineageNode = _field("lineage", lambda: LineageNode)
+    messages: list[ReviewItemMessagesItem] | None = _field("messages", lambda: list_of(ReviewItemMessagesItem))
+    """For a learnt fact: the messages that it quotes. `lineage` has all that the learner was shown."""
+    history: list[MemoryRecord] = _field("history", lambda: list_of(MemoryRecord))
+    """The values under its key, or its repeats and what it replaced or was replaced by. The newest come
+    first.
+    """
+    plan: PlanRecord | None = _field("plan", lambda: PlanRecord)
+    evidence: list[ReviewItemEvidenceItem] = _field("evidence", lambda: list_of(ReviewItemEvidenceItem))
+
+
+class Reviewed(Model):
+    decided: int = _field("decided")
+    """Memories and plans, each copy of an item included."""
+    entry: int | None = _field("entry")
+
+
+class NewTokenConversationParent(Model):
+    id: str = _field("id")
+    scope: str | None = _field("scope")
+    user: str | None = _field("user")
+
+
+class NewTokenConversation(Model):
+    """The one conversation of an `agent` token."""
+
+    id: str = _field("id")
+    scope: str = _field("scope")
+    reads: list[str] | None = _field("reads")
+    agent: str | None = _field("agent")
+    user: str | None = _field("user")
+    shared: bool | None = _field("shared")
+    partial: bool | None = _field("partial")
+    resumed: bool | None = _field("resumed")
+    learn: bool | None = _field("learn")
+    parent: str | NewTokenConversationParent | None = _field("parent", lambda: one_of(NewTokenConversationParent))
+    reply: str | None = _field("reply")
+    parent_reply: str | None = _field("parentReply")
+    user_tags: list[str] | None = _field("userTags")
+
+
+class NewToken(Model):
+    id: str = _field("id")
+    name: str = _field("name")
+    role: Literal["admin", "auditor", "reviewer", "runtime", "agent"] = _field("role")
+    scopes: list[str] | None = _field("scopes")
+    """`null` for every scope."""
+    conversation: NewTokenConversation | None = _field("conversation", lambda: NewTokenConversation)
+    """The one conversation of an `agent` token."""
+    by: str = _field("by")
+    created_at: str = _field("createdAt")
+    expires: str | None = _field("expires")
+    token: str = _field("token")
+
+
+class TokenViewConversationParent(Model):
+    id: str = _field("id")
+    scope: str | None = _field("scope")
+    user: str | None = _field("user")
+
+
+class TokenViewConversation(Model):
+    """The one conversation of an `agent` token."""
+
+    id: str = _field("id")
+    scope: str = _field("scope")
+    reads: list[str] | None = _field("reads")
+    agent: str | None = _field("agent")
+    user: str | None = _field("user")
+    shared: bool | None = _field("shared")
+    partial: bool | None = _field("partial")
+    resumed: bool | None = _field("resumed")
+    learn: bool | None = _field("learn")
+    parent: str | TokenViewConversationParent | None = _field("parent", lambda: one_of(TokenViewConversationParent))
+    reply: str | None = _field("reply")
+    parent_reply: str | None = _field("parentReply")
+    user_tags: list[str] | None = _field("userTags")
+
+
+class TokenView(Model):
+    id: str = _field("id")
+    name: str = _field("name")
+    role: Literal["admin", "auditor", "reviewer", "runtime", "agent"] = _field("role")
+    scopes: list[str] | None = _field("scopes")
+    """`null` for every scope."""
+    conversation: TokenViewConversation | None = _field("conversation", lambda: TokenViewConversation)
+    """The one conversation of an `agent` token."""
+    by: str = _field("by")
+    created_at: str = _field("createdAt")
+    expires: str | None = _field("expires")
+
+
+class VerificationProblem(Model):
+    entry: int | None = _field("entry")
+    message: str = _field("message")
+
+
+class Verification(Model):
+    ok: bool = _field("ok")
+    entries: int = _field("entries")
+    unsigned: int = _field("unsigned")
+    """Entries after the newest checkpoint, which could be cut without a trace."""
+    records: int = _field("records")
+    """How many events, memories and plans were compared with the ledger."""
+    key_breaks: list[int] = _field("keyBreaks")
+    """The entries at which a lost signing key was replaced."""
+    problem: VerificationProblem | None = _field("problem", lambda: VerificationProblem)
+    """The first thing that is wrong."""
+    warnings: list[str] = _field("warnings")
+
+
+class Checkpoint(Model):
+    note: str = _field("note")
+    verifier_key: str = _field("verifierKey")
+
+
+class TextPage(Model):
+    items: list[str] = _field("items")
+    next: str | None = _field("next")
+
+
+class Proof(Model):
+    size: int = _field("size")
+    root: str = _field("root")
+    proof: list[str] = _field("proof")
+    leaf: str | None = _field("leaf")
+    leaf_hash: str | None = _field("leafHash")
+    old_root: str | None = _field("oldRoot")
+
+
+class StoreStatusDecisionsByRuleItem(Model):
+    rule: str = _field("rule")
+    refused: int = _field("refused")
+    rate: float = _field("rate")
+
+
+class StoreStatusDecisionsBySourceItem(Model):
+    source: str = _field("source")
+    refused: int = _field("refused")
+    total: int = _field("total")
+    rate: float = _field("rate")
+
+
+class StoreStatusDecisionsByDayItem(Model):
+    allowed: int = _field("allowed")
+    quarantined: int = _field("quarantined")
+    denied: int = _field("denied")
+    observed: int = _field("observed")
+    day: str = _field("day")
+
+
+class StoreStatusDecisions(Model):
+    """A refusal is a denial or a quarantine, or one that observe mode held back. Repeats are not counted."""
+
+    allowed: int = _field("allowed")
+    quarantined: int = _field("quarantined")
+    denied: int = _field("denied")
+    observed: int = _field("observed")
+    refusal_rate: float = _field("refusalRate")
+    by_rule: list[StoreStatusDecisionsByRuleItem] = _field("byRule", lambda: list_of(StoreStatusDecisionsByRuleItem))
+    by_source: list[StoreStatusDecisionsBySourceItem] = _field(
+        "bySource", lambda: list_of(StoreStatusDecisionsBySourceItem)
+    )
+    by_day: list[StoreStatusDecisionsByDayItem] = _field("byDay", lambda: list_of(StoreStatusDecisionsByDayItem))
+
+
+class StoreStatusQueue(Model):
+    waiting: int = _field("waiting")
+    groups: int = _field("groups")
+    oldest: str | None = _field("oldest")
+    age_seconds: float | None = _field("ageSeconds")
+
+
+class StoreStatusActions(Model):
+    """Plans with no outcome yet, and those whose outcome a person must find out."""
+
+    applying: int = _field("applying")
+    unknown: int = _field("unknown")
+
+
+class MirrorStatusBacklog(Model):
+    """What it is still owed, and how many of those have failed before."""
+
+    puts: int = _field("puts")
+    deletes: int = _field("deletes")
+    failing: int = _field("failing")
+    oldest: str | None = _field("oldest")
+    age_seconds: float | None = _field("ageSeconds")
+
+
+class MirrorStatusLastError(Model):
+    at: str = _field("at")
+    message: str = _field("message")
+
+
+class MirrorStatus(Model):
+    name: str = _field("name")
+    scopes: list[str] | None = _field("scopes")
+    """`null` for all."""
+    copies: int = _field("copies")
+    backlog: MirrorStatusBacklog = _field("backlog", lambda: MirrorStatusBacklog)
+    """What it is still owed, and how many of those have failed before."""
+    last_error: MirrorStatusLastError | None = _field("lastError", lambda: MirrorStatusLastError)
+    """`null` once nothing is failing."""
+    retains: str | None = _field("retains")
+
+
+class LearningStatus(Model):
+    pending: int = _field("pending")
+    """Messages that wait to be learnt from, and since when the oldest has."""
+    oldest: str | None = _field("oldest")
+    failing: int = _field("failing")
+    """Of those, the ones that the learner has failed on."""
+    learnt: int = _field("learnt")
+    missed: int = _field("missed")
+    """Messages that will never be learnt from: the learner failed too often, or their text expired first."""
+    failures: dict[str, int] = _field("failures")
+    """Failed attempts, by cause."""
+    refused: int = _field("refused")
+    """Facts that were dropped from an otherwise good answer, for a quote or an expiry that did not hold."""
+
+
+class EmbeddingStatus(Model):
+    embedder: str = _field("embedder")
+    """The embedder's name."""
+    pending: int = _field("pending")
+    """Live memories that have no vector yet, and so are found only by their words."""
+
+
+class StoreStatusLedger(Model):
+    entries: int = _field("entries")
+    unsigned: int = _field("unsigned")
+    last_checkpoint: str | None = _field("lastCheckpoint")
+
+
+class StoreStatus(Model):
+    store: Literal["sqlite", "postgres"] = _field("store")
+    mode: Literal["enforce", "observe"] = _field("mode")
+    policy: str = _field("policy")
+    memories: dict[str, int] = _field("memories")
+    decisions: StoreStatusDecisions = _field("decisions", lambda: StoreStatusDecisions)
+    """A refusal is a denial or a quarantine, or one that observe mode held back. Repeats are not counted."""
+    queue: StoreStatusQueue = _field("queue", lambda: StoreStatusQueue)
+    actions: StoreStatusActions = _field("actions", lambda: StoreStatusActions)
+    """Plans with no outcome yet, and those whose outcome a person must find out."""
+    mirrors: list[MirrorStatus] = _field("mirrors", lambda: list_of(MirrorStatus))
+    learning: LearningStatus = _field("learning", lambda: LearningStatus)
+    embeddings: EmbeddingStatus | None = _field("embeddings", lambda: EmbeddingStatus)
+    """Null if the store has never had an embedder."""
+    unresolved: int = _field("unresolved")
+    standing_incidents: int = _field("standingIncidents")
+    last_sweep: str | None = _field("lastSweep")
+    ledger: StoreStatusLedger = _field("ledger", lambda: StoreStatusLedger)
+
+
+class SweptExpired(Model):
+    evidence: int = _field("evidence")
+    quarantine: int = _field("quarantine")
+    grants: int = _field("grants")
+    tokens: int = _field("tokens")
+
+
+class SweptEmbeddings(Model):
+    """Present if there is an embedder. `embedded` counts the memories that got their vectors."""
+
+    embedder: str = _field("embedder")
+    pending: int = _field("pending")
+    embedded: int = _field("embedded")
+
+
+class Swept(Model):
+    incidents: list[str] = _field("incidents")
+    """Incidents opened for outstanding withdrawals."""
+    expired: SweptExpired = _field("expired", lambda: SweptExpired)
+    checkpoint: Checkpoint = _field("checkpoint", lambda: Checkpoint)
+    mirrors: list[MirrorStatus] = _field("mirrors", lambda: list_of(MirrorStatus))
+    embeddings: SweptEmbeddings | None = _field("embeddings", lambda: SweptEmbeddings)
+    """Present if there is an embedder. `embedded` counts the memories that got their vectors."""
+    learnt: Learnt | None = _field("learnt", lambda: Learnt)
+    """Present if there is a learner."""
+    warnings: list[str] = _field("warnings")
+    """What it could not finish, and why."""
+
+
+class AttachedMirror(Model):
+    scopes: list[str] | None = _field("scopes")
+
+
+class Task(Model):
+    id: str = _field("id")
+    """The memory's id."""
+    shelf: str = _field("shelf")
+    """Stands for one scope and one user of one store, in letters and digits."""
+    ref: str | None = _field("ref")
+    """What `put` last returned, if that was recorded."""
+    clear: bool = _field("clear")
+    """Whether a copy may be there, which must be deleted first."""
+    text: str | None = _field("text")
+    """The text to put there, if the memory is live."""
+
+
+class Claim(Model):
+    lease: str = _field("lease")
+    tasks: list[Task] = _field("tasks", lambda: list_of(Task))
+    more: bool = _field("more")
+    """Whether more may be due."""
+
+
+class SettledBatch(Model):
+    recorded: int = _field("recorded")
+
+
+class Shelf(Model):
+    scope: str = _field("scope")
+    shelf: str = _field("shelf")
+
+
+class ForgottenMirror(Model):
+    untracked: int = _field("untracked")
+
+
+class PendingMessages(Model):
+    pending: int = _field("pending")
+
+
+class LearnerMessage(Model):
+    id: str = _field("id")
+    role: Literal["user", "assistant"] = _field("role")
+    text: str = _field("text")
+    at: str | None = _field("at")
+    fresh: bool = _field("fresh")
+    """False for a message that is shown only so that the others can be understood."""
+
+
+class LearningBatch(Model):
+    lease: str = _field("lease")
+    step: Literal["facts", "unclear", "forget", "compare"] = _field("step")
+    """`unclear` takes only the facts of an answer, and `forget` only its requests to forget. For `compare`,
+    the message is a typed or restored fact, which is only compared.
+    """
+    failures: int = _field("failures")
+    """How often these messages have failed before."""
+    messages: list[LearnerMessage] = _field("messages", lambda: list_of(LearnerMessage))
+
+
+class LearningClaim(Model):
+    batch: LearningBatch | None = _field("batch", lambda: LearningBatch)
+    more: bool = _field("more")
+    waits_for: str | None = _field("waitsFor")
+
+
+class HeldLease(Model):
+    held: bool = _field("held")
+
+
+class KnownMemory(Model):
+    id: str = _field("id")
+    content: str = _field("content")
+    at: str | None = _field("at")
+
+
+class CheckedStatement(Model):
+    place: int = _field("place")
+    """The place in the batch of the last new message that it quotes, and that message's time."""
+    at: str | None = _field("at")
+    first_place: int = _field("firstPlace")
+    """The place of the first message that it quotes."""
+    facts: list[KnownMemory] = _field("facts", lambda: list_of(KnownMemory))
+    """The nearest of the user's facts, and of their other private memories."""
+    others: list[KnownMemory] = _field("others", lambda: list_of(KnownMemory))
+
+
+class CheckedStatements(Model):
+    held: bool = _field("held")
+    facts: list[CheckedStatement | Literal["refused", "stale"]] = _field(
+        "facts", lambda: list_of(one_of(CheckedStatement))
+    )
+    forget: list[CheckedStatement | Literal["refused", "stale"]] = _field(
+        "forget", lambda: list_of(one_of(CheckedStatement))
+    )
+
+
+class LearntBatch(Model):
+    messages: int = _field("messages")
+    facts: list[str] = _field("facts")
+    replaced: list[str] = _field("replaced")
+    forgotten: list[str] = _field("forgotten")
+
+
+class UserMemoryPassage(Model):
+    """`content` is only this part of the memory's text."""
+
+    start: int = _field("start")
+    end: int = _field("end")
+
+
+class UserQuote(Model):
+    text: str = _field("text")
+    at: str | None = _field("at")
+    """`null` for a message that was imported with no time."""
+    conversation: str | None = _field("conversation")
+
+
+class UserMemory(Model):
+    id: str = _field("id")
+    content: str = _field("content")
+    excerpt: str = _field("excerpt")
+    """The words that were proposed, within `content`."""
+    authority: str = _field("authority")
+    """`note` if it claims none."""
+    origin: Origin = _field("origin")
+    source: str = _field("source")
+    """The quoted tool, `user`, or `model` for own words."""
+    basis: list[str] = _field("basis")
+    at: str = _field("at")
+    undated: Literal[True] | None = _field("undated")
+    """Nobody knows when it was said, so `at` is when it was stored. A model is shown no date."""
+    scope: str = _field("scope")
+    key: str | None = _field("key")
+    """Absent when an untrusted context chose it."""
+    expires: str | None = _field("expires")
+    """When it stops being recalled."""
+    standing: Literal[True] | None = _field("standing")
+    """It holds in every conversation, as "always answer briefly" does."""
+    metadata: dict[str, Any] | None = _field("metadata")
+    """The host's own JSON. `renderHits` leaves it out."""
+    repeats: str | None = _field("repeats")
+    """For a fact that the user said again: its first witness."""
+    status: Status = _field("status")
+    passage: UserMemoryPassage | None = _field("passage", lambda: UserMemoryPassage)
+    """`content` is only this part of the memory's text."""
+    matched: Matched | None = _field("matched", lambda: Matched)
+    """Present in the answer of a recall."""
+    shared: bool = _field("shared")
+    """Whether other users can recall it."""
+    confirmable: bool = _field("confirmable")
+    """Whether `confirm` would admit or restore it."""
+    quotes: list[UserQuote] = _field("quotes", lambda: list_of(UserQuote))
+    """The user's own words that it rests on, newest first. None for a model's note, or a quote of a tool."""
+
+
+class UserMemoryPage(Model):
+    items: list[UserMemory] = _field("items", lambda: list_of(UserMemory))
+    next: str | None = _field("next")
+
+
+class UserReceiptErased(Model):
+    memories: int = _field("memories")
+    events: int = _field("events")
+    plans: int = _field("plans")
+    conversations: int = _field("conversations")
+
+
+class UserReceipt(Model):
+    preview: bool = _field("preview")
+    entry: int | None = _field("entry")
+    """The ledger entry that proves it, and its time. `null` in a preview, and when nothing was left to
+    erase.
+    """
+    at: str | None = _field("at")
+    erased: UserReceiptErased = _field("erased", lambda: UserReceiptErased)
+    scrubbed: bool = _field("scrubbed")
+    """Whether the database's files have been cleared of what was deleted. If not, a warning says why."""
+    outside: list[OutsideCopies] = _field("outside", lambda: list_of(OutsideCopies))
+    """The mirrors that still have, or may keep, some of the erased text."""
+    host_receipts: list[str] = _field("hostReceipts")
+    """The keys of the rows, in the host's own table of receipts, that hold the values of erased plans."""
+    warnings: list[str] = _field("warnings")
+
+
+class UserRuling(Model):
+    id: str = _field("id")
+    status: Status = _field("status")
+    """The memory's status afterwards."""
+    entry: int | None = _field("entry")
+    """The ledger entry, or `null` if it already stood so."""
+
+
+class UserExportPageMessagesItem(Model):
+    id: str = _field("id")
+    scope: str = _field("scope")
+    text: str = _field("text")
+    at: str | None = _field("at")
+    conversation: str | None = _field("conversation")
+
+
+class UserExportPage(Model):
+    _constants = {"format": "agent-custody-user-export", "version": 1}
+    format: Literal["agent-custody-user-export"] = _field("format")
+    version: Literal[1] = _field("version")
+    scope: str = _field("scope")
+    user: str = _field("user")
+    at: str = _field("at")
+    memories: list[UserMemory] = _field("memories", lambda: list_of(UserMemory))
+    """Oldest first, in every status but `erased`. A fact has a record for each time that it was said."""
+    messages: list[UserExportPageMessagesItem] = _field("messages", lambda: list_of(UserExportPageMessagesItem))
+    """What the user wrote, as far as its text is still kept. Oldest first."""
+    next: str | None = _field("next")
+    """Pass it as `after` for the next page. `null` on the last."""
+
+
+class DraftFactsItem(Model):
+    label: str = _field("label")
+    value: str = _field("value")
+
+
+class Draft(Model):
+    _constants = {"draft": True}
+    draft: Literal[True] = _field("draft")
+    title: str = _field("title")
+    prose: str = _field("prose")
+    """The only part that a model may write."""
+    written_by: Literal["model", "template"] = _field("writtenBy")
+    discarded: str | None = _field("discarded")
+    """Why a model was given and its prose is not used."""
+    facts: list[DraftFactsItem] = _field("facts", lambda: list_of(DraftFactsItem))
+    """Counts, ids and times, from the code."""
+    warnings: list[str] = _field("warnings")
+    text: str = _field("text")
+    """All of the above as plain text, headed DRAFT."""
+
+
+class GrantDraftFactsItem(Model):
+    label: str = _field("label")
+    value: str = _field("value")
+
+
+class GrantDraftGrantInput(Model):
+    """What a person would pass to `trust.grant`."""
+
+    tool: str = _field("tool")
+    scope: str = _field("scope")
+    class_: str = _field("class")
+    url: str | None = _field("url")
+    revision: str | None = _field("revision")
+    writes: bool | None = _field("writes")
+    expires: str | float | None = _field("expires")
+    reason: str = _field("reason")
+
+
+class GrantDraft(Model):
+    _constants = {"draft": True}
+    draft: Literal[True] = _field("draft")
+    title: str = _field("title")
+    prose: str = _field("prose")
+    """The only part that a model may write."""
+    written_by: Literal["model", "template"] = _field("writtenBy")
+    discarded: str | None = _field("discarded")
+    """Why a model was given and its prose is not used."""
+    facts: list[GrantDraftFactsItem] = _field("facts", lambda: list_of(GrantDraftFactsItem))
+    """Counts, ids and times, from the code."""
+    warnings: list[str] = _field("warnings")
+    text: str = _field("text")
+    """All of the above as plain text, headed DRAFT."""
+    grant_input: GrantDraftGrantInput = _field("grantInput", lambda: GrantDraftGrantInput)
+    """What a person would pass to `trust.grant`."""
+    alternatives: list[str] = _field("alternatives")
+    """Other known tools that the request might mean."""
+
+
+class ToolDefinition(Model):
+    name: str = _field("name")
+    description: str = _field("description")
+    input_schema: dict[str, Any] = _field("inputSchema")
+    external: bool = _field("external")
+    """It calls an outside API, so its result is not the application's own word."""
+
+
+class OutcomeProblemsItem(Model):
+    step: int | None = _field("step")
+    rule: Literal[
+        "unknown-operation",
+        "malformed",
+        "invalid",
+        "check-failed",
+        "not-witnessed",
+        "revoked-source",
+        "changed-since",
+        "error",
+    ] = _field("rule")
+    message: str = _field("message")
+
+
+class Outcome(Model):
+    id: str = _field("id")
+    status: PlanStatus = _field("status")
+    results: list[Any] = _field("results")
+    """What each step returned. Empty unless the plan was applied."""
+    problems: list[OutcomeProblemsItem] = _field("problems", lambda: list_of(OutcomeProblemsItem))
+    repeat: bool = _field("repeat")
+    """An earlier call applied the plan, and this is its result."""
+
+
+class UndoReportUndoneItem(Model):
+    id: str = _field("id")
+    by: str = _field("by")
+
+
+class UndoReportFailedItem(Model):
+    id: str = _field("id")
+    reason: str = _field("reason")
+
+
+class UndoReportSkippedItem(Model):
+    id: str = _field("id")
+    status: PlanStatus = _field("status")
+
+
+class UndoReport(Model):
+    undone: list[UndoReportUndoneItem] = _field("undone", lambda: list_of(UndoReportUndoneItem))
+    """Newest first."""
+    failed: list[UndoReportFailedItem] = _field("failed", lambda: list_of(UndoReportFailedItem))
+    """Plans that changed data, or may have, and still stand."""
+    skipped: list[UndoReportSkippedItem] = _field("skipped", lambda: list_of(UndoReportSkippedItem))
+    """Plans with nothing to undo."""
+
+
+class MeConversationParent(Model):
+    id: str = _field("id")
+    scope: str | None = _field("scope")
+    user: str | None = _field("user")
+
+
+class MeConversation(Model):
+    id: str = _field("id")
+    scope: str = _field("scope")
+    reads: list[str] | None = _field("reads")
+    agent: str | None = _field("agent")
+    user: str | None = _field("user")
+    shared: bool | None = _field("shared")
+    partial: bool | None = _field("partial")
+    resumed: bool | None = _field("resumed")
+    learn: bool | None = _field("learn")
+    parent: str | MeConversationParent | None = _field("parent", lambda: one_of(MeConversationParent))
+    reply: str | None = _field("reply")
+    parent_reply: str | None = _field("parentReply")
+    user_tags: list[str] | None = _field("userTags")
+
+
+class Me(Model):
+    id: str = _field("id")
+    name: str = _field("name")
+    role: Literal["admin", "auditor", "reviewer", "runtime", "agent"] = _field("role")
+    scopes: list[str] | None = _field("scopes")
+    conversation: MeConversation | None = _field("conversation", lambda: MeConversation)
+    by: str = _field("by")
+    created_at: str = _field("createdAt")
+    expires: str | None = _field("expires")
+    calls: list[str] = _field("calls")
+
+
+class Imported(Model):
+    conversation: str = _field("conversation")
+    """Its id, which for a transcript without one is that of the conversation that it was recognized as."""
+    events: int = _field("events")
+    allowed: int = _field("allowed")
+    quarantined: int = _field("quarantined")
+    denied: int = _field("denied")
+    unknown_tools: list[str] = _field("unknownTools")
+    """Tools in the transcript that no rule covers."""
