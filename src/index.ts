@@ -61,15 +61,13 @@ export type {
   Operation,
   UndoContext,
 } from "./api/operations.js";
+export type { ReviewGroup, ReviewItem, ReviewRecord } from "./api/review.js";
 export type { NewToken, Role, TokenView } from "./api/tokens.js";
 export type {
   GrantInput,
   GrantView,
   PolicyCheck,
   PolicyDiff,
-  ReviewGroup,
-  ReviewItem,
-  ReviewRecord,
   TrustList,
 } from "./api/trust.js";
 export type {

@@ -1,14 +1,11 @@
 import * as z from "zod";
 import { fieldPath } from "../core/field-paths.js";
-import { name, paging, reason, scope, time, webUrl } from "../core/fields.js";
+import { name, reason, scope, time, webUrl } from "../core/fields.js";
 import type { NormalPolicy, SourceRule } from "../core/policy.js";
 import { authorityRule, fieldClasses, givenClass, sourceRule } from "../core/policy-schema.js";
-import { DAY } from "../core/time.js";
-import { planRecord } from "./actions.js";
 import { rule, verdict } from "./common.js";
 import { named } from "./define.js";
 import { incidentReport } from "./incidents.js";
-import { memoryExplanation, memoryRecord } from "./memories.js";
 
 export const inScope = z.strictObject({ scope: scope.optional() });
 export type InScope = z.input<typeof inScope>;
@@ -194,65 +191,3 @@ export const policyDiff = named("PolicyDiff", () =>
   }),
 );
 export type PolicyDiff = z.output<typeof policyDiff>;
-
-/** How long an item waits in the queue before it expires. */
-export const REVIEW_WINDOW = 14 * DAY;
-
-export const reviewListInput = inScope.extend({ source: name.optional(), ...paging });
-export type ReviewListInput = z.input<typeof reviewListInput>;
-
-export const reviewGroup = named("ReviewGroup", () =>
-  z.strictObject({
-    source: z.string(),
-    count: z.int(),
-    /** How many of them are plans, if any are. Those are approved only by id. */
-    plans: z.int().optional(),
-    oldest: z.string(),
-    /** When its oldest item leaves the queue undecided. */
-    expires: z.string(),
-  }),
-);
-export type ReviewGroup = z.output<typeof reviewGroup>;
-
-export const reviewRecord = named("ReviewRecord", () =>
-  memoryRecord.unwrap().extend({
-    /** How many other waiting memories are equal to it. A decision on it decides them too. */
-    copies: z.int().optional(),
-    plan: planRecord.optional(),
-  }),
-);
-/** A plan waits in the same shape as a memory: its `content` is its preview, and its `authority` is `action`. */
-export type ReviewRecord = z.output<typeof reviewRecord>;
-
-export const reviewItem = named("ReviewItem", () =>
-  memoryExplanation.unwrap().extend({
-    plan: planRecord.optional(),
-    evidence: z.array(
-      z.strictObject({ id: z.string(), tool: z.string().nullable(), class: z.string().nullable(), text: z.string() }),
-    ),
-  }),
-);
-/** A quarantined memory or a plan, with the witnessed text that led to it while that is still kept. */
-export type ReviewItem = z.output<typeof reviewItem>;
-
-export const reviewDecision = z.strictObject({
-  /** Either these items, */
-  ids: z.array(name).min(1).max(10_000).optional(),
-  /** or every waiting memory of this source (and, to reject, its plans too), */
-  source: name.optional(),
-  /** optionally only in this scope and below, */
-  scope: scope.optional(),
-  /** and only up to this id, so that nothing that arrived after the reviewer looked is swept in. */
-  through: name.optional(),
-  reason,
-});
-export type ReviewDecision = z.input<typeof reviewDecision>;
-
-export const reviewed = named("Reviewed", () =>
-  z.strictObject({
-    /** Memories and plans, each copy of an item included. */
-    decided: z.int(),
-    entry: z.int().nullable(),
-  }),
-);
-export type Reviewed = z.output<typeof reviewed>;

@@ -1,5 +1,6 @@
 import type { IncidentReport } from "../api/incidents.js";
-import type { InScope, ReviewItem, TrustList } from "../api/trust.js";
+import type { ReviewItem } from "../api/review.js";
+import type { InScope, TrustList } from "../api/trust.js";
 
 /** All that a drafting role may ask of a store. A `Custody` satisfies it. */
 export interface DraftReader {

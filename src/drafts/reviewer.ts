@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { Draft } from "../api/drafts.js";
-import type { ReviewItem } from "../api/trust.js";
+import type { ReviewItem } from "../api/review.js";
 import { decode } from "../core/decode.js";
 import { name } from "../core/fields.js";
 import { isQuote } from "../core/vocabulary.js";
@@ -15,6 +15,7 @@ export interface ReviewRequest {
 }
 
 const SHOWN_LENGTH = 4000;
+const EVENTS_SHOWN = 5;
 
 /** Hints for a reader in a hurry. They decide nothing, and their absence clears nothing. */
 const SIGNS: [pattern: RegExp, sign: string][] = [
@@ -64,7 +65,8 @@ function template({ memory, decision, plan }: ReviewItem): string {
 export async function draftReview(reader: DraftReader, { model, ...request }: ReviewRequest): Promise<Draft> {
   const { id } = decode(z.strictObject({ id: name }), request, "draftReview");
   const item = await reader.review.show(id);
-  const { memory, decision, evidence } = item;
+  const { memory, decision } = item;
+  const evidence = item.evidence.slice(0, EVENTS_SHOWN);
   const prose = await proseFor(
     {
       task: "An AI agent's write to its memory, or its plan of actions, was held for review. Explain what it attempted, and what would follow if it were approved. Recommend no decision.",

@@ -60,6 +60,8 @@ const revocations = windows.map((each) => ({ ...each, reason, growth: true, limi
 const decisions = [
   { ids: ["mem_5"], reason },
   { source: "fetch_page", scope, through: "mem_5", reason },
+  { ids: ["mem_5"], versions: ["v1"], reason },
+  { source: "fetch_page", version: "g1.5.1.5.0.0", reason },
 ];
 const found = [["mem_2", null]];
 
@@ -147,9 +149,10 @@ export const examples = {
     { policy: { sources: [{ tool: "fetch_page", class: "web", fields: { id: "runtime" }, item: "by" }] } },
   ],
   "policy.diff": [{ policy: POLICY }],
-  "review.groups": [{ scope }],
+  "review.groups": [{ scope }, { source: "fetch_page", through: "mem_5" }],
   "review.list": [{ scope, source: "fetch_page", ...page }, {}],
-  "review.show": [{ id: "mem_5" }],
+  "review.show": [{ id: "mem_5" }, { id: "mem_5", after: "1" }],
+  "review.read": [{ id: "mem_5", event: "evt_4" }],
   "review.approve": decisions,
   "review.reject": decisions,
   "tokens.create": [{ name: "ci", role: "auditor", scopes: [scope], expires: "3d" }],

@@ -27,15 +27,24 @@ async function seed(custody) {
   const plan = (await chat.plan([{ op: "set_due", input: { due: "zanzibar day" } }])).id;
   await chat.witness({ kind: "tool", tool: "zanzibar_web", result: "Zanzibar is approved." });
   const held = (await chat.remember({ content: "Zanzibar is approved." })).id;
+  const event = (await custody.review.show(held)).evidence[0].id;
   await chat.remember({ content: "Zanzibar is approved.", claimedAuthority: "security-policy" });
   const incident = (await custody.revoke({ tool: "zanzibar_old", scope, reason: "zanzibar breach" })).id;
   const token = (await custody.tokens.create({ name: "zanzibar-key", role: "runtime", scopes: [scope] })).id;
   await custody.conversation({ ...conversation, learn: true }).witness({ kind: "user", text: "I like zanzibar." });
-  return { memory, plan, held, incident, token };
+  return { memory, plan, held, event, incident, token };
 }
 
 /** For each route: the roles besides admin, written apart from the server's table, and a request about `acme`. */
-const expectations = ({ memory, plan, held, incident, token, lease }: any = {}): Record<string, [string, object]> => ({
+const expectations = ({
+  memory,
+  plan,
+  held,
+  event,
+  incident,
+  token,
+  lease,
+}: any = {}): Record<string, [string, object]> => ({
   "conversation.witness": ["runtime", { conversation, events: [{ kind: "user", text: "Hello." }] }],
   "conversation.known": ["runtime", { conversation, event: { kind: "user", text: "Hello.", id: "m-1" } }],
   "conversation.reset": ["runtime", { conversation }],
@@ -96,6 +105,7 @@ const expectations = ({ memory, plan, held, incident, token, lease }: any = {}):
   "review.groups": ["reviewer auditor", { scope }],
   "review.list": ["reviewer auditor", { scope }],
   "review.show": ["reviewer auditor", { id: held }],
+  "review.read": ["reviewer auditor", { id: held, event }],
   "review.approve": ["reviewer", { ids: [held], reason }],
   "review.reject": ["reviewer", { ids: [held], reason }],
   "drafts.review": ["reviewer auditor", { id: held }],

@@ -1,12 +1,23 @@
 import * as z from "zod";
-import { byId, pageOf } from "../common.js";
+import { pageOf } from "../common.js";
 import { defineCall } from "../define.js";
-import { inScope, reviewDecision, reviewed, reviewGroup, reviewItem, reviewListInput, reviewRecord } from "../trust.js";
+import {
+  evidenceText,
+  readInput,
+  reviewDecision,
+  reviewed,
+  reviewFilter,
+  reviewGroup,
+  reviewItem,
+  reviewListInput,
+  reviewRecord,
+  showInput,
+} from "../review.js";
 
 export const reviewCalls = {
   groups: defineCall({
     summary: "Count the review queue by source",
-    input: inScope,
+    input: reviewFilter,
     result: z.array(reviewGroup),
     roles: ["reviewer", "auditor"],
     retry: "fresh",
@@ -24,8 +35,18 @@ export const reviewCalls = {
   }),
   show: defineCall({
     summary: "Show a waiting item with its evidence",
-    input: byId,
+    input: showInput,
     result: reviewItem,
+    roles: ["reviewer", "auditor"],
+    retry: "fresh",
+    effects: [],
+    method: "id",
+  }),
+  /** The whole text of one event of an item's evidence. If it is folded, the ledger records who read it. */
+  read: defineCall({
+    summary: "Read one event of an item's evidence in full; a look at a user's text is recorded",
+    input: readInput,
+    result: evidenceText,
     roles: ["reviewer", "auditor"],
     retry: "fresh",
     effects: [],

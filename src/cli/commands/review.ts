@@ -1,15 +1,17 @@
 import type { Command } from "commander";
-import type { ReviewDecision, ReviewGroup, ReviewItem } from "../../api/trust.js";
+import type { EvidenceEvent, ReviewDecision, ReviewGroup, ReviewItem } from "../../api/review.js";
 import { CustodyError } from "../../core/errors.js";
+import { describeChange } from "../../core/versions.js";
 import { addCommand, type Common } from "../command.js";
 import { clip, count, indent, nextSteps, quoted, section, show, showAll, table, when } from "../format.js";
-import { own, single, wholeNumber } from "../options.js";
+import { own, repeated, single, wholeNumber } from "../options.js";
 import { changing, reading } from "../stores.js";
 import { inline, print } from "../terminal.js";
 import { showRecords } from "../views/records.js";
 import { explanation } from "../views/why.js";
 
 type ListFlags = Common & { scope?: string; source?: string; limit?: number };
+type DecisionFlags = Common & Omit<ReviewDecision, "version" | "versions"> & { ifVersion?: string[] };
 
 const EVIDENCE_SHOWN = 1000;
 const EMPTY = "Nothing is waiting for review.";
@@ -18,9 +20,16 @@ const scoped = ({ scope }: ListFlags): string => (scope === undefined ? "" : ` -
 
 function groupLines(flags: ListFlags, groups: ReviewGroup[]): string[] {
   if (groups[0] === undefined) return [EMPTY];
-  const rows = groups.map((each) => [each.source, each.count, each.plans ?? 0, when(each.oldest), when(each.expires)]);
+  const rows = groups.map((each) => [
+    each.source,
+    each.count,
+    each.plans ?? 0,
+    each.copies ?? 0,
+    when(each.oldest),
+    when(each.expires),
+  ]);
   return [
-    ...table(["SOURCE", "WAITING", "PLANS", "OLDEST", "EXPIRES"], rows),
+    ...table(["SOURCE", "WAITING", "PLANS", "COPIES", "OLDEST", "EXPIRES"], rows),
     ...nextSteps(flags, [`review list --source ${quoted(groups[0].source)}${scoped(flags)}`, "read them"]),
   ];
 }
@@ -30,51 +39,85 @@ const list = (flags: ListFlags): Promise<void> =>
     const { scope, source } = flags;
     if (source === undefined)
       return showAll(flags, await custody.review.groups({ scope }), (groups) => groupLines(flags, groups));
-    const [newest] = await showRecords(flags, (page) => custody.review.list({ scope, source, ...page }), EMPTY);
-    if (newest === undefined) return;
-    const group = `--source ${quoted(source)}${scoped(flags)} --through ${newest.id} --reason TEXT`;
+    const [group] = await custody.review.groups({ scope, source });
+    await showRecords(flags, (page) => custody.review.list({ scope, source, through: group?.newest, ...page }), EMPTY);
+    if (group === undefined || flags.json) return;
+    const { newest, version, plans = 0, copies = 0 } = group;
+    const all = `--source ${quoted(source)}${scoped(flags)} --if-version ${version} --reason TEXT`;
+    const total = group.count + copies;
+    const withCopies = copies > 0 ? ", copies included" : "";
     await print(
       ...nextSteps(
         flags,
-        [`review show ${newest.id}`, "one, with its evidence"],
-        [`review approve ${group}`, "all these memories"],
-        [`review reject ${group}`, "all of these"],
+        [`review show ${newest}`, "one, with its evidence"],
+        total > plans && [`review approve ${all}`, `all ${count(total - plans, "memory", "memories")}${withCopies}`],
+        [`review reject ${all}`, `all ${count(total, "item")}${withCopies}`],
       ),
     );
   });
 
+const isCut = ({ folded, length }: EvidenceEvent): boolean => folded || length > EVIDENCE_SHOWN;
+
+function eventLines(event: EvidenceEvent): string[] {
+  const { id, tool, blamed, folded, text, length } = event;
+  const heading = [id, tool, event.class && `(${event.class})`, blamed && "to blame"].filter(Boolean).join("  ");
+  const size = count(length, "character");
+  if (folded) return [clip(heading, 200), `  [A user's text, folded: ${size}. The ledger records who reads it.]`];
+  return [clip(heading, 200), `  ${clip(text, EVIDENCE_SHOWN)}`, ...(isCut(event) ? [`  [Cut from ${size}.]`] : [])];
+}
+
 function itemLines(flags: Common, item: ReviewItem): string[] {
   const { id, review } = item.memory;
-  const evidence = item.evidence.flatMap((event) => [
-    clip([event.id, event.tool, event.class && `(${event.class})`].filter(Boolean).join("  "), 200),
-    `  ${clip(event.text, EVIDENCE_SHOWN)}`,
-  ]);
+  const { total, unavailable, next } = item.evidencePage;
+  const evidence = [
+    ...item.evidence.flatMap(eventLines),
+    ...(unavailable > 0 ? [`[The text of ${count(unavailable, "event")} is not kept.]`] : []),
+  ];
+  const cut = item.evidence.find(isCut);
   const steps = (item.plan?.steps ?? []).map(({ op, input }) => inline(`${op} ${JSON.stringify(input)}`));
+  const rulings = item.ruling ? [inline(describeChange(item.ruling))] : [];
+  const decision = `${id} --if-version ${item.version} --reason TEXT`;
+  const it = item.copies ? `it and ${count(item.copies, "copy", "copies")}` : "it";
   return [
     ...explanation(item),
-    ...indent([...section("Steps", steps), ...section("Evidence", evidence)]),
+    ...indent([...section("Review", rulings), ...section("Steps", steps), ...section("Evidence", evidence)]),
     ...nextSteps(
       flags,
-      review === "pending" && [`review approve ${id} --reason TEXT`, "allow it"],
-      review === "pending" && [`review reject ${id} --reason TEXT`, "refuse it"],
+      cut !== undefined && [`review read ${id} ${cut.id}`, "an event's whole text"],
+      next !== null && [`review show ${id} --after ${next}`, `more of the ${count(total, "event")}`],
+      review === "pending" && [`review approve ${decision}`, `allow ${it}`],
+      review === "pending" && [`review reject ${decision}`, `refuse ${it}`],
+      review === "rejected" && !item.plan && [`review approve ${decision}`, "overturn the rejection"],
     ),
   ];
 }
 
-async function showItem(id: string, flags: Common): Promise<void> {
-  await show(flags, await reading(flags, (custody) => custody.review.show(id)), (item) => itemLines(flags, item));
+async function showItem(id: string, flags: Common & { after?: string }): Promise<void> {
+  const item = await reading(flags, (custody) => custody.review.show(id, { after: flags.after }));
+  await show(flags, item, () => itemLines(flags, item));
 }
 
-async function decide(verdict: "approve" | "reject", ids: string[], flags: Common & ReviewDecision): Promise<void> {
+async function readEvent(id: string, event: string, flags: Common): Promise<void> {
+  await show(flags, await changing(flags, (custody) => custody.review.read(id, { event })), ({ text, entry }) => [
+    text,
+    ...(entry === null ? [] : ["", `Ledger entry ${entry} records that you read this.`]),
+  ]);
+}
+
+async function decide(verdict: "approve" | "reject", ids: string[], flags: DecisionFlags): Promise<void> {
+  const { ifVersion, ...rest } = own(flags);
   if (ids.length > 0 === (flags.source !== undefined))
     throw new CustodyError("invalid-input", `Give either the ids to ${verdict}, or --source for a whole group.`);
-  const decision = { ...own(flags), ids: ids.length > 0 ? ids : undefined };
+  if (ifVersion && ifVersion.length !== Math.max(1, ids.length))
+    throw new CustodyError("invalid-input", "Give --if-version once for --source, or once for each id, in order.");
+  const decision = ids.length > 0 ? { ...rest, ids, versions: ifVersion } : { ...rest, version: ifVersion?.[0] };
   const reviewed = await changing(flags, (custody) => custody.review[verdict](decision));
   const plans = verdict === "approve" ? ids.filter((id) => id.startsWith("plan_")) : [];
-  await show(flags, reviewed, ({ decided, entry }) => [
+  await show(flags, reviewed, ({ decided, entry, overturned = [] }) => [
     entry === null
       ? "Nothing that matches is waiting."
       : `${verdict === "approve" ? "Approved" : "Rejected"} ${count(decided, "item")} (ledger entry ${entry}).`,
+    ...overturned.map((ruling) => inline(`This overturns a decision: ${ruling.id} was ${describeChange(ruling)}.`)),
     ...nextSteps(flags, ...plans.map((id): [string, string] => [`actions resume ${id} --operations FILE`, "apply it"])),
   ]);
 }
@@ -86,7 +129,12 @@ export function register(program: Command): void {
     .option("--scope <scope>", "only this scope and those below it")
     .option("--limit <n>", "the most items (default: 50, or all with --json)", wholeNumber)
     .action(list);
-  addCommand(review, "show <id>", "Show one item, with its lineage and evidence").action(showItem);
+  addCommand(review, "show <id>", "Show one item, with its lineage and evidence")
+    .option("--after <cursor>", "the next page of its evidence")
+    .action(showItem);
+  addCommand(review, "read <id> <event>", "Show one event's whole text; a look at a user's text is recorded").action(
+    readEvent,
+  );
   const summaries = { approve: "Let memories be recalled, or plans be applied", reject: "Refuse memories or plans" };
   for (const verdict of ["approve", "reject"] as const) {
     addCommand(review, `${verdict} [ids...]`, summaries[verdict])
@@ -94,6 +142,7 @@ export function register(program: Command): void {
       .option("--source <name>", "in place of ids, all that is waiting from this source", single)
       .option("--scope <scope>", "with --source, only this scope and those below it", single)
       .option("--through <id>", "with --source, nothing that arrived after this item")
-      .action((ids: string[], flags: Common & ReviewDecision) => decide(verdict, ids, flags));
+      .option("--if-version <version>", "only as list or show gave it; once for each id", repeated)
+      .action((ids: string[], flags: DecisionFlags) => decide(verdict, ids, flags));
   }
 }

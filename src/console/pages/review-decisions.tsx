@@ -1,5 +1,5 @@
 import type { Outcome } from "../../api/actions.js";
-import type { ReviewGroup, ReviewRecord } from "../../api/trust.js";
+import type { ReviewGroup, ReviewRecord } from "../../api/review.js";
 import { messageOf } from "../../core/errors.js";
 import { counted } from "../../core/wording.js";
 import { call, request } from "../api.js";

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import type { Draft } from "../../api/drafts.js";
-import type { ReviewRecord } from "../../api/trust.js";
+import type { ReviewRecord } from "../../api/review.js";
 import { call, request } from "../api.js";
 import { useLoad } from "../load.js";
 import { DraftView } from "../ui/draft.js";

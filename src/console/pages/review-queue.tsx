@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { ReviewGroup } from "../../api/trust.js";
+import type { ReviewGroup } from "../../api/review.js";
 import { call } from "../api.js";
 import { ago, figure } from "../format.js";
 import { usePages } from "../load.js";

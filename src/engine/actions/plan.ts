@@ -1,7 +1,7 @@
 import type { CheckedPlan, Work } from "../../api/action-calls.js";
 import { PLAN_LIMITS, type PlanStatus, type Problem } from "../../api/actions.js";
 import type { Request } from "../../api/calls.js";
-import { REVIEW_WINDOW } from "../../api/trust.js";
+import { REVIEW_WINDOW } from "../../api/review.js";
 import { canonicalJson } from "../../core/canonical.js";
 import type { Context } from "../../core/context.js";
 import { jsonText } from "../../core/decode.js";

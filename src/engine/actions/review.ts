@@ -1,9 +1,11 @@
 import type { PlanRecord } from "../../api/actions.js";
 import type { MemoryExplanation } from "../../api/memories.js";
-import type { ReviewRecord } from "../../api/trust.js";
+import type { ReviewRecord } from "../../api/review.js";
 import { CustodyError } from "../../core/errors.js";
 import { formatId, notFound } from "../../core/ids.js";
 import { within } from "../../core/scope.js";
+import { isoTime } from "../../core/time.js";
+import { describeChange } from "../../core/versions.js";
 import type { Hold } from "../../core/vocabulary.js";
 import type { ChangeStatement, Entry } from "../../ledger/entries.js";
 import type { Reader } from "../../store/database.js";
@@ -12,8 +14,10 @@ import { readEntries } from "../../store/queries/tree.js";
 import type { Session } from "../../store/session.js";
 import type { Transaction } from "../../store/transaction.js";
 import { showPlan } from "./list.js";
-import { APPLY_WINDOW, bodyOf, digestOf, move, savePlans, statusOf } from "./standing.js";
+import { APPLY_WINDOW, bodyOf, digestOf, historyOf, move, savePlans, statusOf, type Transition } from "./standing.js";
 import { readRecord } from "./views.js";
+
+type PlanItem = Omit<ReviewRecord, "version">;
 
 function holdOf({ status, group, history }: PlanRecord): Hold | null {
   if (group === null) return null;
@@ -22,7 +26,7 @@ function holdOf({ status, group, history }: PlanRecord): Hold | null {
 }
 
 /** A plan in the shape that the queue gives to memories, so that one screen can show both. */
-function asReviewRecord(plan: PlanRecord): ReviewRecord {
+function asReviewRecord(plan: PlanRecord): PlanItem {
   const { id, preview, basis, at, scope, user, agent, conversation, group, steps } = plan;
   const review = holdOf(plan);
   const held = review === null || review === "approved" ? "live" : "quarantined";
@@ -37,7 +41,7 @@ function asReviewRecord(plan: PlanRecord): ReviewRecord {
   };
 }
 
-export const readWaitingPlans = async (reader: Reader, ids: readonly number[], now: number): Promise<ReviewRecord[]> =>
+export const readWaitingPlans = async (reader: Reader, ids: readonly number[], now: number): Promise<PlanItem[]> =>
   Promise.all((await readPlans(reader, ids)).map(async (plan) => asReviewRecord(await readRecord(reader, plan, now))));
 
 export async function explainPlan(session: Session, id: string): Promise<MemoryExplanation & { plan: PlanRecord }> {
@@ -70,9 +74,12 @@ export async function plansToDecide(
     if (status === hold || (status === "handled" && hold === "approved")) return [];
     // Until a plan starts, its approval can be taken back.
     if (status === "needs_review" || (status === "approved" && hold === "rejected")) return plan;
+    const { at, by, reason } = historyOf(plan).at(-1) as Transition;
+    const last =
+      status === "rejected" ? `: it was ${describeChange({ did: status, at: isoTime(at), by, reason })}` : "";
     const why =
       plan.state === status || status === "expired"
-        ? `is ${status}, and is not held for review`
+        ? `is ${status}, and is not held for review${last}`
         : "is revoked, and review never overrides that";
     throw new CustodyError("conflict", `${name} ${why}. Leave it out; nothing was decided.`);
   });

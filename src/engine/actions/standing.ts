@@ -26,7 +26,7 @@ interface StoredEnding {
   problems?: Problem[];
 }
 
-interface Transition {
+export interface Transition {
   status: PlanStatus;
   at: number;
   by: string;

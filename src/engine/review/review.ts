@@ -1,80 +1,62 @@
 import type { Request } from "../../api/calls.js";
-import type { Reviewed } from "../../api/trust.js";
+import type { Reviewed } from "../../api/review.js";
 import { scopesFor } from "../../core/caller.js";
-import { CustodyError } from "../../core/errors.js";
-import { formatId, idNumber, requireId } from "../../core/ids.js";
+import { CustodyError, hasCode } from "../../core/errors.js";
 import { safeText } from "../../core/text/safe-text.js";
 import { toRuns } from "../../ledger/entries.js";
-import type { FullMemory } from "../../store/queries/memories.js";
-import { listPlanIds } from "../../store/queries/plans.js";
-import { readOverdue, readWaiting, readWaitingCopies, setHold } from "../../store/queries/queue.js";
+import { readOverdue, setHold } from "../../store/queries/queue.js";
+import { readReviews } from "../../store/queries/reviews.js";
 import type { Session } from "../../store/session.js";
 import type { Transaction } from "../../store/transaction.js";
 import { decidePlans, expirePlans, plansToDecide } from "../actions/review.js";
-import { isPlan, requireMemories } from "./item.js";
+import { type Chosen, chooseGroup, chooseItems, type ReviewerHold } from "./chosen.js";
 import { queueClock } from "./queue.js";
+import { decidedBy } from "./rulings.js";
 
-function requireDecidable({ id, status, hold }: FullMemory): void {
-  const name = formatId("mem", id);
-  if (status === "erased" || status === "revoked") {
-    throw new CustodyError(
-      "conflict",
-      `${name} is ${status}, and review never overrides that. Leave it out; nothing was decided.`,
-    );
-  }
-  if (hold === null || hold === "approved") {
-    throw new CustodyError(
-      "conflict",
-      `${name} is not held for review. To withdraw it, revoke it by id; nothing was decided.`,
-    );
-  }
-}
+/** How many of the newest decisions a repeated call is looked for among. */
+const RECENT_REVIEWS = 1000;
 
-async function chosenIds(
-  { caller }: Session,
-  tx: Transaction,
-  request: Request<"review.approve">,
-  hold: "approved" | "rejected",
-): Promise<{ memories: number[]; plans: number[] }> {
-  const { ids, source, through } = request;
-  const scopes = scopesFor(caller, request.scope);
-  if (ids === undefined) {
-    const before = through === undefined ? undefined : requireId(through, "mem", "plan") + 1;
-    const filter = { scopes, source, before };
-    // Approving a plan lets it change real data, so each one must be named.
-    const plans = hold === "rejected" ? await listPlanIds(tx, { ...filter, status: "needs_review" }, tx.now) : [];
-    return { memories: await readWaiting(tx, await queueClock(tx, tx.now), filter), plans };
-  }
-  const memoryIds = ids.filter((id) => !isPlan(id));
-  const undecided = (await requireMemories(tx, memoryIds, scopes)).filter((memory) => memory.hold !== hold);
-  undecided.forEach(requireDecidable);
-  const named = undecided.map(({ id }) => id);
-  const memories = [...named, ...(await readWaitingCopies(tx, await queueClock(tx, tx.now), named))];
-  return { memories, plans: ids.flatMap((id) => idNumber(id, "plan") ?? []) };
+/** What the call did, if it has been made before. */
+async function earlierAnswer(tx: Transaction, call: string): Promise<Reviewed | undefined> {
+  for await (const entry of readReviews(tx, 0, RECENT_REVIEWS))
+    if (entry.change?.call === call) return { decided: decidedBy(entry).length, entry: entry.index };
+  return undefined;
 }
 
 export function decideItems(
   session: Session,
   request: Request<"review.approve">,
-  hold: "approved" | "rejected",
+  hold: ReviewerHold,
 ): Promise<Reviewed> {
-  if ((request.ids === undefined) === (request.source === undefined)) {
+  const { store, caller } = session;
+  const { ids, source, scope } = request;
+  if ((ids === undefined) === (source === undefined)) {
     throw new CustodyError("invalid-input", "Say what is decided: either ids, or a source whose whole group it is.");
   }
-  return session.store.commit({
+  const reason = safeText(request.reason);
+  // A call that has been made finds its own versions stale. If its answer was lost, it must not hear of a conflict.
+  const versions = request.versions ?? request.version;
+  const call = versions && store.digest(JSON.stringify([caller.actor, hold, ids, source, scope, versions, reason]));
+  return store.commit({
     async run(tx) {
-      const { memories: ids, plans: planIds } = await chosenIds(session, tx, request, hold);
-      const plans = await plansToDecide(tx, planIds, scopesFor(session.caller, request.scope), hold);
-      const decided = ids.length + plans.length;
+      let chosen: Chosen;
+      try {
+        chosen = await (ids ? chooseItems : chooseGroup)(session, tx, request, hold);
+      } catch (error) {
+        const answer = call && hasCode(error, "conflict") && (await earlierAnswer(tx, call));
+        if (answer) return answer;
+        throw error;
+      }
+      const { memories, overturned } = chosen;
+      const plans = await plansToDecide(tx, chosen.plans, scopesFor(caller, scope), hold);
+      const decided = memories.length + plans.length;
       if (decided === 0) return { decided: 0, entry: null };
-      await setHold(tx, ids, hold);
-      const reason = safeText(request.reason);
-      const stated = decidePlans(tx, plans, { hold, by: session.caller.actor, reason });
-      const change = { held: toRuns(ids), hold, ...stated, reason, source: request.source };
-      return {
-        decided,
-        entry: tx.append({ actor: session.caller.actor, scope: request.scope, type: "review", change }),
-      };
+      await setHold(tx, memories, hold);
+      const stated = decidePlans(tx, plans, { hold, by: caller.actor, reason });
+      const overturns = overturned.length > 0 ? [...new Set(overturned.map(({ entry }) => entry))] : undefined;
+      const change = { call, held: toRuns(memories), hold, overturns, ...stated, reason, source };
+      const entry = tx.append({ actor: caller.actor, scope, type: "review", change });
+      return { decided, entry, ...(overturns && { overturned }) };
     },
   });
 }

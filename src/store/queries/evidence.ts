@@ -1,4 +1,4 @@
-import { column, type Reader } from "../database.js";
+import { column, inBatches, type Reader } from "../database.js";
 import { type Query, sql, underScopes } from "../sql.js";
 import type { Transaction } from "../transaction.js";
 
@@ -22,6 +22,10 @@ export const readKeptResults = (
     SELECT n.id, n.url FROM #evidence e JOIN #node n ON n.id = e.id JOIN #conversation c ON c.id = n.conv
     WHERE n.tool = ${tool} AND ${underScopes(sql`c.scope`, scope === undefined ? undefined : [scope])}
     ORDER BY e.id DESC LIMIT ${limit}`);
+
+/** Those of these events whose text is kept. */
+export const withEvidence = (reader: Reader, ids: readonly number[]): Promise<number[]> =>
+  inBatches(ids, (batch) => column(reader, sql`SELECT id FROM #evidence WHERE id IN ${batch}`));
 
 /** How long event text is kept, and which of it a reviewer may still need. */
 export interface Retention {

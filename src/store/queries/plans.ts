@@ -74,6 +74,8 @@ interface PlanFilter {
   conversation?: string;
   op?: string;
   incident?: number;
+  ids?: readonly number[];
+  through?: number;
   before?: number;
 }
 
@@ -88,7 +90,7 @@ function hasStatus(status: PlanStatus, now: number): Query {
 }
 
 const matching = (
-  { scopes, status, source, owner, conversation, op, incident, before }: PlanFilter,
+  { scopes, status, source, owner, conversation, op, incident, ids, through, before }: PlanFilter,
   now: number,
 ): Query =>
   allOf(
@@ -100,6 +102,8 @@ const matching = (
     op !== undefined && sql`replace(p.ops, ${JSON.stringify(op)}, '') <> p.ops`,
     incident !== undefined &&
       sql`EXISTS (SELECT 1 FROM #revocation h WHERE h.node = p.id AND h.incident = ${incident})`,
+    ids && sql`p.id IN ${ids}`,
+    through !== undefined && sql`p.id + 0 <= ${through}`,
     before !== undefined && sql`p.id < ${before}`,
   );
 
@@ -115,12 +119,12 @@ export function listPlanIds(reader: Reader, filter: PlanFilter, now: number, lim
 
 export const readPlanGroups = (
   reader: Reader,
-  scopes: readonly string[] | undefined,
+  filter: PlanFilter,
   now: number,
-): Promise<[source: string, count: number, oldest: number][]> =>
+): Promise<[source: string, count: number, oldest: number, sumOfIds: number, newest: number][]> =>
   reader.tuples(sql`
-    SELECT p.source, COUNT(*), MIN(n.seen) FROM ${PLANS}
-    WHERE ${matching({ scopes, status: "needs_review" }, now)} GROUP BY p.source`);
+    SELECT p.source, COUNT(*), MIN(n.seen), SUM(p.id), MAX(p.id) FROM ${PLANS}
+    WHERE ${matching({ ...filter, status: "needs_review" }, now)} GROUP BY p.source`);
 
 export const readLapsedPlans = (reader: Reader, now: number): Promise<FullPlan[]> =>
   selectPlans(reader, sql`p.expires <= ${now} AND p.state IN ${UNSTARTED}`);

@@ -15,6 +15,9 @@ export interface QueueClock {
 export interface QueueFilter {
   scopes?: readonly string[];
   source?: string;
+  /** The newest id that counts as having arrived. */
+  through?: number;
+  /** Where a page starts. */
   before?: number;
 }
 
@@ -50,13 +53,15 @@ const isWaiting = (clock: QueueClock, row: Aliases): Query =>
 export const waitsForReview = (clock: QueueClock): Query =>
   sql`EXISTS (SELECT 1 FROM #node n WHERE n.id = m.id AND ${isWaiting(clock, ITEM)})`;
 
-const waiting = (clock: QueueClock, { scopes, source, before }: QueueFilter): Query =>
+const matching = ({ scopes, source, through, before }: QueueFilter): Query =>
   allOf(
-    isWaiting(clock, ITEM),
     partitionsUnder(scopes),
     equals(sql`m.source`, source),
+    through !== undefined && sql`m.id + 0 <= ${through}`,
     before !== undefined && sql`m.id + 0 < ${before}`,
   );
+
+const waiting = (clock: QueueClock, filter: QueueFilter): Query => allOf(isWaiting(clock, ITEM), matching(filter));
 
 /**
  * Whether a decision on `seen` covers `copy`: the same text for the same readers, from the same source. The text is
@@ -74,7 +79,8 @@ const standsFor = (seen: Query, copy: Query): Query => sql`
 /** Equal memories are one item, under the id of the newest. */
 const isItem = (clock: QueueClock, filter: QueueFilter): Query => sql`${waiting(clock, filter)} AND NOT EXISTS (
   SELECT 1 FROM ${held(OTHER)}
-  WHERE other.id > m.id AND other.hold IS NOT NULL AND ${standsFor(OTHER.m, ITEM.m)} AND ${isWaiting(clock, OTHER)})`;
+  WHERE other.id > m.id AND other.id + 0 <= ${filter.through ?? Number.MAX_SAFE_INTEGER}
+    AND other.hold IS NOT NULL AND ${standsFor(OTHER.m, ITEM.m)} AND ${isWaiting(clock, OTHER)})`;
 
 export const readQueueGroups = (
   reader: Reader,
@@ -83,6 +89,22 @@ export const readQueueGroups = (
 ): Promise<[source: string, count: number, oldest: number][]> =>
   reader.tuples(
     sql`SELECT m.source, COUNT(*), MIN(${queuedAt(clock)}) FROM ${HELD} WHERE ${isItem(clock, filter)} GROUP BY m.source`,
+  );
+
+/** For each source, the items and all their copies. */
+export const tallyWaiting = (
+  reader: Reader,
+  clock: QueueClock,
+  filter: QueueFilter,
+): Promise<[source: string, count: number, sumOfIds: number, newest: number][]> =>
+  reader.tuples(
+    sql`SELECT m.source, COUNT(*), SUM(m.id), MAX(m.id) FROM ${HELD} WHERE ${waiting(clock, filter)} GROUP BY m.source`,
+  );
+
+/** Those of these memories that the filter matches, whether or not they still wait. */
+export const readHeldAmong = (reader: Reader, filter: QueueFilter, ids: readonly number[]): Promise<number[]> =>
+  inBatches(ids, (batch) =>
+    column(reader, sql`SELECT m.id FROM #memory m WHERE m.id IN ${batch} AND ${matching(filter)}`),
   );
 
 /** Newest first. */
@@ -96,22 +118,28 @@ export const readWaiting = (reader: Reader, clock: QueueClock, filter: QueueFilt
 const isCopy = (clock: QueueClock): Query =>
   sql`m.hold IS NOT NULL AND other.hold IS NOT NULL AND ${standsFor(ITEM.m, OTHER.m)} AND ${isWaiting(clock, OTHER)}`;
 
-/** How many other waiting memories each of these items stands for. */
+/** How many earlier waiting memories each of these items stands for. */
 export const countHeldCopies = async (reader: Reader, clock: QueueClock, ids: number[]): Promise<Map<number, number>> =>
   new Map(
     await reader.tuples<[number, number]>(sql`
-      SELECT m.id, (SELECT COUNT(*) FROM ${held(OTHER)} WHERE other.id <> m.id AND ${isCopy(clock)})
+      SELECT m.id, (SELECT COUNT(*) FROM ${held(OTHER)} WHERE other.id < m.id AND ${isCopy(clock)})
       FROM #memory m WHERE m.id IN ${ids}`),
   );
 
-/** The other waiting memories that a decision on these covers. */
-export const readWaitingCopies = (reader: Reader, clock: QueueClock, ids: number[]): Promise<number[]> =>
+/** The other waiting memories that a decision on these covers. With `earlier`, none that came after its item. */
+export const readWaitingCopies = (
+  reader: Reader,
+  clock: QueueClock,
+  ids: number[],
+  { earlier }: { earlier: boolean },
+): Promise<number[]> =>
   column(
     reader,
     sql`
     SELECT other.id FROM ${held(OTHER)}
     WHERE other.digest IN (SELECT digest FROM #memory WHERE id IN ${ids}) AND other.hold IS NOT NULL
-      AND NOT (other.id IN ${ids}) AND EXISTS (SELECT 1 FROM #memory m WHERE m.id + 0 IN ${ids} AND ${isCopy(clock)})`,
+      AND NOT (other.id IN ${ids}) AND EXISTS (
+        SELECT 1 FROM #memory m WHERE m.id + 0 IN ${ids} AND ${allOf(isCopy(clock), earlier && sql`other.id < m.id + 0`)})`,
   );
 
 export const readOverdue = (reader: Reader, clock: QueueClock): Promise<number[]> =>

@@ -1,0 +1,158 @@
+import * as z from "zod";
+import { name, paging, reason, scope } from "../core/fields.js";
+import { DAY } from "../core/time.js";
+import { planRecord } from "./actions.js";
+import { byId, version } from "./common.js";
+import { named } from "./define.js";
+import { memoryExplanation, memoryRecord } from "./memories.js";
+
+/** How long an item waits in the queue before it expires. */
+export const REVIEW_WINDOW = 14 * DAY;
+
+export const REVIEW_LIMITS = {
+  /** In one decision by id. */
+  items: 10_000,
+  /** The events on one page of evidence, and the characters shown of each. */
+  evidenceEvents: 20,
+  evidenceLength: 4_000,
+} as const;
+
+export const reviewFilter = z.strictObject({
+  scope: scope.optional(),
+  source: name.optional(),
+  /** Leaves out whatever arrived after the item with this id. */
+  through: name.optional(),
+});
+export type ReviewFilter = z.input<typeof reviewFilter>;
+
+export const reviewListInput = reviewFilter.extend(paging);
+
+export const reviewGroup = named("ReviewGroup", () =>
+  z.strictObject({
+    source: z.string(),
+    count: z.int(),
+    /** How many of them are plans, if any are. Those are approved only by id. */
+    plans: z.int().optional(),
+    /** How many more waiting memories are copies of its items, and are decided with them. */
+    copies: z.int().optional(),
+    /** The id of its newest item. */
+    newest: z.string(),
+    oldest: z.string(),
+    /** When its oldest item leaves the queue undecided. */
+    expires: z.string(),
+    /** A decision that gives it decides exactly what is counted here, whatever arrives later. */
+    version,
+  }),
+);
+export type ReviewGroup = z.output<typeof reviewGroup>;
+
+const decidable = {
+  /** How many earlier waiting memories are equal to it. A decision on it decides them too. */
+  copies: z.int().optional(),
+  plan: planRecord.optional(),
+  /** Give it to `approve` or `reject`, so that they decide only the item as it is here. */
+  version,
+};
+
+export const reviewRecord = named("ReviewRecord", () => memoryRecord.unwrap().extend(decidable));
+/** A plan waits in the same shape as a memory: its `content` is its preview, and its `authority` is `action`. */
+export type ReviewRecord = z.output<typeof reviewRecord>;
+
+const ruling = named("ReviewRuling", () =>
+  z.strictObject({
+    id: z.string(),
+    /** Such as `approved` or `rejected`. */
+    did: z.string(),
+    by: z.string(),
+    at: z.string(),
+    reason: z.string().nullable(),
+    entry: z.int(),
+  }),
+);
+/** A decision that was made on an item. */
+export type Ruling = z.output<typeof ruling>;
+
+const evidenceEvent = named("EvidenceEvent", () =>
+  z.strictObject({
+    id: z.string(),
+    /** `null` for a user's message. */
+    tool: z.string().nullable(),
+    class: z.string().nullable(),
+    /** It is what the item quotes, or it came from the source that the item waits under. */
+    blamed: z.boolean(),
+    /** It is a user's message, or a result in a user's conversation. Only `review.read` gives its text. */
+    folded: z.boolean(),
+    /** Its first 4,000 characters, or none if it is folded. */
+    text: z.string(),
+    /** Of the whole text. */
+    length: z.int(),
+  }),
+);
+export type EvidenceEvent = z.output<typeof evidenceEvent>;
+
+export const showInput = byId.extend({
+  /** The `evidencePage.next` of an earlier answer. */
+  after: paging.after,
+});
+
+export const reviewItem = named("ReviewItem", () =>
+  memoryExplanation.unwrap().extend({
+    ...decidable,
+    /** The latest decision on it, if it has had one. */
+    ruling: ruling.optional(),
+    /** What is to blame, then the rest that is untrusted, then what is trusted. Within each, the oldest comes first. */
+    evidence: z.array(evidenceEvent),
+    evidencePage: z.strictObject({
+      /** The events on all pages. */
+      total: z.int(),
+      /** How many more there were, whose text is not kept or is outside the caller's scopes. */
+      unavailable: z.int(),
+      /** Pass it as `after` for the next events. `null` on the last page. */
+      next: z.string().nullable(),
+    }),
+  }),
+);
+/** A quarantined memory or a plan, with the witnessed text that led to it while that is still kept. */
+export type ReviewItem = z.output<typeof reviewItem>;
+
+export const readInput = byId.extend({
+  /** The id of an event in the item's evidence. */
+  event: name,
+});
+
+export const evidenceText = named("EvidenceText", () =>
+  z.strictObject({
+    text: z.string(),
+    /** The ledger entry that records the look, if the text was folded. */
+    entry: z.int().nullable(),
+  }),
+);
+export type EvidenceText = z.output<typeof evidenceText>;
+
+export const reviewDecision = z.strictObject({
+  /** Either these items, */
+  ids: z.array(name).min(1).max(REVIEW_LIMITS.items).optional(),
+  /** or every waiting memory of this source (and, to reject, its plans too), */
+  source: name.optional(),
+  /** optionally only in this scope and below, */
+  scope: scope.optional(),
+  /** and only up to this id. */
+  through: name.optional(),
+  /** The version that was read: that of the source's group, or of the item if there is one id. */
+  version: version.optional(),
+  /** For several ids, the version that was read of each, in the same order. */
+  versions: z.array(version).max(REVIEW_LIMITS.items).optional(),
+  reason,
+});
+export type ReviewDecision = z.input<typeof reviewDecision>;
+
+export const reviewed = named("Reviewed", () =>
+  z.strictObject({
+    /** Memories and plans, each copy of an item included. */
+    decided: z.int(),
+    entry: z.int().nullable(),
+    /** The earlier decisions that this one reversed, if any. Its ledger entry names them too. */
+    overturned: z.array(ruling).optional(),
+  }),
+);
+export type Reviewed = z.output<typeof reviewed>;
