@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { paging, scope, time } from "../core/fields.js";
+import { alert, webhookStatus } from "./alerts.js";
 import { status } from "./common.js";
 import { named } from "./define.js";
 import { embeddingStatus } from "./embeddings.js";
@@ -106,6 +107,10 @@ export const storeStatus = named("StoreStatus", () =>
     }),
     /** Plans with no outcome yet, and those whose outcome a person must find out. */
     actions: z.strictObject({ applying: z.int(), unknown: z.int() }),
+    /** The open ones, the gravest first. */
+    alerts: z.array(alert),
+    /** Empty for a caller who is limited to some scopes, since a webhook serves them all. */
+    webhooks: z.array(webhookStatus),
     mirrors: z.array(mirrorStatus),
     learning: learningStatus,
     /** Null if the store has never had an embedder. */

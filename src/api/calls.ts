@@ -1,5 +1,6 @@
 import type * as z from "zod";
 import { actionsCalls } from "./calls/actions.js";
+import { alertsCalls } from "./calls/alerts.js";
 import { conversationCalls } from "./calls/conversation.js";
 import { incidentsCalls } from "./calls/incidents.js";
 import { learningCalls } from "./calls/learning.js";
@@ -29,6 +30,7 @@ export interface Subjects {
   mirrors: typeof mirrorsCalls;
   learning: typeof learningCalls;
   user: typeof userCalls;
+  alerts: typeof alertsCalls;
 }
 
 /** The engine's calls, by subject. Each interface is a layer over these. */
@@ -46,6 +48,7 @@ export const SUBJECTS: Subjects = {
   mirrors: mirrorsCalls,
   learning: learningCalls,
   user: userCalls,
+  alerts: alertsCalls,
 };
 
 /** The same, by names such as `trust.grant`. */

@@ -103,6 +103,7 @@ export interface Custody {
     diff(policy: PolicyDocument): Promise<trust.PolicyDiff>;
   };
   readonly review: Methods<"review">;
+  readonly alerts: Methods<"alerts">;
   readonly tokens: Methods<"tokens">;
   readonly ledger: Methods<"ledger">;
   verify(options?: audit.VerifyInput): Promise<audit.Verification>;

@@ -18,6 +18,7 @@ const FILES: CommandFile[] = [
   { group: "Govern:", names: ["policy"], load: () => import("./commands/policy.js") },
   { group: "Govern:", names: ["trust"], load: () => import("./commands/trust.js") },
   { group: "Govern:", names: ["review"], load: () => import("./commands/review.js") },
+  { group: "Respond:", names: ["alert"], load: () => import("./commands/alerts.js") },
   { group: "Respond:", names: ["revoke", "incident"], load: () => import("./commands/incidents.js") },
   { group: "Respond:", names: ["erase"], load: () => import("./commands/erase.js") },
   { group: "Respond:", names: ["actions"], load: () => import("./commands/actions.js") },

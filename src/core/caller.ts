@@ -10,7 +10,7 @@ export interface Caller {
   token?: string;
 }
 
-export const sees = (caller: Caller, scope: string | undefined): boolean =>
+export const sees = (caller: Pick<Caller, "scopes">, scope: string | undefined): boolean =>
   !caller.scopes || (scope !== undefined && caller.scopes.some((granted) => within(granted, scope)));
 
 /** Whether something that holds in `scope` and below, or everywhere if there is none, bears on these scopes. */

@@ -3,12 +3,14 @@ import type { CallEffect } from "../api/define.js";
 import type { TokenView } from "../api/tokens.js";
 import type { Caller } from "../core/caller.js";
 import { decode } from "../core/decode.js";
-import { CustodyError } from "../core/errors.js";
+import { CustodyError, hasCode } from "../core/errors.js";
 import { type Policy, parsePolicy } from "../core/policy.js";
 import { warn } from "../platform/warn.js";
 import { requireCurrentFormat } from "../store/database.js";
 import type { Session } from "../store/session.js";
 import { Store } from "../store/store.js";
+import { AlertFeed } from "./alerts/feed.js";
+import { noteLedgerFailure } from "./alerts/ledger-check.js";
 import { CheckpointSigner } from "./checkpoints/checkpoint-signer.js";
 import { currentSigner, findSigners, putKeyChain, readKeyChain, rotateIfAsked } from "./checkpoints/keys.js";
 import { mayLackParentsUser, withParentsUser } from "./conversations/parent.js";
@@ -27,6 +29,7 @@ export interface Engine {
   /** The calls of one caller. Without one, those of the handle's own actor, in every scope. */
   as(caller?: Caller): Call;
   authenticate(secret: string): Promise<TokenView | undefined>;
+  alerts: AlertFeed;
   /** Makes sweeps stop waiting for the embedder's backlog, so that whoever waits for them can go on to close. */
   windDown(): void;
   close(): Promise<void>;
@@ -80,6 +83,7 @@ function engineOver(
   embeddings?: AttachedEmbedder,
 ): Engine {
   const { store } = own;
+  const alerts = new AlertFeed(store);
   let inFlight = 0;
   let onIdle = (): void => {};
   let closing: Promise<void> | undefined;
@@ -98,6 +102,7 @@ function engineOver(
     embeddings?.windDown();
     if (inFlight > 0) await new Promise<void>((resolve) => (onIdle = resolve));
     await embeddings?.close();
+    await alerts.close();
     await upkeep.stop();
     await store.idle();
     await store.database.close();
@@ -118,6 +123,7 @@ function engineOver(
         });
     },
     authenticate: (secret) => tracked(() => authenticate(store, secret)),
+    alerts,
     windDown: () => embeddings?.windDown(),
     close: () => (closing ??= close()),
   };
@@ -130,7 +136,10 @@ export async function openEngine(options: StoreOptions = {}): Promise<Engine> {
   const { database, checkpointFile, checkpointFileOptional, ownKeyFile } = await locate(options);
   const clock = options.clock ?? database.clock ?? Date.now;
   const store = new Store(database, () => Math.floor(clock()));
-  store.onError = onError;
+  store.onError = (error) => {
+    if (hasCode(error, "ledger-mismatch")) void noteLedgerFailure(store);
+    onError(error);
+  };
   const session = { store, caller: { actor } };
   let upkeep: Upkeep | undefined;
   try {

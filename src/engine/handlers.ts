@@ -1,4 +1,5 @@
 import { ACTION_HANDLERS } from "./actions/handlers.js";
+import { ALERT_HANDLERS } from "./alerts/handlers.js";
 import { CHECKPOINT_HANDLERS } from "./checkpoints/handlers.js";
 import { CONVERSATION_HANDLERS } from "./conversations/handlers.js";
 import { ERASURE_HANDLERS } from "./erasure/handlers.js";
@@ -18,6 +19,7 @@ import { VERIFY_HANDLERS } from "./verify/handlers.js";
 /** The use case behind each call. It does not compile while one is missing. */
 export const HANDLERS: Handlers = {
   ...ACTION_HANDLERS,
+  ...ALERT_HANDLERS,
   ...CHECKPOINT_HANDLERS,
   ...CONVERSATION_HANDLERS,
   ...ERASURE_HANDLERS,

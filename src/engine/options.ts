@@ -1,4 +1,5 @@
 import * as z from "zod";
+import type { AlertEvent } from "../api/alerts.js";
 import type { Embedder, EmbeddingProgress } from "../api/embeddings.js";
 import type { LearnerOptions } from "../api/learning.js";
 import type { MirrorOptions } from "../api/mirrors.js";
@@ -36,6 +37,8 @@ export interface StoreOptions extends ActionOptions, LearnerOptions, MirrorOptio
   embedder?: Embedder;
   /** Hears how far the embedder has come with a backlog, as after a change of model. */
   onEmbedding?: (progress: EmbeddingProgress) => void;
+  /** Hears within seconds when an alert opens, grows or closes, whichever process caused it. It is not awaited. */
+  onEvent?: (event: AlertEvent) => unknown;
   /** Epoch milliseconds. For tests and simulations. */
   clock?: () => number;
   /** Hears of failures in the background, such as a checkpoint that could not be written. Default: a process warning. */
@@ -75,5 +78,6 @@ export const storeOptions = z.strictObject({
   onEmbedding: callback,
   clock: callback,
   onError: callback,
+  onEvent: callback,
   onUpgrade: callback,
 });

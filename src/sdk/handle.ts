@@ -76,6 +76,7 @@ export function custodyOver(
       diff: (policy) => call("policy.diff", { policy }),
     },
     review: methodsOf(call, "review"),
+    alerts: methodsOf(call, "alerts"),
     tokens: methodsOf(call, "tokens"),
     ledger: methodsOf(call, "ledger"),
     verify: (options = {}) => call("ledger.verify", options),

@@ -12,5 +12,6 @@ export async function openCustody(options: StoreOptions = {}): Promise<Custody> 
   catalogOf(options ?? {});
   const learner = attachLearner(checkLearner(options?.learner, "openCustody"), options?.onError ?? warn);
   const engine = await openWithMirrors(options);
+  if (options.onEvent) await engine.alerts.watch(options.onEvent);
   return custodyOver(learner.around(engine.as()), () => learner.close().then(engine.close), options, learner);
 }

@@ -3,6 +3,8 @@ import type { FastifyBaseLogger, FastifyInstance } from "fastify";
 import type { Custody } from "../api/custody.js";
 import { decode } from "../core/decode.js";
 import { CustodyError, hasCode, messageOf } from "../core/errors.js";
+import { DAY } from "../core/time.js";
+import { CHECK_EVERY } from "../engine/alerts/feed.js";
 import type { Engine } from "../engine/engine.js";
 import { repeat } from "../platform/repeat.js";
 import { custodyOver } from "../sdk/handle.js";
@@ -12,8 +14,9 @@ import { openWithMirrors } from "../sdk/open-with-mirrors.js";
 import { setUpApp } from "./app.js";
 import { createFastify } from "./create-fastify.js";
 import { failureFields } from "./logger-options.js";
-import { Metrics } from "./metrics.js";
+import { type BackgroundTask, Metrics } from "./metrics.js";
 import { DEFAULT_PORT, type ServerOptions, serverOptions } from "./options.js";
+import { checkWebhook, startSending } from "./webhook.js";
 
 export type { ServerOptions } from "./options.js";
 
@@ -26,6 +29,7 @@ export interface Server {
 }
 
 const SWEEP_EVERY = 5 * 60_000;
+const FIRST_VERIFY = 30 * 60_000;
 const SHUTDOWN_GRACE = 8000;
 
 async function listen(app: FastifyInstance, host: string, port: number): Promise<string> {
@@ -53,6 +57,16 @@ async function sweep(custody: Custody, log: FastifyBaseLogger): Promise<void> {
   log.info({ event: "sweep", ...expired, incidents, recovered: recovered.length });
 }
 
+/** `custody verify` cannot write, so a server that is to tell of a damaged store must find the damage itself. */
+function verifyDaily(custody: Custody, report: (error: unknown) => void): () => void {
+  const verify = (): void => {
+    timer = setTimeout(verify, DAY).unref();
+    custody.verify().catch(report);
+  };
+  let timer = setTimeout(verify, FIRST_VERIFY).unref();
+  return () => clearTimeout(timer);
+}
+
 async function drain(app: FastifyInstance): Promise<void> {
   // Node closes only the connections that are idle at this moment, and would keep the rest alive after their answers.
   const reaper = setInterval(() => app.server.closeIdleConnections(), 20);
@@ -64,11 +78,19 @@ async function drain(app: FastifyInstance): Promise<void> {
 
 export async function startServer(options: ServerOptions = {}): Promise<Server> {
   decode(serverOptions, options, "serve");
-  const { bind = "127.0.0.1", port = DEFAULT_PORT, sweepEvery = SWEEP_EVERY, log, ...rest } = options;
-  const { allowHosts = [], rate, requestTimeout, model, operations, host, ...store } = rest;
+  const {
+    bind = "127.0.0.1",
+    port = DEFAULT_PORT,
+    sweepEvery = SWEEP_EVERY,
+    alertEvery = CHECK_EVERY,
+    log,
+    ...rest
+  } = options;
+  const { allowHosts = [], rate, requestTimeout, model, operations, host, webhook: givenWebhook, ...store } = rest;
+  const webhook = givenWebhook && checkWebhook(givenWebhook);
   const metrics = new Metrics();
   const app = createFastify(options, metrics);
-  const failureOf = (task: "sweep" | "upkeep" | "learning") => (error: unknown) => {
+  const failureOf = (task: BackgroundTask) => (error: unknown) => {
     metrics.failed(task);
     // No request is behind these, so the message of one of our own errors quotes none.
     const detail = error instanceof CustodyError ? error.message : undefined;
@@ -78,11 +100,14 @@ export async function startServer(options: ServerOptions = {}): Promise<Server> 
   const engine = await openWithMirrors({ actor: "server", onError: failureOf("upkeep"), ...store });
   let stopSweeping: (() => Promise<void>) | undefined;
   let stopLearning: (() => Promise<void>) | undefined;
+  let stopSending: (() => Promise<void>) | undefined;
+  let stopVerifying: (() => void) | undefined;
   let closing: Promise<void> | undefined;
 
   async function close(): Promise<void> {
     engine.windDown();
-    await Promise.all([drain(app), stopSweeping?.(), stopLearning?.(), learner.close()]);
+    stopVerifying?.();
+    await Promise.all([drain(app), stopSweeping?.(), stopLearning?.(), stopSending?.(), learner.close()]);
     await engine.close();
   }
 
@@ -92,6 +117,11 @@ export async function startServer(options: ServerOptions = {}): Promise<Server> 
     const names = isIP(bind) ? allowHosts : [...allowHosts, bind];
     const as: Engine["as"] = (caller) => learner.around(engine.as(caller));
     setUpApp(app, { ...engine, as }, { ...options, allowHosts: names }, metrics);
+    await engine.alerts.watch(options.onEvent, alertEvery);
+    if (webhook) {
+      stopSending = await startSending(webhook, engine.alerts, alertEvery, failureOf("webhook"));
+      stopVerifying = verifyDaily(own, failureOf("verify"));
+    }
     const url = await listen(app, bind, port);
     // Last, so that a start that fails does not use up the one showing.
     const adminToken = await firstAdminToken(engine);

@@ -1,5 +1,8 @@
 import { Counter, Gauge, Histogram, Registry } from "prom-client";
+import { ALERT_KINDS } from "../api/alerts.js";
 import type { StoreStatus } from "../api/audit.js";
+
+export type BackgroundTask = "sweep" | "upkeep" | "learning" | "webhook" | "verify";
 
 const BUCKETS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10];
 
@@ -23,6 +26,12 @@ function gaugesOf(store: StoreStatus | undefined): Registry {
   gauge("custody_incidents_standing", "Incidents that have not been lifted.", store.standingIncidents);
   gauge("custody_ledger_entries", "Entries in the ledger.", ledger.entries);
   gauge("custody_ledger_unsigned_entries", "Entries after the newest checkpoint.", ledger.unsigned);
+  const alerts = new Gauge({ name: "custody_alerts_open", help: "Open alerts.", labelNames: ["kind"], registers });
+  for (const kind of ALERT_KINDS) alerts.set({ kind }, store.alerts.filter((alert) => alert.kind === kind).length);
+  const ofWebhooks = (field: "pending" | "dropped"): number =>
+    store.webhooks.reduce((sum, each) => sum + each[field], 0);
+  gauge("custody_webhook_pending", "Events that a webhook has not taken yet.", ofWebhooks("pending"));
+  gauge("custody_webhook_dropped", "Events that a webhook will never get.", ofWebhooks("dropped"));
   const sweptAt = lastSweep ? Date.parse(lastSweep) / 1000 : 0;
   gauge("custody_last_sweep_timestamp_seconds", "When the store was last swept.", sweptAt);
   return registry;
@@ -66,7 +75,7 @@ export class Metrics {
     this.decisions.inc({ verdict, rule });
   }
 
-  failed(task: "sweep" | "upkeep" | "learning"): void {
+  failed(task: BackgroundTask): void {
     this.failures.inc({ task });
   }
 

@@ -3,6 +3,7 @@ import type { ActionOptions } from "../api/operations.js";
 import type { DraftModel } from "../drafts/index.js";
 import type { StoreOptions } from "../engine/options.js";
 import type { LogOptions } from "./logger-options.js";
+import type { WebhookOptions } from "./webhook.js";
 
 export const DEFAULT_PORT = 7431;
 
@@ -19,6 +20,10 @@ export interface ServerOptions extends StoreOptions, ActionOptions {
   requestTimeout?: number;
   /** Milliseconds between sweeps, or 0 for none. Default: five minutes. */
   sweepEvery?: number;
+  /** Where the events of alerts are posted. */
+  webhook?: WebhookOptions;
+  /** Milliseconds between checks for alerts, and between attempts on a webhook that is down. Default: 5,000. */
+  alertEvery?: number;
   /** Writes the prose of drafts. Default: templates. */
   model?: DraftModel;
   /** Default: nothing is logged. */
@@ -34,5 +39,7 @@ export const serverOptions = z.looseObject({
   allowHosts: z.array(z.string()).optional(),
   rate: z.int().min(1).optional(),
   requestTimeout: z.int().min(1).max(TIMER_LIMIT).optional(),
+  webhook: z.strictObject({ url: z.string(), secret: z.string() }).optional(),
+  alertEvery: z.int().min(1).max(3_600_000).optional(),
   sweepEvery: z.int().min(0).max(TIMER_LIMIT).optional(),
 });

@@ -1,5 +1,6 @@
 import type { PlanStatus } from "../api/actions.js";
 import type { Hold, NodeKind, Origin, Rule, SourceClass } from "../core/vocabulary.js";
+import { alertEvent, alertState, delivery, webhook } from "./alert-tables.js";
 import { int, maybe, type RowOf, replacing, type Table, table, text } from "./columns.js";
 import { hiding, learningLease, learningTask } from "./learning-tables.js";
 import { STATUS_CHANGE_INDEX } from "./ledger-index.js";
@@ -301,9 +302,10 @@ export const partitionSize = table({
   merge: "size = old.size + excluded.size",
 });
 
-export type TallyKind = "ALLOW" | "QUARANTINE" | "DENY" | "observed" | "result" | "unresolved" | "learning";
+export type TallyKind =
+  "ALLOW" | "QUARANTINE" | "DENY" | "observed" | "result" | "unresolved" | "learning" | "imported";
 
-/** Daily counts. `detail` is a decision's rule, or a tool result's class. */
+/** Daily counts. `detail` is a decision's rule, or a tool result's class. `imported` counts an import's decisions again. */
 export const tally = table({
   name: "tally",
   columns: { day: int(), scope: text(), kind: text<TallyKind>(), source: text(), detail: text(), total: int() },
@@ -325,4 +327,5 @@ export const TABLES: readonly Table[] = [
   ...[meta, head, ledger, subtree, record, setting, conversation, opening, node, edge, evidence],
   ...[memory, memoryText, unindexing, plan, refusal, revocation, taint, partitionSize, tally, mirror, copy],
   ...[hiding, learningTask, learningLease, embedder, vector],
+  ...[alertState, alertEvent, webhook, delivery],
 ];

@@ -38,6 +38,7 @@ const SCENARIOS: Record<string, (call) => Promise<unknown>> = {
     const { id } = await call("tokens.create", { name: "ci", role: "auditor" });
     return call("tokens.revoke", { id });
   },
+  "alerts.dismiss": async (call) => call("alerts.dismiss", { id: (await call("alerts.list", {}))[0].id, reason }),
   "ledger.verify": (call) => call("ledger.verify", {}),
   async "mirrors.copies"(call) {
     await call("mirrors.claim", { name: "copy" });

@@ -166,6 +166,8 @@ export const examples = {
     { entry: 1, size: 3 },
     { oldSize: 1, size: 3 },
   ],
+  "alerts.list": [{}, { scope }],
+  "alerts.dismiss": [{ id: "alert_1", reason }],
   "store.status": [{ scope, since: "3d" }, { since: 1 }],
   "store.sweep": [{}],
   "conversation.learn": [{ conversation: brief }],

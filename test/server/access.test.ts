@@ -32,7 +32,8 @@ async function seed(custody) {
   const incident = (await custody.revoke({ tool: "zanzibar_old", scope, reason: "zanzibar breach" })).id;
   const token = (await custody.tokens.create({ name: "zanzibar-key", role: "runtime", scopes: [scope] })).id;
   await custody.conversation({ ...conversation, learn: true }).witness({ kind: "user", text: "I like zanzibar." });
-  return { memory, plan, held, event, incident, token };
+  const alert = (await custody.alerts.list())[0].id;
+  return { memory, plan, held, event, incident, alert, token };
 }
 
 /** For each route: the roles besides admin, written apart from the server's table, and a request about `acme`. */
@@ -40,6 +41,7 @@ const expectations = ({
   memory,
   plan,
   held,
+  alert,
   event,
   incident,
   token,
@@ -120,6 +122,8 @@ const expectations = ({
   "ledger.entries": ["auditor", {}],
   "ledger.prove": ["auditor", { entry: 0 }],
   "store.status": ["reviewer auditor", { scope }],
+  "alerts.list": ["reviewer auditor", { scope }],
+  "alerts.dismiss": ["", { id: alert, reason }],
   "store.sweep": ["", {}],
   "conversation.learn": ["runtime", { conversation }],
   "learning.run": ["runtime", { scope }],
@@ -209,7 +213,10 @@ describe.each(STORES)("on %s", (kind) => {
     }
     const sweeping = {
       ...Object.fromEntries(
-        ["trust.list", "review.groups", "review.list", "actions.list", "store.status"].map((call) => [call, {}]),
+        ["trust.list", "review.groups", "review.list", "actions.list", "alerts.list", "store.status"].map((call) => [
+          call,
+          {},
+        ]),
       ),
       "memories.list": { status: "any", query: "ships approved" },
       "memories.why": { text: "Zanzibar is approved." },

@@ -13,6 +13,7 @@ import { type LearnerFlags, learntLine, loadLearner, withLearner } from "../lear
 import { interruption, own, TIME } from "../options.js";
 import { changing, reading } from "../stores.js";
 import { inline, warn } from "../terminal.js";
+import { alertLines, webhookLine } from "../views/alerts.js";
 import { exitOnceWritten, loadMirrors, MIRRORS_OPTION } from "./mirrors.js";
 
 const SOURCES_SHOWN = 10;
@@ -76,11 +77,14 @@ function statusLines(flags: Common, status: StoreStatus): string[] {
       ["Last checkpoint", when(ledger.lastCheckpoint)],
       ["Last sweep", when(status.lastSweep)],
     ]),
+    ...section("Alerts", status.alerts.flatMap(alertLines)),
+    ...section("Webhooks", status.webhooks.map(webhookLine)),
     ...section("Mirrors", status.mirrors.map(mirrorLine)),
     ...section("Refusals by rule", table(["RULE", "REFUSED", "OF ALL"], rules)),
     ...section("Refusals by source", table(["SOURCE", "REFUSED", "PROPOSED", "RATE"], sources.slice(0, SOURCES_SHOWN))),
     ...nextSteps(
       flags,
+      status.alerts.length > 0 && ["alert list", "see what to do about each alert"],
       queue.waiting > 0 && ["review list", "decide what is waiting"],
       standingIncidents > 0 && ["incident list", "see what is withdrawn"],
     ),

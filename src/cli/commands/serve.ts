@@ -1,9 +1,12 @@
 import { once } from "node:events";
+import { readFile } from "node:fs/promises";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { HTTP_LIMITS } from "../../api/http.js";
+import { CustodyError, codeOf } from "../../core/errors.js";
 import { parseSpan } from "../../core/time.js";
 import type { StoreOptions } from "../../engine/options.js";
 import type { Server } from "../../server/index.js";
+import type { WebhookOptions } from "../../server/webhook.js";
 import { addCommand, type Common } from "../command.js";
 import { type EmbedderFlags, embeddingPrinter, loadEmbedder, withEmbedder } from "../embedder.js";
 import { show } from "../format.js";
@@ -25,6 +28,7 @@ interface Flags extends Common, EmbedderFlags, LearnerFlags {
   sweepEvery?: number;
   rate?: number;
   quiet?: boolean;
+  webhook?: string;
   temporary?: boolean;
   stopWithStdin?: boolean;
 }
@@ -33,6 +37,21 @@ function pause(text: string): number {
   const span = text === "never" ? 0 : parseSpan(text);
   if (span === undefined) throw new InvalidArgumentError("Give a span such as 5m, or never.");
   return span;
+}
+
+/** The secret has no flag, since other users of the machine can read a command line. */
+async function webhookOf({ webhook }: Flags): Promise<WebhookOptions | undefined> {
+  const { CUSTODY_WEBHOOK_URL, CUSTODY_WEBHOOK_SECRET: given, CUSTODY_WEBHOOK_SECRET_FILE: file } = process.env;
+  const url = webhook ?? (CUSTODY_WEBHOOK_URL || undefined);
+  if (url === undefined) return undefined;
+  if (given || !file) return { url, secret: given ?? "" };
+  const secret = await readFile(file, "utf8").catch((error: unknown) => {
+    throw new CustodyError(
+      "invalid-input",
+      `CUSTODY_WEBHOOK_SECRET_FILE cannot be read (${codeOf(error)}). Check the path.`,
+    );
+  });
+  return { url, secret };
 }
 
 const greeting = ({ url, adminToken }: Omit<Server, "close">): string[] => [
@@ -62,6 +81,7 @@ async function serveStore(flags: Flags, storeOptions: () => Promise<StoreOptions
   const { port, bind, rate, sweepEvery, operations, model } = flags;
   const loaded = {
     ...(operations && (await (await import("../../sdk/load-operations.js")).loadOperations(operations))),
+    webhook: await webhookOf(flags),
     mirrors: await loadMirrors(flags.mirrors),
     learner: await loadLearner(flags),
     embedder: await loadEmbedder(flags),
@@ -109,6 +129,7 @@ export function register(program: Command): void {
     .option("--operations <file>", "a module whose default export is { operations, host }")
     .option(...MIRRORS_OPTION)
     .option("--model <file>", "a module whose default export is an AI SDK model, for drafts")
+    .option("--webhook <url>", "post alerts here, signed with $CUSTODY_WEBHOOK_SECRET (default: $CUSTODY_WEBHOOK_URL)")
     .option("--sweep-every <span>", "the pause between sweeps, or never (default: 5m)", pause)
     .option("--rate <number>", `requests a second for each token (default: ${HTTP_LIMITS.rate})`, wholeNumber)
     .option("--quiet", "log only refusals and failures")

@@ -10,6 +10,8 @@ import { listPlanIds } from "../../store/queries/plans.js";
 import { readSetting } from "../../store/queries/records.js";
 import { countUnresolved, type DecisionTally, readDecisionTallies } from "../../store/queries/tallies.js";
 import type { Session } from "../../store/session.js";
+import { listAlerts } from "../alerts/list.js";
+import { webhookStatuses } from "../alerts/outbox.js";
 import { readStoredCheckpoint } from "../checkpoints/checkpoint-signer.js";
 import { embeddingStatus } from "../embeddings/status.js";
 import { learningStatus } from "../learning/queue.js";
@@ -84,6 +86,8 @@ export async function status(session: Session, request: Request<"store.status">)
       applying: (await listPlanIds(reader, { scopes, status: "applying" }, now)).length,
       unknown: (await listPlanIds(reader, { scopes, status: "unknown" }, now)).length,
     },
+    alerts: await listAlerts(session, request),
+    webhooks: caller.scopes ? [] : await webhookStatuses(reader),
     embeddings: await embeddingStatus(session, scopes),
     mirrors: await mirrorStatuses(session, scopes),
     learning: await learningStatus(session, scopes),

@@ -1,6 +1,8 @@
 import type { Swept } from "../../api/audit.js";
 import { permit } from "../../core/caller.js";
 import type { Session } from "../../store/session.js";
+import { checkAlerts } from "../alerts/check.js";
+import { forgetUnusedWebhooks } from "../alerts/outbox.js";
 import type { CheckpointSigner } from "../checkpoints/checkpoint-signer.js";
 import { embeddingStatus } from "../embeddings/status.js";
 import { scrubInSweep } from "../erasure/scrub.js";
@@ -34,6 +36,8 @@ export async function sweep(session: Session, checkpoints: CheckpointSigner): Pr
   }
   const warnings = await scrubInSweep(store);
   const checkpoint = await checkpoints.sign();
+  await forgetUnusedWebhooks(store);
+  await checkAlerts(store);
   // Last, because it can take long.
   const caughtUp = await session.embeddings?.catchUp();
   const backlog = caughtUp && (await embeddingStatus(session, undefined));

@@ -19,14 +19,17 @@ interface Outcome {
 }
 
 function appendDecision(
-  { store, tx, chat, row }: WriteContext,
+  { store, tx, chat, row, imported }: WriteContext,
   source: string,
   outcome: Outcome,
   attribution?: Attribution,
 ): number {
   const { verdict, rule, observed, repeats } = outcome;
-  if (repeats === undefined)
-    tx.count(chat.scope, observed ? "observed" : verdict, source, observed?.rule ?? rule ?? "");
+  if (repeats === undefined) {
+    const refusedBy = observed?.rule ?? rule ?? "";
+    tx.count(chat.scope, observed ? "observed" : verdict, source, refusedBy);
+    if (imported) tx.count(chat.scope, "imported", source, refusedBy);
+  }
   const facts = attribution?.facts;
   const isUnlisted = facts !== undefined && listedAs(facts.claimedAuthority, tx.rules.policy) === UNLISTED;
   const decision: DecisionStatement = {

@@ -138,7 +138,7 @@ async function replay(
   const writing = (): WriteContext => {
     if (tx.unstated) appendWitness(tx, chat);
     const state = isNew ? enter(tx, chat) : (tx.conversation(chat.digest) as ConversationState);
-    return writeContext(session.store, tx, chat, state, last ?? {});
+    return Object.assign(writeContext(session.store, tx, chat, state, last ?? {}), { imported: true } as const);
   };
   for (const step of steps) {
     if (!isEvent(step)) {

@@ -27,6 +27,8 @@ export interface WriteContext extends ConversationState {
   tx: Transaction;
   chat: ConversationRef;
   agent: string | null;
+  /** Set for the writes of a past conversation. */
+  imported?: true;
   /** When own words were written. */
   at: number | null;
   /** For a learner's fact: the messages that it was shown, and whether they were all the user's. */

@@ -55,6 +55,9 @@ const clientOptions = z.strictObject({
       error: "is the server's to choose, for all its clients. Start it with: custody serve --embedder local",
     })
     .optional(),
+  onEvent: z
+    .undefined({ error: "needs the store itself. For a server's alerts, start it with: custody serve --webhook URL" })
+    .optional(),
   onError: z.custom((value) => typeof value === "function", "must be a function").optional(),
 });
 

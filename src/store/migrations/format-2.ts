@@ -1,3 +1,4 @@
+import { alertEvent, alertState, delivery, webhook } from "../alert-tables.js";
 import { int, maybe, text } from "../columns.js";
 import { hiding, learningLease, learningTask } from "../learning-tables.js";
 import { STATUS_CHANGE_INDEX } from "../ledger-index.js";
@@ -120,5 +121,10 @@ export const toFormat2: Migration = {
     ...reindex,
     createTable(embedder),
     createTable(vector),
+
+    createTable(alertState),
+    createTable(alertEvent),
+    createTable(webhook),
+    createTable(delivery),
   ],
 };

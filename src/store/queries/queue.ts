@@ -19,6 +19,8 @@ export interface QueueFilter {
   through?: number;
   /** Where a page starts. */
   before?: number;
+  /** Only what has waited since this time or longer. */
+  queuedBy?: number;
 }
 
 /** The aliases of a memory and of its node. */
@@ -61,7 +63,12 @@ const matching = ({ scopes, source, through, before }: QueueFilter): Query =>
     before !== undefined && sql`m.id + 0 < ${before}`,
   );
 
-const waiting = (clock: QueueClock, filter: QueueFilter): Query => allOf(isWaiting(clock, ITEM), matching(filter));
+const waiting = (clock: QueueClock, filter: QueueFilter): Query =>
+  allOf(
+    isWaiting(clock, ITEM),
+    matching(filter),
+    filter.queuedBy !== undefined && sql`${queuedAt(clock)} <= ${filter.queuedBy}`,
+  );
 
 /**
  * Whether a decision on `seen` covers `copy`: the same text for the same readers, from the same source. The text is

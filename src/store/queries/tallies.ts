@@ -14,7 +14,7 @@ export type DecisionTally = [day: number, kind: TallyKind, source: string, rule:
 export const readDecisionTallies = (reader: Reader, scopes: Scopes, firstDay: number): Promise<DecisionTally[]> =>
   reader.tuples(sql`
     SELECT day, kind, source, detail, SUM(total) FROM #tally
-    WHERE day >= ${firstDay} AND kind NOT IN ('result', 'unresolved', 'learning') AND ${inScopes(scopes)}
+    WHERE day >= ${firstDay} AND kind NOT IN ('result', 'unresolved', 'learning', 'imported') AND ${inScopes(scopes)}
     GROUP BY day, kind, source, detail ORDER BY day`);
 
 export type ToolTally = [
