@@ -26,6 +26,7 @@ export interface Past {
   holds: Earlier<Hold | null>;
   rules: Earlier<Rule | null>;
   erasedSince: number[];
+  /** The rows of `hiding` that have been added or deleted since. */
   changedHidings: { memory: number; kind: HidingKind; cause: number }[];
   restoredSince: Hidden[];
   /** Each incident that has been opened, moved or lifted since, with what it reached then. */
@@ -43,14 +44,23 @@ function unionOf(selects: readonly Query[]): Query {
 
 const integer = (value: number): Query => sql`CAST(${value} AS BIGINT)`;
 
-/**
- * A row for each of these nodes. A list has no index, so they are found in `node` and only tested against it. The
- * bounds keep a scan short.
- */
-function selectNodes(columns: Query, ids: readonly number[]): Query {
-  const first = ids.reduce((a, b) => Math.min(a, b), Number.MAX_SAFE_INTEGER);
-  const last = ids.reduce((a, b) => Math.max(a, b), 0);
-  return sql`SELECT ${columns} FROM #node WHERE id BETWEEN ${first} AND ${last} AND id + 0 IN ${ids}`;
+const LONGEST_LIST = 4096;
+
+/** A database indexes a list anew for each query, but only once it needs it. So a long one is split by id. */
+function isAmongSorted(ids: readonly number[]): Query {
+  if (ids.length <= LONGEST_LIST) return sql`id + 0 IN ${ids}`;
+  const half = ids.length >> 1;
+  return sql`CASE WHEN id < ${ids[half] as number} THEN ${isAmongSorted(ids.slice(0, half))} ELSE ${isAmongSorted(ids.slice(half))} END`;
+}
+
+const sorted = (ids: readonly number[]): number[] => Array.from(Float64Array.from(ids).sort());
+
+const isAmong = (ids: readonly number[]): Query => isAmongSorted(sorted(ids));
+
+/** A row for each of these nodes. They are found in `node`, which has an index, and the bounds keep a scan short. */
+function selectNodes(columns: Query, given: readonly number[]): Query {
+  const ids = sorted(given);
+  return sql`SELECT ${columns} FROM #node WHERE id BETWEEN ${ids[0] ?? 0} AND ${ids.at(-1) ?? 0} AND ${isAmongSorted(ids)}`;
 }
 
 function columnsOf<Row>(table: Table<Row>, replaced: { [Name in keyof Row]?: Query }): Query {
@@ -65,7 +75,7 @@ function columnsOf<Row>(table: Table<Row>, replaced: { [Name in keyof Row]?: Que
 /** Undefined where nothing differs, so that the column's indexes still serve. */
 function earlierValue(column: Query, values: Earlier<string | null>): Query | undefined {
   if (values.length === 0) return undefined;
-  const cases = values.map(([value, ids]) => sql`WHEN id + 0 IN ${ids} THEN ${value}`);
+  const cases = values.map(([value, ids]) => sql`WHEN ${isAmong(ids)} THEN ${value}`);
   return sql`CASE ${cases.reduce((all, each) => sql`${all} ${each}`)} ELSE ${column} END`;
 }
 
@@ -73,7 +83,7 @@ function memoryThen({ nodes, holds, rules, erasedSince }: Past): Query {
   const columns = columnsOf(memory, {
     hold: earlierValue(sql`hold`, holds),
     rule: earlierValue(sql`rule`, rules),
-    erased: erasedSince.length > 0 ? sql`CASE WHEN id + 0 IN ${erasedSince} THEN 0 ELSE erased END` : undefined,
+    erased: erasedSince.length > 0 ? sql`CASE WHEN ${isAmong(erasedSince)} THEN 0 ELSE erased END` : undefined,
   });
   return sql`SELECT ${columns} FROM #memory WHERE id + 0 <= ${nodes}`;
 }

@@ -3,9 +3,9 @@ import { useMemo, useState } from "preact/hooks";
 import type { GraphInput, LineageGraph } from "../../api/incidents.js";
 import { counted } from "../../core/wording.js";
 import { call } from "../api.js";
+import { Count, type Counted, useOpenCount } from "../counts/counted.js";
 import { figure, memories } from "../format.js";
 import { useLoad } from "../load.js";
-import { href } from "../route.js";
 import { Button, Card, Choice, Legend, pageOf, type Tone, toneOf } from "../ui/parts.js";
 import { Empty, Loaded } from "../ui/states.js";
 import { type Drawing, type GraphNode, isFold, layOut, UNTRACED } from "./graph-layout.js";
@@ -24,14 +24,6 @@ function textOf(node: GraphNode): [main: string, detail?: string] {
   return node.kind === "plan" ? [counted(node.count, "action")] : [memories(node.count), node.status];
 }
 
-function linkOf(node: GraphNode): string | undefined {
-  if (node.scope === null) return undefined;
-  const scope = node.scope === "(other scopes)" ? undefined : node.scope;
-  if (node.kind === "source") return href("memories", { about: node.label, scope });
-  if (!isFold(node)) return pageOf(node.id);
-  return node.kind === "memory" ? href("memories", { scope, status: node.status }) : undefined;
-}
-
 /** A node with all that it comes from and leads to. */
 function kinOf(id: string, edges: Drawing["edges"]): Set<string> {
   const [earlier, later] = [new Set([id]), new Set([id])];
@@ -40,7 +32,22 @@ function kinOf(id: string, edges: Drawing["edges"]): Set<string> {
   return new Set([...earlier, ...later]);
 }
 
-function Picture({ graph, zoom }: { graph: LineageGraph; zoom: number }): JSX.Element {
+/** A graph, with what it was drawn from. The next one may be on its way. */
+interface Drawn {
+  graph: LineageGraph;
+  input: GraphInput;
+}
+
+const countOf = (input: GraphInput, title: string, nodes: GraphNode[]): Counted => ({
+  title,
+  shown: nodes.reduce((sum, { count }) => sum + count, 0),
+  input: { ...input, nodes: nodes.map(({ id }) => id) },
+});
+
+function Picture({ graph, input, zoom }: Drawn & { zoom: number }): JSX.Element {
+  const open = useOpenCount();
+  const recordsIn = (scope: string): GraphNode[] =>
+    graph.nodes.filter((node) => node.scope === scope && node.kind !== "source");
   const [box, room] = useWidth();
   const { width, height, groups, nodes, edges, omitted } = useMemo(() => layOut(graph), [graph]);
   const [pointed, point] = useState<string>();
@@ -64,7 +71,11 @@ function Picture({ graph, zoom }: { graph: LineageGraph; zoom: number }): JSX.El
               <foreignObject {...frame} height={30}>
                 <div>
                   <span>{scope ?? "Outside your scopes"}</span>
-                  {figure(records)}
+                  {scope === null ? (
+                    figure(records)
+                  ) : (
+                    <Count {...countOf(input, `Reached in ${scope}`, recordsIn(scope))} />
+                  )}
                 </div>
               </foreignObject>
             </g>
@@ -79,20 +90,34 @@ function Picture({ graph, zoom }: { graph: LineageGraph; zoom: number }): JSX.El
           ))}
           {nodes.map(({ node, ...frame }) => {
             const [main, detail] = textOf(node);
+            const look = {
+              class: `node ${node.kind} ${toneOfNode(node)} ${traced(node.id)}`,
+              title: [main, node.status, node.scope].filter(Boolean).join("\n"),
+              onPointerEnter: () => point(node.id),
+              onPointerLeave: () => point(undefined),
+              onFocus: () => point(node.id),
+              onBlur: () => point(undefined),
+            };
+            const text = (
+              <>
+                {detail || isFold(node) ? <strong>{main}</strong> : <span>{main}</span>}
+                {detail ? <small>{detail}</small> : <small class="unseen">{node.status}</small>}
+              </>
+            );
+            const title = `${[main, detail].filter(Boolean).join(", ")} in ${node.scope}`;
             return (
               <foreignObject key={node.id} {...frame}>
-                <a
-                  class={`node ${node.kind} ${toneOfNode(node)} ${traced(node.id)}`}
-                  href={linkOf(node)}
-                  title={[main, node.status, node.scope].filter(Boolean).join("\n")}
-                  onPointerEnter={() => point(node.id)}
-                  onPointerLeave={() => point(undefined)}
-                  onFocus={() => point(node.id)}
-                  onBlur={() => point(undefined)}
-                >
-                  {detail || isFold(node) ? <strong>{main}</strong> : <span>{main}</span>}
-                  {detail ? <small>{detail}</small> : <small class="unseen">{node.status}</small>}
-                </a>
+                {node.scope === null ? (
+                  <div {...look}>{text}</div>
+                ) : node.kind === "source" || isFold(node) ? (
+                  <button type="button" {...look} onClick={() => open(countOf(input, title, [node]))}>
+                    {text}
+                  </button>
+                ) : (
+                  <a {...look} href={pageOf(node.id)}>
+                    {text}
+                  </a>
+                )}
               </foreignObject>
             );
           })}
@@ -106,7 +131,8 @@ function Picture({ graph, zoom }: { graph: LineageGraph; zoom: number }): JSX.El
 export function GraphCard({ of, title }: { of: GraphInput; title: string }): JSX.Element {
   const [foldAbove, setFoldAbove] = useState(UNFOLDED);
   const [zoom, setZoom] = useState(1);
-  const graph = useLoad(() => call("incidents.graph", { ...of, foldAbove }), [of, foldAbove]);
+  const input = { ...of, foldAbove };
+  const drawn = useLoad(async (): Promise<Drawn> => ({ graph: await call("incidents.graph", input), input }), input);
   const actions = (
     <>
       <Legend of={{ Live: "good", Quarantined: "warn", Revoked: "bad", Superseded: "plain", Action: "info" }} />
@@ -129,16 +155,22 @@ export function GraphCard({ of, title }: { of: GraphInput; title: string }): JSX
       <Button kind="quiet" icon="plus" label="Zoom in" disabled={zoom > 2} onClick={() => setZoom(zoom * ZOOM_STEP)} />
     </>
   );
-  const untraced = graph.data?.nodes.find(({ id }) => id === UNTRACED)?.count;
-  const note = untraced
-    ? `Newest events only: ${figure(untraced)} older ones are not drawn`
-    : graph.data?.folded && foldAbove > 0 && `Folded: over ${UNFOLDED} records`;
+  const untraced = drawn.data?.graph.nodes.find(({ id }) => id === UNTRACED);
+  const note =
+    drawn.data && untraced ? (
+      <>
+        Newest events only: <Count {...countOf(drawn.data.input, "Older events", [untraced])} /> older ones are not
+        drawn
+      </>
+    ) : (
+      drawn.data?.graph.folded && foldAbove > 0 && `Folded: over ${UNFOLDED} records`
+    );
   return (
     <Card title={title} note={note} actions={actions} flush>
-      <Loaded from={graph}>
+      <Loaded from={drawn}>
         {(data) =>
-          data.nodes.length > 0 ? (
-            <Picture graph={data} zoom={zoom} />
+          data.graph.nodes.length > 0 ? (
+            <Picture {...data} zoom={zoom} />
           ) : (
             <Empty title="Nothing to draw">No record matches this source in this window.</Empty>
           )

@@ -1,39 +1,37 @@
-import type { JSX } from "preact";
 import type { UndoReport } from "../../api/actions.js";
-import type { Damage, IncidentReport } from "../../api/incidents.js";
+import type { IncidentPreview, IncidentReport } from "../../api/incidents.js";
+import { plansIn } from "../../core/damage.js";
 import { counted } from "../../core/wording.js";
 import { call, request } from "../api.js";
-import { figure, memories, sourceText, windowText } from "../format.js";
+import { figure, memories, sourceText } from "../format.js";
 import { go } from "../route.js";
 import type { Change } from "../session.js";
 import { Facts } from "../ui/parts.js";
-import { plansIn } from "./report.js";
+import { strictWindowText } from "./window.js";
 
 // Each change is built from a report, so what is confirmed is the very window whose counts were shown.
 
-const summary = (damage: Damage, promise: string): JSX.Element => (
-  <>
-    <Facts
-      of={{
-        "Window (UTC)": `${windowText(damage)}${damage.strict ? ", strict" : ""}`,
-        Revoked: memories(damage.revoked),
-        Preserved: memories(damage.preserved),
-        "Actions reached": figure(plansIn(damage)),
-      }}
-    />
-    <p class="muted">{promise}</p>
-  </>
-);
-
-export function revoking(preview: Damage): Change {
+export function revoking(preview: IncidentPreview): Change {
   const { selector, since, until, strict } = preview;
   return {
     title: `Revoke ${sourceText(selector)}?`,
     verb: "Revoke",
     dangerous: true,
-    body: summary(
-      preview,
-      "Agents stop recalling these at once. Nothing is destroyed: you can move the window, or lift it.",
+    body: (
+      <>
+        <Facts
+          of={{
+            "Window (UTC)": strictWindowText(preview),
+            Revoked: memories(preview.revoked),
+            Preserved: memories(preview.preserved),
+            "Actions reached": figure(plansIn(preview)),
+            "Already standing": preview.standing.map(({ id }) => id).join(", "),
+          }}
+        />
+        <p class="muted">
+          Agents stop recalling these at once. Nothing is destroyed: you can move the window, or lift it.
+        </p>
+      </>
     ),
     async make(reason) {
       const { id, revoked } = await call("incidents.open", { ...selector, since, until, strict, reason, limit: 0 });
@@ -43,30 +41,58 @@ export function revoking(preview: Damage): Change {
   };
 }
 
-export function amending(id: string, preview: Damage): Change {
+export function amending(incident: IncidentReport, preview: IncidentPreview, onDone: () => void): Change {
+  const { id, version } = incident;
   const { since, until, strict } = preview;
   return {
     title: `Move the window of ${id}?`,
     verb: "Amend",
-    body: summary(preview, "What falls outside the new window can be recalled again."),
+    body: (
+      <>
+        <Facts
+          of={{
+            "Old window (UTC)": strictWindowText(incident),
+            "New window (UTC)": strictWindowText(preview),
+            Revoked: `${memories(preview.revoked)}, in place of ${figure(incident.revoked)}`,
+            Released: memories(preview.released ?? 0),
+            "Actions reached": `${figure(plansIn(preview))}, in place of ${figure(plansIn(incident))}`,
+          }}
+        />
+        <p class="muted">Agents can at once recall what is released.</p>
+      </>
+    ),
     async make(reason) {
-      const { revoked } = await call("incidents.amend", { id, since, until, strict, reason, limit: 0 });
+      const { revoked } = await call("incidents.amend", { id, version, since, until, strict, reason, limit: 0 });
+      onDone();
       return `Amended ${id}: ${memories(revoked)} revoked.`;
     },
   };
 }
 
-export const lifting = ({ id, revoked }: IncidentReport): Change => ({
+export const lifting = ({ id, version, revoked, releasable, ...window }: IncidentReport): Change => ({
   title: `Lift ${id}?`,
   verb: "Lift",
-  body: <p>It stops withholding {memories(revoked)}. Those that another incident reaches stay revoked.</p>,
+  body: (
+    <>
+      <Facts
+        of={{
+          "Old window (UTC)": strictWindowText(window),
+          "New window": "None",
+          Released: memories(releasable),
+          "Still revoked":
+            releasable < revoked && `${memories(revoked - releasable)}, by another incident or an erasure`,
+        }}
+      />
+      <p class="muted">Agents can at once recall what is released. A lifted incident stays lifted.</p>
+    </>
+  ),
   async make(reason) {
-    const { released, stillRevoked } = await call("incidents.lift", { id, reason });
+    const { released, stillRevoked } = await call("incidents.lift", { id, version, reason });
     return `Lifted ${id}: ${memories(released)} released${stillRevoked > 0 ? `, ${figure(stillRevoked)} still revoked` : ""}.`;
   },
 });
 
-export const undoing = (id: string, onReport: (report: UndoReport) => void): Change => ({
+export const undoing = (id: string): Change => ({
   title: `Undo the actions that ${id} reaches?`,
   verb: "Undo",
   dangerous: true,
@@ -77,7 +103,6 @@ export const undoing = (id: string, onReport: (report: UndoReport) => void): Cha
   ),
   async make(reason) {
     const report = await request<UndoReport>("operations/undoIncident", { id, reason });
-    onReport(report);
     const failed = report.failed.length > 0 ? ` ${figure(report.failed.length)} could not be undone.` : "";
     return `Undid ${counted(report.undone.length, "action")}.${failed}`;
   },

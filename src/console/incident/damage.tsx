@@ -1,42 +1,87 @@
-import type { JSX } from "preact";
+import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { Damage } from "../../api/incidents.js";
+import type { Damage, GraphInput } from "../../api/incidents.js";
+import { plansIn, whereRevoked } from "../../core/damage.js";
 import { counted } from "../../core/wording.js";
-import { call } from "../api.js";
+import { Count, type Counted, countsOf } from "../counts/counted.js";
+import { PlanTable } from "../counts/plans.js";
 import { figure, moment } from "../format.js";
-import { useLoad, usePages } from "../load.js";
-import { href } from "../route.js";
+import { useLoad } from "../load.js";
 import { MemoryTable } from "../ui/memory-table.js";
-import { Badge, Button, Card, Choice, IdLink, Meter, Stat, Time } from "../ui/parts.js";
-import { Empty, Loaded, Pager, Warnings } from "../ui/states.js";
-import { Table } from "../ui/table.js";
-import { plansIn } from "./report.js";
+import { Button, Card, Choice, Meter, Stat } from "../ui/parts.js";
+import { Empty, Loaded, Warnings } from "../ui/states.js";
+import { type Column, Table } from "../ui/table.js";
+import { KINDS, type Report, revokedLabel } from "./report.js";
 
-const PLANS_SHOWN = 10;
+interface ReportProps {
+  report: Report;
+  /** The source or incident, with the very window of the report. */
+  subject: GraphInput;
+}
 
-/** `isFact` is false for what would happen. */
-export function Counts({ damage, isFact }: { damage: Damage; isFact: boolean }): JSX.Element {
-  const scopes = counted(damage.scopes.filter(({ revoked }) => revoked > 0).length, "scope");
+const LABELS = { revoked: "Revoked", exposed: "Exposed", restored: "Restored", actions: "Actions" };
+
+export function Counts({ report, subject }: ReportProps): JSX.Element {
+  const count = countsOf(subject);
+  const label = revokedLabel(report);
+  const origin = (
+    <>
+      {whereRevoked(report)}, from{" "}
+      <Count {...count("roots", "Matched in this window", report.roots)}>{counted(report.roots, "event")}</Count>
+    </>
+  );
   return (
     <>
       <dl class="stats" aria-live="polite">
+        <Stat label={label} tone="bad" value={<Count {...count("revoked", label, report.revoked)} />} note={origin} />
+        {report.preview && report.released !== undefined && (
+          <Stat
+            label="Would be released"
+            tone="warn"
+            value={<Count {...count("released", "Would be released", report.released)} />}
+            note="outside the new window"
+          />
+        )}
+        {!report.preview && report.releasable < report.revoked && (
+          <Stat
+            label="By this incident alone"
+            tone="bad"
+            value={<Count {...count("releasable", "Withheld by this incident alone", report.releasable)} />}
+            note="which a lift releases"
+          />
+        )}
         <Stat
-          label={isFact ? "Revoked" : "Would be revoked"}
-          tone="bad"
-          value={figure(damage.revoked)}
-          note={`in ${scopes}, from ${counted(damage.roots, "event")}`}
+          label="Exposed"
+          tone="warn"
+          value={<Count {...count("exposed", "Exposed", report.exposed)} />}
+          note="clean quotes, kept"
         />
-        <Stat label="Exposed" tone="warn" value={figure(damage.exposed)} note="clean quotes, kept" />
-        <Stat label="Preserved" tone="good" value={figure(damage.preserved)} note="out of its reach" />
-        <Stat label="Actions reached" tone="info" value={figure(plansIn(damage))} note="relied on these records" />
-        <Stat label="Unresolved" value={figure(damage.unresolved)} note="retrievals not traceable" />
+        <Stat
+          label="Preserved"
+          tone="good"
+          value={<Count {...count("preserved", "Preserved", report.preserved)} />}
+          note="out of its reach"
+        />
+        <Stat
+          label="Actions reached"
+          tone="info"
+          value={<Count {...count("actions", "Actions reached", plansIn(report))} />}
+          note="relied on these records"
+        />
+        <Stat label="Unresolved" value={figure(report.unresolved)} note="retrievals not traceable" />
       </dl>
-      <Warnings of={damage.warnings} />
+      <Warnings of={report.warnings} />
     </>
   );
 }
 
-export function Scopes({ damage: { scopes } }: { damage: Damage }): JSX.Element {
+export function Scopes({ report: { scopes }, subject }: ReportProps): JSX.Element {
+  const count = countsOf(subject);
+  const column = (kind: "revoked" | "exposed" | "actions"): Column<Damage["scopes"][number]> => [
+    LABELS[kind],
+    (row) => (row.scope === null ? figure(row[kind]) : <Count {...count(kind, LABELS[kind], row[kind], row.scope)} />),
+    "end",
+  ];
   return (
     <Card title="By scope" flush>
       <Table
@@ -46,31 +91,30 @@ export function Scopes({ damage: { scopes } }: { damage: Damage }): JSX.Element 
         columns={[
           ["Scope", ({ scope }) => scope ?? "Outside your scopes"],
           ["Share", ({ revoked }) => <Meter share={revoked / (scopes[0]?.revoked || 1)} tone="bad" />, "wide"],
-          ["Revoked", ({ revoked }) => figure(revoked), "end"],
-          ["Exposed", ({ exposed }) => figure(exposed), "end"],
-          ["Actions", ({ actions }) => figure(actions), "end"],
+          column("revoked"),
+          column("exposed"),
+          column("actions"),
         ]}
       />
     </Card>
   );
 }
 
-export function Records({ damage, incident }: { damage: Damage; incident?: string }): JSX.Element {
-  const [kind, setKind] = useState<"revoked" | "exposed" | "restored">("revoked");
-  const rows = damage.records[kind];
-  const kinds = (["revoked", "exposed", "restored"] as const).map((each): [typeof kind, string] => [
-    each,
-    `${each[0]?.toUpperCase()}${each.slice(1)} ${figure(damage[each])}`,
-  ]);
-  const note = rows.length < damage[kind] && (
+const SeeAll = ({ listed, ...counted }: Counted & { listed: number }): JSX.Element | null =>
+  listed < counted.shown ? (
     <>
-      the newest {rows.length}. {incident && kind === "revoked" && <a href={href("memories", { incident })}>See all</a>}
+      the newest {listed}. <Count {...counted}>See all {figure(counted.shown)}</Count>
     </>
-  );
+  ) : null;
+
+export function Records({ report, subject }: ReportProps): JSX.Element {
+  const [kind, setKind] = useState<(typeof KINDS)[number]>("revoked");
+  const rows = report.records[kind];
+  const kinds = KINDS.map((each): [typeof kind, string] => [each, `${LABELS[each]} ${figure(report[each])}`]);
   return (
     <Card
       title="Records"
-      note={note}
+      note={<SeeAll listed={rows.length} {...countsOf(subject)(kind, LABELS[kind], report[kind])} />}
       actions={<Choice label="Kind" options={kinds} value={kind} onChange={setKind} />}
       flush
     >
@@ -79,38 +123,25 @@ export function Records({ damage, incident }: { damage: Damage; incident?: strin
   );
 }
 
-/** The plans of a standing incident. */
-export function Plans({ incident, actions }: { incident: string; actions?: JSX.Element }): JSX.Element {
-  const page = usePages((after) => call("actions.list", { incident, limit: PLANS_SHOWN, after }), incident);
+export function Plans({ report, subject, actions }: ReportProps & { actions?: ComponentChildren }): JSX.Element {
+  const rows = report.records.actions;
+  const all = countsOf(subject)("actions", "Actions reached", plansIn(report));
   return (
-    <Card title="Actions reached" actions={actions} flush>
-      <Loaded from={page}>
-        {({ items }) => (
-          <Table
-            rows={items}
-            columns={[
-              ["Plan", ({ id }) => <IdLink id={id} />],
-              ["Status", ({ status }) => <Badge word={status} />],
-              ["Steps", ({ preview }) => preview.slice(0, 300), "wide"],
-              ["Scope", ({ scope }) => scope, "muted"],
-              ["Planned (UTC)", ({ at }) => <Time at={at} />, "muted"],
-            ]}
-          />
-        )}
-      </Loaded>
-      <Pager of={page} />
+    <Card title="Actions reached" note={<SeeAll listed={rows.length} {...all} />} actions={actions} flush>
+      <PlanTable rows={rows} />
     </Card>
   );
 }
 
 interface GrowthProps {
   damage: Damage;
+  subject: GraphInput;
   assess(growth: boolean): Promise<Damage>;
   onStart?(since: string | null): void;
 }
 
 /** Worked out only on request, since it walks the source's whole history. */
-export function Growth({ damage: { since, until, strict }, assess, onStart }: GrowthProps): JSX.Element {
+export function Growth({ damage: { since, until, strict }, subject, assess, onStart }: GrowthProps): JSX.Element {
   const [wanted, want] = useState<string>();
   const key = JSON.stringify([since, until, strict]);
   const growth = useLoad(async () => (wanted === key ? ((await assess(true)).growth ?? []) : []), [key, wanted]);
@@ -141,7 +172,13 @@ export function Growth({ damage: { since, until, strict }, assess, onStart }: Gr
                 ),
               ],
               ["Share", ({ revoked }) => <Meter share={revoked / (rows.at(-1)?.revoked || 1)} tone="bad" />, "wide"],
-              ["Revoked", ({ revoked }) => figure(revoked), "end"],
+              [
+                "Revoked",
+                (row) => (
+                  <Count {...countsOf({ ...subject, since: row.since })("revoked", "Would be revoked", row.revoked)} />
+                ),
+                "end",
+              ],
             ]}
           />
         )}

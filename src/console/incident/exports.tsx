@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Draft } from "../../api/drafts.js";
+import type { CountedRecords } from "../../api/incidents.js";
 import { LIMITS } from "../../core/limits.js";
 import { call, request } from "../api.js";
 import { download } from "../download.js";
@@ -9,19 +10,24 @@ import { Dialog } from "../ui/dialog.js";
 import { DraftView } from "../ui/draft.js";
 import { Button } from "../ui/parts.js";
 import { Loaded, Notice } from "../ui/states.js";
-import { type Report, toCsv, toMarkdown } from "./report.js";
+import { type Report, subjectOf, toCsv, toMarkdown } from "./report.js";
 
 const MARKDOWN_RECORDS = 500;
 const CSV_RECORDS = 200_000;
 
-/** A report lists only so many records, but those of a standing incident can be paged through. */
+/** A report lists only so many records, but the revoked ones can be paged through. */
 async function withAllRevoked(report: Report): Promise<Report> {
-  if (report.preview || report.status === "lifted" || report.records.revoked.length < LIMITS.pageSize) return report;
+  if (report.records.revoked.length < LIMITS.pageSize) return report;
+  const subject = subjectOf(report.preview ? report.selector : { incident: report.id }, report);
   const revoked: Report["records"]["revoked"] = [];
   for (let after: string | null | undefined; after !== null && revoked.length < CSV_RECORDS; ) {
-    const filter = { incident: report.id, status: "revoked", limit: LIMITS.pageSize } as const;
-    const page: { items: typeof revoked; next: string | null } = await call("memories.list", { ...filter, after });
-    revoked.push(...page.items);
+    const page: CountedRecords = await call("incidents.records", {
+      ...subject,
+      count: "revoked",
+      limit: LIMITS.pageSize,
+      after,
+    });
+    revoked.push(...page.memories);
     after = page.next;
   }
   return { ...report, records: { ...report.records, revoked } };

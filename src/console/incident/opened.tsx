@@ -1,40 +1,58 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { UndoReport } from "../../api/actions.js";
-import type { Activity, IncidentReport } from "../../api/incidents.js";
+import type { Activity, IncidentPreview, IncidentReport } from "../../api/incidents.js";
+import { hasCode } from "../../core/errors.js";
 import { call } from "../api.js";
-import { moment, windowText } from "../format.js";
+import { moment } from "../format.js";
 import { useLoad } from "../load.js";
 import { useSession } from "../session.js";
 import { Badge, Button, Card, PageHead, Time } from "../ui/parts.js";
-import { Loaded, Warnings } from "../ui/states.js";
+import { Loaded, Notice } from "../ui/states.js";
 import { Table } from "../ui/table.js";
 import { amending, lifting, undoing } from "./changes.js";
-import { Plans } from "./damage.js";
 import { Exports, NoticeButton } from "./exports.js";
-import { plansIn } from "./report.js";
-import { RECORDS_SHOWN, Room, type RoomProps, titleOf } from "./room.js";
-import type { Window } from "./window.js";
+import { type Detail, RECORDS_SHOWN, Room, titleOf } from "./room.js";
+import { strictWindowText, type Window } from "./window.js";
 
-function Opened({ incident, activity }: { incident: IncidentReport; activity: Activity }): JSX.Element {
+interface OpenedProps {
+  incident: IncidentReport;
+  activity: Activity;
+  /** Told that someone else has changed the incident, or with nothing, that this has been seen. */
+  onConflict(message?: string): void;
+}
+
+function Opened({ incident, activity, onConflict }: OpenedProps): JSX.Element {
   const { may, confirm } = useSession();
-  const { id, selector, since, until, strict, status } = incident;
+  const { id, selector, since, until, strict, status, version } = incident;
   const own = { since, until, strict };
   const [window, setWindow] = useState<Window>(own);
-  const [undone, setUndone] = useState<UndoReport>();
+  const [isInvalid, setInvalid] = useState(false);
   const isMoved = JSON.stringify(window) !== JSON.stringify(own);
-  const assess: RoomProps["assess"] = (options) =>
-    call("incidents.amend", { id, ...window, ...options, preview: true });
-  const moved = useLoad(async () => (isMoved ? assess({ limit: RECORDS_SHOWN, growth: false }) : incident), window);
-  const damage = isMoved ? moved : { ...moved, data: incident, error: undefined, busy: false };
+  const assess = async (options: Detail): Promise<IncidentPreview> => {
+    try {
+      return (await call("incidents.amend", { id, version, ...window, ...options, preview: true })) as IncidentPreview;
+    } catch (error) {
+      if (hasCode(error, "conflict")) onConflict(error.message);
+      throw error;
+    }
+  };
+  const moved = useLoad(async () => (isMoved ? assess({ limit: RECORDS_SHOWN, growth: false }) : undefined), window);
+  const damage = isMoved
+    ? { ...moved, data: moved.error ? undefined : (moved.data ?? incident) }
+    : { ...moved, data: incident, error: undefined, busy: false };
   const stands = status === "standing";
+  const reset = (): void => setWindow(own);
+  const move = (next: Window): void => {
+    onConflict();
+    setWindow(next);
+  };
   const actions = isMoved ? (
     <>
-      <Button onClick={() => setWindow(own)}>Reset</Button>
+      <Button onClick={reset}>Reset</Button>
       <Button
         kind="primary"
-        disabled={moved.busy || !moved.data}
-        onClick={() => moved.data && confirm(amending(id, moved.data))}
+        disabled={moved.busy || !moved.data || isInvalid}
+        onClick={() => moved.data && confirm(amending(incident, moved.data, reset))}
       >
         Amend…
       </Button>
@@ -47,7 +65,7 @@ function Opened({ incident, activity }: { incident: IncidentReport; activity: Ac
     </>
   );
   const undo = may("operations.undoIncident") ? (
-    <Button onClick={() => confirm(undoing(id, setUndone))}>Undo actions…</Button>
+    <Button onClick={() => confirm(undoing(id))}>Undo actions…</Button>
   ) : (
     <span class="muted">Undoing needs an admin, and a server started with --operations.</span>
   );
@@ -58,14 +76,22 @@ function Opened({ incident, activity }: { incident: IncidentReport; activity: Ac
         note={`${id}, opened by ${incident.by} on ${moment(incident.openedAt)}: ${incident.reason}`}
         actions={actions}
       />
+      {!stands && (
+        <Notice tone="info">
+          It has been lifted. The figures are those of the moment before, and the statuses are today's.
+        </Notice>
+      )}
       <Room
-        {...{ selector, activity, window, damage, assess }}
-        setWindow={stands && may("incidents.amend") ? setWindow : undefined}
-        incident={isMoved ? undefined : incident}
-      >
-        {stands && plansIn(incident) > 0 && <Plans incident={id} actions={undo} />}
-        <Warnings of={undone?.failed.map((each) => `${each.id} was not undone: ${each.reason}`) ?? []} />
-      </Room>
+        selector={selector}
+        incident={id}
+        activity={activity}
+        window={window}
+        setWindow={stands && may("incidents.amend") ? move : undefined}
+        onInvalid={setInvalid}
+        damage={damage}
+        assess={assess}
+        planActions={stands && !isMoved && undo}
+      />
       <Card title="History" flush>
         <Table
           rows={incident.history}
@@ -74,7 +100,7 @@ function Opened({ incident, activity }: { incident: IncidentReport; activity: Ac
             ["Change", ({ change }) => <Badge word={change} />],
             ["By", ({ by }) => by],
             ["Reason", ({ reason }) => <span title={reason}>{reason}</span>, "wide"],
-            ["Window", windowText, "muted"],
+            ["Window", strictWindowText, "muted"],
           ]}
         />
       </Card>
@@ -87,10 +113,18 @@ export function IncidentRoom({ id }: { id: string }): JSX.Element {
     const incident = await call("incidents.show", { id, limit: RECORDS_SHOWN });
     return { incident, activity: await call("incidents.activity", incident.selector) };
   });
+  const [conflict, setConflict] = useState<string>();
+  const onConflict = (message?: string): void => {
+    setConflict(message);
+    if (message) loaded.retry();
+  };
   return (
     <>
+      <Notice tone="bad">{conflict && `${conflict} It is shown below as it stands.`}</Notice>
       {!loaded.data && <PageHead title={`Incident ${id}`} />}
-      <Loaded from={loaded}>{(data) => <Opened key={data.incident.history.length} {...data} />}</Loaded>
+      <Loaded from={loaded}>
+        {(data) => <Opened key={data.incident.version} {...data} onConflict={onConflict} />}
+      </Loaded>
     </>
   );
 }

@@ -1,35 +1,53 @@
-import type { Damage, IncidentPreview, IncidentReport } from "../../api/incidents.js";
-import type { MemoryRecord } from "../../api/memories.js";
+import type { GraphInput, IncidentPreview, IncidentReport, ReachedPlan } from "../../api/incidents.js";
+import { plansIn } from "../../core/damage.js";
 import { figure, sourceText } from "../format.js";
 
 export type Report = IncidentReport | IncidentPreview;
 
-const KINDS = ["revoked", "exposed", "restored"] as const;
-const FIELDS = ["id", "status", "scope", "source", "authority", "agent", "user", "at", "content"] as const;
+export const KINDS = ["revoked", "exposed", "restored"] as const;
+const FIELDS = ["id", "status", "scope", "source", "authority", "agent", "user", "at", "content", "note"] as const;
 
-export const plansIn = ({ scopes }: Damage): number => scopes.reduce((sum, { actions }) => sum + actions, 0);
+const isLifted = (report: Report): boolean => !report.preview && report.status === "lifted";
+
+const effectOf = (report: Report, kind: (typeof KINDS)[number]): string =>
+  kind === "revoked" && isLifted(report) ? "withheld" : kind;
+
+export const revokedLabel = (report: Report): string =>
+  report.preview ? "Would be revoked" : isLifted(report) ? "Withheld until the lift" : "Revoked";
+
+/** A source or an incident, in one window. */
+export const subjectOf = (
+  source: GraphInput,
+  { since, until, strict }: Pick<Report, "since" | "until" | "strict">,
+): GraphInput => ({ ...source, since, until, strict });
+
+const undoText = ({ undoneBy, undoFailure }: ReachedPlan): string =>
+  undoneBy ? `Undone by ${undoneBy}.` : undoFailure ? `Not undone: ${undoFailure}` : "";
 
 /** A spreadsheet runs a cell that starts like a formula, even in quotes, unless an apostrophe comes first. */
 const csvCell = (text: string): string =>
   `"${(/^[\t\r\n]|^\s*[=+\-@＝＋－＠]/.test(text) ? `'${text}` : text).replaceAll('"', '""')}"`;
 
 function omissions(report: Report): string[] {
-  return KINDS.flatMap((kind) => {
-    const missing = report[kind] - report.records[kind].length;
-    return missing > 0 ? `${figure(missing)} more ${kind} records are not listed.` : [];
+  const totals = { ...report, actions: plansIn(report) };
+  return [...KINDS, "actions" as const].flatMap((kind) => {
+    const missing = totals[kind] - report.records[kind].length;
+    return missing > 0
+      ? `${figure(missing)} more ${kind === "actions" ? kind : `${kind} records`} are not listed.`
+      : [];
   });
 }
 
 /** One row for each record and action. The byte order mark makes Excel read it as UTF-8. */
 export function toCsv(report: Report): string {
-  const row = (effect: string, record: Partial<MemoryRecord>): string[] => [
+  const row = (effect: string, record: { [Field in (typeof FIELDS)[number]]?: string | null }): string[] => [
     effect,
     ...FIELDS.map((field) => record[field] ?? ""),
   ];
   const rows = [
     ["effect", ...FIELDS],
-    ...KINDS.flatMap((kind) => report.records[kind].map((record) => row(kind, record))),
-    ...report.actions.map((id) => row("action", { id })),
+    ...KINDS.flatMap((kind) => report.records[kind].map((record) => row(effectOf(report, kind), record))),
+    ...report.records.actions.map((plan) => row("action", { ...plan, content: plan.preview, note: undoText(plan) })),
     ...omissions(report).map((content) => row("note", { content })),
   ];
   return `\ufeff${rows.map((cells) => `${cells.map(csvCell).join(",")}\r\n`).join("")}`;
@@ -56,14 +74,23 @@ export function toMarkdown(report: Report): string {
       [[sourceText(report.selector), report.since ?? "always", report.until ?? "no end", report.strict ? "yes" : "no"]],
     ),
     table(
-      ["Revoked", "Exposed", "Preserved", "Restored", "Actions reached", "Unresolved retrievals"],
+      [revokedLabel(report), "Exposed", "Preserved", "Restored", "Actions reached", "Unresolved retrievals"],
       [[report.revoked, report.exposed, report.preserved, report.restored, plansIn(report), report.unresolved]],
     ),
     ...report.warnings.map((warning) => `Warning: ${plain(warning)}`),
     ...section(
       "History",
-      ["Time", "Change", "By", "Reason"],
-      report.preview ? [] : report.history.map(({ at, change, by, reason }) => [at, change, by, reason]),
+      ["Time", "Change", "By", "Since", "Until", "Reason"],
+      report.preview
+        ? []
+        : report.history.map(({ at, change, by, since, until, reason }) => [
+            at,
+            change,
+            by,
+            since ?? "always",
+            until ?? "no end",
+            reason,
+          ]),
     ),
     ...section(
       "By scope",
@@ -77,14 +104,21 @@ export function toMarkdown(report: Report): string {
     ),
     ...section(
       "Actions reached",
-      ["Plan"],
-      report.actions.map((id) => [id]),
+      ["Plan", "Status", "Scope", "Planned", "Steps", "Undo"],
+      report.records.actions.map((plan) => [plan.id, plan.status, plan.scope, plan.at, plan.preview, undoText(plan)]),
     ),
     ...KINDS.flatMap((kind) =>
       section(
-        `Records ${kind}`,
-        ["Id", "Scope", "Source", "Written", "Text"],
-        report.records[kind].map(({ id, scope, source, at, content }) => [id, scope, source, at, content]),
+        `Records ${effectOf(report, kind)}`,
+        ["Id", "Status", "Scope", "Source", "Written", "Text"],
+        report.records[kind].map(({ id, status, scope, source, at, content }) => [
+          id,
+          status,
+          scope,
+          source,
+          at,
+          content,
+        ]),
       ),
     ),
     ...omissions(report),

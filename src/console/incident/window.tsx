@@ -1,19 +1,27 @@
 import type { JSX } from "preact";
-import type { Activity } from "../../api/incidents.js";
+import { useEffect, useState } from "preact/hooks";
+import type { Activity, SourceSelector } from "../../api/incidents.js";
+import { messageOf } from "../../core/errors.js";
+import { isoTimeOrNull, parseBound, requireWindow } from "../../core/time.js";
 import { counted } from "../../core/wording.js";
 import { type Bounds, Timeline } from "../charts/timeline.js";
+import { Count } from "../counts/counted.js";
+import { windowText } from "../format.js";
 import { Check } from "../ui/form.js";
 import { Card } from "../ui/parts.js";
-import { Empty } from "../ui/states.js";
+import { Empty, Notice } from "../ui/states.js";
 
 export interface Window extends Bounds {
   strict: boolean;
 }
 
 interface WindowProps {
+  source: SourceSelector;
   activity: Activity;
   window: Window;
   onChange?(window: Window, dragging: boolean): void;
+  /** Told whether a field holds text that is no time, so that nothing is confirmed on the window from before it. */
+  onInvalid(isInvalid: boolean): void;
 }
 
 /** The last eighth of a source's activity: most incidents are recent, and it is quick to preview. */
@@ -22,21 +30,49 @@ export function recentWindow({ buckets }: Activity): Window {
   return { since: first > 0 ? (buckets[first]?.start ?? null) : null, until: null, strict: false };
 }
 
-export function WindowCard({ activity: { buckets, undated }, window, onChange }: WindowProps): JSX.Element {
+/** The ends of a window as a person wrote them, in a field or in the address. A blank one is open. */
+export function parseBounds(written: Partial<Bounds>): Bounds {
+  const since = parseBound(written.since?.trim() || null, "since", Date.now());
+  const until = parseBound(written.until?.trim() || null, "until", Date.now());
+  requireWindow(since, until);
+  return { since: isoTimeOrNull(since), until: isoTimeOrNull(until) };
+}
+
+export const strictWindowText = (window: Bounds & { strict?: boolean }): string =>
+  `${windowText(window)}${window.strict ? ", strict" : ""}`;
+
+const fieldText = (time: string | null): string => time?.replace("T", " ").replace(/(:00)?\.000Z$|Z$/, "") ?? "";
+
+export function WindowCard({ source, activity, window, onChange, onInvalid }: WindowProps): JSX.Element {
+  const { buckets, undated } = activity;
+  const [typed, setTyped] = useState<Partial<Bounds>>({});
+  const [error, setError] = useState<string>();
+  const settle = (): void => {
+    setTyped({});
+    setError(undefined);
+  };
+  useEffect(settle, [window.since, window.until]);
+  useEffect(() => onInvalid(error !== undefined), [error]);
+  const commit = (side: keyof Bounds, text: string): void => {
+    try {
+      const bounds = parseBounds({ ...window, ...typed, [side]: text });
+      settle();
+      onChange?.({ ...window, ...bounds }, false);
+    } catch (problem) {
+      setError(messageOf(problem));
+    }
+  };
   const bound = (side: keyof Bounds, label: string): JSX.Element => (
-    <label class="bound" title="UTC. Clear it to leave this end open.">
+    <label class="bound" title="UTC, as 2026-08-14 09:30, or a span such as 3d. Clear it to leave this end open.">
       {label}
       <input
-        type="datetime-local"
-        class={window[side] ? undefined : "open"}
-        max="9999-12-31T00:00"
-        value={window[side]?.slice(0, 16) ?? ""}
+        autocomplete="off"
+        placeholder={side === "since" ? "No start" : "No end"}
+        value={typed[side] ?? fieldText(window[side])}
         disabled={!onChange}
-        onChange={({ currentTarget: { value, validity } }) =>
-          !validity.badInput && onChange?.({ ...window, [side]: value ? `${value.slice(0, 16)}:00.000Z` : null }, false)
-        }
+        onInput={({ currentTarget }) => setTyped({ ...typed, [side]: currentTarget.value })}
+        onChange={({ currentTarget }) => commit(side, currentTarget.value)}
       />
-      {!window[side] && <span aria-hidden="true">{side === "since" ? "No start" : "No end"}</span>}
     </label>
   );
   const controls = (
@@ -52,13 +88,18 @@ export function WindowCard({ activity: { buckets, undated }, window, onChange }:
       />
     </>
   );
-  const total = counted(
-    buckets.reduce((sum, { events }) => sum + events, 0),
-    "event",
+  const total = buckets.reduce((sum, { events }) => sum + events, undated);
+  const note = (
+    <>
+      <Count title="Matched at any time" shown={total} input={{ ...source, count: "roots" }}>
+        {counted(total, "event")}
+      </Count>
+      , UTC{undated > 0 && `; ${undated} of them have no time, and fall in every window`}
+    </>
   );
-  const note = `${total}, UTC${undated > 0 ? `; ${undated} more with no time fall in every window` : ""}`;
   return (
     <Card title="Activity" note={note} actions={controls}>
+      <Notice tone="bad">{error}</Notice>
       {buckets.length > 0 ? (
         <Timeline
           buckets={buckets}

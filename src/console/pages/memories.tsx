@@ -8,7 +8,7 @@ import { useSession } from "../session.js";
 import { Field, Form, Select } from "../ui/form.js";
 import { MemoryTable } from "../ui/memory-table.js";
 import { Button, Card, PageHead } from "../ui/parts.js";
-import { Empty, Loaded, Pager } from "../ui/states.js";
+import { Empty, Loaded, Notice, Pager } from "../ui/states.js";
 import { WhyCard } from "./why.js";
 
 const PAGE = 50;
@@ -57,8 +57,8 @@ function List({ filter, current }: { filter: Params; current?: string }): JSX.El
 
 export function Memories({ params }: { params: Params }): JSX.Element {
   const mayList = useSession().may("memories.list");
-  const { query, status, scope, source, authority, user, incident } = params;
-  const filter = { query, status, scope, source, authority, user, incident };
+  const { query, status, scope, source, authority, user, incident, asOf } = params;
+  const filter = { query, status, scope, source, authority, user, incident, asOf };
   const question = questionIn(params);
   const submit = ({ ask, ...values }: Params): void => {
     if (OUR_ID.test(values.query ?? "")) go("memories", { ...values, query: undefined, id: values.query });
@@ -71,6 +71,13 @@ export function Memories({ params }: { params: Params }): JSX.Element {
         <Field label="Search" name="query" type="search" placeholder="Words, or an id" defaultValue={query} wide />
         <Field label="Scope" name="scope" placeholder="All" defaultValue={scope} />
         <Field label="Source" name="source" placeholder="Any" defaultValue={source} />
+        <Field
+          label="As of (UTC)"
+          name="asOf"
+          placeholder="Now"
+          title="A time such as 2026-08-14 09:30, or a span such as 3d"
+          defaultValue={asOf}
+        />
         {mayList && (
           <>
             <Field label="Authority" name="authority" placeholder="Any" defaultValue={authority} />
@@ -89,10 +96,22 @@ export function Memories({ params }: { params: Params }): JSX.Element {
           Why, or why not?
         </button>
       </Form>
+      {asOf && (
+        <Notice tone="info">
+          <span class="grow">
+            As of {asOf}: what had been stored by then, with its status then. Erased text stays erased.
+          </span>
+          <a href={href("memories", { ...params, asOf: undefined })}>Show the present</a>
+        </Notice>
+      )}
       <div class={question && mayList ? "split" : "stack"}>
         {mayList && <List filter={filter} current={question && (params.id ?? "none")} />}
         {question && (
-          <WhyCard key={JSON.stringify(question)} question={question} onClose={() => go("memories", filter)} />
+          <WhyCard
+            key={JSON.stringify([question, asOf])}
+            question={{ ...question, asOf }}
+            onClose={() => go("memories", filter)}
+          />
         )}
         {!question && !mayList && <Empty title="Ask about one memory">Your role may ask why, but not browse.</Empty>}
       </div>

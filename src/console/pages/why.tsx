@@ -6,7 +6,7 @@ import { useLoad } from "../load.js";
 import { href } from "../route.js";
 import { useSession } from "../session.js";
 import { opening } from "../ui/memory-table.js";
-import { Badge, Button, Card, Facts, IdLink, pageOf, Time, toneOf } from "../ui/parts.js";
+import { Badge, Button, Card, Facts, IdLink, Time, toneOf } from "../ui/parts.js";
 import { PlanStory } from "../ui/plan.js";
 import { Quote } from "../ui/quote.js";
 import { Loaded, Notice } from "../ui/states.js";
@@ -30,11 +30,18 @@ const Refusal = ({ decision }: { decision: RecordedDecision }): JSX.Element => (
   </li>
 );
 
-const Brief = ({ memory, summary }: Pick<MemoryExplanation, "memory"> & { summary?: string }): JSX.Element => (
+/** The time that the page asks about, which its links to other memories keep. */
+type AsOf = { asOf?: string };
+
+const Brief = ({
+  memory,
+  summary,
+  asOf,
+}: Pick<MemoryExplanation, "memory"> & AsOf & { summary?: string }): JSX.Element => (
   <li>
     <div class="row">
       <Badge word={memory.status} />
-      <a class="subtle grow cut" href={pageOf(memory.id)}>
+      <a class="subtle grow cut" href={href("memories", { id: memory.id, asOf })}>
         {opening(memory)}
       </a>
     </div>
@@ -42,7 +49,15 @@ const Brief = ({ memory, summary }: Pick<MemoryExplanation, "memory"> & { summar
   </li>
 );
 
-function Explanation({ memory, summary, decision, lineage, history, selfReport }: MemoryExplanation): JSX.Element {
+function Explanation({
+  memory,
+  summary,
+  decision,
+  lineage,
+  history,
+  selfReport,
+  asOf,
+}: MemoryExplanation & AsOf): JSX.Element {
   const { may } = useSession();
   return (
     <>
@@ -75,7 +90,7 @@ function Explanation({ memory, summary, decision, lineage, history, selfReport }
           <h3>Values under this key</h3>
           <ul class="items">
             {history.map((each) => (
-              <Brief key={each.id} memory={each} />
+              <Brief key={each.id} memory={each} asOf={asOf} />
             ))}
           </ul>
         </>
@@ -94,13 +109,13 @@ function Explanation({ memory, summary, decision, lineage, history, selfReport }
   );
 }
 
-function Answer({ question }: { question: WhyInput }): JSX.Element {
+function Answer({ question }: { question: WhyInput & AsOf }): JSX.Element {
   const why = useLoad(() => call("memories.why", { ...question, limit: ANSWERS }));
   return (
     <Loaded from={why}>
       {({ summary, memories, refusals, lineage }) =>
         memories[0] && memories.length === 1 && refusals.length === 0 ? (
-          <Explanation {...memories[0]} />
+          <Explanation {...memories[0]} asOf={question.asOf} />
         ) : (
           <>
             <Notice tone="info">{summary}</Notice>
@@ -109,7 +124,7 @@ function Answer({ question }: { question: WhyInput }): JSX.Element {
                 <Refusal key={each.entry} decision={each} />
               ))}
               {memories.map((each) => (
-                <Brief key={each.memory.id} {...each} />
+                <Brief key={each.memory.id} {...each} asOf={question.asOf} />
               ))}
             </ul>
             {lineage && <Trail node={lineage} />}
@@ -120,7 +135,7 @@ function Answer({ question }: { question: WhyInput }): JSX.Element {
   );
 }
 
-export function WhyCard({ question, onClose }: { question: WhyInput; onClose(): void }): JSX.Element {
+export function WhyCard({ question, onClose }: { question: WhyInput & AsOf; onClose(): void }): JSX.Element {
   const pane = useRef<HTMLElement>(null);
   useLayoutEffect(() => pane.current?.focus({ preventScroll: true }), []);
   const { id, source } = question;

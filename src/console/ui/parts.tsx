@@ -91,7 +91,7 @@ export const Button = ({ onClick, kind, icon, label, disabled, children }: Butto
 
 interface StatProps {
   label: string;
-  value: string;
+  value: ComponentChildren;
   note: ComponentChildren;
   tone?: Tone;
 }

@@ -14,7 +14,9 @@ const KINDS = ["tool", "url", "agent", "conversation", "revision", "id"] as cons
 export function selectorIn(params: Params): SourceSelector | undefined {
   const named = KINDS.filter((kind) => params[kind]);
   if (named.length === 0) return undefined;
-  return Object.fromEntries([...named, "scope"].flatMap((field) => (params[field] ? [[field, params[field]]] : [])));
+  return Object.fromEntries(
+    [...named, "item", "scope"].flatMap((field) => (params[field] ? [[field, params[field]]] : [])),
+  );
 }
 
 interface PickerProps {
@@ -41,6 +43,13 @@ export function SourcePicker({ page, params, trust, verb, children }: PickerProp
         required
       />
       <Suggestions id="tools" of={trust?.seen.map(({ tool }) => tool) ?? []} />
+      <Field
+        label="Item"
+        name="item"
+        placeholder="All"
+        title="With a tool: only what came from this sender or record"
+        defaultValue={params.item}
+      />
       <Field label="Used in scope" name="scope" placeholder="All" defaultValue={params.scope} />
       {children}
       <Button kind="primary">{verb}</Button>
