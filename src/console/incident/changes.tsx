@@ -51,14 +51,14 @@ export function amending(incident: IncidentReport, preview: IncidentPreview, onD
       <>
         <Facts
           of={{
-            "Old window (UTC)": strictWindowText(incident),
-            "New window (UTC)": strictWindowText(preview),
+            "Old window": strictWindowText(incident),
+            "New window": strictWindowText(preview),
             Revoked: `${memories(preview.revoked)}, in place of ${figure(incident.revoked)}`,
             Released: memories(preview.released ?? 0),
             "Actions reached": `${figure(plansIn(preview))}, in place of ${figure(plansIn(incident))}`,
           }}
         />
-        <p class="muted">Agents can at once recall what is released.</p>
+        <p class="muted">Times are UTC. Agents can at once recall what is released.</p>
       </>
     ),
     async make(reason) {
@@ -76,14 +76,14 @@ export const lifting = ({ id, version, revoked, releasable, ...window }: Inciden
     <>
       <Facts
         of={{
-          "Old window (UTC)": strictWindowText(window),
+          "Old window": strictWindowText(window),
           "New window": "None",
           Released: memories(releasable),
           "Still revoked":
             releasable < revoked && `${memories(revoked - releasable)}, by another incident or an erasure`,
         }}
       />
-      <p class="muted">Agents can at once recall what is released. A lifted incident stays lifted.</p>
+      <p class="muted">Times are UTC. Agents can at once recall what is released. A lifted incident stays lifted.</p>
     </>
   ),
   async make(reason) {

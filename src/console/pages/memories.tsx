@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import type { ListInput, WhyInput } from "../../api/memories.js";
+import { parseSpan } from "../../core/time.js";
 import { STATUSES } from "../../core/vocabulary.js";
 import { call } from "../api.js";
 import { usePages } from "../load.js";
@@ -99,7 +100,8 @@ export function Memories({ params }: { params: Params }): JSX.Element {
       {asOf && (
         <Notice tone="info">
           <span class="grow">
-            As of {asOf}: what had been stored by then, with its status then. Erased text stays erased.
+            As of {parseSpan(asOf) === undefined ? asOf : `${asOf} ago`}: what had been stored by then, with its status
+            then. Erased text stays erased.
           </span>
           <a href={href("memories", { ...params, asOf: undefined })}>Show the present</a>
         </Notice>
