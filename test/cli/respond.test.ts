@@ -13,7 +13,7 @@ async function withSamples() {
 }
 
 test("an incident is previewed, opened, explained, moved and lifted", async () => {
-  const { text, json, rows, counts } = await withSamples();
+  const { run, text, json, rows, counts } = await withSamples();
   const selector = ["revoke", "--tool", "vendor_portal", "--since", "2026-08-14"];
   const preview = await text(...selector);
   expect(preview).toMatch(/Would revoke +4 memories/);
@@ -31,9 +31,19 @@ test("an incident is previewed, opened, explained, moved and lifted", async () =
   expect(await json(...amend)).toMatchObject({ preview: true, revoked: 6 });
   expect((await counts()).revoked).toBe(4);
   expect(await text(...amend, "--yes")).toMatch(/Revoked +6 memories[\s\S]*amended +on-call/);
-  expect(await text("incident", "lift", id, "--reason", "false alarm")).toContain("6 memories released");
+  expect(await text("incident", "amend", id, "--since", "2026-08-14")).toMatch(
+    /Would release +2 memories\s+Version +2/,
+  );
+  const stale = await run("incident", "lift", id, "--reason", "false alarm", "--if-version", "1");
+  expect(stale.stderr).toMatch(/it was amended by on-call .*"earlier"/);
+  const asOf = new Date().toISOString();
+  expect(await text("incident", "lift", id, "--reason", "false alarm", "--if-version", "2")).toContain(
+    "6 memories released",
+  );
   expect(await rows("incident", "list")).toMatchObject([{ id, status: "lifted" }]);
   expect(await text("incident", "show", id)).toMatch(/lifted[\s\S]*Withheld +6 memories/);
+  expect(await rows("list", "--status", "revoked", "--as-of", asOf)).toHaveLength(6);
+  expect(await text("why", "--text", "ending 0093", "--as-of", asOf)).toContain(`withdrawn by ${id}`);
 });
 
 test("erasure is previewed, then leaves a receipt", async () => {
