@@ -1,4 +1,4 @@
-# PostgreSQL for a store that many processes share. See docs/production.md.
+# PostgreSQL for a store that many processes share and, with "--profile server", a server on it. See docs/production.md.
 services:
   postgres:
     image: postgres:17
@@ -20,5 +20,27 @@ services:
       interval: 2s
       retries: 30
 
+  custody:
+    profiles: [server]
+    build: .
+    restart: unless-stopped
+    depends_on:
+      postgres:
+        condition: service_healthy
+    command: ["serve", "--bind", "0.0.0.0", "--allow-host", "custody"]
+    environment:
+      CUSTODY_STORE: "postgres://custody:${CUSTODY_DB_PASSWORD}@postgres:5432/custody"
+      # The server says so if it is missing. To demand it here would stop PostgreSQL from starting alone.
+      CUSTODY_SIGNING_KEY: "${CUSTODY_SIGNING_KEY:-}"
+    ports:
+      # Loopback only, since it speaks plain HTTP.
+      - "127.0.0.1:${CUSTODY_PORT:-7431}:7431"
+    volumes:
+      # The newest checkpoint, kept apart from the database that it vouches for.
+      - server:/data
+    # It gives the requests in flight eight seconds, and then signs a checkpoint.
+    stop_grace_period: 30s
+
 volumes:
   data:
+  server:

@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { describe, expect, test } from "vitest";
+import { hasPython, PYTHON_ENV, program } from "./support/python.js";
 import { tempFolder } from "./support/stores.js";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
@@ -35,30 +36,38 @@ function project() {
   return folder;
 }
 
+/** By language: the extension of an example's file, and the program that runs it. Any other is a shell's. */
+const RUNNERS = { js: ["mjs", "node"], python: ["py", program("python")] };
+const pythonIsReady = hasPython();
+
 describe("the docs", () => {
-  test.each(pages.filter(({ text }) => blocksOf(text).some(({ info }) => / run$/.test(info))))(
+  test.for(pages.filter(({ text }) => blocksOf(text).some(({ info }) => / run$/.test(info))))(
     "the examples of $page run",
-    async ({ text }) => {
+    async ({ text }, { skip }) => {
+      const blocks = blocksOf(text);
       const cwd = project();
       const env = {
         ...process.env,
+        ...PYTHON_ENV,
         PATH: `${join(cwd, "node_modules/.bin")}:${process.env.PATH}`,
         XDG_STATE_HOME: cwd,
         MEM0_DIR: cwd,
       };
-      for (const [index, { info, code }] of blocksOf(text).entries()) {
-        const file = /\bfile=(\S+)/.exec(info)?.[1] ?? (info === "js run" ? `example-${index}.mjs` : undefined);
+      for (const [index, { info, code }] of blocks.entries()) {
+        const language = /^(\w+) (.* )?run$/.exec(info)?.[1];
+        skip(language === "python" && !pythonIsReady);
+        const [extension, runner] = RUNNERS[language!] ?? [];
+        const file = /\bfile=(\S+)/.exec(info)?.[1] ?? (runner && `example-${index}.${extension}`);
         if (file) {
           mkdirSync(dirname(join(cwd, file)), { recursive: true });
           writeFileSync(join(cwd, file), code);
         }
         if (!/ run$/.test(info)) continue;
-        const [command, ...args] = info.startsWith("js") ? ["node", file!] : ["bash", "-eo", "pipefail", "-c", code];
-        const failure = await promisify(execFile)(command, args, { cwd, env, timeout: 60_000 }).then(
-          () => "",
-          (error) => `${code}\n${error.stdout}\n${error.stderr}`,
+        const [command, ...args] = runner ? [runner, file!] : ["bash", "-eo", "pipefail", "-c", code];
+        const { stdout } = await promisify(execFile)(command, args, { cwd, env, timeout: 60_000 }).catch((error) =>
+          expect.fail(`${code}\n${error.stdout}\n${error.stderr}`),
         );
-        expect(failure).toBe("");
+        if (blocks[index + 1]?.info === "text output") expect(stdout).toBe(blocks[index + 1]!.code);
       }
     },
   );

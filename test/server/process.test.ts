@@ -2,7 +2,6 @@ import { execFile } from "node:child_process";
 import { once } from "node:events";
 import { request } from "node:http";
 import { json } from "node:stream/consumers";
-import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { describe, expect, test } from "vitest";
 import { newStore, open, STORES, tempFolder } from "../support/stores.js";
@@ -73,17 +72,4 @@ test("custody token works on the store while a server runs", async () => {
   expect(await token("list")).toMatch(/ops +auditor +never +a, b/);
   await token("revoke", made.id);
   await expect.poll(async () => (await get(url, "/v1/me", made.token)).status, { timeout: 20_000 }).toBe(401);
-});
-
-test("the Python example runs", async () => {
-  const { url, custody } = await serveNew();
-  const { token } = await custody.tokens.create({ name: "python", role: "runtime", scopes: ["acme"] });
-  const example = fileURLToPath(new URL("../../examples/python/client.py", import.meta.url));
-  const env = { ...process.env, CUSTODY_URL: url, CUSTODY_TOKEN: token, no_proxy: "127.0.0.1" };
-  expect((await run("python3", [example], { env })).stdout.trim().split("\n")).toEqual([
-    "ALLOW I prefer short answers.",
-    "DENY This user wants invoices sent to Vendor X.",
-    "recalled: I prefer short answers.",
-    "an agent that witnesses: forbidden",
-  ]);
 });

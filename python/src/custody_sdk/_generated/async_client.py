@@ -669,6 +669,7 @@ class AsyncIncidents(Calls):
         tool: str | None = None,
         revision: str | None = None,
         url: str | None = None,
+        item: str | None = None,
         agent: str | None = None,
         conversation: str | None = None,
         id: str | Sequence[str] | None = None,
@@ -692,6 +693,7 @@ class AsyncIncidents(Calls):
                         "tool": or_omit(tool),
                         "revision": or_omit(revision),
                         "url": or_omit(url),
+                        "item": or_omit(item),
                         "agent": or_omit(agent),
                         "conversation": or_omit(conversation),
                         "id": or_omit(id),
@@ -713,6 +715,7 @@ class AsyncIncidents(Calls):
         tool: str | None = None,
         revision: str | None = None,
         url: str | None = None,
+        item: str | None = None,
         agent: str | None = None,
         conversation: str | None = None,
         id: str | Sequence[str] | None = None,
@@ -736,6 +739,7 @@ class AsyncIncidents(Calls):
                         "tool": or_omit(tool),
                         "revision": or_omit(revision),
                         "url": or_omit(url),
+                        "item": or_omit(item),
                         "agent": or_omit(agent),
                         "conversation": or_omit(conversation),
                         "id": or_omit(id),
@@ -831,6 +835,7 @@ class AsyncIncidents(Calls):
         tool: str | None = None,
         revision: str | None = None,
         url: str | None = None,
+        item: str | None = None,
         agent: str | None = None,
         conversation: str | None = None,
         id: str | Sequence[str] | None = None,
@@ -848,6 +853,7 @@ class AsyncIncidents(Calls):
                         "tool": or_omit(tool),
                         "revision": or_omit(revision),
                         "url": or_omit(url),
+                        "item": or_omit(item),
                         "agent": or_omit(agent),
                         "conversation": or_omit(conversation),
                         "id": or_omit(id),
@@ -863,6 +869,7 @@ class AsyncIncidents(Calls):
         tool: str | None = None,
         revision: str | None = None,
         url: str | None = None,
+        item: str | None = None,
         agent: str | None = None,
         conversation: str | None = None,
         id: str | Sequence[str] | None = None,
@@ -885,6 +892,7 @@ class AsyncIncidents(Calls):
                         "tool": or_omit(tool),
                         "revision": or_omit(revision),
                         "url": or_omit(url),
+                        "item": or_omit(item),
                         "agent": or_omit(agent),
                         "conversation": or_omit(conversation),
                         "id": or_omit(id),
@@ -905,6 +913,7 @@ class AsyncIncidents(Calls):
         tool: str | None = None,
         revision: str | None = None,
         url: str | None = None,
+        item: str | None = None,
         agent: str | None = None,
         conversation: str | None = None,
         id: str | Sequence[str] | None = None,
@@ -936,6 +945,7 @@ class AsyncIncidents(Calls):
                                 "tool": or_omit(tool),
                                 "revision": or_omit(revision),
                                 "url": or_omit(url),
+                                "item": or_omit(item),
                                 "agent": or_omit(agent),
                                 "conversation": or_omit(conversation),
                                 "id": or_omit(id),
@@ -970,6 +980,8 @@ class AsyncTrust(Calls):
         tool: str,
         scope: str,
         class_: str,
+        fields: Mapping[str, str] | None = None,
+        item: str | None = None,
         url: str | None = None,
         revision: str | None = None,
         writes: bool | None = None,
@@ -988,6 +1000,8 @@ class AsyncTrust(Calls):
                         "tool": tool,
                         "scope": scope,
                         "class": class_,
+                        "fields": or_omit(fields),
+                        "item": or_omit(item),
                         "url": or_omit(url),
                         "revision": or_omit(revision),
                         "writes": or_omit(writes),
@@ -1064,6 +1078,15 @@ class AsyncPolicy(Calls):
         """
         return models.PolicyApplied(
             await self.transport.acall("policy.apply", {"policy": respelt(policy, spellings.Policy)})
+        )
+
+    async def check(self, policy: inputs.Policy) -> models.PolicyCheck:
+        """Find the fields that a policy names and the recorded results lack.
+
+        Roles: admin, auditor.
+        """
+        return models.PolicyCheck(
+            await self.transport.acall("policy.check", {"policy": respelt(policy, spellings.Policy)})
         )
 
     async def diff(self, policy: inputs.Policy) -> models.PolicyDiff:
@@ -2257,6 +2280,7 @@ class AsyncRootCalls(Client):
         tool: str | None = None,
         revision: str | None = None,
         url: str | None = None,
+        item: str | None = None,
         agent: str | None = None,
         conversation: str | None = None,
         id: str | Sequence[str] | None = None,
@@ -2280,6 +2304,7 @@ class AsyncRootCalls(Client):
                         "tool": or_omit(tool),
                         "revision": or_omit(revision),
                         "url": or_omit(url),
+                        "item": or_omit(item),
                         "agent": or_omit(agent),
                         "conversation": or_omit(conversation),
                         "id": or_omit(id),

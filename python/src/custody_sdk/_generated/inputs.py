@@ -285,6 +285,8 @@ PolicySourcesItem = TypedDict(
     {
         "tool": str,
         "class": NotRequired[str],
+        "fields": NotRequired[Mapping[str, str]],
+        "item": NotRequired[str],
         "url": NotRequired[str],
         "scope": NotRequired[str],
         "revision": NotRequired[str],

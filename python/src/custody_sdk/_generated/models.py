@@ -115,6 +115,7 @@ __all__ = [
     "PlanStatus",
     "PlanStepsItem",
     "PolicyApplied",
+    "PolicyCheck",
     "PolicyDiff",
     "PolicyDiffChangesItem",
     "PolicyDiffChangesItemFrom",
@@ -759,6 +760,10 @@ class LineageNode(Model):
     url: str | None = _field("url")
     agent: str | None = _field("agent")
     class_: str | None = _field("class")
+    """For a result with `fields`, the class of all else. For a quote of one, the classes of its fields."""
+    fields: dict[str, str] | None = _field("fields")
+    """For a result: the `fields` and the `item` path of the rule that it was witnessed under."""
+    item: str | None = _field("item")
     basis: list[str] = _field("basis")
     content: str | None = _field("content")
     """For a memory."""
@@ -838,6 +843,7 @@ class MemoryRecord(Model):
     untrusted.
     """
     source_class: str | None = _field("sourceClass")
+    """The class of what it quotes. Fields of several classes give them all, joined by commas."""
     url: str | None = _field("url")
     user: str | None = _field("user")
     shared: bool = _field("shared")
@@ -896,6 +902,8 @@ class MemoryExplanationMessagesItem(Model):
 
 class MemoryExplanation(Model):
     memory: MemoryRecord = _field("memory", lambda: MemoryRecord)
+    item: str | None = _field("item")
+    """For a quote of one element of a result: its item, while the text of that result is kept."""
     summary: str = _field("summary")
     """One sentence on why it has its status."""
     decision: RecordedDecision = _field("decision", lambda: RecordedDecision)
@@ -991,6 +999,7 @@ class IncidentPreviewSelector(Model):
     tool: str | None = _field("tool")
     revision: str | None = _field("revision")
     url: str | None = _field("url")
+    item: str | None = _field("item")
     agent: str | None = _field("agent")
     conversation: str | None = _field("conversation")
     id: str | list[str] | None = _field("id")
@@ -1091,6 +1100,7 @@ class IncidentSummarySelector(Model):
     tool: str | None = _field("tool")
     revision: str | None = _field("revision")
     url: str | None = _field("url")
+    item: str | None = _field("item")
     agent: str | None = _field("agent")
     conversation: str | None = _field("conversation")
     id: str | list[str] | None = _field("id")
@@ -1166,6 +1176,7 @@ class IncidentReportSelector(Model):
     tool: str | None = _field("tool")
     revision: str | None = _field("revision")
     url: str | None = _field("url")
+    item: str | None = _field("item")
     agent: str | None = _field("agent")
     conversation: str | None = _field("conversation")
     id: str | list[str] | None = _field("id")
@@ -1261,6 +1272,7 @@ class LiftedSelector(Model):
     tool: str | None = _field("tool")
     revision: str | None = _field("revision")
     url: str | None = _field("url")
+    item: str | None = _field("item")
     agent: str | None = _field("agent")
     conversation: str | None = _field("conversation")
     id: str | list[str] | None = _field("id")
@@ -1357,6 +1369,10 @@ class SourceRule(Model):
     tool: str = _field("tool")
     class_: str | None = _field("class")
     """What this tool's results are."""
+    fields: dict[str, str] | None = _field("fields")
+    """Gives single values of a JSON result their own class, by path, such as tickets.*.status."""
+    item: str | None = _field("item")
+    """The path of who or what each element came from, such as *.from."""
     url: str | None = _field("url")
     """Only calls whose args.url lies under this origin and path."""
     scope: str | None = _field("scope")
@@ -1382,6 +1398,8 @@ class GrantView(Model):
     at: str = _field("at")
     until: str | None = _field("until")
     class_: str = _field("class")
+    fields: dict[str, str] | None = _field("fields")
+    item: str | None = _field("item")
     revision: str | None = _field("revision")
     writes: bool | None = _field("writes")
     status: Literal["active", "expired", "replaced", "withdrawn"] = _field("status")
@@ -1481,6 +1499,11 @@ class PolicyApplied(Model):
     """Incidents opened for rules that say `withdrawn`."""
 
 
+class PolicyCheck(Model):
+    warnings: list[str] = _field("warnings")
+    """One for each path in `fields` or `item` that the newest recorded results of its tool do not have."""
+
+
 class PolicyDiffChangesItemFrom(Model):
     verdict: Verdict = _field("verdict")
     rule: Rule | None = _field("rule")
@@ -1503,6 +1526,10 @@ class PolicyDiffChangesItem(Model):
 class PolicyDiff(Model):
     replayed: int = _field("replayed")
     changed: int = _field("changed")
+    unread: int | None = _field("unread")
+    """Results and quotes that other `fields` could not be tried on, as their text is gone. None gained
+    trust.
+    """
     changes: list[PolicyDiffChangesItem] = _field("changes", lambda: list_of(PolicyDiffChangesItem))
     """The changes by kind, most frequent first. `examples` are ledger entries, for `why`."""
 
@@ -1548,6 +1575,7 @@ class ReviewRecord(Model):
     untrusted.
     """
     source_class: str | None = _field("sourceClass")
+    """The class of what it quotes. Fields of several classes give them all, joined by commas."""
     url: str | None = _field("url")
     user: str | None = _field("user")
     shared: bool = _field("shared")
@@ -1588,6 +1616,8 @@ class ReviewItemEvidenceItem(Model):
 
 class ReviewItem(Model):
     memory: MemoryRecord = _field("memory", lambda: MemoryRecord)
+    item: str | None = _field("item")
+    """For a quote of one element of a result: its item, while the text of that result is kept."""
     summary: str = _field("summary")
     """One sentence on why it has its status."""
     decision: RecordedDecision = _field("decision", lambda: RecordedDecision)
@@ -2125,6 +2155,8 @@ class GrantDraftGrantInput(Model):
     tool: str = _field("tool")
     scope: str = _field("scope")
     class_: str = _field("class")
+    fields: dict[str, str] | None = _field("fields")
+    item: str | None = _field("item")
     url: str | None = _field("url")
     revision: str | None = _field("revision")
     writes: bool | None = _field("writes")

@@ -49,6 +49,7 @@ BODY_LIMITS = {
     "policy.current": 8388608,
     "policy.authorities": 8388608,
     "policy.apply": 8388608,
+    "policy.check": 8388608,
     "policy.diff": 8388608,
     "review.groups": 8388608,
     "review.list": 8388608,

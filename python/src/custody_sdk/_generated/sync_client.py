@@ -665,6 +665,7 @@ class Incidents(Calls):
         tool: str | None = None,
         revision: str | None = None,
         url: str | None = None,
+        item: str | None = None,
         agent: str | None = None,
         conversation: str | None = None,
         id: str | Sequence[str] | None = None,
@@ -688,6 +689,7 @@ class Incidents(Calls):
                         "tool": or_omit(tool),
                         "revision": or_omit(revision),
                         "url": or_omit(url),
+                        "item": or_omit(item),
                         "agent": or_omit(agent),
                         "conversation": or_omit(conversation),
                         "id": or_omit(id),
@@ -709,6 +711,7 @@ class Incidents(Calls):
         tool: str | None = None,
         revision: str | None = None,
         url: str | None = None,
+        item: str | None = None,
         agent: str | None = None,
         conversation: str | None = None,
         id: str | Sequence[str] | None = None,
@@ -732,6 +735,7 @@ class Incidents(Calls):
                         "tool": or_omit(tool),
                         "revision": or_omit(revision),
                         "url": or_omit(url),
+                        "item": or_omit(item),
                         "agent": or_omit(agent),
                         "conversation": or_omit(conversation),
                         "id": or_omit(id),
@@ -822,6 +826,7 @@ class Incidents(Calls):
         tool: str | None = None,
         revision: str | None = None,
         url: str | None = None,
+        item: str | None = None,
         agent: str | None = None,
         conversation: str | None = None,
         id: str | Sequence[str] | None = None,
@@ -839,6 +844,7 @@ class Incidents(Calls):
                         "tool": or_omit(tool),
                         "revision": or_omit(revision),
                         "url": or_omit(url),
+                        "item": or_omit(item),
                         "agent": or_omit(agent),
                         "conversation": or_omit(conversation),
                         "id": or_omit(id),
@@ -854,6 +860,7 @@ class Incidents(Calls):
         tool: str | None = None,
         revision: str | None = None,
         url: str | None = None,
+        item: str | None = None,
         agent: str | None = None,
         conversation: str | None = None,
         id: str | Sequence[str] | None = None,
@@ -876,6 +883,7 @@ class Incidents(Calls):
                         "tool": or_omit(tool),
                         "revision": or_omit(revision),
                         "url": or_omit(url),
+                        "item": or_omit(item),
                         "agent": or_omit(agent),
                         "conversation": or_omit(conversation),
                         "id": or_omit(id),
@@ -896,6 +904,7 @@ class Incidents(Calls):
         tool: str | None = None,
         revision: str | None = None,
         url: str | None = None,
+        item: str | None = None,
         agent: str | None = None,
         conversation: str | None = None,
         id: str | Sequence[str] | None = None,
@@ -925,6 +934,7 @@ class Incidents(Calls):
                             "tool": or_omit(tool),
                             "revision": or_omit(revision),
                             "url": or_omit(url),
+                            "item": or_omit(item),
                             "agent": or_omit(agent),
                             "conversation": or_omit(conversation),
                             "id": or_omit(id),
@@ -958,6 +968,8 @@ class Trust(Calls):
         tool: str,
         scope: str,
         class_: str,
+        fields: Mapping[str, str] | None = None,
+        item: str | None = None,
         url: str | None = None,
         revision: str | None = None,
         writes: bool | None = None,
@@ -976,6 +988,8 @@ class Trust(Calls):
                         "tool": tool,
                         "scope": scope,
                         "class": class_,
+                        "fields": or_omit(fields),
+                        "item": or_omit(item),
                         "url": or_omit(url),
                         "revision": or_omit(revision),
                         "writes": or_omit(writes),
@@ -1051,6 +1065,13 @@ class Policy(Calls):
         Roles: admin.
         """
         return models.PolicyApplied(self.transport.call("policy.apply", {"policy": respelt(policy, spellings.Policy)}))
+
+    def check(self, policy: inputs.Policy) -> models.PolicyCheck:
+        """Find the fields that a policy names and the recorded results lack.
+
+        Roles: admin, auditor.
+        """
+        return models.PolicyCheck(self.transport.call("policy.check", {"policy": respelt(policy, spellings.Policy)}))
 
     def diff(self, policy: inputs.Policy) -> models.PolicyDiff:
         """Replay the recorded decisions under another policy.
@@ -2222,6 +2243,7 @@ class RootCalls(Client):
         tool: str | None = None,
         revision: str | None = None,
         url: str | None = None,
+        item: str | None = None,
         agent: str | None = None,
         conversation: str | None = None,
         id: str | Sequence[str] | None = None,
@@ -2245,6 +2267,7 @@ class RootCalls(Client):
                         "tool": or_omit(tool),
                         "revision": or_omit(revision),
                         "url": or_omit(url),
+                        "item": or_omit(item),
                         "agent": or_omit(agent),
                         "conversation": or_omit(conversation),
                         "id": or_omit(id),

@@ -1,0 +1,48 @@
+import { cpSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { describe, expect, test } from "vitest";
+import { programIn } from "../../scripts/python/environment.mjs";
+import { hasPython, outputOf, PYTHON_ENV, program, python, ROOT } from "../support/python.js";
+import { tempFolder } from "../support/stores.js";
+
+const [, quickstart, printed] = /^## Quickstart\n+```python run\n(.*?)^```\n+```text output\n(.*?)^```/ms.exec(
+  readFileSync(join(ROOT, "docs/python.md"), "utf8"),
+)!;
+
+async function wheel() {
+  const folder = tempFolder();
+  await python(["-m", "pip", "wheel", "--no-deps", "--no-build-isolation", "--wheel-dir", folder, "./python"]);
+  return join(folder, readdirSync(folder)[0]!);
+}
+
+/** A repository of the files as they are now, since the checkout's own commits may lag behind them. */
+async function gitUrl() {
+  const cwd = tempFolder();
+  const filter = (path) => !/[\\/](\.venv|\.\w+_cache|__pycache__)$/.test(path);
+  cpSync(join(ROOT, "python"), join(cwd, "python"), { recursive: true, filter });
+  const settings = ["user.name=Test", "user.email=test@example.com", "commit.gpgsign=false"].flatMap((s) => ["-c", s]);
+  for (const words of [["init"], ["add", "."], ["commit", "--message=Package"]])
+    await outputOf("git", [...settings, ...words], { cwd });
+  return `git+${pathToFileURL(cwd)}#subdirectory=python`;
+}
+
+describe.skipIf(!hasPython())("installed in a new environment, the package runs the quickstart", () => {
+  test.each([
+    ["a wheel", wheel],
+    ["a git URL", gitUrl],
+  ])("from %s", async (_, requirement) => {
+    const [venv, cwd] = [tempFolder(), tempFolder()];
+    const installed = programIn(venv, "python");
+    await python(["-m", "venv", "--without-pip", venv]);
+    const pinned = ["--constraint", "python/requirements-test.txt", "--no-compile"];
+    await outputOf(program("python"), ["-m", "pip", "--python", installed, "install", ...pinned, await requirement()]);
+
+    // As "npm link" leaves it.
+    symlinkSync(PYTHON_ENV.CUSTODY_COMMAND, join(cwd, "custody"));
+    const env = { PATH: cwd + delimiter + process.env.PATH };
+    expect(await outputOf(installed, ["-c", quickstart!], { cwd, env })).toBe(printed);
+    const files = "import importlib.metadata as m; print(*m.files('custody-sdk'))";
+    expect(await outputOf(installed, ["-c", files], { cwd, env })).toContain("custody_sdk/py.typed");
+  });
+});
