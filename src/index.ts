@@ -16,6 +16,7 @@ export {
   type ToolDefinition,
   type UndoReport,
 } from "./api/actions.js";
+export type { Alert, AlertEvent, AlertKind, WebhookStatus } from "./api/alerts.js";
 export type { Checkpoint, Proof, StoreStatus, Swept, Verification } from "./api/audit.js";
 export type {
   ConversationOptions,

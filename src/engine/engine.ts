@@ -5,6 +5,7 @@ import type { Caller } from "../core/caller.js";
 import { decode } from "../core/decode.js";
 import { CustodyError, hasCode } from "../core/errors.js";
 import { type Policy, parsePolicy } from "../core/policy.js";
+import { outsideTrace } from "../platform/telemetry.js";
 import { warn } from "../platform/warn.js";
 import { requireCurrentFormat } from "../store/database.js";
 import type { Session } from "../store/session.js";
@@ -117,7 +118,7 @@ function engineOver(
           // Only these wait, so that other calls reach the write queue in the order in which they were made.
           const request = mayLackParentsUser(given) ? await withParentsUser(session, given) : given;
           const result = await HANDLERS[name](session, request, checkpoints);
-          embeddings?.after(CALLS[name].effects);
+          if (embeddings) outsideTrace(() => embeddings.after(CALLS[name].effects));
           if (isSignedAtOnce(name, request)) await upkeep.signNow();
           return result;
         });

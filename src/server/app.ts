@@ -2,6 +2,8 @@ import type { FastifyInstance } from "fastify";
 import { HTTP_LIMITS, type Me } from "../api/http.js";
 import { ROLES } from "../api/tokens.js";
 import type { Engine } from "../engine/engine.js";
+import { inTraceOf } from "../platform/telemetry.js";
+import { withTelemetry } from "../sdk/telemetry.js";
 import { Authenticator } from "./authenticator.js";
 import { addConsole } from "./console.js";
 import { withEffects } from "./effects.js";
@@ -20,7 +22,7 @@ import { addRoutes } from "./routes.js";
 /** Adds the guard and every route. */
 export function setUpApp(app: FastifyInstance, engine: Engine, options: ServerOptions, metrics: Metrics): void {
   const authenticator: Authenticator = new Authenticator(
-    { ...engine, as: (caller) => withEffects(engine.as(caller), authenticator, metrics) },
+    { ...engine, as: (caller) => withTelemetry(withEffects(engine.as(caller), authenticator, metrics), "server") },
     options.rate ?? HTTP_LIMITS.rate,
   );
   const endpoints = [
@@ -30,6 +32,7 @@ export function setUpApp(app: FastifyInstance, engine: Engine, options: ServerOp
   ];
   let document: object | undefined;
   guard(app, authenticator, options.allowHosts ?? []);
+  app.addHook("preHandler", ({ headers }, _reply, done) => inTraceOf(headers, done));
 
   // Each route from here on is behind the guard. It names its roles in `config.access`, and acts as `request.principal`.
   addRoutes(app, endpoints);

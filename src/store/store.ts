@@ -2,6 +2,7 @@ import { CustodyError, hasCode } from "../core/errors.js";
 import { LIMITS } from "../core/limits.js";
 import { keyedDigest } from "../ledger/digests.js";
 import { leafHash } from "../ledger/merkle.js";
+import { outsideTrace } from "../platform/telemetry.js";
 import { withClock } from "./clock.js";
 import { ConversationCache } from "./conversation-cache.js";
 import { count, type Database, type Locked, type Reader, yieldToEventLoop } from "./database.js";
@@ -92,7 +93,7 @@ export class Store {
     }
     return new Promise<T>((resolve, reject) => {
       this.queue[job.urgent ? "unshift" : "push"]({ job, resolve: resolve as Waiting["resolve"], reject });
-      this.draining ??= this.drain();
+      this.draining ??= outsideTrace(() => this.drain());
     });
   }
 

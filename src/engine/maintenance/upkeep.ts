@@ -1,5 +1,5 @@
 import { hasCode } from "../../core/errors.js";
-import { warn } from "../../platform/warn.js";
+import { reportTo } from "../../platform/warn.js";
 import type { Session } from "../../store/session.js";
 import type { CheckpointSigner } from "../checkpoints/checkpoint-signer.js";
 import { scrubInBackground } from "../erasure/scrub.js";
@@ -104,11 +104,7 @@ export class Upkeep {
 
   /** A listener that throws must not stop the signing for good. */
   private report(error: unknown): void {
-    try {
-      this.onError(error);
-    } catch (thrown) {
-      warn(thrown);
-    }
+    reportTo(this.onError, error);
   }
 
   async stop(): Promise<void> {

@@ -13,6 +13,7 @@ import { custodyOver } from "../handle.js";
 import { attachLearner, checkLearner } from "../learning/attach.js";
 import { type Attached, attachMirrors } from "../mirrors/attach.js";
 import { checkMirrors } from "../mirrors/check.js";
+import { withTelemetry } from "../telemetry.js";
 import { Connection } from "./connection.js";
 import { pathOf, tooLarge } from "./protocol.js";
 import { type Post, withServedOperations } from "./served-operations.js";
@@ -91,9 +92,10 @@ export async function connectCustody(options: ClientOptions): Promise<Custody> {
   try {
     const { calls } = (await connection.request("/v1/me")) as Me;
     attached = await attachMirrors(call, mirrors, { onError });
-    const custody = custodyOver(learner.around(attached.around(call)), close, options, learner);
+    const measured = withTelemetry(learner.around(attached.around(call)), "client");
+    const custody = custodyOver(measured, close, options, learner);
     const isServed = !options.operations && calls.includes("operations.tools");
-    return isServed ? await withServedOperations(custody, post) : custody;
+    return isServed ? await withServedOperations(custody, withTelemetry(post, "client")) : custody;
   } catch (error) {
     await close();
     throw error;

@@ -1,6 +1,7 @@
 import * as http from "node:http";
 import * as https from "node:https";
 import { urlToHttpOptions } from "node:url";
+import { hasTelemetry, traceHeaders } from "../../platform/telemetry.js";
 
 export interface Answer {
   status: number;
@@ -17,6 +18,13 @@ export interface Broken {
 
 /** More would add no speed, and a burst of calls would run out of file descriptors. */
 const CONNECTIONS = 256;
+
+/** As an object, since OpenTelemetry's HTTP instrumentation copies the headers into one, which garbles a list. */
+function withTraceHeaders(list: readonly string[]): http.OutgoingHttpHeaders {
+  const headers: http.OutgoingHttpHeaders = traceHeaders();
+  for (let i = 0; i < list.length; i += 2) headers[list[i] as string] = list[i + 1];
+  return headers;
+}
 
 /** Kept-alive connections to one server. `node:http` takes a fraction of the processor time of `fetch`. */
 export class Transport {
@@ -50,7 +58,8 @@ export class Transport {
       const { hostname, port } = this.target;
       // As a list, the headers are written as they are, which saves a good part of the time of a call.
       const list = ["host", this.host, "content-length", String(Buffer.byteLength(body ?? "")), ...headers];
-      const options = { hostname, port, agent: this.agent, method, path: this.prefix + path, headers: list };
+      const all = hasTelemetry() ? withTraceHeaders(list) : list;
+      const options = { hostname, port, agent: this.agent, method, path: this.prefix + path, headers: all };
       const request = this.request(options, (response) => {
         const chunks: Buffer[] = [];
         response.on("data", (chunk: Buffer) => chunks.push(chunk));

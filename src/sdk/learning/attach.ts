@@ -6,7 +6,7 @@ import type { UserOptions } from "../../api/users.js";
 import { CustodyError } from "../../core/errors.js";
 import { isObject } from "../../core/objects.js";
 import { withDeadline } from "../../platform/deadline.js";
-import { warn } from "../../platform/warn.js";
+import { reportTo } from "../../platform/warn.js";
 import { LearningWorker } from "./worker.js";
 
 export interface AttachedLearner {
@@ -43,13 +43,7 @@ export function checkLearner(learner: unknown, call: string): Learner | undefine
 
 export function attachLearner(learner: Learner | undefined, onError: (error: unknown) => void): AttachedLearner {
   if (!learner) return NO_LEARNER;
-  function report(error: unknown): void {
-    try {
-      onError(error);
-    } catch (thrown) {
-      warn(thrown);
-    }
-  }
+  const report = (error: unknown): void => reportTo(onError, error);
   const worker = new LearningWorker(learner, report);
   const delayed = new Map<string, { start(): void; timer: NodeJS.Timeout }>();
   let hasSaidNoUser = false;

@@ -3,7 +3,8 @@ import type { RecallOptions, Viewpoint } from "../../api/memories.js";
 import { DEFAULT_HITS, type Mirror } from "../../api/mirrors.js";
 import { decode } from "../../core/decode.js";
 import { CustodyError } from "../../core/errors.js";
-import { warn } from "../../platform/warn.js";
+import { outsideTrace } from "../../platform/telemetry.js";
+import { reportTo } from "../../platform/warn.js";
 import { MirrorSync, type PassOptions, type Report } from "./mirror-sync.js";
 import { type Searcher, searcherOf } from "./searcher.js";
 
@@ -23,11 +24,10 @@ const reporterOf =
   (mirror, failure, cause) => {
     // An outside store's error may quote a memory, so it goes along only as the cause, and stays out of logs.
     const detail = cause instanceof CustodyError ? `: ${cause.message}` : ".";
-    try {
-      onError(new CustodyError("store-unavailable", `The mirror ${mirror.name} ${failure}${detail}`, { cause }));
-    } catch (thrown) {
-      warn(thrown);
-    }
+    reportTo(
+      onError,
+      new CustodyError("store-unavailable", `The mirror ${mirror.name} ${failure}${detail}`, { cause }),
+    );
   };
 
 function overridesFor(searchers: Searcher[], syncs: MirrorSync[]): Overrides {
@@ -94,7 +94,7 @@ export async function attachMirrors(
   const overrides = overridesFor(searchers, syncs);
   const inFlight = new Set<Promise<unknown>>();
   const nudge = (): void => {
-    for (const mirrorSync of syncs) mirrorSync.nudge();
+    for (const mirrorSync of syncs) outsideTrace(() => mirrorSync.nudge());
   };
   nudge();
 
