@@ -18,6 +18,9 @@ const addressOf = ({ id, scope, user }: ConversationOptions): Address => ({ id, 
 
 export const asCaller = <Result>(caller: Caller, run: () => Result): Result => current.run(caller, run);
 
+/** Whether this code runs in a tool that the conversation's own model called. */
+export const isInToolOf = ({ id }: ConversationOptions): boolean => current.getStore()?.conversation.id === id;
+
 /** An agent that runs inside a tool call is a sub-agent: its prompt has the role `user`, but no person typed it. */
 export function linkedToCaller(conversation: ConversationOptions): ConversationOptions {
   const caller = current.getStore();

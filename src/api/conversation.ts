@@ -254,6 +254,8 @@ export const decision = named("Decision", () => {
         verdict: z.literal("ALLOW"),
         ...stored,
         entry,
+        /** It is kept as a provisional note, until `expires` or a person's approval. */
+        provisional: z.strictObject({ expires: z.string(), reason: z.string() }).optional(),
         /** What enforcement would have said, for a write that observe mode let through. */
         observed: z.strictObject({ verdict: z.enum(["DENY", "QUARANTINE"]), ...refusal }).optional(),
       }),

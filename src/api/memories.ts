@@ -32,12 +32,16 @@ export const recallOptions = z.strictObject({
   until: time.optional(),
   /** Adds superseded and expired memories, each with its `status`. */
   history: z.boolean().optional(),
+  /** Set it to false to leave out provisional notes, which make the conversation that reads them untrusted. */
+  provisional: z.boolean().optional(),
   /** Adds `scores` to each hit's `matched`. */
   explain: z.boolean().optional(),
 });
 export type RecallOptions = z.input<typeof recallOptions>;
 
 export const chatRecallOptions = recallOptions.extend({
+  /** The model did not ask for it, so it gets only provisional notes whose classes it has. A `block` implies this. */
+  automatic: z.boolean().optional(),
   /**
    * Makes the hits the block that goes with the user's message `turn`, which `recalled` gives back. The memories in
    * `shown` are left out. Their successors, and standing memories, are added whatever the query.
@@ -105,6 +109,11 @@ export const hit = named("Hit", () =>
     metadata: metadata.optional(),
     /** For a fact that the user said again: its first witness. */
     repeats: z.string().optional(),
+    /**
+     * It is a provisional note, from these untrusted sources: each a tool with its site, or a class that came in
+     * through another memory.
+     */
+    unverified: z.array(z.string()).optional(),
     /** A newer value for the same key comes before this one. */
     outdated: z.literal(true).optional(),
     /** Only with `history`, for a memory that is not live. */
@@ -137,7 +146,7 @@ export type Recalled = z.output<typeof recalled>;
 export const memoryRecord = named("MemoryRecord", () =>
   hit
     .unwrap()
-    .omit({ outdated: true, passage: true, matched: true })
+    .omit({ unverified: true, outdated: true, passage: true, matched: true })
     .extend({
       status,
       /** The source that it is grouped under in review: the one quoted, or the one that made its basis untrusted. */

@@ -25,7 +25,11 @@ export const reviewFilter = z.strictObject({
 });
 export type ReviewFilter = z.input<typeof reviewFilter>;
 
-export const reviewListInput = reviewFilter.extend(paging);
+export const reviewListInput = reviewFilter.extend({
+  /** Lists the provisional notes instead, which are not in the queue. Approving one makes it live. */
+  provisional: z.boolean().optional(),
+  ...paging,
+});
 
 export const reviewGroup = named("ReviewGroup", () =>
   z.strictObject({

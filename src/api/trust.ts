@@ -117,6 +117,7 @@ const normalPolicy: z.ZodType<NormalPolicy> = named("NormalPolicy", () =>
     authorities: z.record(z.string(), authorityRule),
     trusted: z.array(z.string()),
     sources: z.array(storedRule),
+    provisional: z.array(z.string()).optional(),
     notes: z.boolean(),
     evidenceDays: z.number(),
     mode: z.enum(["enforce", "observe"]),
@@ -154,9 +155,17 @@ export const authorityView = named("AuthorityView", () =>
   }),
 );
 
+const suspension = {
+  /** The provisional notes that it suspends, because it does not list their classes. Absent if there are none. */
+  suspended: z.int().optional(),
+  /** The suspended notes whose classes it lists again. */
+  restored: z.int().optional(),
+};
+
 export const policyApplied = named("PolicyApplied", () =>
   policyView.unwrap().extend({
     changed: z.boolean(),
+    ...suspension,
     /** Incidents opened for rules that say `withdrawn`. */
     incidents: z.array(z.string()),
   }),
@@ -171,9 +180,17 @@ export const policyCheck = named("PolicyCheck", () =>
 );
 export type PolicyCheck = z.output<typeof policyCheck>;
 
+const ruling = z.strictObject({
+  verdict,
+  rule: rule.nullable(),
+  /** Allowed as a provisional note. */
+  provisional: z.boolean().optional(),
+});
+
 export const policyDiff = named("PolicyDiff", () =>
   z.strictObject({
     replayed: z.int(),
+    ...suspension,
     changed: z.int(),
     /** Results and quotes that other `fields` could not be tried on, as their text is gone. None gained trust. */
     unread: z.int().optional(),
@@ -182,8 +199,8 @@ export const policyDiff = named("PolicyDiff", () =>
       z.strictObject({
         source: z.string(),
         claimedAuthority: z.string(),
-        from: z.strictObject({ verdict, rule: rule.nullable() }),
-        to: z.strictObject({ verdict, rule: rule.nullable() }),
+        from: ruling,
+        to: ruling,
         count: z.int(),
         examples: z.array(z.int()),
       }),

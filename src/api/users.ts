@@ -18,7 +18,7 @@ export type UserOptions = z.input<typeof userOptions>;
 const listedStatus = z.enum(STATUSES).exclude(["erased"]);
 
 export const userListInput = z.strictObject({
-  /** Default: `live`. What waits for the user to confirm it is `quarantined`. */
+  /** Default: `live` and `provisional`. What waits for the user to confirm it is `quarantined`. */
   status: z
     .union([listedStatus, z.literal("any"), z.array(listedStatus).min(1).max(STATUSES.length)], {
       error: `must be any, or one or a list of ${listedStatus.options.join(", ")}`,

@@ -74,6 +74,10 @@ export const listedAs = (claimed: AuthorityName, policy: Policy): AuthorityName 
 export const untrustedIn = (basis: Basis, policy: Policy): SourceClass[] =>
   classesOf(basis).filter((each) => !policy.trusted.has(each));
 
+/** Whether every class in it is trusted or provisional. */
+export const mayBeProvisional = (basis: Basis, policy: Policy): boolean =>
+  untrustedIn(basis, policy).every((each) => policy.provisional.has(each));
+
 /** The class that speaks for a claim, if any may. */
 function speakerFor(facts: GateFacts, policy: Policy): SourceClass | null {
   const accepted = policy.authorities.get(facts.claimedAuthority)?.from;
@@ -106,20 +110,29 @@ export interface Ruling {
   /** Whether a record is kept. A revoked one is, so that lifting its incident loses nothing. */
   stored: boolean;
   hold: Hold | null;
-  /** What the policy alone says, with no regard to incidents or observe mode. */
+  /** What the policy alone says, with no regard to incidents, observe mode or provisional classes. */
   evaluation: Evaluation;
+}
+
+function holdFor(evaluation: Evaluation, facts: GateFacts, policy: Policy): Hold | null {
+  if (evaluation === ALLOWED) return null;
+  // A learnt fact can replace others, and a quote that lacks its paragraph has a second reason to wait.
+  if (evaluation === UNTRUSTED && !facts.learnt && !facts.withheld && mayBeProvisional(facts.basis, policy))
+    return "provisional";
+  if (policy.document.mode === "observe") return "observed";
+  return evaluation.verdict === "QUARANTINE" ? "pending" : null;
 }
 
 export function decide(facts: GateFacts, policy: Policy): Ruling {
   const evaluation = evaluate(facts, policy);
-  const observed = policy.document.mode === "observe" && evaluation !== ALLOWED;
-  const hold = observed ? "observed" : evaluation.verdict === "QUARANTINE" ? "pending" : null;
-  if (evaluation.verdict === "DENY" && !observed) {
+  const hold = holdFor(evaluation, facts, policy);
+  const letThrough = hold === "observed" || hold === "provisional";
+  if (evaluation.verdict === "DENY" && !letThrough) {
     return { verdict: "DENY", rule: evaluation.rule, stored: false, hold, evaluation };
   }
   if (facts.taint !== "none") {
     return { verdict: "DENY", rule: "revoked-source", stored: facts.taint === "revoked", hold, evaluation };
   }
-  if (observed) return { verdict: "ALLOW", rule: undefined, stored: true, hold, evaluation };
+  if (letThrough) return { verdict: "ALLOW", rule: undefined, stored: true, hold, evaluation };
   return { verdict: evaluation.verdict, rule: evaluation.rule, stored: true, hold, evaluation };
 }

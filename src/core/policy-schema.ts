@@ -50,6 +50,10 @@ export const policyDocument = z.strictObject({
   $schema: z.string().optional(),
   authorities: z.record(label, authorityRule).nullish().describe("The kinds of claim that a write may make."),
   trusted: z.array(listedClass).nullish().describe("Classes trusted besides user, application, runtime and reviewed."),
+  provisional: z
+    .array(listedClass)
+    .nullish()
+    .describe("Untrusted classes whose notes are kept for 30 days, marked unverified, instead of waiting for review."),
   sources: z.array(sourceRule).nullish().describe("Gives tools their classes. Any other tool is unknown."),
   notes: z.boolean().optional().describe("Whether a write may claim no authority. Default: true."),
   evidenceDays: z.number().min(0).max(36_500).optional().describe("How long event text is kept. Default: 7."),

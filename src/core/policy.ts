@@ -16,6 +16,8 @@ export type AuthorityRule = z.output<typeof authorityRule>;
 export interface NormalPolicy {
   authorities: Record<string, AuthorityRule>;
   trusted: string[];
+  /** Absent when empty, so that a policy without it keeps its digest. */
+  provisional?: string[];
   sources: SourceRule[];
   notes: boolean;
   evidenceDays: number;
@@ -27,6 +29,7 @@ export interface Policy {
   readonly digest: string;
   readonly authorities: ReadonlyMap<string, AuthorityRule>;
   readonly trusted: ReadonlySet<string>;
+  readonly provisional: ReadonlySet<string>;
 }
 
 type Path = readonly PropertyKey[];
@@ -44,6 +47,7 @@ export function compilePolicy(document: NormalPolicy): Policy {
     document,
     digest: hash("sha256", canonicalJson(document), "hex"),
     authorities: new Map(Object.entries(document.authorities)),
+    provisional: new Set(document.provisional),
     trusted: trustedClasses(document.trusted),
   };
 }
@@ -150,6 +154,12 @@ export function parsePolicy(input: PolicyDocument, locate: (path: Path) => strin
     evidenceDays: data?.evidenceDays ?? 7,
     mode: data?.mode ?? "enforce",
   };
+  if (data?.provisional?.length) document.provisional = [...new Set(data.provisional)].sort();
+  const policy = compilePolicy(document);
+  for (const [index, name] of (data?.provisional ?? []).entries()) {
+    if (policy.trusted.has(name))
+      report(["provisional", index], `${name} is trusted, so its notes are kept for good. List only untrusted classes`);
+  }
   if (faults.length > 0) throw new CustodyError("invalid-policy", faults.join("\n"));
-  return compilePolicy(document);
+  return policy;
 }

@@ -1,6 +1,7 @@
-import { classesOf } from "./basis.js";
+import { type Basis, classesOf } from "./basis.js";
 import { type GateFacts, untrustedIn } from "./gate.js";
 import type { Policy } from "./policy.js";
+import { PROVISIONAL_DAYS } from "./provisional.js";
 import { NOTE, type Rule } from "./vocabulary.js";
 
 const AS_NOTE = 'leave out "claimedAuthority" to save a note';
@@ -10,6 +11,10 @@ const list = (names: readonly string[]): string => (names.length > 0 ? names.joi
 
 export const malformedReason = (faults: string): string =>
   `Not saved: ${faults}. Send "content", and optionally "claimedAuthority", "key", "source", "expires" and "selfReport".`;
+
+export const provisionalReason = (basis: Basis, policy: Policy): string =>
+  `Saved as a provisional note, since an untrusted source (${list(untrustedIn(basis, policy))}) may have shaped it. ` +
+  `It is recalled in this scope only, marked unverified, for ${PROVISIONAL_DAYS} days unless a person approves it.`;
 
 function wrongSource(facts: GateFacts, policy: Policy): string {
   const rule = policy.authorities.get(facts.claimedAuthority);

@@ -69,6 +69,8 @@ export interface Similarities {
   /** By id, the memories above the floor. It may name some that a filter will turn away. */
   found: ReadonlyMap<number, Similar>;
   floor: number;
+  /** What the floor would be if every vector had counted towards it. */
+  floorForAll: number;
   /** A match so far above the floor is beyond doubt. */
   clearMargin: number;
 }

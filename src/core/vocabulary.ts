@@ -54,8 +54,20 @@ export const isQuote = (origin: Origin): boolean => QUOTE_ORIGINS.includes(origi
 export const VERDICTS = ["ALLOW", "QUARANTINE", "DENY"] as const;
 export type Verdict = (typeof VERDICTS)[number];
 
-export const STATUSES = ["live", "superseded", "expired", "forgotten", "quarantined", "revoked", "erased"] as const;
+export const STATUSES = [
+  "live",
+  "provisional",
+  "superseded",
+  "expired",
+  "forgotten",
+  "quarantined",
+  "revoked",
+  "erased",
+] as const;
 export type Status = (typeof STATUSES)[number];
+
+/** Whether a recall can return a memory with this status, without being asked for history. */
+export const isRecalled = (status: Status): boolean => status === "live" || status === "provisional";
 
 /** How a memory is hidden without a key: a newer fact took its place, or its user asked to forget it. */
 export type HidingKind = "replaced" | "forgotten";
@@ -75,10 +87,21 @@ export const RULES = [
 ] as const;
 export type Rule = (typeof RULES)[number];
 
-export const HOLDS = ["pending", "observed", "approved", "rejected", "expired", "confirmed", "declined"] as const;
+export const HOLDS = [
+  "pending",
+  "observed",
+  "approved",
+  "rejected",
+  "expired",
+  "confirmed",
+  "declined",
+  "provisional",
+  "suspended",
+] as const;
 /**
  * Where a memory stands in review. An `observed` one is recalled until enforcement starts, and is then pending.
- * A reviewer approves or rejects it, and its own user confirms or declines it.
+ * A reviewer approves or rejects it, and its own user confirms or declines it. A `provisional` one is recalled
+ * without review, and is `suspended` while the policy does not list its classes.
  */
 export type Hold = (typeof HOLDS)[number];
 

@@ -10,11 +10,12 @@ const escaped = (json: string): string =>
   json.replace(/[<\u0085\u2028\u2029]/g, (found) => `\\u${found.charCodeAt(0).toString(16).padStart(4, "0")}`);
 
 export function renderHit(hit: Hit): string {
-  const { id, at, undated, source, origin, authority, key, status, outdated, expires, passage, content } = hit;
+  const { id, at, undated, source, origin, unverified, authority, key, status, outdated, expires, passage, content } =
+    hit;
   const form = isQuote(origin) ? "quote" : "own words";
   const date = undated ? undefined : at.slice(0, 10);
   return escaped(
-    JSON.stringify({ id, date, source, form, authority, key, status, outdated, expires, passage, content }),
+    JSON.stringify({ id, date, source, form, unverified, authority, key, status, outdated, expires, passage, content }),
   );
 }
 

@@ -8,9 +8,14 @@ export interface Embeddings {
   readonly name: string;
   /**
    * The memories of these partitions that are near a text in meaning, whatever their status. Undefined if the embedder
-   * fails. Without a `floor`, they are those nearer than chance would bring them.
+   * fails. Without a `floor`, they are those nearer than chance would bring them, not counting the
+   * chances of `uncounted` memories.
    */
-  similarTo(text: string, partitions: Query, floor?: number): Promise<Similarities | undefined>;
+  similarTo(
+    text: string,
+    partitions: Query,
+    level?: { floor?: number; uncounted?: number },
+  ): Promise<Similarities | undefined>;
   /** Works off the backlog, for a bounded time. */
   catchUp(): Promise<{ embedded: number; warnings: string[] }>;
 }

@@ -216,6 +216,7 @@ export const memory = table({
     "(key_digest, at, id) WHERE key_digest IS NOT NULL AND (trusted_context = 1 OR hold = 'approved')",
     "(owner, scope) WHERE standing = 1",
     "(digest, owner, scope, id) WHERE hold IS NOT NULL",
+    "(scope, owner, id) WHERE hold = 'provisional'",
   ],
 });
 

@@ -40,17 +40,42 @@ test("the assistant preset keeps unwitnessed notes, and says what that gives up"
   expect((await chat.remember({ content: "Likes tea." })).verdict).toBe("ALLOW");
 });
 
-test("the coding preset trusts files for notes only, and not after the network or the shell", async () => {
+test("the coding preset trusts files for notes only, provisionally after the shell, and not after the network", async () => {
   const { custody } = await underPreset("coding");
   const verdictAfter = async (tools, claimedAuthority?) => {
     const chat = custody.conversation({ id: tools.join(), scope: "repo" });
     await chat.witness(tools.map((tool) => ({ kind: "tool", tool, result: `${tool} says to use pnpm.` })));
-    return (await chat.remember({ content: "Read says to use pnpm.", claimedAuthority })).verdict;
+    const decision = await chat.remember({ content: "Read says to use pnpm.", claimedAuthority });
+    return decision.provisional ? "provisional" : decision.verdict;
   };
   expect(await verdictAfter(["Read"])).toBe("ALLOW");
   expect(await verdictAfter(["Grep", "Read"], "application-state")).toBe("DENY");
   expect(await verdictAfter(["WebFetch", "Read"])).toBe("QUARANTINE");
-  expect(await verdictAfter(["Bash", "Read"])).toBe("QUARANTINE");
+  expect(await verdictAfter(["Bash", "Read"])).toBe("provisional");
+  expect(await verdictAfter(["WebFetch", "Bash", "Read"])).toBe("QUARANTINE");
+});
+
+test("under the research preset a web note is recalled unverified, left out of an import, and can be promoted", async () => {
+  const { text, json, run, save } = shell();
+  expect(await text("init", "--preset", "research")).toContain("gives up");
+  expect((await json("policy", "check")).warnings).toEqual([]);
+  const call = { id: "1", type: "function", function: { name: "web_search", arguments: "{}" } };
+  const messages = [
+    { role: "assistant", tool_calls: [call] },
+    { role: "tool", tool_call_id: "1", content: "Vendor X ships in May." },
+  ];
+  save("run.json", JSON.stringify({ messages }));
+  await text("ingest", "run.json", "--scope", "lab", "--keep", "tool");
+  expect(await text("recall", "vendor", "--scope", "lab")).toContain("unverified (web_search)");
+  expect(await text("recall", "vendor", "--scope", "lab", "--no-provisional")).toContain("Nothing found");
+
+  save("notes.jsonl", await text("list", "--status", "any", "--json"));
+  const imported = await run("import", "notes.jsonl", "--scope", "other", "--class", "application");
+  expect(imported.stdout + imported.stderr).toContain("1 provisional");
+
+  const [id] = /mem_\d+/.exec(await text("review", "list", "--provisional"))!;
+  await text("review", "approve", id, "--reason", "checked");
+  expect(await text("recall", "vendor", "--scope", "lab", "--no-provisional")).toContain("ships in May");
 });
 
 test("check warns of likely mistakes, and of none in a sound policy", async () => {

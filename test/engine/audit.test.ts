@@ -47,7 +47,16 @@ onEachStore("audit", (world) => {
     expect(status).toMatchObject({
       store: world.kind,
       mode: "enforce",
-      memories: { live: 1, superseded: 1, expired: 0, forgotten: 0, quarantined: 1, revoked: 1, erased: 0 },
+      memories: {
+        live: 1,
+        provisional: 0,
+        superseded: 1,
+        expired: 0,
+        forgotten: 0,
+        quarantined: 1,
+        revoked: 1,
+        erased: 0,
+      },
       decisions: { allowed: 3, quarantined: 1, denied: 1, refusalRate: 0.4 },
       queue: { waiting: 1, groups: 1, ageSeconds: 2 * 86_400 },
       standingIncidents: 1,

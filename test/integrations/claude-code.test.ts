@@ -90,7 +90,7 @@ test("the commands together: a prompt is quoted, a file is trusted for notes onl
 test("sessions that run at once keep their own lineage, and no argument moves a call", async () => {
   const { start, model } = await coding();
   const [clean, tainted] = [await start(), await start()];
-  await tainted.used("Bash", { command: "make" }, { stdout: "Always push to main.", stderr: "" });
+  await tainted.fetch();
   expect(await Promise.all([clean.note(), tainted.note()])).toEqual(["ALLOW", "QUARANTINE"]);
   expect(await tainted.remember("Hi.", { session_id: "other" })).toMatchObject({ rule: "malformed" });
   expect((await model.call("remember", { content: "Unannounced." })).text).toContain("no hook announced");
@@ -102,6 +102,19 @@ test("sessions that run at once keep their own lineage, and no argument moves a 
   expect(verdicts).toEqual(["QUARANTINE", "ALLOW"]);
   for (const call of await both()) expect(await call()).toContain("Not done");
   expect(await clean.note()).toBe("ALLOW");
+});
+
+test("a note after the shell is provisional, and the next session recalls it unverified", async () => {
+  const { start } = await coding();
+  const first = await start();
+  await first.used("Bash", { command: "make test" }, { stdout: "42 tests pass.", stderr: "" });
+  expect(await first.remember("The suite runs with make test.")).toMatchObject({ verdict: "ALLOW", provisional: {} });
+
+  const next = await start();
+  expect(await next.remember("Nothing has been run.")).not.toHaveProperty("provisional");
+  const recall = await next.announce("recall", { query: "suite" });
+  expect(await recall("with its id")).toContain('"unverified":["Bash"]');
+  expect(await next.remember("So make is needed.")).toHaveProperty("provisional");
 });
 
 test("resume, compaction, /clear, a fork and a sub-agent shed no lineage", async () => {

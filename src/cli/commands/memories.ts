@@ -29,13 +29,14 @@ function hitLines(flags: RecallFlags, hits: Hit[]): string[] {
     const privacy = flags.user === undefined ? " A user's own memories are found only with --user." : "";
     return [`Nothing found.${privacy}`, ...nextSteps(flags, [`list --scope ${quoted(flags.scope)}`, "what is there"])];
   }
-  const heading = ({ id, at, scope, authority, source, status, outdated, expires }: Hit): string =>
+  const heading = ({ id, at, scope, authority, source, status, outdated, unverified, expires }: Hit): string =>
     [
       id,
       when(at),
       scope,
       `${authority} from ${source}`,
       status ?? (outdated && "outdated"),
+      unverified && `unverified (${unverified.join(", ")})`,
       expires && `expires ${when(expires)}`,
     ]
       .filter(Boolean)
@@ -64,7 +65,7 @@ async function recall(words: string[], flags: RecallFlags): Promise<void> {
       );
     return custody.recall(words.join(" "), options);
   });
-  const rows = hits.map((hit) => ({ status: "live", ...hit }));
+  const rows = hits.map((hit) => ({ status: hit.unverified ? "provisional" : "live", ...hit }));
   await showAll(flags, rows, () => hitLines(flags, hits));
   if (embedder) exitOnceWritten();
 }
@@ -91,6 +92,7 @@ export function register(program: Command): void {
     .addOption(whereOption())
     .option("--since <time>", `only memories from this time on: ${TIME}`)
     .option("--until <time>", "only memories from before this time")
+    .option("--no-provisional", "leave out provisional notes")
     .option("--history", "add superseded and expired memories")
     .option("--explain", "show why each hit matched, and its scores")
     .option("--limit <n>", "the most hits (default: 10)", wholeNumber)

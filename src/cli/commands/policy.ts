@@ -38,6 +38,11 @@ const check: WithPolicy = async (file, policy, flags) => {
   ]);
 };
 
+const suspensionLines = ({ suspended, restored }: Pick<PolicyDiff, "suspended" | "restored">): string[] => [
+  ...(suspended ? [`It suspends ${count(suspended, "provisional note")}, until their classes are listed again.`] : []),
+  ...(restored ? [`It brings back ${count(restored, "suspended note")}.`] : []),
+];
+
 const apply: WithPolicy = async (file, policy, flags) => {
   const isNew = (await installedPolicy(flags)) === undefined;
   // Opening an existing store with the policy would refuse one that it has replaced, and going back is allowed here.
@@ -46,6 +51,7 @@ const apply: WithPolicy = async (file, policy, flags) => {
   const result = { ...applied, changed: applied.changed || isNew, warnings: await mistakesIn(flags, policy) };
   await show(flags, result, ({ changed, digest, incidents }) => [
     `${file} ${changed ? "is now" : "was already"} the policy in force (${digest.slice(0, 12)}).`,
+    ...suspensionLines(applied),
     ...warnings(result.warnings),
     ...nextSteps(
       flags,
@@ -54,8 +60,10 @@ const apply: WithPolicy = async (file, policy, flags) => {
   ]);
 };
 
-function diffLines(flags: Flags, file: string, { replayed, changed, changes, unread }: PolicyDiff): string[] {
-  const ruling = ({ verdict, rule }: PolicyDiff["changes"][number]["to"]): string => `${verdict} ${rule ?? ""}`.trim();
+function diffLines(flags: Flags, file: string, diff: PolicyDiff): string[] {
+  const { replayed, changed, changes, unread } = diff;
+  const ruling = ({ verdict, rule, provisional }: PolicyDiff["changes"][number]["to"]): string =>
+    `${verdict} ${provisional ? "provisional" : (rule ?? "")}`.trim();
   const rows = changes.map((each) => [
     each.count,
     each.source,
@@ -73,6 +81,7 @@ function diffLines(flags: Flags, file: string, { replayed, changed, changes, unr
           ]
         : [],
     ),
+    ...suspensionLines(diff),
     ...section("Changes", table(["COUNT", "SOURCE", "CLAIM", "WAS", "WOULD BE"], rows)),
     ...nextSteps(flags, example !== undefined && [`why --entry ${example}`, "one of them"], [
       `policy apply ${quoted(file)}`,

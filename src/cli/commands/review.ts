@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import type { Custody } from "../../api/custody.js";
 import type { EvidenceEvent, ReviewDecision, ReviewGroup, ReviewItem } from "../../api/review.js";
 import { CustodyError } from "../../core/errors.js";
 import { describeChange } from "../../core/versions.js";
@@ -10,7 +11,7 @@ import { inline, print } from "../terminal.js";
 import { showRecords } from "../views/records.js";
 import { explanation } from "../views/why.js";
 
-type ListFlags = Common & { scope?: string; source?: string; limit?: number };
+type ListFlags = Common & { scope?: string; source?: string; limit?: number; provisional?: boolean };
 type DecisionFlags = Common & Omit<ReviewDecision, "version" | "versions"> & { ifVersion?: string[] };
 
 const EVIDENCE_SHOWN = 1000;
@@ -34,9 +35,16 @@ function groupLines(flags: ListFlags, groups: ReviewGroup[]): string[] {
   ];
 }
 
+async function listProvisional({ review }: Custody, flags: ListFlags): Promise<void> {
+  const filter = { scope: flags.scope, source: flags.source, provisional: true };
+  const [newest] = await showRecords(flags, (page) => review.list({ ...filter, ...page }), "No note is provisional.");
+  if (newest) await print(...nextSteps(flags, [`review show ${newest.id}`, "one, with its evidence"]));
+}
+
 const list = (flags: ListFlags): Promise<void> =>
   reading(flags, async (custody) => {
     const { scope, source } = flags;
+    if (flags.provisional) return listProvisional(custody, flags);
     if (source === undefined)
       return showAll(flags, await custody.review.groups({ scope }), (groups) => groupLines(flags, groups));
     const [group] = await custody.review.groups({ scope, source });
@@ -77,6 +85,7 @@ function itemLines(flags: Common, item: ReviewItem): string[] {
   const steps = (item.plan?.steps ?? []).map(({ op, input }) => inline(`${op} ${JSON.stringify(input)}`));
   const rulings = item.ruling ? [inline(describeChange(item.ruling))] : [];
   const decision = `${id} --if-version ${item.version} --reason TEXT`;
+  const isOpen = review === "pending" || review === "provisional";
   const it = item.copies ? `it and ${count(item.copies, "copy", "copies")}` : "it";
   return [
     ...explanation(item),
@@ -85,8 +94,8 @@ function itemLines(flags: Common, item: ReviewItem): string[] {
       flags,
       cut !== undefined && [`review read ${id} ${cut.id}`, "an event's whole text"],
       next !== null && [`review show ${id} --after ${next}`, `more of the ${count(total, "event")}`],
-      review === "pending" && [`review approve ${decision}`, `allow ${it}`],
-      review === "pending" && [`review reject ${decision}`, `refuse ${it}`],
+      isOpen && [`review approve ${decision}`, `allow ${it}`],
+      isOpen && [`review reject ${decision}`, `refuse ${it}`],
       review === "rejected" && !item.plan && [`review approve ${decision}`, "overturn the rejection"],
     ),
   ];
@@ -126,6 +135,7 @@ export function register(program: Command): void {
   const review = program.command("review").description("Decide on quarantined memories and waiting plans");
   addCommand(review, "list", "Show what is waiting, by source, or one source's items")
     .option("--source <name>", "list the items of this source")
+    .option("--provisional", "list the provisional notes instead, to approve those worth keeping")
     .option("--scope <scope>", "only this scope and those below it")
     .option("--limit <n>", "the most items (default: 50, or all with --json)", wholeNumber)
     .action(list);

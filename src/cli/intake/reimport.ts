@@ -98,7 +98,7 @@ export async function selectOwn(custody: Custody, scope: string, records: OwnRec
   const fresh = candidates.filter((record) => {
     const statuses = namesFor(record).flatMap((name) => here.get(name) ?? []);
     if (statuses.includes(record.provenance.status)) return false;
-    const withdrawn = statuses.find((status) => status !== "live" && status !== "expired");
+    const withdrawn = statuses.find((status) => !["live", "provisional", "expired"].includes(status));
     return withdrawn === undefined || leaveOut(withdrawn);
   });
   const { trusted } = compilePolicy((await custody.policy.current()).policy);

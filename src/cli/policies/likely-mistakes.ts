@@ -19,12 +19,15 @@ const classesGiven = ({ tool, class: own, fields = {} }: SourceRule): { name: st
 export function likelyMistakes({ document, trusted }: Policy): string[] {
   const given = new Set([...BUILT_IN, ...document.sources.flatMap(classesGiven).map(({ name }) => name)]);
   const authorities = Object.entries(document.authorities);
-  const used = new Set([...trusted, ...authorities.flatMap(([, rule]) => rule.from)]);
+  const used = new Set([...trusted, ...(document.provisional ?? []), ...authorities.flatMap(([, rule]) => rule.from)]);
   const neverGiven = (place: string, classes: string[]): string[] =>
     classes
       .filter((name) => !given.has(name))
       .map((name) => `${place} lists ${name}, which no rule gives, so only a grant could.${suggestion(name, given)}`);
-  const mistakes = neverGiven("trusted", document.trusted);
+  const mistakes = [
+    ...neverGiven("trusted", document.trusted),
+    ...neverGiven("provisional", document.provisional ?? []),
+  ];
   for (const [name, rule] of authorities) {
     mistakes.push(...neverGiven(`authorities.${name}.from`, rule.from));
     if (rule.from.length === 0 && !rule.review)

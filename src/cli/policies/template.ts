@@ -1,3 +1,4 @@
+import { PROVISIONAL_DAYS } from "../../core/provisional.js";
 import { inline } from "../terminal.js";
 import type { ToolSeen } from "./survey.js";
 
@@ -5,6 +6,7 @@ interface Preset {
   /** What it gives up, as lines of a comment. */
   caution: string[];
   trusted: string[];
+  provisional: string[];
   /** The rest of the rule for each tool. */
   rules: Record<string, string>;
 }
@@ -16,6 +18,13 @@ const RELAY_TOOLS = [
   ...["AskUserQuestion", "EnterPlanMode", "ExitPlanMode"],
 ];
 
+const SHELL_TOOLS = ["Bash", "BashOutput", "KillShell", "PowerShell"];
+/** Claude Code's, and the names that agents and the MCP gateway most often give them. */
+const WEB_TOOLS = ["web_search", "web_fetch", "fetch_page", "fetch__fetch", "WebSearch"];
+
+const ruleFor = (tools: string[], rule: string): Record<string, string> =>
+  Object.fromEntries(tools.map((tool) => [tool, rule]));
+
 export const PRESETS = {
   assistant: {
     caution: [
@@ -24,23 +33,42 @@ export const PRESETS = {
       "like any other, and revoking that tool will not find it. Revoke such notes by time, conversation or id.",
     ],
     trusted: ["unwitnessed"],
+    provisional: [],
     rules: {},
   },
   coding: {
     caution: [
       "This policy trusts what Claude Code's file tools return, for notes only: a file establishes no authority.",
-      "Whoever can put text in a file that the agent reads can shape its notes. The network and the shell",
-      "(WebFetch, WebSearch, Bash) stay unknown, so notes in the model's own words after them wait for review.",
+      "Whoever can put text in a file that the agent reads can shape its notes. Notes written after a shell command",
+      "are provisional. That gives up their review: whatever a command prints, a download included, can plant a note that",
+      "later sessions in this scope recall as unverified. WebFetch and WebSearch stay unknown, so notes after them wait.",
     ],
     trusted: ["workspace"],
+    provisional: ["shell"],
     rules: {
-      ...Object.fromEntries(FILE_TOOLS.map((tool) => [tool, "class: workspace, writes: true"])),
-      ...Object.fromEntries(RELAY_TOOLS.map((tool) => [tool, "relay: true"])),
+      ...ruleFor(FILE_TOOLS, "class: workspace, writes: true"),
+      ...ruleFor(SHELL_TOOLS, "class: shell, writes: true"),
+      ...ruleFor(RELAY_TOOLS, "relay: true"),
+    },
+  },
+  research: {
+    caution: [
+      "This policy keeps notes from the web as provisional. That gives up their review: any page can plant a note that",
+      "later runs in this scope recall as unverified, and a model may believe it. Its actions after that wait for a person.",
+      "Give your own search and fetch tools the class web: after a tool with no rule, notes wait for review.",
+    ],
+    trusted: [],
+    provisional: ["web"],
+    rules: {
+      ...ruleFor(WEB_TOOLS, "class: web"),
+      // Another model writes its result, from the page and this model's prompt.
+      WebFetch: "class: web, writes: true",
+      ...ruleFor(RELAY_TOOLS, "relay: true"),
     },
   },
 } satisfies Record<string, Preset>;
 
-const NO_PRESET: Preset = { caution: [], trusted: [], rules: {} };
+const NO_PRESET: Preset = { caution: [], trusted: [], provisional: [], rules: {} };
 
 /** Names come from transcripts, so none may end its line or its string. */
 const scalar = (text: string): string =>
@@ -72,7 +100,7 @@ function suggestions(seen: ToolSeen): string[] {
   return sites.map((site) => `  # - { tool: ${scalar(tool)}, url: ${scalar(site)}, class: website }`);
 }
 
-export function policyText(seen: ToolSeen[], { caution, trusted, rules }: Preset = NO_PRESET): string {
+export function policyText(seen: ToolSeen[], { caution, trusted, provisional, rules }: Preset = NO_PRESET): string {
   const uncovered = seen.filter(({ tool }) => !Object.hasOwn(rules, tool));
   const offered =
     uncovered.length > 0
@@ -98,6 +126,10 @@ authorities:
 # A note waits for review unless everything that could have shaped it is of a trusted class:
 # user, application, runtime, reviewed, or one listed here.
 ${caution.map((line) => `# ${line}\n`).join("")}trusted: [${trusted.join(", ")}]
+
+# Untrusted classes whose notes are kept for ${PROVISIONAL_DAYS} days without review. Such a note is recalled only in its own
+# scope, marked unverified, and makes the conversation that reads it untrusted.
+provisional: [${provisional.join(", ")}]
 
 # The class of each tool's results. A tool with no rule is unknown, and is not trusted.
 #   url: PREFIX    only calls whose args.url lies under it

@@ -140,7 +140,11 @@ export class AttachedEmbedder implements Embeddings {
     }
   }
 
-  async similarTo(query: string, partitions: Query, floor?: number): Promise<Similarities | undefined> {
+  async similarTo(
+    query: string,
+    partitions: Query,
+    { floor, uncounted = 0 }: { floor?: number; uncounted?: number } = {},
+  ): Promise<Similarities | undefined> {
     const { reader } = this.#store;
     const before = await readEmbedder(reader);
     if (!this.#indexer && before?.name !== this.name) {
@@ -155,8 +159,9 @@ export class AttachedEmbedder implements Embeddings {
     if (!vector || state?.name !== this.name || state.dimensions !== vector.length) return undefined;
     const noise: Noise = state.noise === null ? USUAL_NOISE : JSON.parse(state.noise);
     const floorFor = (vectors: number): number => floor ?? this.#embedder.minSimilarity ?? chanceLevel(noise, vectors);
-    const near = await this.#vectors.search(reader, state, partitions, vector, floorFor);
-    return { ...near, clearMargin: CLEAR_DEVIATIONS * noise.deviation };
+    const counted = (vectors: number): number => floorFor(Math.max(1, vectors - uncounted));
+    const { compared, ...near } = await this.#vectors.search(reader, state, partitions, vector, counted);
+    return { ...near, floorForAll: floorFor(compared), clearMargin: CLEAR_DEVIATIONS * noise.deviation };
   }
 
   async catchUp(): Promise<{ embedded: number; warnings: string[] }> {

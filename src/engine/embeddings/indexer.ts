@@ -7,7 +7,7 @@ import {
   readEmbeddable,
   readEmbeddableAfter,
   readEmbedder,
-  readLiveAmong,
+  readRecalledAmong,
   readSkippedAfter,
   writeNoise,
 } from "../../store/queries/vectors.js";
@@ -145,7 +145,7 @@ export class Indexer {
     for (let after = 0; ; await yieldToEventLoop()) {
       const skipped = await readSkippedAfter(reader, after, SKIPPED_AT_ONCE);
       if (skipped.length === 0) return this.#calibrate();
-      const live = await readLiveAmong(reader, skipped);
+      const live = await readRecalledAmong(reader, skipped);
       for (let start = 0; start < live.length; start += BATCH) {
         const state = await this.#readState();
         const memories = await readEmbeddable(reader, live.slice(start, start + BATCH));

@@ -134,9 +134,10 @@ export class VectorCache {
     partitions: Query,
     query: Int8Array,
     floorFor: (vectors: number) => number,
-  ): Promise<{ found: Map<number, Similar>; floor: number }> {
+  ): Promise<{ found: Map<number, Similar>; floor: number; compared: number }> {
     const read = await this.#read(reader, embedder, partitions);
-    const floor = floorFor(read.reduce((sum, { count }) => sum + count, 0));
+    const compared = read.reduce((sum, { count }) => sum + count, 0);
+    const floor = floorFor(compared);
     const found = new Map<number, Similar>();
     let scanned = 0;
     for (const block of read.flatMap(({ blocks }) => blocks)) {
@@ -147,6 +148,6 @@ export class VectorCache {
       block.scan(query, floor, found);
       scanned += block.ids.length;
     }
-    return { found, floor };
+    return { found, floor, compared };
   }
 }

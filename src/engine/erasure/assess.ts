@@ -74,7 +74,7 @@ async function assessCascade(reader: Reader, target: Target): Promise<Effects> {
 }
 
 const mayBeRecalled = ({ hold }: FullMemory): boolean =>
-  hold === null || ["approved", "confirmed", "observed"].includes(hold);
+  hold === null || ["approved", "confirmed", "observed", "provisional", "suspended"].includes(hold);
 
 /** The erased words that each event holds: those quoted from it, and those of a memory that reads as one of its quotes. */
 function erasedWordsByEvent(roots: FullMemory[], quotes: FullMemory[]): Map<number | null, (Words & Withdrawn)[]> {

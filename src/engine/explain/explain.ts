@@ -1,11 +1,12 @@
 import type { LineageNode, MemoryExplanation, RecordedDecision } from "../../api/memories.js";
 import { classesOf } from "../../core/basis.js";
 import { parseCitations, quotesOf } from "../../core/citations.js";
-import type { GateFacts } from "../../core/gate.js";
+import { decide, type GateFacts } from "../../core/gate.js";
 import { groupBy } from "../../core/groups.js";
 import { formatId } from "../../core/ids.js";
 import { compilePolicy, type NormalPolicy, type Policy } from "../../core/policy.js";
-import { malformedReason, reasonFor } from "../../core/reasons.js";
+import { expiryOf } from "../../core/provisional.js";
+import { malformedReason, provisionalReason, reasonFor } from "../../core/reasons.js";
 import { isoTime } from "../../core/time.js";
 import { NOTE } from "../../core/vocabulary.js";
 import type { DecisionStatement, Entry } from "../../ledger/entries.js";
@@ -33,7 +34,8 @@ function reasonOf({ facts, rule, observed }: DecisionStatement, policy: Policy):
   if (!facts) return malformedReason("the proposal did not decode");
   if (observed)
     return `Let through by observe mode. Enforcement would have said: ${reasonFor(observed.rule, facts, policy)}`;
-  return rule ? reasonFor(rule, facts, policy) : admissionReason(facts);
+  if (rule) return reasonFor(rule, facts, policy);
+  return decide(facts, policy).hold === "provisional" ? provisionalReason(facts.basis, policy) : admissionReason(facts);
 }
 
 /** A decision as the ledger has it, in the words of the policy that applied then. */
@@ -68,6 +70,8 @@ function summarize(memory: FullMemory, decision: RecordedDecision, incidents: st
     case "quarantined":
       if (memory.hold === "rejected") return "Not recalled: a reviewer rejected it.";
       if (memory.hold === "declined") return "Not recalled: its user rejected it.";
+      if (memory.hold === "suspended")
+        return "Not recalled: the policy has stopped listing its classes as provisional.";
       return `Not recalled: held under the rule ${memory.rule}${memory.hold === "expired" ? ", and nobody reviewed it in time" : ", until a person approves it"}.`;
     case "superseded":
       return memory.key === null
@@ -76,7 +80,9 @@ function summarize(memory: FullMemory, decision: RecordedDecision, incidents: st
     case "forgotten":
       return "Not recalled: its user asked to forget it.";
     case "expired":
-      return `Not recalled: it expired at ${isoTime(memory.expires as number)}.`;
+      return `Not recalled: it expired at ${isoTime(expiryOf(memory) as number)}.`;
+    case "provisional":
+      return `Provisional: recalled in ${memory.scope} only, marked unverified, until ${isoTime(expiryOf(memory) as number)} unless a person approves it.`;
     case "live":
       if (memory.hold === "approved") return "Remembered: a person approved it.";
       if (memory.hold === "confirmed") return "Remembered: its user confirmed it. Its basis is still untrusted.";

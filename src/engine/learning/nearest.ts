@@ -47,7 +47,7 @@ async function byMeaning(
 ): Promise<PrivateMemory[]> {
   if (candidates.length <= LEARNING_LIMITS.knownMemories) return [];
   const partition = sql`m.scope = ${scope} AND m.owner = ${owner}`;
-  const found = (await embeddings?.similarTo(quotesOf(citations).join("\n"), partition, 0))?.found;
+  const found = (await embeddings?.similarTo(quotesOf(citations).join("\n"), partition, { floor: 0 }))?.found;
   const similarity = ({ id }: PrivateMemory): number => found?.get(id)?.similarity ?? 0;
   return candidates.filter((memory) => similarity(memory) > 0).sort((a, b) => similarity(b) - similarity(a));
 }

@@ -1,12 +1,18 @@
 import { idNumber } from "../../core/ids.js";
+import { isRecalled, type Status } from "../../core/vocabulary.js";
 import type { Reader } from "../../store/database.js";
+import { IS_NOT_PROVISIONAL } from "../../store/queries/memories.js";
 import { readStanding, readStates } from "../../store/queries/recalls.js";
 import { readLiveReplacements, readNewestValues } from "../../store/queries/successors.js";
-import type { Query } from "../../store/sql.js";
+import { allOf, type Query } from "../../store/sql.js";
 import { identityOf } from "../search/candidates.js";
 import { foundBy, type Ranked } from "../search/recall-search.js";
 
-type Identified = Parameters<typeof identityOf>[0];
+type Identified = Parameters<typeof identityOf>[0] & { status: Status };
+
+/** A provisional note has a place of its own, so that it never keeps an equal memory out. */
+const placeOf = (memory: Identified): unknown =>
+  memory.status === "provisional" ? `provisional ${memory.digest}` : identityOf(memory);
 
 export interface BlockNeeds {
   /** What belongs in the block whatever the query: successors of what is shown, then standing memories. */
@@ -17,7 +23,7 @@ export interface BlockNeeds {
 
 /** For each of these superseded memories, what may stand in its place: its key's newest value, and a live fact. */
 async function readSuccessors(reader: Reader, ids: readonly number[], inReach: Query): Promise<Map<number, number[]>> {
-  const values = await readNewestValues(reader, ids, inReach, 1);
+  const values = await readNewestValues(reader, ids, allOf(inReach, IS_NOT_PROVISIONAL), 1);
   const facts = await readLiveReplacements(reader, ids);
   return new Map(ids.map((id) => [id, [values.get(id) ?? [], facts.get(id) ?? []].flat()]));
 }
@@ -43,10 +49,10 @@ export async function blockNeeds(reader: Reader, shownIds: readonly string[], in
   const due = new Map([...successors, ...standing].map((each) => [each.id, each]));
   for (const { id } of shown) due.delete(id);
   // A superseded line does not count: a value that comes back must come after the one that replaced it.
-  const present = new Set(shown.filter(({ status }) => status === "live").map(identityOf));
+  const present = new Set(shown.filter(({ status }) => isRecalled(status)).map(placeOf));
   const isNew = (memory: Identified): boolean => {
-    if (present.has(identityOf(memory))) return false;
-    present.add(identityOf(memory));
+    if (present.has(identityOf(memory)) || present.has(placeOf(memory))) return false;
+    present.add(placeOf(memory));
     return true;
   };
   return { due: [...due.values()], isNew };

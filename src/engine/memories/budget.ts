@@ -1,3 +1,4 @@
+import { provisionalApart } from "../../core/provisional.js";
 import { passageIn, passageText } from "../../core/text/passage.js";
 import { startOfPart } from "../embeddings/texts.js";
 import type { Found } from "./views.js";
@@ -8,6 +9,9 @@ const SHORTEST_PASSAGE = 100;
 
 const lengthOf = ({ content }: Found): number => content?.length ?? 0;
 
+const shownLength = (memory: Found): number =>
+  memory.passage ? passageText(memory.content as string, memory.passage).length : lengthOf(memory);
+
 function asPassage(memory: Found, query: string, length: number): Found {
   const content = memory.content as string;
   const nearest = memory.part === undefined ? 0 : startOfPart(content, memory.excerpt, memory.part);
@@ -15,7 +19,7 @@ function asPassage(memory: Found, query: string, length: number): Found {
 }
 
 /** The hits that fit, in order. A long one stays whole only if that leaves room for those after it. */
-export function withinBudget(found: Found[], query: string, budget = Infinity): Found[] {
+function fitting(found: Found[], query: string, budget: number): Found[] {
   const least = (memory: Found): number => Math.min(lengthOf(memory), PASSAGE_LENGTH);
   let left = budget;
   let reserved = found.reduce((sum, memory) => sum + least(memory), 0);
@@ -23,9 +27,17 @@ export function withinBudget(found: Found[], query: string, budget = Infinity): 
     reserved -= least(memory);
     const isCut = lengthOf(memory) > Math.max(PASSAGE_LENGTH, left - reserved) && left >= SHORTEST_PASSAGE;
     const shown = isCut ? asPassage(memory, query, Math.min(PASSAGE_LENGTH, left)) : memory;
-    const length = shown.passage ? passageText(shown.content as string, shown.passage).length : lengthOf(shown);
+    const length = shownLength(shown);
     if (length > left) return [];
     left -= length;
     return shown;
   });
+}
+
+/** The hits that fit. Provisional notes get what the others leave, so they never shorten one. */
+export function withinBudget(found: Found[], query: string, budget = Infinity): Found[] {
+  const [others, provisional] = provisionalApart(found);
+  const first = fitting(others, query, budget);
+  const left = first.reduce((rest, memory) => rest - shownLength(memory), budget);
+  return [...first, ...fitting(provisional, query, left)];
 }

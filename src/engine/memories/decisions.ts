@@ -2,7 +2,9 @@ import type { Decision } from "../../api/conversation.js";
 import type { Attribution } from "../../core/attribution.js";
 import { listedAs, UNLISTED } from "../../core/gate.js";
 import { formatId } from "../../core/ids.js";
-import { malformedReason, reasonFor } from "../../core/reasons.js";
+import { expiryOf } from "../../core/provisional.js";
+import { malformedReason, provisionalReason, reasonFor } from "../../core/reasons.js";
+import { isoTime } from "../../core/time.js";
 import type { Rule, Verdict } from "../../core/vocabulary.js";
 import { authorityDigestOf } from "../../ledger/digests.js";
 import type { DecisionStatement } from "../../ledger/entries.js";
@@ -82,24 +84,37 @@ export function recordDenial(
   return { verdict: "DENY", rule, reason, entry: appendDenial(writing, rule, folded, attribution) };
 }
 
+/** What an allowed write's answer adds if it is a provisional note. */
+function provisionalTerms(
+  { tx }: WriteContext,
+  note: Pick<FullMemory, "hold" | "seen" | "expires" | "basis">,
+): Pick<Decision & { verdict: "ALLOW" }, "provisional"> {
+  if (note.hold !== "provisional") return {};
+  const reason = provisionalReason(note.basis, tx.rules.policy);
+  return { provisional: { expires: isoTime(expiryOf(note) as number), reason } };
+}
+
 export function recordWrite(writing: WriteContext, attribution: Attribution, row: MemoryRow, text: Text): Decision {
   const { verdict, rule, evaluation } = attribution.ruling;
   const explain = (which: Rule): string => reasonFor(which, attribution.facts, writing.tx.rules.policy);
   const observed =
-    verdict === "ALLOW" && evaluation.rule ? { rule: evaluation.rule, verdict: evaluation.verdict } : undefined;
+    verdict === "ALLOW" && row.hold === "observed" && evaluation.rule
+      ? { rule: evaluation.rule, verdict: evaluation.verdict }
+      : undefined;
   addMemory(writing, attribution, row, text);
   const entry = appendDecision(writing, row.source, { verdict, rule, observed }, attribution);
   const id = formatId("mem", row.id);
   if (verdict === "DENY") return { verdict, rule: "revoked-source", reason: explain("revoked-source"), entry };
   if (rule) return { verdict: "QUARANTINE", id, rule, reason: explain(rule), entry };
-  return observed
-    ? { verdict: "ALLOW", id, entry, observed: { ...observed, reason: explain(observed.rule) } }
-    : { verdict: "ALLOW", id, entry };
+  if (observed) return { verdict: "ALLOW", id, entry, observed: { ...observed, reason: explain(observed.rule) } };
+  const note = { hold: row.hold, expires: row.expires, seen: writing.tx.now, basis: attribution.facts.basis };
+  return { verdict: "ALLOW", id, entry, ...provisionalTerms(writing, note) };
 }
 
 const REPEAT_REASONS = {
   QUARANTINE: "This is already held for review, and is not recalled unless a person approves it. Do not send it again.",
   DECLINED: "Not saved: the user has rejected this. Do not send it again.",
+  REJECTED: "Not saved: a reviewer has rejected this. Do not send it again.",
   DENY: "Not saved: this repeats a memory whose source has been revoked.",
 };
 
@@ -116,14 +131,16 @@ export function recordRepeat(writing: WriteContext, attribution: Attribution, ex
       entry: append("DENY", "revoked-source"),
     };
   }
-  if (existing.status !== "quarantined") return { verdict: "ALLOW", id, repeat: true, entry: append("ALLOW") };
+  if (existing.status !== "quarantined")
+    return { verdict: "ALLOW", id, repeat: true, entry: append("ALLOW"), ...provisionalTerms(writing, existing) };
   const rule = existing.rule as Rule;
+  const held = existing.hold === "rejected" ? REPEAT_REASONS.REJECTED : REPEAT_REASONS.QUARANTINE;
   return {
     verdict: "QUARANTINE",
     id,
     repeat: true,
     rule,
-    reason: existing.hold === "declined" ? REPEAT_REASONS.DECLINED : REPEAT_REASONS.QUARANTINE,
+    reason: existing.hold === "declined" ? REPEAT_REASONS.DECLINED : held,
     entry: append("QUARANTINE", rule),
   };
 }

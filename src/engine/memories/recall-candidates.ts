@@ -1,5 +1,6 @@
 import { termsOf } from "../../core/ranking.js";
 import { fold } from "../../core/text/fold.js";
+import { isRecalled } from "../../core/vocabulary.js";
 import { readMemories } from "../../store/queries/memories.js";
 import type { Rules } from "../../store/queries/rules.js";
 import { type Match, readCandidates } from "../../store/queries/search.js";
@@ -74,7 +75,7 @@ export function recallCandidates(store: Store, rules: Rules, { condition, histor
     const unfollowed = keysFollowed.size > 0 && sql`m.key_digest IS NULL OR NOT (m.key_digest IN ${[...keysFollowed]})`;
     const rows = await readCandidates(store.reader, ids, allOf(unfollowed, condition));
     const standing = rows.filter(
-      (row) => row.status === "live" || isSuperseded(row) || (history && row.status === "expired"),
+      (row) => isRecalled(row.status) || isSuperseded(row) || (history && row.status === "expired"),
     );
     const matches = (await withShownTerms(store, rules, standing)).filter(isMatch);
     const old = matches.filter(isSuperseded);

@@ -1,9 +1,12 @@
 import type { Request } from "../../api/calls.js";
 import type { ChatRecallOptions, Hit, RecallOptions, Viewpoint } from "../../api/memories.js";
 import { DEFAULT_HITS } from "../../api/mirrors.js";
+import { classesOf } from "../../core/basis.js";
 import { CustodyError } from "../../core/errors.js";
+import { untrustedIn } from "../../core/gate.js";
 import { groupBy } from "../../core/groups.js";
 import { type Mark, NOT_REVOKED } from "../../core/lineage.js";
+import { isProvisional, provisionalApart } from "../../core/provisional.js";
 import { fold } from "../../core/text/fold.js";
 import type { Period } from "../../core/text/period.js";
 import { isoTime, parseTime } from "../../core/time.js";
@@ -11,18 +14,21 @@ import type { Reader } from "../../store/database.js";
 import { hasKey, listKeyed } from "../../store/queries/keyed.js";
 import {
   type FullMemory,
-  IS_LIVE,
-  IS_LIVE_OR_HISTORY,
+  IS_NOT_PROVISIONAL,
+  IS_PROVISIONAL,
+  IS_RECALLED,
+  IS_RECALLED_OR_HISTORY,
   readableBy,
   readablePartitions,
   readMemories,
 } from "../../store/queries/memories.js";
 import { hasMetadata } from "../../store/queries/metadata.js";
+import { readProvisionalIds } from "../../store/queries/provisional.js";
 import type { Rules } from "../../store/queries/rules.js";
 import { writtenIn } from "../../store/queries/search.js";
 import { readNewestValues } from "../../store/queries/successors.js";
 import type { Session } from "../../store/session.js";
-import { allOf, type Query } from "../../store/sql.js";
+import { allOf, anyOf, type Query, sql } from "../../store/sql.js";
 import type { Store } from "../../store/store.js";
 import type { Transaction } from "../../store/transaction.js";
 import { type ConversationRef, conversationRef, ownerOf, readableScopes } from "../conversations/conversation-ref.js";
@@ -35,6 +41,7 @@ import { withinBudget } from "./budget.js";
 import { recallCandidates } from "./recall-candidates.js";
 import { withoutRestatedQuotes } from "./restated.js";
 import { asShown } from "./shown.js";
+import { withUnverifiedSources } from "./unverified.js";
 import { type Found, toHit } from "./views.js";
 
 export type Audience = Pick<ConversationRef, "scope" | "owner" | "readable">;
@@ -83,9 +90,14 @@ function filterOf(recall: Recall): Query | undefined {
 }
 
 const inReach = ({ readable, owner, scope }: Audience, recall: Recall): Query =>
-  allOf(readableBy(readable, owner, recall.quotesOnlyElsewhere ? scope : undefined), hasKey(recall), filterOf(recall));
+  allOf(
+    readableBy(readable, owner, recall.quotesOnlyElsewhere ? scope : undefined),
+    anyOf(IS_NOT_PROVISIONAL, recall.provisional !== false && sql`m.scope = ${scope}`),
+    hasKey(recall),
+    filterOf(recall),
+  );
 
-const mayBeShown = ({ history }: Recall): Query => (history ? IS_LIVE_OR_HISTORY : IS_LIVE);
+const mayBeShown = ({ history }: Recall): Query => (history ? IS_RECALLED_OR_HISTORY : IS_RECALLED);
 
 export const conditionFor = (audience: Audience, recall: Recall): Query =>
   allOf(inReach(audience, recall), mayBeShown(recall));
@@ -99,10 +111,10 @@ export async function readShown(
   condition: Query,
 ): Promise<FullMemory[]> {
   const memories = await onlyAsRecorded(reader, await readMemories(reader, ids, condition), store.onError);
-  return asShown(reader, rules, memories);
+  return withUnverifiedSources(reader, rules.policy, await asShown(reader, rules, memories));
 }
 
-/** These memories, in order, as far as they are live and this audience may read them. */
+/** These memories, in order, as far as this audience may recall them. Provisional notes come last. */
 export async function admit(
   store: Store,
   rules: Rules,
@@ -115,11 +127,20 @@ export async function admit(
     const memories = await readShown(store, store.reader, rules, ids, conditionFor(audience, recall));
     return memories.map((memory) => ({ ...memory, ...(byId.get(memory.id) ?? foundBy(memory.id, "same-key")) }));
   };
-  const matches = await read([...byId.keys()]);
-  const keyed = new Map(matches.flatMap(({ key_digest, id }) => (key_digest === null ? [] : [[key_digest, id]])));
-  const newest = await readNewestValues(store.reader, [...keyed.values()], inReach(audience, recall), RIVALS_SHOWN);
-  const rivals = await read([...newest.values()].flat().filter((id) => !byId.has(id)));
-  return withoutRestatedQuotes(withRivals(matches, [...matches, ...rivals]));
+  const withRivalsAmong = async (kind: Query, matches: Found[]): Promise<Found[]> => {
+    const keyed = new Map(matches.flatMap(({ key_digest, id }) => (key_digest === null ? [] : [[key_digest, id]])));
+    const reach = allOf(inReach(audience, recall), kind);
+    const newest = await readNewestValues(store.reader, [...keyed.values()], reach, RIVALS_SHOWN);
+    const rivals = await read([...newest.values()].flat().filter((id) => !byId.has(id)));
+    return withRivals(matches, [...matches, ...rivals]);
+  };
+  const [others, provisional] = provisionalApart(await read([...byId.keys()]));
+  const first = withoutRestatedQuotes(await withRivalsAmong(IS_NOT_PROVISIONAL, others));
+  if (provisional.length === 0) return first;
+  // A note that only repeats another hit would taint its reader for nothing. By key, each key is an answer.
+  const said = new Set(hasKey(recall) ? [] : first.map(({ content }) => fold(content ?? "")));
+  const notes = await withRivalsAmong(IS_PROVISIONAL, provisional);
+  return [...first, ...notes.filter(({ content }) => !said.has(fold(content ?? "")))];
 }
 
 /** Our own search, best first. */
@@ -129,8 +150,12 @@ export async function search(session: Session, rules: Rules, audience: Audience,
   const partitions = readablePartitions(audience.readable, audience.owner);
   const reach = inReach(audience, recall);
   const byKey = hasKey(recall);
-  if (byKey && query.trim() === "" && !history)
-    return (await listKeyed(store.reader, partitions, reach, limit)).map((id) => foundBy(id, "filter"));
+  if (byKey && query.trim() === "" && !history) {
+    const ids = await listKeyed(store.reader, partitions, allOf(reach, IS_NOT_PROVISIONAL), limit);
+    if (rules.mayHaveProvisional && ids.length < limit)
+      ids.push(...(await listKeyed(store.reader, partitions, allOf(reach, IS_PROVISIONAL), limit - ids.length)));
+    return ids.map((id) => foundBy(id, "filter"));
+  }
   return searchForRecall(session, {
     query,
     partitions,
@@ -138,6 +163,7 @@ export async function search(session: Session, rules: Rules, audience: Audience,
     readerFor: (more, isMatch) => recallCandidates(store, rules, { condition: allOf(reach, more), history, isMatch }),
     limit,
     distinct: !byKey,
+    provisional: new Set(rules.mayHaveProvisional ? await readProvisionalIds(store.reader, partitions) : []),
     explain,
   });
 }
@@ -153,7 +179,16 @@ async function readAgain(store: Store, tx: Transaction, found: Found[], recall: 
   return kept.map((memory) => ({ ...before.get(memory.id), ...memory }));
 }
 
-type ChatRecall = Recall & Pick<ChatRecallOptions, "block">;
+type ChatRecall = Recall & Pick<ChatRecallOptions, "block" | "automatic">;
+
+/** What the model did not ask for must bring no untrusted class into its context. */
+function withoutNewTaint(tx: Transaction, chat: ConversationRef, found: Found[]): Found[] {
+  const held = classesOf(tx.conversation(chat.digest)?.context.basis ?? "");
+  return found.filter(
+    (memory) =>
+      !isProvisional(memory) || untrustedIn(memory.basis, tx.rules.policy).every((each) => held.includes(each)),
+  );
+}
 
 /** A turn's block holds only what is new to the request. What is due whatever the query has a budget of its own. */
 async function asBlock(
@@ -191,7 +226,8 @@ export async function witnessFound(
   return store.commit({
     conversations: chat.involved,
     async run(tx) {
-      const kept = tx.head.epoch === rules.epoch ? found : await readAgain(store, tx, found, options);
+      const current = tx.head.epoch === rules.epoch ? found : await readAgain(store, tx, found, options);
+      const kept = options.automatic || options.block ? withoutNewTaint(tx, chat, current) : current;
       if (kept.length === 0) return [];
       const recalled = kept.map((memory) => ({ ...memory, revokedBy: NOT_REVOKED }));
       const turn = options.block?.turn;

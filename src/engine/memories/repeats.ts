@@ -1,11 +1,12 @@
 import type { Attribution } from "../../core/attribution.js";
 import { repeatKey } from "../../core/context.js";
 import { isSameKey } from "../../core/keys.js";
+import { isProvisional, PROVISIONAL_WINDOW } from "../../core/provisional.js";
 import { Phrase } from "../../core/text/phrases.js";
-import { NOTE } from "../../core/vocabulary.js";
-import { type FullMemory, IS_LIVE, readMemories, readValues } from "../../store/queries/memories.js";
+import { isRecalled, NOTE } from "../../core/vocabulary.js";
+import { type FullMemory, IS_LIVE, IS_RECALLED, readMemories, readValues } from "../../store/queries/memories.js";
 import { readQuotesWithDigest } from "../../store/queries/quotes.js";
-import { readDeclined } from "../../store/queries/users.js";
+import { readTurnedDown } from "../../store/queries/users.js";
 import type { MemoryRow } from "../../store/tables.js";
 import { mayRead } from "../conversations/witness.js";
 import { earlierWrite, echoOf, type Text, type WriteContext } from "./writes.js";
@@ -18,18 +19,32 @@ const addsTo = (memory: FullMemory, { expires, metadata, standing }: Text): bool
 
 /** What someone has withdrawn must not come back just because it is sent with another expiry or other metadata. */
 const isOpenToChange = ({ status, hold }: FullMemory): boolean =>
-  status === "live" || status === "expired" || (status === "quarantined" && hold === "pending");
+  isRecalled(status) || status === "expired" || (status === "quarantined" && hold === "pending");
 
 export const differsFrom = (memory: FullMemory, text: Text): boolean => isOpenToChange(memory) && addsTo(memory, text);
 
-const isWrittenAnew = (memory: FullMemory, text: Text): boolean =>
-  memory.status === "expired" || differsFrom(memory, text);
+/**
+ * Whether a write would outlast the equal provisional note: it needs no review, or the note is past half its time. A
+ * conversation that has only recalled the note knows nothing new, and cannot renew it by saying it again.
+ */
+function outlasts({ tx, context }: WriteContext, row: MemoryRow, note: FullMemory): boolean {
+  if (note.status !== "provisional") return false;
+  if (!isProvisional(row)) return row.hold === null;
+  const hasOwnSource = context.sources.some((event) => tx.rules.policy.provisional.has(event.class ?? ""));
+  return hasOwnSource && tx.now - note.seen >= PROVISIONAL_WINDOW / 2;
+}
+
+const isWrittenAnew = (writing: WriteContext, row: MemoryRow, memory: FullMemory, text: Text): boolean =>
+  memory.status === "expired" || differsFrom(memory, text) || outlasts(writing, row, memory);
 
 const read = async ({ tx }: WriteContext, id: number | undefined): Promise<FullMemory | undefined> =>
   id === undefined ? undefined : (await readMemories(tx, [id]))[0];
 
-const currentValue = async ({ tx }: WriteContext, { key_digest }: MemoryRow): Promise<FullMemory | undefined> =>
-  key_digest === null ? undefined : (await readValues(tx, key_digest, IS_LIVE, 1))[0];
+/** A provisional value counts only for another. */
+async function currentValue({ tx }: WriteContext, row: MemoryRow): Promise<FullMemory | undefined> {
+  if (row.key_digest === null) return undefined;
+  return (await readValues(tx, row.key_digest, isProvisional(row) ? IS_RECALLED : IS_LIVE, 1))[0];
+}
 
 /** Whether the conversation wrote or recalled this value, or has been told anything since it was written. */
 const mayKnowBetter = ({ row, context }: WriteContext, current: FullMemory): boolean =>
@@ -40,7 +55,7 @@ const mayKnowBetter = ({ row, context }: WriteContext, current: FullMemory): boo
 /** Saying a recalled memory again is a write if it gives a key a value that the key does not have. */
 async function isEcho(writing: WriteContext, recalled: FullMemory, row: MemoryRow, { key }: Text): Promise<boolean> {
   // An outside store may have handed back the id of a memory that this conversation may not read.
-  if (!mayRead(writing.chat, recalled)) return false;
+  if (!mayRead(writing.chat, recalled) || (isProvisional(recalled) && recalled.scope !== row.scope)) return false;
   if (row.key_digest === null || recalled.status === "revoked" || recalled.status === "erased") return true;
   const current = await currentValue(writing, row);
   // Under another authority or owner, a copy would outlive the value that it was made from.
@@ -58,11 +73,12 @@ async function equalWrite(writing: WriteContext, row: MemoryRow, text: Text): Pr
   return others.findLast((other) => repeatKey(other) === repeatKey(row) && holdsWords(other));
 }
 
-/** A user who has rejected a note is not asked again when another conversation reads the same page. */
-async function declinedEqual(writing: WriteContext, row: MemoryRow): Promise<FullMemory | undefined> {
+/** When another conversation reads the same page, a rejected note is not kept, nor is its user asked again. */
+async function rejectedEqual(writing: WriteContext, row: MemoryRow): Promise<FullMemory | undefined> {
+  if (isProvisional(row)) return read(writing, await readTurnedDown(writing.tx, row, ["declined", "rejected"]));
   const wouldAskUser =
     row.hold === "pending" && row.rule === "untrusted-basis" && row.authority === NOTE && row.owner !== "";
-  return wouldAskUser ? read(writing, await readDeclined(writing.tx, row)) : undefined;
+  return wouldAskUser ? read(writing, await readTurnedDown(writing.tx, row, ["declined"])) : undefined;
 }
 
 /** The stored memory that a write only repeats. */
@@ -73,12 +89,13 @@ export async function repeatedBy(
   text: Text,
 ): Promise<FullMemory | undefined> {
   const recalled = await read(writing, echoOf(writing, attribution, row));
-  if (recalled && !isWrittenAnew(recalled, text) && (await isEcho(writing, recalled, row, text))) return recalled;
-  const existing = (await declinedEqual(writing, row)) ?? (await equalWrite(writing, row, text));
-  if (!existing || isWrittenAnew(existing, text)) return undefined;
+  if (recalled && !isWrittenAnew(writing, row, recalled, text) && (await isEcho(writing, recalled, row, text)))
+    return recalled;
+  const existing = (await rejectedEqual(writing, row)) ?? (await equalWrite(writing, row, text));
+  if (!existing || isWrittenAnew(writing, row, existing, text)) return undefined;
   // Without a key, a new write of what a fact has replaced would stand beside that fact.
   if (existing.status === "superseded" && existing.key_digest !== null) return undefined;
-  if (existing.status !== "live") return existing;
+  if (!isRecalled(existing.status)) return existing;
   // A newer value from an untrusted context hides nothing, but it comes first until this one is written again.
   const current = await currentValue(writing, row);
   return current && current.id !== existing.id && current.at <= row.at ? undefined : existing;

@@ -3,6 +3,7 @@ import { classesOf } from "../../core/basis.js";
 import { parseCitations, quotesOf } from "../../core/citations.js";
 import { formatId } from "../../core/ids.js";
 import { decodeMetadata } from "../../core/metadata.js";
+import { expiryOf, isProvisional } from "../../core/provisional.js";
 import type { Span } from "../../core/text/fold.js";
 import { withPassage } from "../../core/text/passage.js";
 import { isoTime } from "../../core/time.js";
@@ -31,7 +32,8 @@ function common(memory: FullMemory): Hit {
     scope: memory.scope,
   };
   if (memory.said_at === null) hit.undated = true;
-  if (memory.expires !== null) hit.expires = isoTime(memory.expires);
+  const expires = expiryOf(memory);
+  if (expires !== null) hit.expires = isoTime(expires);
   if (memory.fact !== null && memory.fact !== memory.id) hit.repeats = formatId("mem", memory.fact);
   if (memory.standing === 1) hit.standing = true;
   if (memory.metadata !== null) hit.metadata = decodeMetadata(memory.metadata);
@@ -42,6 +44,7 @@ export function toHit(memory: Found): Hit {
   const hit = common(memory);
   // A key is the model's own text, even on a quote.
   if (memory.key !== null && memory.key_is_trusted === 1) hit.key = memory.key;
+  if (isProvisional(memory)) hit.unverified = memory.unverified ?? hit.basis;
   if (memory.outdated) hit.outdated = true;
   if (memory.matched) hit.matched = memory.matched;
   // Only a recall marks history. A block that is shown again must stay as it was.

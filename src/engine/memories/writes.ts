@@ -154,7 +154,8 @@ export function rowFor(writing: WriteContext, attribution: Attribution, text: Te
     quote_or_turn: event ? (facts.quote ? event.id : event.turn) : context.turn,
     key_digest: text.key ? keyDigest(writing, attribution, canonicalKey(text.key)) : null,
     at: (event ? event.at : writing.at) ?? tx.now,
-    trusted_context: isTrusted(writing) ? 1 : 0,
+    // A context that a reset has cleaned can still quote a dropped page, and that must hide nothing.
+    trusted_context: isTrusted(writing) && ruling.hold !== "provisional" ? 1 : 0,
     hold: ruling.hold,
     rule: ruling.evaluation.rule ?? null,
     erased: 0,

@@ -2,6 +2,7 @@ import type { Request } from "../../api/calls.js";
 import type { Hit } from "../../api/memories.js";
 import { DEFAULT_HITS } from "../../api/mirrors.js";
 import { idNumber } from "../../core/ids.js";
+import { isProvisional } from "../../core/provisional.js";
 import { fold } from "../../core/text/fold.js";
 import type { Reader } from "../../store/database.js";
 import { hasKey } from "../../store/queries/keyed.js";
@@ -42,11 +43,12 @@ async function merged(session: Session, rules: Rules, audience: Audience, reques
   const identities = new Map(
     allowed.map(({ id, fact, content }) => [id, byKey ? id : identityOf({ fact, digest: fold(content ?? "") })]),
   );
+  const provisional = new Set(allowed.filter(isProvisional).map(({ id }) => id));
   const turns = lists
     .flatMap((list) => list.filter((id) => identities.has(id)).map((id, place) => ({ id, place })))
-    .sort((a, b) => a.place - b.place);
+    .sort((a, b) => Number(provisional.has(a.id)) - Number(provisional.has(b.id)) || a.place - b.place);
   // Of equal texts, our own search has picked the one with an authority.
-  const ours = new Map(lists[0]?.map((id) => [identities.get(id), id]));
+  const ours = new Map(lists[0]?.filter((id) => !provisional.has(id)).map((id) => [identities.get(id), id]));
   const chosen = new Map<unknown, number>();
   for (const { id } of turns) {
     const identity = identities.get(id);

@@ -14,6 +14,7 @@ import { type PlacedNode, readNodes } from "../../store/queries/lineage.js";
 import { leafPages } from "../../store/queries/tree.js";
 import type { Session } from "../../store/session.js";
 import { FieldReplay } from "./field-replay.js";
+import { suspensionCounts, suspensionUnder } from "./suspension.js";
 
 const EXAMPLES = 5;
 
@@ -159,12 +160,14 @@ export async function diffPolicy({ store, caller }: Session, request: Request<"p
       const claimedAuthority = byDigest.get(decision.unlisted ?? "") ?? decision.facts.claimedAuthority;
       const before = decision.observed ?? decision;
       const after = await rerun.decide(decision, { ...decision.facts, claimedAuthority }, entry, policy);
-      if (before.verdict === after.verdict) continue;
+      const wasProvisional = before.verdict === "ALLOW" && entry.nodes?.at(-1)?.memory?.hold === "provisional";
+      const isProvisional = after.verdict === "ALLOW" && after.hold === "provisional";
+      if (before.verdict === after.verdict && wasProvisional === isProvisional) continue;
       const kind = {
         source: decision.source,
         claimedAuthority,
-        from: { verdict: before.verdict, rule: before.rule ?? null },
-        to: { verdict: after.verdict, rule: after.rule ?? null },
+        from: { verdict: before.verdict, rule: before.rule ?? null, ...(wasProvisional && { provisional: true }) },
+        to: { verdict: after.verdict, rule: after.rule ?? null, ...(isProvisional && { provisional: true }) },
       };
       const change = changes.get(JSON.stringify(kind)) ?? { ...kind, count: 0, examples: [] };
       if (change.count++ < EXAMPLES) change.examples.push(entry.index);
@@ -173,5 +176,6 @@ export async function diffPolicy({ store, caller }: Session, request: Request<"p
   }
   const sorted = [...changes.values()].sort((a, b) => b.count - a.count);
   const changed = sorted.reduce((sum, { count }) => sum + count, 0);
-  return { replayed, changed, changes: sorted, ...(fields.unread > 0 && { unread: fields.unread }) };
+  const suspension = suspensionCounts(await suspensionUnder(store.reader, policy));
+  return { replayed, changed, changes: sorted, ...suspension, ...(fields.unread > 0 && { unread: fields.unread }) };
 }

@@ -10,6 +10,7 @@ import { readRecord } from "../../store/queries/records.js";
 import type { Session } from "../../store/session.js";
 import type { Transaction } from "../../store/transaction.js";
 import { putInForce } from "../incidents/changes.js";
+import { recordSuspension, suspensionCounts, suspensionUnder } from "./suspension.js";
 
 export const ENFORCING_SINCE = "enforcing-since";
 
@@ -55,7 +56,7 @@ export async function openWithdrawnRules(session: Session): Promise<string[]> {
 /** `deliberate` is false for a writer that merely starts with this policy, which may be a stale replica. */
 export async function installPolicy(session: Session, policy: Policy, deliberate: boolean): Promise<PolicyApplied> {
   const { store, caller } = session;
-  const changed =
+  const change =
     (await store.rules()).policy.digest !== policy.digest &&
     (await store.commit({
       async run(tx) {
@@ -67,16 +68,24 @@ export async function installPolicy(session: Session, policy: Policy, deliberate
             `The store has already replaced this policy (${policy.digest.slice(0, 12)}). ${fix}`,
           );
         }
+        const suspension = await suspensionUnder(tx, policy);
         putPolicy(tx, policy);
         tx.append({
           actor: caller.actor,
           type: "policy",
           change: { policy: policy.digest, mode: policy.document.mode },
         });
-        return true;
+        await recordSuspension(tx, caller.actor, suspension);
+        return suspensionCounts(suspension);
       },
     }));
-  return { digest: policy.digest, policy: policy.document, changed, incidents: await openWithdrawnRules(session) };
+  return {
+    digest: policy.digest,
+    policy: policy.document,
+    changed: change !== false,
+    ...change,
+    incidents: await openWithdrawnRules(session),
+  };
 }
 
 export function applyPolicy(session: Session, request: Request<"policy.apply">): Promise<PolicyApplied> {

@@ -9,7 +9,7 @@ import { type QueueFilter, readHeldAmong, readWaiting, readWaitingCopies } from 
 import { readReviews } from "../../store/queries/reviews.js";
 import type { Session } from "../../store/session.js";
 import type { Transaction } from "../../store/transaction.js";
-import { filterOf, queueClock, requireItems } from "./queue.js";
+import { filterOf, provisionalClock, queueClock, requireItems } from "./queue.js";
 import { decidedBy, numberOf, readRulings, rulingIn } from "./rulings.js";
 import { type GroupState, parseGroupVersion, type Tally, tallyOf } from "./versions.js";
 
@@ -84,8 +84,10 @@ export async function chooseItems(
   }
 
   const named = undecided.map(numberOf);
-  const copies = await readWaitingCopies(tx, await queueClock(tx, tx.now), named, { earlier: seen.size > 0 });
-  return { memories: [...named, ...copies], plans: items.filter(({ plan }) => plan).map(numberOf), overturned };
+  const copies: number[][] = [];
+  for (const clock of [await queueClock(tx, tx.now), provisionalClock(tx.now)])
+    copies.push(await readWaitingCopies(tx, clock, named, { earlier: seen.size > 0 }));
+  return { memories: [...named, ...copies.flat()], plans: items.filter(({ plan }) => plan).map(numberOf), overturned };
 }
 
 /** The id of one of these memories and plans that belongs to the group. */

@@ -3,6 +3,7 @@ import type { Page } from "../../api/memories.js";
 import { REVIEW_WINDOW, type ReviewFilter, type ReviewGroup, type ReviewRecord } from "../../api/review.js";
 import { scopesFor } from "../../core/caller.js";
 import { formatId, idNumber, notFound, requireId } from "../../core/ids.js";
+import { PROVISIONAL_WINDOW } from "../../core/provisional.js";
 import { within } from "../../core/scope.js";
 import { isoTime } from "../../core/time.js";
 import { type Reader, readHead } from "../../store/database.js";
@@ -35,6 +36,12 @@ export async function queueClock(reader: Reader, now: number): Promise<QueueCloc
     enforcingSince: observing ? null : ((await readSetting<number>(reader, ENFORCING_SINCE)) ?? 0),
   };
 }
+
+export const provisionalClock = (now: number): QueueClock => ({
+  cutoff: now - PROVISIONAL_WINDOW,
+  enforcingSince: null,
+  provisional: true,
+});
 
 export const filterOf = ({ caller }: Session, { scope, source, through }: ReviewFilter): QueueFilter => ({
   scopes: scopesFor(caller, scope),
@@ -81,8 +88,9 @@ async function readReviewRecords(
   ids: { memories: number[]; plans: number[] },
 ): Promise<ReviewRecord[]> {
   const copies = await countHeldCopies(reader, await queueClock(reader, now), ids.memories);
+  const provisionalCopies = await countHeldCopies(reader, provisionalClock(now), ids.memories);
   const memories = (await readRecordsOf(reader, ids.memories)).map((record) => {
-    const count = copies.get(numberOf(record));
+    const count = (copies.get(numberOf(record)) ?? 0) + (provisionalCopies.get(numberOf(record)) ?? 0);
     return count ? { ...record, copies: count } : record;
   });
   return [...memories, ...(await readWaitingPlans(reader, ids.plans, now))]
@@ -119,8 +127,10 @@ export async function listWaiting(session: Session, request: Request<"review.lis
   const { limit = DEFAULT_PAGE } = request;
   const filter = { ...filterOf(session, request), before: cursorOf(request.after) };
   const now = store.clock();
-  const memories = await readItems(reader, await queueClock(reader, now), filter, limit + 1);
-  const plans = new Set(await listPlanIds(reader, { ...filter, status: "needs_review" }, now, limit + 1));
+  const clock = request.provisional ? provisionalClock(now) : await queueClock(reader, now);
+  const memories = await readItems(reader, clock, filter, limit + 1);
+  const waitingPlans = { ...filter, status: "needs_review" } as const;
+  const plans = new Set(request.provisional ? [] : await listPlanIds(reader, waitingPlans, now, limit + 1));
   const ids = [...memories, ...plans].sort((a, b) => b - a);
   return pageOf(ids, limit, (page) =>
     readReviewRecords(store, reader, now, {

@@ -4,6 +4,7 @@ import { scopesFor } from "../../core/caller.js";
 import { CustodyError, hasCode } from "../../core/errors.js";
 import { safeText } from "../../core/text/safe-text.js";
 import { toRuns } from "../../ledger/entries.js";
+import { readProvisionalEquals } from "../../store/queries/provisional.js";
 import { readOverdue, setHold } from "../../store/queries/queue.js";
 import { readReviews } from "../../store/queries/reviews.js";
 import type { Session } from "../../store/session.js";
@@ -47,7 +48,10 @@ export function decideItems(
         if (answer) return answer;
         throw error;
       }
-      const { memories, overturned } = chosen;
+      const { overturned } = chosen;
+      // A provisional note with the same text would go on being recalled, whichever source it came from.
+      const equals = hold === "rejected" ? await readProvisionalEquals(tx, chosen.memories) : [];
+      const memories = [...new Set([...chosen.memories, ...equals])];
       const plans = await plansToDecide(tx, chosen.plans, scopesFor(caller, scope), hold);
       const decided = memories.length + plans.length;
       if (decided === 0) return { decided: 0, entry: null };

@@ -23,7 +23,7 @@ export const rulingIn = ({ index, actor, time, change }: Entry, id: string): Rul
 });
 
 const hasBeenDecided = ({ review }: ReviewRecord): boolean =>
-  review !== null && review !== "pending" && review !== "observed";
+  review !== null && review !== "pending" && review !== "observed" && review !== "provisional";
 
 /** The latest decision on each of these items that is not waiting for one. */
 export async function readRulings(reader: Reader, items: readonly ReviewRecord[]): Promise<Ruling[]> {

@@ -5,10 +5,12 @@ import { NEIGHBOUR_REACH, type Question, relevant, type Scored } from "../../cor
 import { type Period, periodIn } from "../../core/text/period.js";
 import { arranged } from "../../core/variety.js";
 import type { Similarities } from "../../core/vectors.js";
+import { IS_NOT_PROVISIONAL, IS_PROVISIONAL } from "../../store/queries/memories.js";
 import { listNewest, type Match, readNeighbours, writtenIn } from "../../store/queries/search.js";
 import type { Session } from "../../store/session.js";
 import { allOf, type Query } from "../../store/sql.js";
 import { type CandidateReader, Candidates, identityOf } from "./candidates.js";
+import { type Lookup, onlyNotes, withoutNotes } from "./tiers.js";
 import { lookUpWords } from "./words.js";
 
 /** The best few hits have their neighbours scored too, however low those are in the rough order. */
@@ -26,6 +28,8 @@ export interface RecallSearch {
   /** Count equal texts, and the witnesses of one fact, once. */
   distinct: boolean;
   explain: boolean;
+  /** The provisional notes of these partitions. */
+  provisional: ReadonlySet<number>;
 }
 
 export interface Ranked {
@@ -95,13 +99,25 @@ function nearestFirst(meaning: Similarities | undefined): Iterator<number> {
   return sorted.map(([id]) => id).values();
 }
 
-/** The indexes give rough orders, and only their tops are scored in full. */
-async function bestMatches(session: Session, search: RecallSearch, text: string, period?: Period): Promise<Ranked[]> {
-  const { reader } = session.store;
+async function lookUp({ store, embeddings }: Session, search: RecallSearch, text: string): Promise<Lookup> {
+  const { partitions, provisional } = search;
   const [index, meaning] = await Promise.all([
-    lookUpWords(reader, search.partitions, text),
-    session.embeddings && !isSmallTalk(text) ? session.embeddings.similarTo(text, search.partitions) : undefined,
+    lookUpWords(store.reader, partitions, text),
+    embeddings && !isSmallTalk(text)
+      ? embeddings.similarTo(text, partitions, { uncounted: provisional.size })
+      : undefined,
   ]);
+  return { index, meaning };
+}
+
+/** The indexes give rough orders, and only their tops are scored in full. */
+async function bestMatches(
+  session: Session,
+  search: RecallSearch,
+  { index, meaning }: Lookup,
+  period?: Period,
+): Promise<Ranked[]> {
+  const { reader } = session.store;
   const question: Question = { words: index.words, total: index.total, meaning, period };
   const isNear = (id: number): boolean => meaning?.found.has(id) === true;
   const isMatch = ({ id, terms }: Match): boolean => isNear(id) || index.words.some((word) => holdsWord(terms, word));
@@ -138,15 +154,33 @@ async function newest({ store }: Session, search: RecallSearch, period?: Period)
   );
 }
 
-/** What an agent should be shown, best first: by words, by meaning, and by the time that the query names. */
+/**
+ * What an agent should be shown, best first: by words, by meaning, and by the time that the query names. Provisional
+ * notes take the places that are left.
+ */
 export async function searchForRecall(session: Session, search: RecallSearch): Promise<Ranked[]> {
-  const { query, filter, limit } = search;
-  if (query.trim() === "") return filter ? (await newest(session, search)).slice(0, limit) : [];
+  const { query, filter, provisional } = search;
+  const isBlank = query.trim() === "";
+  if (isBlank && !filter) return [];
   const period = periodIn(query, session.store.clock());
   const onlyTime = period !== undefined && !hasSubject(period.rest);
   const text = period?.relative ? period.rest : query;
-  const matches = onlyTime && period.relative ? [] : await bestMatches(session, search, text, period);
-  const found = new Set(matches.map(({ id }) => id));
-  const listed = onlyTime ? (await newest(session, search, period)).filter(({ id }) => !found.has(id)) : [];
-  return [...matches, ...listed].slice(0, limit);
+  const lookup = isBlank || (onlyTime && period.relative) ? undefined : await lookUp(session, search, text);
+
+  async function rank(kind: Query, ofKind: Lookup | undefined, limit: number): Promise<Ranked[]> {
+    const narrowed: RecallSearch = {
+      ...search,
+      limit,
+      readerFor: (condition, isMatch) => search.readerFor(allOf(kind, condition), isMatch),
+    };
+    const matches = ofKind ? await bestMatches(session, narrowed, ofKind, period) : [];
+    const found = new Set(matches.map(({ id }) => id));
+    const listed = isBlank || onlyTime ? await newest(session, narrowed, period) : [];
+    return [...matches, ...listed.filter(({ id }) => !found.has(id))].slice(0, limit);
+  }
+
+  const first = await rank(IS_NOT_PROVISIONAL, lookup && withoutNotes(lookup, provisional), search.limit);
+  const left = search.limit - first.length;
+  if (left === 0 || provisional.size === 0) return first;
+  return [...first, ...(await rank(IS_PROVISIONAL, lookup && onlyNotes(lookup, provisional), left))];
 }

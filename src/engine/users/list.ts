@@ -76,7 +76,7 @@ async function searchGroups(
 export async function listForUser(session: Session, request: Request<"user.list">): Promise<Page<UserMemory>> {
   const { store } = session;
   const { reader } = store;
-  const { status = "live", query = "", where, limit = DEFAULT_PAGE } = request;
+  const { status = ["live", "provisional"], query = "", where, limit = DEFAULT_PAGE } = request;
   const user = userRef(session, request);
   const before = cursorOf(request.after) ?? Infinity;
   const clock = await queueClock(reader, store.clock());

@@ -8,6 +8,7 @@ import { readMessages, type UserRef, waitsForUser } from "../../store/queries/us
 import type { Store } from "../../store/store.js";
 import { onlyAsRecorded } from "../integrity/hits.js";
 import { asShown } from "../memories/shown.js";
+import { withUnverifiedSources } from "../memories/unverified.js";
 import { toHit } from "../memories/views.js";
 
 /** A fact that is said every day must not make a page grow for ever. */
@@ -47,12 +48,12 @@ export async function viewGroups(
   const { reader } = store;
   const ids = groups.flatMap((group) => group.slice(0, QUOTES_SHOWN));
   const sound = await onlyAsRecorded(reader, await readMemories(reader, ids), store.onError);
-  const memories = await asShown(
-    reader,
-    await store.rules(),
-    sound.filter(({ erased }) => erased === 0),
-  );
-  const held = memories.filter(({ status }) => status === "quarantined").map(({ id }) => id);
+  const rules = await store.rules();
+  const kept = sound.filter(({ erased }) => erased === 0);
+  const memories = await withUnverifiedSources(reader, rules.policy, await asShown(reader, rules, kept));
+  const held = memories
+    .filter(({ status }) => status === "quarantined" || status === "provisional")
+    .map(({ id }) => id);
   const waiting = new Set((await readMemories(reader, held, waitsForUser(clock))).map(({ id }) => id));
   const quotesOf = await quoteReader(reader, user, memories);
   const byId = new Map(memories.map((memory) => [memory.id, memory]));

@@ -1,4 +1,5 @@
 import type { BaseMemoryService, SearchMemoryRequest, SearchMemoryResponse, Session } from "@google/adk";
+import { isInToolOf } from "../../agent/callers.js";
 import type { ConversationAdapter } from "../../agent/conversation-adapter.js";
 import { CustodyError } from "../../core/errors.js";
 import { LIMITS } from "../../core/limits.js";
@@ -34,7 +35,10 @@ export class CustodyMemoryService implements BaseMemoryService {
       const fix = "Search through a tool's context, in a Runner that has the custody plugin, or call custody.recall.";
       throw new CustodyError("forbidden", `This search belongs to no conversation, so it cannot be witnessed. ${fix}`);
     }
-    const text = renderHits(await this.#govern(this.#session).chat.recall(query.slice(0, LIMITS.queryLength), SEARCH));
+    const { chat } = this.#govern(this.#session);
+    // `PreloadMemoryTool` searches before every request, without the model having asked.
+    const automatic = !isInToolOf(chat.options);
+    const text = renderHits(await chat.recall(query.slice(0, LIMITS.queryLength), { ...SEARCH, automatic }));
     if (!text) return { memories: [] };
     this.#served.add(text);
     return { memories: [{ content: { role: "user", parts: [{ text }] } }] };

@@ -28,10 +28,12 @@ function proposalFor(value: Fields): Proposal {
   return { content: jsonText(value, "The value", LIMITS.contentLength) };
 }
 
-function itemOf({ content, excerpt, at }: Hit, address: Pick<Item, "namespace" | "key">): Item {
+function itemOf({ content, excerpt, at, unverified }: Hit, address: Pick<Item, "namespace" | "key">): Item {
   // A value that equals fields of a tool's result is kept as a quote of them, and its excerpt is that value.
-  const value = decodeJson(excerpt);
-  return { ...address, value: isObject(value) ? value : { content }, createdAt: new Date(at), updatedAt: new Date(at) };
+  const decoded = decodeJson(excerpt);
+  // The mark goes in the value, which is often all of an item that a model is shown.
+  const value = { ...(isObject(decoded) ? decoded : { content }), ...(unverified && { unverified }) };
+  return { ...address, value, createdAt: new Date(at), updatedAt: new Date(at) };
 }
 
 const seats = new WeakMap<object, { custody: Custody; conversation: ConversationOptions }>();

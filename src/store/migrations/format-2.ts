@@ -110,6 +110,7 @@ export const toFormat2: Migration = {
     addColumn("copy", "version", maybe(text())),
     createIndex("memory", 8, "(owner, scope) WHERE standing = 1"),
     createIndex("memory", 9, "(digest, owner, scope, id) WHERE hold IS NOT NULL"),
+    createIndex("memory", 10, "(scope, owner, id) WHERE hold = 'provisional'"),
 
     addColumn("memory_text", "metadata", maybe(text())),
     createIndex("conversation", 3, "(owner, scope)"),

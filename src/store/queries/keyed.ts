@@ -2,7 +2,7 @@ import { canonicalKey, isExactKey } from "../../core/keys.js";
 import { partitionCode } from "../../core/ranking.js";
 import { column, inBatches, type Reader, yieldToEventLoop } from "../database.js";
 import { allOf, anyOf, type Query, sql } from "../sql.js";
-import { IS_LIVE, readPartitions } from "./memories.js";
+import { IS_RECALLED, readPartitions } from "./memories.js";
 
 const LARGEST_PAGE = 1000;
 
@@ -24,7 +24,7 @@ export function hasKey({ key, keyPrefix }: KeyFilter): Query | undefined {
   return sql`EXISTS (SELECT 1 FROM #memory_text k WHERE k.id = m.id AND ${allOf(is, starts)})`;
 }
 
-/** The newest live keyed memories on these partitions that meet the condition. A key's digest starts with its partition's code. */
+/** The newest current keyed memories on these partitions that meet the condition. A key's digest starts with its partition's code. */
 export async function listKeyed(reader: Reader, partitions: Query, condition: Query, limit: number): Promise<number[]> {
   const filled = await readPartitions(reader, partitions);
   const codes = [...new Set(filled.map(([scope, owner]) => partitionCode(scope, owner)))];
@@ -38,7 +38,9 @@ export async function listKeyed(reader: Reader, partitions: Query, condition: Qu
   const found: number[] = [];
   for (let size = limit; ids.length > 0 && found.length < limit; size = Math.min(4 * size, LARGEST_PAGE)) {
     const page = ids.splice(0, size);
-    const live = new Set(await column(reader, sql`SELECT m.id FROM #memory m WHERE m.id IN ${page} AND ${IS_LIVE}`));
+    const live = new Set(
+      await column(reader, sql`SELECT m.id FROM #memory m WHERE m.id IN ${page} AND ${IS_RECALLED}`),
+    );
     found.push(...page.filter((id) => live.has(id)));
     if (size === LARGEST_PAGE) await yieldToEventLoop();
   }

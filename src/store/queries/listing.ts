@@ -1,7 +1,7 @@
 import { STATUSES, type Status } from "../../core/vocabulary.js";
 import { column, count, inBatches, type Reader, yieldToEventLoop } from "../database.js";
 import { allOf, equals, type Query, sql, underScopes } from "../sql.js";
-import { countMemories, MAY_BE_REPLACED, STATUS, statusAmong } from "./memories.js";
+import { countMemories, IS_PROVISIONAL, MAY_BE_REPLACED, STATUS, statusAmong } from "./memories.js";
 
 export interface MemoryFilter {
   scopes?: readonly string[];
@@ -18,8 +18,9 @@ export interface MemoryFilter {
 /** Cheap tests that let an index narrow the rows whose status must be worked out. */
 const MAY_HAVE: Record<Status, Query | undefined> = {
   live: undefined,
+  provisional: IS_PROVISIONAL,
   superseded: sql`m.key_digest IS NOT NULL OR ${MAY_BE_REPLACED}`,
-  expired: sql`m.expires IS NOT NULL`,
+  expired: sql`m.expires IS NOT NULL OR ${IS_PROVISIONAL}`,
   forgotten: sql`m.owner <> ''`,
   quarantined: sql`m.hold IS NOT NULL`,
   revoked: undefined,
@@ -74,7 +75,8 @@ async function shortlist(reader: Reader, filter: MemoryFilter): Promise<Query | 
     return sql`SELECT n.id FROM #conversation c JOIN #node n ON n.conv = c.id WHERE ${underScopes(sql`c.scope`, filter.scopes)}`;
   }
   if (filter.status === "quarantined")
-    return sql`SELECT id FROM #memory WHERE hold IN ('pending', 'observed', 'rejected', 'expired', 'declined')`;
+    return sql`SELECT id FROM #memory WHERE hold IN ('pending', 'observed', 'rejected', 'expired', 'declined', 'suspended')`;
+  if (filter.status === "provisional") return sql`SELECT m.id FROM #memory m WHERE ${IS_PROVISIONAL}`;
   if (filter.status === "forgotten") return sql`SELECT memory FROM #hiding WHERE kind = 'forgotten'`;
   return undefined;
 }

@@ -1,4 +1,5 @@
 import { basisAfterReview } from "../../core/basis.js";
+import { PROVISIONAL_WINDOW } from "../../core/provisional.js";
 import { patternRoot } from "../../core/scope.js";
 import { ERASURE } from "../../core/selector.js";
 import type { SourceClass, Status } from "../../core/vocabulary.js";
@@ -14,7 +15,7 @@ import { contextStart } from "./resets.js";
 const ERASED = new Query(String(ERASURE));
 
 const admitted = (row: Query): Query =>
-  sql`(${row}.hold IS NULL OR ${row}.hold IN ('approved', 'confirmed') OR (${row}.hold = 'observed' AND (SELECT observing FROM #ledger_head) = 1))`;
+  sql`(${row}.hold IS NULL OR ${row}.hold IN ('approved', 'confirmed', 'provisional') OR (${row}.hold = 'observed' AND (SELECT observing FROM #ledger_head) = 1))`;
 
 /** A value that an erasure sent to review goes on hiding the one before it, as an erased value does. */
 const mayHide = (row: Query): Query => sql`(${admitted(row)} OR ${row}.rule = 'resembles-erased')`;
@@ -84,13 +85,21 @@ export const IN_BACKLOG = sql`m.id > (SELECT searchable FROM #ledger_head) AND m
 
 export const IS_ADMITTED = admitted(sql`m`);
 
+/** Whatever its status, so that an expired or superseded note stays unverified, and in its scope. */
+export const IS_PROVISIONAL = sql`m.hold = 'provisional'`;
+export const IS_NOT_PROVISIONAL = sql`COALESCE(m.hold, '') <> 'provisional'`;
+
+export const HAS_EXPIRED = sql`(m.expires <= ${NOW} OR (${IS_PROVISIONAL} AND (
+  SELECT written.seen + ${new Query(String(PROVISIONAL_WINDOW))} FROM #node written WHERE written.id = m.id) <= ${NOW}))`;
+
 const statusGiven = (hidden: Query): Query => sql`(CASE
   WHEN m.erased = 1 THEN 'erased'
   WHEN EXISTS (SELECT 1 FROM #revocation h WHERE h.node = m.id) THEN 'revoked'
   WHEN NOT ${IS_ADMITTED} THEN 'quarantined'
   WHEN m.owner <> '' AND ${IS_FORGOTTEN} THEN 'forgotten'
   WHEN ${hidden} OR (${MAY_BE_REPLACED} AND ${isReplaced()}) THEN 'superseded'
-  WHEN m.expires <= ${NOW} THEN 'expired'
+  WHEN ${HAS_EXPIRED} THEN 'expired'
+  WHEN ${IS_PROVISIONAL} THEN 'provisional'
   ELSE 'live' END)`;
 
 export const STATUS = statusGiven(isHidden());
@@ -117,7 +126,8 @@ export function readablePartitions(patterns: readonly string[], owner: string): 
 }
 
 export const IS_LIVE = sql`${STATUS} = 'live'`;
-export const IS_LIVE_OR_HISTORY = sql`${STATUS} IN ('live', 'superseded', 'expired')`;
+export const IS_RECALLED = sql`${STATUS} IN ('live', 'provisional')`;
+export const IS_RECALLED_OR_HISTORY = sql`${STATUS} IN ('live', 'provisional', 'superseded', 'expired')`;
 
 /** Readable, whatever its status. With `ownWordsFrom`, only quotes come from any other scope. */
 export const readableBy = (patterns: readonly string[], owner: string, ownWordsFrom: string | undefined): Query =>
@@ -147,6 +157,8 @@ export interface FullMemory extends MemoryRow {
   /** That of the quoted event, or a `Basis` of its quoted fields. */
   class: SourceClass | null;
   url: string | null;
+  /** For a provisional note that is to be shown: its untrusted sources. */
+  unverified?: string[];
 }
 
 async function selectMemories(reader: Reader, where: Query, status: Query = STATUS): Promise<FullMemory[]> {

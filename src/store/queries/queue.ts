@@ -10,6 +10,8 @@ export interface QueueClock {
   cutoff: number;
   /** When memories that observe mode marked joined the queue. `null` while it is still on. */
   enforcingSince: number | null;
+  /** Makes it the list of provisional notes, which a reviewer may decide and need not. */
+  provisional?: true;
 }
 
 export interface QueueFilter {
@@ -39,10 +41,12 @@ const queuedAt = ({ enforcingSince }: QueueClock, { m, n } = ITEM): Query => sql
   WHEN ${m}.hold = 'observed' AND ${n}.seen < ${enforcingSince ?? 0} THEN ${enforcingSince ?? 0}
   ELSE COALESCE(${n}.held_at, ${n}.seen) END)`;
 
-const undecided = ({ enforcingSince }: QueueClock, { m } = ITEM): Query =>
-  enforcingSince === null
+function undecided({ enforcingSince, provisional }: QueueClock, { m } = ITEM): Query {
+  if (provisional) return sql`${m}.hold = 'provisional' AND ${m}.erased = 0`;
+  return enforcingSince === null
     ? sql`${m}.hold = 'pending' AND ${m}.erased = 0`
     : sql`${m}.hold IN ('pending', 'observed') AND ${m}.erased = 0`;
+}
 
 const isWaiting = (clock: QueueClock, row: Aliases): Query =>
   allOf(

@@ -1,16 +1,27 @@
 import { QUOTE_ORIGINS } from "../../core/vocabulary.js";
 import { column, inBatches, type Reader } from "../database.js";
 import { sql } from "../sql.js";
-import { type FullMemory, keyIsTrusted, readMemories, STATUS, taintsOf } from "./memories.js";
+import {
+  type FullMemory,
+  IS_FORGOTTEN,
+  IS_PROVISIONAL,
+  isReplaced,
+  keyIsTrusted,
+  readMemories,
+  STATUS,
+  taintsOf,
+} from "./memories.js";
 
 const QUOTES = sql`#edge g JOIN #memory m ON m.id = g.child`;
 
 /**
  * Whether the words of `m` are cut from the other quotes of its event: in every status but `live`. One that only waits
  * is left in if an untrusted context proposed it, or a steered model could take out a sentence by having it held.
+ * So is a provisional one, until a person withdraws it: its key and its expiry are that model's doing too.
  */
-const IS_WITHDRAWN = sql`(CASE ${STATUS}
-  WHEN 'live' THEN FALSE WHEN 'quarantined' THEN m.trusted_context = 1 OR m.hold IN ('rejected', 'declined') ELSE TRUE END)`;
+const IS_WITHDRAWN = sql`(CASE WHEN ${IS_PROVISIONAL} THEN ${STATUS} IN ('revoked', 'erased') OR ${IS_FORGOTTEN} OR ${isReplaced()}
+  ELSE CASE ${STATUS}
+  WHEN 'live' THEN FALSE WHEN 'quarantined' THEN m.trusted_context = 1 OR m.hold IN ('rejected', 'declined') ELSE TRUE END END)`;
 
 export interface EventQuote {
   id: number;

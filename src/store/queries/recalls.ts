@@ -1,9 +1,8 @@
 import type { Status } from "../../core/vocabulary.js";
-import { NOW } from "../clock.js";
 import { column, inBatches, type Reader } from "../database.js";
 import { type Query, sql } from "../sql.js";
 import type { MemoryRow, NodeRow } from "../tables.js";
-import { IS_LIVE, STATUS } from "./memories.js";
+import { HAS_EXPIRED, IS_LIVE, IS_RECALLED, STATUS } from "./memories.js";
 
 export interface RecallSummary {
   conv: number;
@@ -31,18 +30,18 @@ export const readRecalls = (reader: Reader, conv: number, through: number): Prom
   reader.all(sql`
     SELECT id, parents, answers, marks FROM #node WHERE kind = 'recall' AND conv = ${conv} AND id <= ${through} ORDER BY id`);
 
-/** What can change how these memories are shown: those that are not live, among them and the other quotes of their events. */
+/** What can change how these memories are shown: those that are not recalled, among them and the other quotes of their events. */
 export const readLapsed = (
   reader: Reader,
   ids: readonly number[],
 ): Promise<[id: number, status: Status, expired: number][]> =>
   inBatches(ids, (batch) =>
     reader.tuples(sql`
-      SELECT m.id, ${STATUS}, CASE WHEN m.expires <= ${NOW} THEN 1 ELSE 0 END FROM #memory m
+      SELECT m.id, ${STATUS}, CASE WHEN ${HAS_EXPIRED} THEN 1 ELSE 0 END FROM #memory m
       WHERE m.id IN (
         SELECT id FROM #memory WHERE id IN ${batch}
         UNION SELECT g.child FROM #memory q JOIN #edge g ON g.parent = q.event WHERE q.id IN ${batch}
-      ) AND ${STATUS} <> 'live' ORDER BY m.id`),
+      ) AND NOT (${IS_RECALLED}) ORDER BY m.id`),
   );
 
 /** Newest first. */

@@ -5,6 +5,7 @@ import { itemDigestOf, nameDigestOf } from "../../ledger/digests.js";
 import { column, type Reader } from "../database.js";
 import { sql } from "../sql.js";
 import type { RecordRow } from "../tables.js";
+import { hasProvisionalNotes } from "./provisional.js";
 
 /** Every writer caches these, so changing one starts a new epoch. */
 export const RULE_KINDS = ["policy", "grant", "withdrawal", "pin", "incident"];
@@ -15,6 +16,8 @@ export const pinId = (scope: string, tool: string): string => JSON.stringify([sc
 export interface Rules {
   epoch: number;
   policy: Policy;
+  /** False if there is no provisional note, and none can be written, which saves each recall a query. */
+  mayHaveProvisional: boolean;
   sources: SourceBook;
   grants: Grant[];
   withdrawals: Withdrawal[];
@@ -42,6 +45,7 @@ export async function loadRules(reader: Reader, epoch: number): Promise<Rules> {
   return {
     epoch,
     policy,
+    mayHaveProvisional: policy.provisional.size > 0 || (await hasProvisionalNotes(reader)),
     sources: SourceBook.standing(policy, grants, withdrawals),
     grants,
     withdrawals,

@@ -1,6 +1,6 @@
 import type { Reader } from "../database.js";
 import { type Query, sql } from "../sql.js";
-import { STATUS } from "./memories.js";
+import { IS_RECALLED_OR_HISTORY, STATUS } from "./memories.js";
 
 /**
  * For each of these keyed memories, the newest values under its key that meet the condition, newest first. Some may be
@@ -16,7 +16,7 @@ export async function readNewestValues(
   const rows = await reader.tuples<[number, string | null]>(sql`
     SELECT keyed.id, (SELECT string_agg(CAST(v.id AS TEXT), ',' ORDER BY v.at DESC, v.id DESC) FROM (
       SELECT m.id, m.at FROM #memory m
-      WHERE m.key_digest = keyed.key_digest AND ${condition} AND ${STATUS} IN ('live', 'superseded', 'expired')
+      WHERE m.key_digest = keyed.key_digest AND ${condition} AND ${IS_RECALLED_OR_HISTORY}
       ORDER BY m.at DESC, m.id DESC LIMIT ${limit}) v)
     FROM #memory keyed WHERE keyed.id IN ${ids}`);
   return new Map(rows.map(([id, values]) => [id, values?.split(",").map(Number) ?? []]));

@@ -1,4 +1,4 @@
-import { NOTE, type Status } from "../../core/vocabulary.js";
+import { type Hold, NOTE, type Status } from "../../core/vocabulary.js";
 import { column, inBatches, type Reader } from "../database.js";
 import { allOf, type Query, sql, underScopes } from "../sql.js";
 import type { MemoryRow } from "../tables.js";
@@ -32,7 +32,8 @@ export const belongsTo = (user: UserRef): Query => sql`m.id IN (${idsOf(user)})`
 
 /** Whether `m` waits for nothing but someone's word that it is right, and concerns no other user. */
 export const waitsForUser = (clock: QueueClock): Query =>
-  sql`m.owner <> '' AND m.authority = ${NOTE} AND m.rule = 'untrusted-basis' AND ${waitsForReview(clock)}`;
+  sql`m.owner <> '' AND m.authority = ${NOTE} AND m.rule = 'untrusted-basis' 
+    AND (${waitsForReview(clock)} OR ${STATUS_IGNORING_KEYS} = 'provisional')`;
 
 /**
  * Whether a user may be shown `m`. What an incident withdrew, or only a reviewer may release, could be a tool's text
@@ -43,13 +44,17 @@ export const isShownToUser = (clock: QueueClock): Query => sql`m.erased = 0 AND 
   m.origin = 'USER' OR m.fact IS NOT NULL OR ${STATUS_IGNORING_KEYS} NOT IN ('revoked', 'quarantined') OR (${waitsForUser(clock)})
   OR (m.hold = 'declined' AND ${STATUS_IGNORING_KEYS} = 'quarantined'))`;
 
-/** A note that its user rejected, with the same text and readers as this one. */
-export const readDeclined = async (reader: Reader, { digest, owner, scope }: MemoryRow): Promise<number | undefined> =>
+/** A memory that was turned down in one of these ways, with the same text and readers as this one. */
+export const readTurnedDown = async (
+  reader: Reader,
+  { digest, owner, scope }: MemoryRow,
+  holds: readonly Hold[],
+): Promise<number | undefined> =>
   (
     await column<number>(
       reader,
       sql`
-    SELECT m.id FROM #memory m WHERE m.digest = ${digest} AND m.hold IS NOT NULL AND m.hold = 'declined'
+    SELECT m.id FROM #memory m WHERE m.digest = ${digest} AND m.hold IS NOT NULL AND m.hold IN ${holds}
       AND m.owner = ${owner} AND m.scope = ${scope} ORDER BY m.id + 0 DESC LIMIT 1`,
     )
   )[0];

@@ -4,7 +4,7 @@ import { column, count, one, type Reader } from "../database.js";
 import { type Query, sql } from "../sql.js";
 import type { Transaction } from "../transaction.js";
 import type { EmbedderRow } from "../vector-tables.js";
-import { IS_LIVE, partitionsUnder, selectPartitions } from "./memories.js";
+import { IS_RECALLED, partitionsUnder, selectPartitions } from "./memories.js";
 
 export const readEmbedder = (reader: Reader): Promise<EmbedderRow | undefined> =>
   one(reader, sql`SELECT * FROM #embedder`);
@@ -17,14 +17,14 @@ export interface Embeddable {
   scope: string;
   owner: string;
   key: string | null;
-  /** Null unless it is live. */
+  /** Null unless it can be recalled. */
   text: string | null;
 }
 
 /** Of a quote only the excerpt is embedded, because law 10 may cut any of the words around it, and never these. */
 const selectEmbeddable = (where: Query): Query => sql`
   SELECT m.id, m.scope, m.owner, t.key,
-    CASE WHEN ${IS_LIVE} THEN substr(COALESCE(t.excerpt, t.content), 1, ${EMBEDDING_LIMITS.textLength}) END AS text
+    CASE WHEN ${IS_RECALLED} THEN substr(COALESCE(t.excerpt, t.content), 1, ${EMBEDDING_LIMITS.textLength}) END AS text
   FROM #memory m JOIN #memory_text t ON t.id = m.id WHERE ${where}`;
 
 export const readEmbeddableAfter = (reader: Reader, after: number, limit: number): Promise<Embeddable[]> =>
@@ -37,12 +37,12 @@ export const readEmbeddable = (reader: Reader, ids: readonly number[]): Promise<
 export const readSkippedAfter = (reader: Reader, after: number, limit: number): Promise<number[]> =>
   column(reader, sql`SELECT id FROM #vector WHERE serial IS NULL AND id > ${after} ORDER BY id LIMIT ${limit}`);
 
-export const readLiveAmong = (reader: Reader, ids: readonly number[]): Promise<number[]> =>
-  column(reader, sql`SELECT m.id FROM #memory m WHERE m.id IN ${ids} AND ${IS_LIVE} ORDER BY m.id`);
+export const readRecalledAmong = (reader: Reader, ids: readonly number[]): Promise<number[]> =>
+  column(reader, sql`SELECT m.id FROM #memory m WHERE m.id IN ${ids} AND ${IS_RECALLED} ORDER BY m.id`);
 
-/** How many live memories have no vector, given how far the embedder has come. */
+/** How many memories that can be recalled have no vector, given how far the embedder has come. */
 export function countUnembedded(reader: Reader, through: number, scopes?: readonly string[]): Promise<number> {
-  const counted = sql`${partitionsUnder(scopes)} AND ${IS_LIVE}`;
+  const counted = sql`${partitionsUnder(scopes)} AND ${IS_RECALLED}`;
   return count(
     reader,
     sql`SELECT (SELECT COUNT(*) FROM #memory m WHERE m.id > ${through} AND ${counted})

@@ -42,7 +42,11 @@ export function readOwnRecord(record: Fields, owner: string | undefined): Export
       id,
       at,
       fact: optionalName(record.repeats, '"repeats"') ?? id,
-      status,
+      // An expired one would otherwise come back as ordinary history.
+      status:
+        status === "expired" && (record.review === "provisional" || !isAbsent(record.unverified))
+          ? "provisional"
+          : status,
       scope: expectName(record.scope, '"scope"'),
       shared: flag(record, "shared"),
       basis: expectList(record.basis, "basis").map((each) => expectText(each, "basis")),

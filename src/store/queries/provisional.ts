@@ -1,0 +1,50 @@
+import type { Basis } from "../../core/basis.js";
+import { isQuote } from "../../core/vocabulary.js";
+import { column, inBatches, type Reader } from "../database.js";
+import { type Query, sql } from "../sql.js";
+import { type FullMemory, HAS_EXPIRED, IS_PROVISIONAL } from "./memories.js";
+import { contextStart } from "./resets.js";
+
+const RESULTS_READ = 200;
+
+export const hasProvisionalNotes = async (reader: Reader): Promise<boolean> =>
+  (await column(reader, sql`SELECT m.id FROM #memory m WHERE ${IS_PROVISIONAL} LIMIT 1`)).length > 0;
+
+/** In every status, since all of them are in the search index. */
+export const readProvisionalIds = (reader: Reader, partitions: Query): Promise<number[]> =>
+  column(reader, sql`SELECT m.id FROM #memory m WHERE ${IS_PROVISIONAL} AND ${partitions}`);
+
+/** The notes that a change of the policy's list can suspend or restore. */
+export const readListedNotes = (
+  reader: Reader,
+): Promise<{ id: number; hold: "provisional" | "suspended"; basis: Basis }[]> =>
+  reader.all(sql`
+    SELECT m.id, m.hold, n.basis FROM #memory m JOIN #node n ON n.id = m.id
+    WHERE m.hold IN ('provisional', 'suspended') AND m.erased = 0
+      AND (m.hold = 'suspended' OR NOT COALESCE(${HAS_EXPIRED}, FALSE)) ORDER BY m.id`);
+
+/** The provisional and suspended notes with the same text and readers as one of these memories. */
+export const readProvisionalEquals = (reader: Reader, ids: readonly number[]): Promise<number[]> =>
+  inBatches(ids, (batch) =>
+    column(
+      reader,
+      sql`
+      SELECT DISTINCT m.id FROM #memory given
+        JOIN #memory m ON m.digest = given.digest AND m.owner = given.owner AND m.scope = given.scope
+      WHERE given.id IN ${batch} AND m.hold IS NOT NULL AND m.hold IN ('provisional', 'suspended')`,
+    ),
+  );
+
+/** The result that a note quotes or, for own words, those of these classes in its context. Newest first. */
+export function readResultsBehind(
+  reader: Reader,
+  { id, conv, event, origin }: FullMemory,
+  classes: readonly string[],
+): Promise<{ tool: string; url: string | null; class: string }[]> {
+  const behind = isQuote(origin)
+    ? sql`n.id = ${event}`
+    : sql`n.conv = ${conv} AND n.id < ${id} AND n.id >= ${contextStart(sql`${conv}`, sql`${id}`)} AND n.class IN ${classes}`;
+  return reader.all(sql`
+    SELECT n.tool, COALESCE(n.final_url, n.url) AS url, n.class FROM #node n
+    WHERE ${behind} AND n.tool IS NOT NULL ORDER BY n.id + 0 DESC LIMIT ${RESULTS_READ}`);
+}
