@@ -3,7 +3,9 @@ import type { Custody } from "../api/custody.js";
 import { CustodyError, hasCode } from "../core/errors.js";
 import type { Answer, ConversationAdapter } from "./conversation-adapter.js";
 import { MEMORY_TOOLS } from "./memory-tools.js";
+import { checkOffered, stepFor } from "./operation-tools.js";
 import type { AdapterOptions } from "./options.js";
+import { strictSchema } from "./strict-schema.js";
 
 /** A tool that we run ourselves. It takes the model's arguments unchecked, so that a refusal can name the fault. */
 export interface OwnTool {
@@ -29,34 +31,37 @@ const memoryTools = MEMORY_TOOLS.map(
   }),
 );
 
-const operationTool = ({ name, description, inputSchema, external }: ToolDefinition): OwnTool => ({
-  name,
-  description,
-  inputSchema,
+const operationTool = (definition: ToolDefinition): OwnTool => ({
+  name: definition.name,
+  description: definition.description,
+  inputSchema: definition.inputSchema,
   async run(adapter: ConversationAdapter, input: unknown, raw?: string): Promise<Answer> {
-    const value = await adapter.act({ op: name, input: raw ?? input });
+    const value = await adapter.act(stepFor(definition, raw ?? input));
     // What an outside API answers is not the application's word, so only a rule can give it a class.
-    return { value, marks: value.ok ? { operation: !external } : { relay: true } };
+    return { value, marks: value.ok ? { operation: !definition.external } : { relay: true } };
   },
 });
 
 export function ownTools(custody: Custody, { memoryTools: memory = true, operations }: AdapterOptions): OwnTool[] {
   const defined = custody.actions.tools();
-  const missing = operations?.find((name) => !defined.some((tool) => tool.name === name));
+  const missing = operations?.find((name) => !defined.some((tool) => tool.operation === name));
   if (missing) {
     const fix = 'Fix the name, or add it to "operations" where you open the store.';
     throw new CustodyError("invalid-input", `There is no operation named ${missing}. ${fix}`);
   }
-  const offered = defined.filter(({ name }) => operations?.includes(name) ?? true);
-  return [...(memory ? memoryTools : []), ...offered.map(operationTool)];
+  const offered = defined.filter(({ operation }) => operations?.includes(operation) ?? true);
+  const others = memory ? memoryTools : [];
+  checkOffered(offered, others);
+  return [...others, ...offered.map(operationTool)];
 }
 
-/** The tools as they are to be declared in the next request. */
-export const asDeclared = (custody: Custody, tools: readonly OwnTool[]): Promise<OwnTool[]> =>
+/** The tools as they are to be declared in the next request. `strict` is OpenAI's mode of that name. */
+export const asDeclared = (custody: Custody, tools: readonly OwnTool[], { strict = false } = {}): Promise<OwnTool[]> =>
   Promise.all(
-    tools.map(async (tool) =>
-      tool.currentSchema ? { ...tool, inputSchema: await tool.currentSchema(custody) } : tool,
-    ),
+    tools.map(async (tool) => {
+      const schema = (await tool.currentSchema?.(custody)) ?? tool.inputSchema;
+      return { ...tool, inputSchema: strict ? strictSchema(schema) : schema };
+    }),
   );
 
 export function nameTaken(tool: string): CustodyError {

@@ -18,10 +18,6 @@ const EMPTY_WEIGHT = 4_000;
 
 const caches = new WeakMap<Custody, LRUCache<string, Recorder>>();
 
-/** The history may hold more than the model will be shown, and none of our relays keeps state. */
-const asSent = (event: EventInput): EventInput =>
-  event.kind === "tool" && event.relay ? { ...event, shown: false, stateless: true } : { ...event, shown: false };
-
 const outsideHistory = (event: EventInput): Pending => ({ event, fresh: false, stored: {} });
 
 /** Witnesses one conversation's events in order, each once. */
@@ -40,6 +36,8 @@ export class Recorder {
   readonly #timesMade = new Map<string, number>();
   /** The conversation's latest `evidenceVersion`, and what it was when the whole history was last sent. */
   readonly #evidence = { version: 0, resentAt: 0 };
+  /** By the name of its tool, each operation's own. */
+  #operations: Map<string, string> | undefined;
   #queue: Promise<unknown> = Promise.resolve();
 
   private constructor(custody: Custody) {
@@ -145,17 +143,28 @@ export class Recorder {
     return done;
   }
 
+  /**
+   * The history may hold more than the model will be shown, and none of our relays keeps state.
+   * An operation's result has the operation's name, as from `act`, so that one rule or revocation covers both.
+   */
+  #asSent(event: EventInput): EventInput {
+    if (event.kind !== "tool") return { ...event, shown: false };
+    this.#operations ??= new Map(this.#custody.actions.tools().map(({ name, operation }) => [name, operation]));
+    const sent = { ...event, tool: this.#operations.get(event.tool) ?? event.tool, shown: false };
+    return event.relay ? { ...sent, stateless: true } : sent;
+  }
+
   async #witness(options: ConversationOptions, pending: Pending[]): Promise<void> {
     if (pending.length === 0) return;
     const chat = this.#custody.conversation({ ...options, resumed: options.resumed || this.history.resumed });
-    const { events, evidenceVersion = 0 } = await chat.witness(pending.map(({ event }) => asSent(event)));
+    const { events, evidenceVersion = 0 } = await chat.witness(pending.map(({ event }) => this.#asSent(event)));
     for (const [i, { stored }] of pending.entries())
       Object.assign(stored, { event: events[i], namedId: events[i]?.id });
     this.#evidence.version = evidenceVersion;
     // An equal event was trimmed away before this process saw the history.
     const mistaken = pending.filter(({ fresh }, i) => fresh && events[i]?.repeat);
     if (mistaken.length === 0) return;
-    const again = await chat.witness(mistaken.map(({ event }) => asSent({ ...event, id: undefined })));
+    const again = await chat.witness(mistaken.map(({ event }) => this.#asSent({ ...event, id: undefined })));
     for (const [i, { stored }] of mistaken.entries()) stored.event = again.events[i];
   }
 }

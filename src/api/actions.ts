@@ -196,7 +196,10 @@ export type Citations = z.output<typeof citations>;
 
 export const toolDefinition = named("ToolDefinition", () =>
   z.strictObject({
+    /** The operation's name in a form that every provider takes: `orders.refund` is `orders_refund`. */
     name: z.string(),
+    /** The name that plans, events and the policy know it by. */
+    operation: z.string(),
     description: z.string(),
     inputSchema: z.record(z.string(), z.unknown()),
     /** It calls an outside API, so its result is not the application's own word. */

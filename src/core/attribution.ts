@@ -6,6 +6,7 @@ import { looseName } from "./near-names.js";
 import type { Policy } from "./policy.js";
 import { ERASURE } from "./selector.js";
 import { occurrenceIn, type Wording } from "./text/quote.js";
+import { toolNameOf } from "./tool-names.js";
 import { parseUrl, underUrl } from "./urls.js";
 import type { Authority } from "./vocabulary.js";
 
@@ -43,7 +44,9 @@ export function eventsFrom(context: Context, source: string | undefined): readon
   );
   if (named.length > 0) return named;
   const loose = looseName(source);
-  return context.sources.filter((event) => looseName(event.tool ?? event.kind) === loose);
+  // A model knows an operation by the name of its tool.
+  const isMeant = (name: string): boolean => looseName(name) === loose || toolNameOf(name) === source;
+  return context.sources.filter((event) => isMeant(event.tool ?? event.kind));
 }
 
 /** A record that is the text of one event: a quote of it, or the model's own words if the model wrote it. */

@@ -1,8 +1,8 @@
 import type { CallToolResult, ServerContext, Tool } from "@modelcontextprotocol/server";
 import { type MemoryTool, recallTool, rememberTool, whyTool } from "../agent/memory-tools.js";
-import type { ToolDefinition } from "../api/actions.js";
+import { checkOffered, stepFor } from "../agent/operation-tools.js";
+import type { Step, ToolDefinition } from "../api/actions.js";
 import type { Conversation, Custody } from "../api/custody.js";
-import { CustodyError } from "../core/errors.js";
 import type { Runs } from "./runs.js";
 
 /** A tool as we offer it. It gets the arguments unchecked, so that a refusal is recorded and can name the fault. */
@@ -41,16 +41,15 @@ const rememberAlone: MemoryTool<unknown> = {
     'give "claimedAuthority" and "source" only for the result of one of this server\'s own tools.',
 };
 
-async function propose(chat: Conversation, op: string, input: unknown): Promise<CallToolResult> {
-  const { id: plan, status, problems } = await chat.plan([{ op, input }]);
+async function propose(chat: Conversation, step: Step): Promise<CallToolResult> {
+  const { id: plan, status, problems } = await chat.plan([step]);
   const message = "This connection only proposes. The application applies a plan that is ready or approved.";
   return answer({ plan, status, message, problems: problems.map((each) => each.message) }, status === "refused");
 }
 
 /** Without `runs` an operation is only planned, which is all that an agent's token may do. */
-function operationTool({ name, description, inputSchema, external }: ToolDefinition, runs: Runs | undefined): Offered {
-  if ([rememberTool, recallTool, whyTool].some((tool) => tool.name === name))
-    throw new CustodyError("invalid-input", `The operation ${name} has the name of a memory tool. Rename it.`);
+function operationTool(operation: ToolDefinition, runs: Runs | undefined): Offered {
+  const { name, description, inputSchema, external } = operation;
   return {
     definition: {
       name,
@@ -59,16 +58,20 @@ function operationTool({ name, description, inputSchema, external }: ToolDefinit
       annotations: { openWorldHint: external },
     },
     async run(chat, input) {
-      if (!runs) return propose(chat, name, input);
-      const result = await runs.act(chat, { op: name, input });
+      const step = stepFor(operation, input);
+      if (!runs) return propose(chat, step);
+      const result = await runs.act(chat, step);
       return answer(result, !result.ok);
     },
   };
 }
 
 /** `alone` is for a server to which nobody reports the user's messages. */
-export const ownTools = (operations: readonly ToolDefinition[], runs: Runs | undefined, alone: boolean): Offered[] => [
-  memoryTool(alone ? rememberAlone : rememberTool, false),
-  ...READING_TOOLS,
-  ...operations.map((operation) => operationTool(operation, runs)),
-];
+export function ownTools(operations: readonly ToolDefinition[], runs: Runs | undefined, alone: boolean): Offered[] {
+  checkOffered(operations, [rememberTool, recallTool, whyTool]);
+  return [
+    memoryTool(alone ? rememberAlone : rememberTool, false),
+    ...READING_TOOLS,
+    ...operations.map((operation) => operationTool(operation, runs)),
+  ];
+}

@@ -13,6 +13,7 @@ import { stringOf } from "../../transcripts/values.js";
 import { shownIn } from "./messages.js";
 import { messageEditor } from "./request.js";
 import { checkStore } from "./store.js";
+import { mayBeStrict } from "./strict.js";
 import { answer, callIn, type Handler, runTool } from "./tools.js";
 
 /** The id defaults to the run's `thread_id`. */
@@ -82,7 +83,7 @@ export function custodyMiddleware<Context = Record<string, string>>(
       const adapter = govern(request.runtime);
       checkStore(request.runtime.store, adapter);
       const continues = stringOf(request.modelSettings?.previous_response_id) || undefined;
-      const declared = await asDeclared(custody, [...own.values()]);
+      const declared = await asDeclared(custody, [...own.values()], { strict: await mayBeStrict(request) });
       const tools = [...request.tools, ...declared.map(declaration)];
       const shown = { ...shownIn(request.messages, request.systemMessage), continues };
       const { edits, origin } = await adapter.prepare({ ...shown, tools: tools.map(({ name }) => String(name)) });

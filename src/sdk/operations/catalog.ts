@@ -1,6 +1,7 @@
 import type { ToolDefinition } from "../../api/actions.js";
 import type { ActionOptions, Host, Operation } from "../../api/operations.js";
 import { CustodyError } from "../../core/errors.js";
+import { toolNameOf } from "../../core/tool-names.js";
 import { defineOperation } from "./define.js";
 import { jsonSchemaOf } from "./json-schema.js";
 
@@ -54,8 +55,16 @@ export function withOperations(catalog: Catalog, operations: readonly Operation[
 export const toolsOf = ({ operations }: Catalog): ToolDefinition[] =>
   [...operations.values()].map(({ name, description, schema, external = false }) => {
     const inputSchema = jsonSchemaOf(schema).forModel();
-    return { name, description: description ?? String(inputSchema.description ?? name), inputSchema, external };
+    const told = description ?? String(inputSchema.description ?? name);
+    return { name: toolNameOf(name), operation: name, description: told, inputSchema, external };
   });
+
+/** A step may name an operation as its tool is named, unless that could be two of them. */
+export function operationNamed({ operations }: Catalog, name: string): Operation | undefined {
+  if (operations.has(name)) return operations.get(name);
+  const [only, second] = [...operations.values()].filter((operation) => toolNameOf(operation.name) === name);
+  return second ? undefined : only;
+}
 
 /** How long the worker of these steps has. */
 export const leaseFor = ({ operations }: Catalog, steps: readonly { op: string }[]): number =>

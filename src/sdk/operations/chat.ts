@@ -3,7 +3,7 @@ import type { ActResult, Outcome, Plan, PlanOptions, PlanStatus, Step } from "..
 import type { ConversationOptions, EventInput } from "../../api/conversation.js";
 import type { Conversation } from "../../api/custody.js";
 import { forDisplay } from "../../engine/actions/display.js";
-import { leaseFor, withOperations } from "./catalog.js";
+import { leaseFor, operationNamed, withOperations } from "./catalog.js";
 import { checkSteps } from "./check.js";
 import { conclude, type Listener, type PlanRunner, start } from "./plan-runner.js";
 import { propose } from "./propose.js";
@@ -95,7 +95,7 @@ export function actionsInConversation(
     async act(step, options = {}) {
       const [runner, checked] = await check([step], options);
       // A repeat may find a plan that another process made, which this one must not start unless it can run it.
-      const lease = runner.catalog.operations.has(step?.op) ? leaseFor(runner.catalog, checked.steps) : undefined;
+      const lease = operationNamed(runner.catalog, step?.op) ? leaseFor(runner.catalog, checked.steps) : undefined;
       const work = await record({ ...checked, lease }, options);
       const listener: Listener = (outcome, ended) => witness(answerEvents(outcome, ended));
       return answerFor(await conclude(runner, work, options.witness === false ? undefined : listener));

@@ -4,7 +4,7 @@ import type { CheckContext, Host, Operation } from "../../api/operations.js";
 import { CustodyError, hasCode } from "../../core/errors.js";
 import { LIMITS } from "../../core/limits.js";
 import { nearNames } from "../../core/near-names.js";
-import type { Catalog } from "./catalog.js";
+import { type Catalog, operationNamed } from "./catalog.js";
 import { decodeInput, readInput, valuesAt } from "./decode.js";
 import { clip, drive, effectOf, errorProblem, problemOf, problemsIn, type Routine, Stop, wait } from "./routine.js";
 
@@ -31,11 +31,12 @@ function unknownOperation({ operations }: Catalog, op: string): string {
 
 /** Everything that can be said of a step without the host's data. */
 async function examine(catalog: Catalog, step: Step | null, index: number): Promise<Examined> {
-  const op = String(step?.op)
+  const named = String(step?.op)
     .slice(0, LIMITS.keyLength * 2)
     .replace(/[\p{Cc}\p{Cs}]|^$/gu, "?");
   const { json, fault } = readInput(step?.input);
-  const operation = catalog.operations.get(op);
+  const operation = operationNamed(catalog, named);
+  const op = operation?.name ?? named;
   const review = operation?.review ?? "untrusted";
   const checked: CheckedStep = {
     op,
