@@ -65,6 +65,8 @@ export class Recorder {
       const wasWarm = this.warm;
       this.warm = true;
       await this.#witness(options, this.history.catchUp(shown, subagent));
+      const fault = this.history.documents.takeFault();
+      if (fault) this.#custody.conversation(options).reportError(fault);
       // Only what is new was sent, and the model may want to quote older text that has aged out of the store.
       if (wasWarm && this.#evidence.version !== this.#evidence.resentAt) {
         for (const events of eventsToResend(shown, subagent)) await this.#witness(options, events.map(outsideHistory));
@@ -150,7 +152,7 @@ export class Recorder {
   #asSent(event: EventInput): EventInput {
     if (event.kind !== "tool") return { ...event, shown: false };
     this.#operations ??= new Map(this.#custody.actions.tools().map(({ name, operation }) => [name, operation]));
-    const sent = { ...event, tool: this.#operations.get(event.tool) ?? event.tool, shown: false };
+    const sent = { shown: false, ...event, tool: this.#operations.get(event.tool) ?? event.tool };
     return event.relay ? { ...sent, stateless: true } : sent;
   }
 

@@ -145,7 +145,7 @@ function prepareWithDocuments(
     result.marks.push("part", `span:${start}:${end}`);
     return result;
   });
-  const rest = prepareRest(withoutSpans(text, documents));
+  const rest = prepareRest(withoutSpans(text, documents).trim());
   const asResent = plain.kind === "user" ? prepareUser(session, chat, text) : prepareTool(session, chat, plain);
   return { ...rest, ahead: [...results, ...(rest.ahead ?? [])], wholeKey: contentKey(asResent) };
 }

@@ -13,6 +13,7 @@ import {
 } from "@google/adk";
 import type { Caller } from "../../agent/callers.js";
 import { ConversationAdapter, type Marks } from "../../agent/conversation-adapter.js";
+import { type Documents, documentsFor } from "../../agent/documents.js";
 import type { Shown } from "../../agent/history.js";
 import { type AdapterOptions, checkOptions } from "../../agent/options.js";
 import { asDeclared, type OwnTool, ownTools } from "../../agent/own-tools.js";
@@ -26,7 +27,7 @@ import type { Message } from "../../transcripts/message.js";
 import { RequestContents } from "../formats/adk-contents.js";
 import { essenceOf, RELAYS } from "../formats/adk-parts.js";
 import { CustodyMemoryService } from "./memory-service.js";
-import { instructionsIn, watchAdditions } from "./request.js";
+import { instructionsIn, watchAdditions, withdrawDocuments } from "./request.js";
 import { callIdsIn, shownIn } from "./session.js";
 import { aroundCall, attached, OfferedTool, offer, revisionOf, waitingFor } from "./tools.js";
 
@@ -35,6 +36,8 @@ export type SessionConversation = Omit<ConversationOptions, "id" | "user"> & { i
 
 export interface AdkOptions extends AdapterOptions {
   conversation: SessionConversation | ((session: Session) => SessionConversation);
+  /** The retrieved text that you put in the instructions or the message. A function is called around each model call. */
+  documents?: Documents<Session>;
 }
 
 interface SentRequest {
@@ -54,6 +57,7 @@ export class CustodyPlugin extends BasePlugin {
 
   readonly #custody: Custody;
   readonly #conversation: AdkOptions["conversation"];
+  readonly #documents: AdkOptions["documents"];
   readonly #options: AdapterOptions;
   readonly #tools: OwnTool[];
   readonly #calls = new WeakMap<Session, Map<string, Call>>();
@@ -65,11 +69,12 @@ export class CustodyPlugin extends BasePlugin {
   /** The newest reply in each agent's run. ADK gives its calls their ids only later. */
   readonly #replies = new WeakMap<InvocationContext, string>();
 
-  constructor(custody: Custody, { conversation, ...options }: AdkOptions) {
+  constructor(custody: Custody, { conversation, documents, ...options }: AdkOptions) {
     super("custody");
     checkOptions(options, "CustodyPlugin");
     this.#custody = custody;
     this.#conversation = conversation;
+    this.#documents = documents;
     this.#options = options;
     this.#tools = ownTools(custody, options);
   }
@@ -95,7 +100,10 @@ export class CustodyPlugin extends BasePlugin {
       Object.assign(invocationContext, { memoryService: bound });
     }
     this.#earlierCalls.set(session, callIdsIn(session));
-    await this.#see(invocationContext);
+    const shown = shownIn(session, invocationContext.agent);
+    // The user's words cannot be told from the documents until the instructions are known.
+    const waits = documentsFor(this.#documents, session).length > 0 && session.events.at(-1)?.author === "user";
+    await this.#governRun(invocationContext).see(waits ? { ...shown, views: shown.views.slice(0, -1) } : shown);
   }
 
   override async beforeModelCallback(params: { callbackContext: Context; llmRequest: LlmRequest }): Promise<undefined> {
@@ -107,7 +115,7 @@ export class CustodyPlugin extends BasePlugin {
     );
     const context = toolContext.invocationContext;
     const contents = new RequestContents(llmRequest.contents, [...context.session.events], context.agent?.name);
-    const { edits, origin } = await this.#governRun(context).prepare({
+    const { edits, withdrawn, origin } = await this.#governRun(context).prepare({
       ...this.#shown(context, llmRequest),
       continues: llmRequest.previousInteractionId,
       tools: Object.keys(llmRequest.toolsDict),
@@ -115,6 +123,7 @@ export class CustodyPlugin extends BasePlugin {
       otherTexts: () => contents.otherTexts(),
     });
     if (edits.size > 0) llmRequest.contents = contents.edited(edits).flat();
+    withdrawDocuments(llmRequest, withdrawn);
     this.#requests.set(context, { request: llmRequest, additions: watchAdditions(llmRequest) });
     this.#origins.set(context, origin);
   }
@@ -230,7 +239,7 @@ export class CustodyPlugin extends BasePlugin {
       instructionsIn(request).map((text) =>
         memoryService instanceof CustodyMemoryService ? memoryService.withoutServed(text) : text,
       );
-    return { ...shownIn(session, agent), instructions };
+    return { ...shownIn(session, agent), instructions, documents: documentsFor(this.#documents, session) };
   }
 
   /** ADK keeps one session for an agent tool across calls, so it is one conversation too. */

@@ -1,10 +1,18 @@
 import type { LlmRequest } from "@google/adk";
+import { withoutDocuments } from "../../agent/documents.js";
+import { mapStrings } from "../../agent/strings.js";
 import { decodeAdk } from "../../transcripts/formats/adk.js";
 import type { Message } from "../../transcripts/message.js";
 import { creditedTo } from "../formats/adk-events.js";
 import { type Part, textsIn } from "../formats/adk-parts.js";
 
 export const instructionsIn = (request: LlmRequest): string[] => textsIn(request.config?.systemInstruction);
+
+export function withdrawDocuments({ config }: LlmRequest, withdrawn: readonly string[]): void {
+  if (withdrawn.length === 0 || !config) return;
+  const cut = mapStrings(config.systemInstruction, (text) => withoutDocuments(text, withdrawn));
+  config.systemInstruction = cut as typeof config.systemInstruction;
+}
 
 /** Callbacks that run after ours may add to the request. The function returned gives what they added, once. */
 export function watchAdditions(request: LlmRequest): () => Message {

@@ -1,5 +1,6 @@
 import { type LanguageModel, stepCountIs, type Tool, type ToolSet } from "ai";
 import { ConversationAdapter } from "../../agent/conversation-adapter.js";
+import { type Documents, documentsFor } from "../../agent/documents.js";
 import { type AdapterOptions, checkOptions, checkUser } from "../../agent/options.js";
 import { asDeclared, nameTaken, ownTools } from "../../agent/own-tools.js";
 import type { ConversationOptions } from "../../api/conversation.js";
@@ -9,11 +10,14 @@ import { governModel, type Run } from "./model.js";
 import { governTool, offerTool } from "./tools.js";
 
 export type { AdapterOptions, ToolCall } from "../../agent/options.js";
+export type { RetrievedDocument } from "../../api/conversation.js";
 export { type ModelEmbedderOptions, modelEmbedder } from "./embedder.js";
 export { type ModelLearnerOptions, modelLearner } from "./learner.js";
 
 export interface AiSdkOptions extends AdapterOptions {
   conversation: ConversationOptions;
+  /** The retrieved text that you put in the prompt. A function is called before each step. */
+  documents?: Documents<void>;
 }
 
 type Hook = (options: never) => Overrides | undefined | PromiseLike<Overrides | undefined>;
@@ -39,14 +43,20 @@ function wrapped<T>(value: T, wrap: (inner: T) => T & object): T {
  */
 export function withCustody<const Settings extends { model: LanguageModel; tools?: ToolSet }>(
   custody: Custody,
-  { conversation, ...options }: AiSdkOptions,
+  { conversation, documents, ...options }: AiSdkOptions,
   settings: Settings,
 ): Settings {
   checkOptions(options, "withCustody");
   checkUser(conversation);
   const govern = (): ConversationAdapter => ConversationAdapter.forAgent(custody, conversation, options);
   const ours = ownTools(custody, options);
-  const run: Run = { govern, declared: () => asDeclared(custody, ours), governed: new Set(), rawInputs: new Map() };
+  const run: Run = {
+    govern,
+    documents: () => documentsFor(documents, undefined),
+    declared: () => asDeclared(custody, ours),
+    governed: new Set(),
+    rawInputs: new Map(),
+  };
 
   function governTools(given: ToolSet): ToolSet {
     const theirs = Object.entries(given).filter(([, tool]) => !offered.has(tool));

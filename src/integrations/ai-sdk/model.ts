@@ -3,8 +3,9 @@ import type { Answerer, ConversationAdapter } from "../../agent/conversation-ada
 import { applyEdits } from "../../agent/edits.js";
 import type { OwnTool } from "../../agent/own-tools.js";
 import type { ReplyOrigin } from "../../agent/request.js";
+import type { RetrievedDocument } from "../../api/conversation.js";
 import { decodeAiSdk } from "../../transcripts/formats/ai-sdk.js";
-import { promptEditor, shownIn } from "./prompt.js";
+import { promptEditor, shownIn, withoutWithdrawn } from "./prompt.js";
 
 type Model = ReturnType<typeof wrapLanguageModel>;
 type Params = Parameters<Model["doGenerate"]>[0];
@@ -13,6 +14,7 @@ type StreamPart = Awaited<ReturnType<Model["doStream"]>>["stream"] extends Reada
 /** What the model and the tools of one set of settings share. */
 export interface Run {
   govern(): ConversationAdapter;
+  documents(): RetrievedDocument[];
   /** Our own tools, with the schemas that the policy gives them at present. */
   declared(): Promise<OwnTool[]>;
   /** The tools whose results we see produced. */
@@ -24,13 +26,18 @@ export interface Run {
 const CONTENT = new Set(["tool-call", "tool-result", "source", "file", "custom"]);
 const HISTORY_AT_PROVIDER = ["previousResponseId", "previousInteractionId", "conversation"];
 
-async function prepare(adapter: ConversationAdapter, params: Params): Promise<{ sent: Params; origin: ReplyOrigin }> {
+async function prepare(
+  adapter: ConversationAdapter,
+  params: Params,
+  documents: RetrievedDocument[],
+): Promise<{ sent: Params; origin: ReplyOrigin }> {
   const { prompt, providerOptions = {} } = params;
   const held = Object.values(providerOptions).flatMap((set) => HISTORY_AT_PROVIDER.map((option) => set?.[option]));
   const continues = JSON.stringify(held.find(Boolean));
   const tools = params.tools?.map(({ name }) => name);
-  const { edits, origin } = await adapter.prepare({ ...shownIn(prompt), anonymous: true, continues, tools });
-  return { sent: { ...params, prompt: applyEdits(prompt, edits, promptEditor) }, origin };
+  const shown = { ...shownIn(prompt), anonymous: true, continues, tools, documents };
+  const { edits, withdrawn, origin } = await adapter.prepare(shown);
+  return { sent: { ...params, prompt: applyEdits(withoutWithdrawn(prompt, withdrawn), edits, promptEditor) }, origin };
 }
 
 /** The SDK starts a step's tools at its `finish` part, so that is held back until the reply is witnessed. */
@@ -58,7 +65,7 @@ function witnessing(
   });
 }
 
-export function governModel(model: LanguageModel, { govern, declared, governed, rawInputs }: Run): Model {
+export function governModel(model: LanguageModel, { govern, documents, declared, governed, rawInputs }: Run): Model {
   const said = async (
     adapter: ConversationAdapter,
     { tools = [] }: Params,
@@ -85,14 +92,14 @@ export function governModel(model: LanguageModel, { govern, declared, governed, 
     },
     async wrapGenerate({ model, params }) {
       const adapter = govern();
-      const { sent, origin } = await prepare(adapter, params);
+      const { sent, origin } = await prepare(adapter, params, documents());
       const result = await model.doGenerate(sent);
       await said(adapter, params, origin, result.content);
       return result;
     },
     async wrapStream({ model, params }) {
       const adapter = govern();
-      const { sent, origin } = await prepare(adapter, params);
+      const { sent, origin } = await prepare(adapter, params, documents());
       const result = await model.doStream(sent);
       const witness = witnessing((parts) => said(adapter, params, origin, parts), rawInputs);
       return { ...result, stream: result.stream.pipeThrough(witness) };

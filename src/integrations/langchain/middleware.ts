@@ -2,6 +2,7 @@ import { AIMessage, type BaseMessage, ToolMessage } from "@langchain/core/messag
 import { DynamicStructuredTool } from "@langchain/core/tools";
 import { type AgentMiddleware, createMiddleware } from "langchain";
 import { type Answerer, ConversationAdapter, type ReplyOptions } from "../../agent/conversation-adapter.js";
+import { type Documents, documentsFor } from "../../agent/documents.js";
 import { applyEdits } from "../../agent/edits.js";
 import { type AdapterOptions, checkOptions, checkUser, type ToolCall } from "../../agent/options.js";
 import { asDeclared, nameTaken, type OwnTool, ownTools } from "../../agent/own-tools.js";
@@ -11,7 +12,7 @@ import { CustodyError } from "../../core/errors.js";
 import { decodeLangChain } from "../../transcripts/formats/langchain.js";
 import { stringOf } from "../../transcripts/values.js";
 import { shownIn } from "./messages.js";
-import { messageEditor } from "./request.js";
+import { messageEditor, withoutWithdrawn } from "./request.js";
 import { checkStore } from "./store.js";
 import { mayBeStrict } from "./strict.js";
 import { answer, callIn, type Handler, runTool } from "./tools.js";
@@ -26,6 +27,8 @@ export interface RunInfo<Context> {
 
 export interface LangChainOptions<Context = Record<string, string>> extends AdapterOptions {
   conversation: ThreadConversation | ((run: RunInfo<Context>) => ThreadConversation);
+  /** The retrieved text that you put in the prompt. A function is called before each model call. */
+  documents?: Documents<RunInfo<Context> & { state: Record<string, unknown> }>;
   /** Throw a tool's failure, for middleware that retries it. By default the model reads it, as with no middleware. */
   throwToolErrors?: boolean;
 }
@@ -59,7 +62,7 @@ async function witnessReply(
 /** Middleware for `createAgent`. List it last, where it sees each request as the model gets it. */
 export function custodyMiddleware<Context = Record<string, string>>(
   custody: Custody,
-  { conversation, throwToolErrors = false, ...options }: LangChainOptions<Context>,
+  { conversation, documents, throwToolErrors = false, ...options }: LangChainOptions<Context>,
 ): AgentMiddleware {
   checkOptions(options, "custodyMiddleware");
   const own = new Map(ownTools(custody, options).map((tool) => [tool.name, tool]));
@@ -85,10 +88,17 @@ export function custodyMiddleware<Context = Record<string, string>>(
       const continues = stringOf(request.modelSettings?.previous_response_id) || undefined;
       const declared = await asDeclared(custody, [...own.values()], { strict: await mayBeStrict(request) });
       const tools = [...request.tools, ...declared.map(declaration)];
-      const shown = { ...shownIn(request.messages, request.systemMessage), continues };
-      const { edits, origin } = await adapter.prepare({ ...shown, tools: tools.map(({ name }) => String(name)) });
-      const messages = applyEdits(request.messages, edits, messageEditor);
-      const response = await handler({ ...request, messages, tools });
+      const { context, configurable } = request.runtime as RunInfo<Context>;
+      const { edits, withdrawn, origin } = await adapter.prepare({
+        ...shownIn(request.messages, request.systemMessage),
+        continues,
+        tools: tools.map(({ name }) => String(name)),
+        documents: documentsFor(documents, { context, configurable, state: request.state }),
+      });
+      const kept = request.messages.map((message) => withoutWithdrawn(message, withdrawn));
+      const messages = applyEdits(kept, edits, messageEditor);
+      const systemMessage = withoutWithdrawn(request.systemMessage, withdrawn);
+      const response = await handler({ ...request, systemMessage, messages, tools });
       // The tools of a response format are in no list, and LangChain itself tells the model of a fault in their call.
       const isFormat = (tool: string): boolean => !!request.responseFormat && !tools.some(({ name }) => name === tool);
       const answererOf = (tool: string): Answerer => (isFormat(tool) ? "framework" : "tool");
