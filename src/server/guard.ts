@@ -16,6 +16,11 @@ declare module "fastify" {
   }
 }
 
+function noSuchRoute(url: string): CustodyError {
+  const hint = url.startsWith("/v1/operations/") ? " Those of operations need a server started with --operations." : "";
+  return new CustodyError("not-found", `There is no such route. Calls are POSTs, and /openapi.json lists them.${hint}`);
+}
+
 /** Puts the Host, Origin, token, role and rate checks before every route that is added after it. */
 export function guard(app: FastifyInstance, authenticator: Authenticator, allowHosts: readonly string[]): void {
   const checkHost = hostCheck(allowHosts);
@@ -28,8 +33,7 @@ export function guard(app: FastifyInstance, authenticator: Authenticator, allowH
   app.addHook("onRequest", async (request: FastifyRequest) => {
     checkHost(request.headers);
     const { access } = request.routeOptions.config;
-    if (!access)
-      throw new CustodyError("not-found", "There is no such route. Calls are POSTs, and /openapi.json lists them.");
+    if (!access) throw noSuchRoute(request.url);
     if (access === "public") return;
     request.principal = await authenticator.identify(request.headers.authorization);
     const { token } = request.principal;

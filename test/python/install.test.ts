@@ -1,4 +1,4 @@
-import { cpSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describe, expect, test } from "vitest";
@@ -6,9 +6,8 @@ import { programIn } from "../../scripts/python/environment.mjs";
 import { hasPython, outputOf, PYTHON_ENV, program, python, ROOT } from "../support/python.js";
 import { tempFolder } from "../support/stores.js";
 
-const [, quickstart, printed] = /^## Quickstart\n+```python run\n(.*?)^```\n+```text output\n(.*?)^```/ms.exec(
-  readFileSync(join(ROOT, "docs/python.md"), "utf8"),
-)!;
+const PAGE = readFileSync(join(ROOT, "docs/python.md"), "utf8");
+const [, quickstart, printed] = /^## Quickstart\n+```python run\n(.*?)^```\n+```text output\n(.*?)^```/ms.exec(PAGE)!;
 
 async function wheel() {
   const folder = tempFolder();
@@ -45,4 +44,11 @@ describe.skipIf(!hasPython())("installed in a new environment, the package runs 
     const files = "import importlib.metadata as m; print(*m.files('custody-sdk'))";
     expect(await outputOf(installed, ["-c", files], { cwd, env })).toContain("custody_sdk/py.typed");
   });
+});
+
+test.skipIf(!hasPython())("the examples of its page pass a strict type check", async () => {
+  const folder = tempFolder();
+  for (const [index, [, code]] of [...PAGE.matchAll(/^```python run\n(.*?)^```/gms)].entries())
+    writeFileSync(join(folder, `example_${index}.py`), code!);
+  expect(await python(["-m", "mypy", "--strict", folder])).toMatch(/^Success/);
 });

@@ -11,6 +11,9 @@ export const hasPython = () => available('the Python environment that "npm test"
 export const PYTHON_ENV = {
   PYTHONPATH: join(ROOT, "python/src"),
   CUSTODY_COMMAND: join(ROOT, "dist/cli/main.js"),
+  // Without bytecode, every process would spend seconds compiling the frameworks again.
+  PYTHONDONTWRITEBYTECODE: "",
+  PYTHONPYCACHEPREFIX: join(ROOT, "node_modules/.cache/python"),
 };
 
 /** What a program printed. If it fails, that is in the error. */

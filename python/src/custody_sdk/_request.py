@@ -37,6 +37,8 @@ def respelt(value: object, spellings: Spellings) -> object:
     """Only the API's own keys change. Those inside the caller's data, such as a tool's result, stay as they are."""
     if not spellings:
         return value
+    if hasattr(value, "model_dump") or hasattr(value, "__dataclass_fields__"):
+        value = _plain(value)
     if isinstance(value, Mapping):
         _, inside_others = spellings.get("*", ("*", {}))
         fields = {}

@@ -109,6 +109,16 @@ def test_a_time_with_no_zone_is_local(server, monkeypatch):
     assert since == "2026-08-14T00:00:00.000Z"
 
 
+def test_a_proposal_may_be_a_dataclass(server, scope):
+    @dataclasses.dataclass
+    class Structured:
+        content: str
+        claimed_authority: str
+
+    denied = server.conversation("c", scope=scope).remember(Structured("Unsaid.", "user-preference"))
+    assert denied.rule == "source-cannot-establish-authority"
+
+
 def test_a_missing_user_does_not_widen_an_erasure(custody, scope):
     custody.user(scope=scope, user="u").add("I live in Lisbon.")
     with pytest.raises(errors.InvalidInputError, match="user"):

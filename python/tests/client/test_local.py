@@ -26,6 +26,8 @@ def test_a_store_is_kept_and_gathers_no_tokens(tmp_path):
         assert [hit.content for hit in second.recall("Lisbon", scope="acme", user="u")] == ["I live in Lisbon."]
         assert [token.id for token in second.tokens.list()] == [second.me().id]
         assert second.verify().ok
+        with pytest.raises(errors.NotFoundError, match="started with --operations"):
+            second.operations.tools()
     second.close()
 
 

@@ -96,7 +96,9 @@ class AsyncConversation(BoundCalls):
         since: str | float | date | timedelta | None = None,
         until: str | float | date | timedelta | None = None,
         history: bool | None = None,
+        provisional: bool | None = None,
         explain: bool | None = None,
+        automatic: bool | None = None,
         block: inputs.ConversationRecallBlock | None = None,
     ) -> builtins.list[models.Hit]:
         """Search the live memories, and witness what is returned.
@@ -119,7 +121,9 @@ class AsyncConversation(BoundCalls):
                             "since": or_omit(since),
                             "until": or_omit(until),
                             "history": or_omit(history),
+                            "provisional": or_omit(provisional),
                             "explain": or_omit(explain),
+                            "automatic": or_omit(automatic),
                             "block": or_omit(block),
                             "query": query,
                             "conversation": self._options,
@@ -486,6 +490,7 @@ class AsyncMemories(Calls):
         since: str | float | date | timedelta | None = None,
         until: str | float | date | timedelta | None = None,
         history: bool | None = None,
+        provisional: bool | None = None,
         explain: bool | None = None,
         scope: str,
         reads: Sequence[str] | None = None,
@@ -511,6 +516,7 @@ class AsyncMemories(Calls):
                             "since": or_omit(since),
                             "until": or_omit(until),
                             "history": or_omit(history),
+                            "provisional": or_omit(provisional),
                             "explain": or_omit(explain),
                             "scope": scope,
                             "reads": or_omit(reads),
@@ -526,7 +532,9 @@ class AsyncMemories(Calls):
         self,
         *,
         scope: str | None = None,
-        status: Literal["live", "superseded", "expired", "forgotten", "quarantined", "revoked", "erased", "any"]
+        status: Literal[
+            "live", "provisional", "superseded", "expired", "forgotten", "quarantined", "revoked", "erased", "any"
+        ]
         | None = None,
         user: str | None = None,
         authority: str | None = None,
@@ -567,7 +575,9 @@ class AsyncMemories(Calls):
         self,
         *,
         scope: str | None = None,
-        status: Literal["live", "superseded", "expired", "forgotten", "quarantined", "revoked", "erased", "any"]
+        status: Literal[
+            "live", "provisional", "superseded", "expired", "forgotten", "quarantined", "revoked", "erased", "any"
+        ]
         | None = None,
         user: str | None = None,
         authority: str | None = None,
@@ -1100,18 +1110,32 @@ class AsyncPolicy(Calls):
 
 
 class AsyncReview(Calls):
-    async def groups(self, *, scope: str | None = None) -> builtins.list[models.ReviewGroup]:
+    async def groups(
+        self, *, scope: str | None = None, source: str | None = None, through: str | None = None
+    ) -> builtins.list[models.ReviewGroup]:
         """Count the review queue by source.
 
         Roles: admin, auditor, reviewer.
         """
         return cast(
             "builtins.list[models.ReviewGroup]",
-            list_of(models.ReviewGroup)(await self.transport.acall("review.groups", given({"scope": or_omit(scope)}))),
+            list_of(models.ReviewGroup)(
+                await self.transport.acall(
+                    "review.groups",
+                    given({"scope": or_omit(scope), "source": or_omit(source), "through": or_omit(through)}),
+                )
+            ),
         )
 
     async def list(
-        self, *, scope: str | None = None, source: str | None = None, limit: int | None = None, after: str | None = None
+        self,
+        *,
+        scope: str | None = None,
+        source: str | None = None,
+        through: str | None = None,
+        provisional: bool | None = None,
+        limit: int | None = None,
+        after: str | None = None,
     ) -> models.ReviewRecordPage:
         """List what waits for review, a page at a time.
 
@@ -1124,6 +1148,8 @@ class AsyncReview(Calls):
                     {
                         "scope": or_omit(scope),
                         "source": or_omit(source),
+                        "through": or_omit(through),
+                        "provisional": or_omit(provisional),
                         "limit": or_omit(limit),
                         "after": or_omit(after),
                     }
@@ -1132,21 +1158,41 @@ class AsyncReview(Calls):
         )
 
     async def list_all(
-        self, *, scope: str | None = None, source: str | None = None
+        self,
+        *,
+        scope: str | None = None,
+        source: str | None = None,
+        through: str | None = None,
+        provisional: bool | None = None,
     ) -> AsyncIterator[models.ReviewRecord]:
         """Every item of `list`, read a page at a time."""
         async for page in self.transport.apages(
-            "review.list", given({"scope": or_omit(scope), "source": or_omit(source)})
+            "review.list",
+            given(
+                {
+                    "scope": or_omit(scope),
+                    "source": or_omit(source),
+                    "through": or_omit(through),
+                    "provisional": or_omit(provisional),
+                }
+            ),
         ):
             for item in models.ReviewRecordPage(page).items:
                 yield item
 
-    async def show(self, id: str) -> models.ReviewItem:
+    async def show(self, id: str, *, after: str | None = None) -> models.ReviewItem:
         """Show a waiting item with its evidence.
 
         Roles: admin, auditor, reviewer.
         """
-        return models.ReviewItem(await self.transport.acall("review.show", {"id": id}))
+        return models.ReviewItem(await self.transport.acall("review.show", given({"id": id, "after": or_omit(after)})))
+
+    async def read(self, id: str, *, event: str) -> models.EvidenceText:
+        """Read one event of an item's evidence in full; a look at a user's text is recorded.
+
+        Roles: admin, auditor, reviewer.
+        """
+        return models.EvidenceText(await self.transport.acall("review.read", {"id": id, "event": event}))
 
     async def approve(
         self,
@@ -1155,6 +1201,8 @@ class AsyncReview(Calls):
         source: str | None = None,
         scope: str | None = None,
         through: str | None = None,
+        version: str | None = None,
+        versions: Sequence[str] | None = None,
         reason: str,
     ) -> models.Reviewed:
         """Approve waiting items.
@@ -1170,6 +1218,8 @@ class AsyncReview(Calls):
                         "source": or_omit(source),
                         "scope": or_omit(scope),
                         "through": or_omit(through),
+                        "version": or_omit(version),
+                        "versions": or_omit(versions),
                         "reason": reason,
                     }
                 ),
@@ -1183,6 +1233,8 @@ class AsyncReview(Calls):
         source: str | None = None,
         scope: str | None = None,
         through: str | None = None,
+        version: str | None = None,
+        versions: Sequence[str] | None = None,
         reason: str,
     ) -> models.Reviewed:
         """Reject waiting items.
@@ -1198,6 +1250,8 @@ class AsyncReview(Calls):
                         "source": or_omit(source),
                         "scope": or_omit(scope),
                         "through": or_omit(through),
+                        "version": or_omit(version),
+                        "versions": or_omit(versions),
                         "reason": reason,
                     }
                 ),
@@ -1420,7 +1474,9 @@ class AsyncMirrors(Calls):
         since: str | float | date | timedelta | None = None,
         until: str | float | date | timedelta | None = None,
         history: bool | None = None,
+        provisional: bool | None = None,
         explain: bool | None = None,
+        automatic: bool | None = None,
         block: inputs.MirrorsRecallBlock | None = None,
         found: Sequence[Sequence[str | None]],
         conversation: AsyncConversation | inputs.ConversationOptions,
@@ -1445,7 +1501,9 @@ class AsyncMirrors(Calls):
                             "since": or_omit(since),
                             "until": or_omit(until),
                             "history": or_omit(history),
+                            "provisional": or_omit(provisional),
                             "explain": or_omit(explain),
+                            "automatic": or_omit(automatic),
                             "block": or_omit(block),
                             "query": query,
                             "found": found,
@@ -1469,6 +1527,7 @@ class AsyncMirrors(Calls):
         since: str | float | date | timedelta | None = None,
         until: str | float | date | timedelta | None = None,
         history: bool | None = None,
+        provisional: bool | None = None,
         explain: bool | None = None,
         found: Sequence[Sequence[str | None]],
         scope: str,
@@ -1495,6 +1554,7 @@ class AsyncMirrors(Calls):
                             "since": or_omit(since),
                             "until": or_omit(until),
                             "history": or_omit(history),
+                            "provisional": or_omit(provisional),
                             "explain": or_omit(explain),
                             "query": query,
                             "found": found,
@@ -1665,9 +1725,9 @@ class AsyncUser(BoundCalls):
     async def list(
         self,
         *,
-        status: Literal["live", "superseded", "expired", "forgotten", "quarantined", "revoked"]
+        status: Literal["live", "provisional", "superseded", "expired", "forgotten", "quarantined", "revoked"]
         | Literal["any"]
-        | Sequence[Literal["live", "superseded", "expired", "forgotten", "quarantined", "revoked"]]
+        | Sequence[Literal["live", "provisional", "superseded", "expired", "forgotten", "quarantined", "revoked"]]
         | None = None,
         query: str | None = None,
         where: Mapping[str, str | float | bool | None | Sequence[str | float | bool | None]] | None = None,
@@ -1697,9 +1757,9 @@ class AsyncUser(BoundCalls):
     async def list_all(
         self,
         *,
-        status: Literal["live", "superseded", "expired", "forgotten", "quarantined", "revoked"]
+        status: Literal["live", "provisional", "superseded", "expired", "forgotten", "quarantined", "revoked"]
         | Literal["any"]
-        | Sequence[Literal["live", "superseded", "expired", "forgotten", "quarantined", "revoked"]]
+        | Sequence[Literal["live", "provisional", "superseded", "expired", "forgotten", "quarantined", "revoked"]]
         | None = None,
         query: str | None = None,
         where: Mapping[str, str | float | bool | None | Sequence[str | float | bool | None]] | None = None,
@@ -1822,6 +1882,25 @@ class AsyncUser(BoundCalls):
         return models.UserReceipt(
             await self.transport.acall("user.erase", given({"reason": reason, "preview": preview, **self._options}))
         )
+
+
+class AsyncAlerts(Calls):
+    async def list(self, *, scope: str | None = None) -> builtins.list[models.Alert]:
+        """List the open alerts.
+
+        Roles: admin, auditor, reviewer.
+        """
+        return cast(
+            "builtins.list[models.Alert]",
+            list_of(models.Alert)(await self.transport.acall("alerts.list", given({"scope": or_omit(scope)}))),
+        )
+
+    async def dismiss(self, id: str, *, reason: str) -> models.Alert:
+        """Dismiss an alert until it covers something new.
+
+        Roles: admin.
+        """
+        return models.Alert(await self.transport.acall("alerts.dismiss", {"id": id, "reason": reason}))
 
 
 class AsyncDrafts(Calls):
@@ -2075,6 +2154,10 @@ class AsyncRootCalls(Client):
         return AsyncUser(self.transport, {"scope": scope, "user": user})
 
     @property
+    def alerts(self) -> AsyncAlerts:
+        return AsyncAlerts(self.transport)
+
+    @property
     def drafts(self) -> AsyncDrafts:
         return AsyncDrafts(self.transport)
 
@@ -2099,6 +2182,7 @@ class AsyncRootCalls(Client):
         since: str | float | date | timedelta | None = None,
         until: str | float | date | timedelta | None = None,
         history: bool | None = None,
+        provisional: bool | None = None,
         explain: bool | None = None,
         scope: str,
         reads: Sequence[str] | None = None,
@@ -2124,6 +2208,7 @@ class AsyncRootCalls(Client):
                             "since": or_omit(since),
                             "until": or_omit(until),
                             "history": or_omit(history),
+                            "provisional": or_omit(provisional),
                             "explain": or_omit(explain),
                             "scope": scope,
                             "reads": or_omit(reads),
@@ -2139,7 +2224,9 @@ class AsyncRootCalls(Client):
         self,
         *,
         scope: str | None = None,
-        status: Literal["live", "superseded", "expired", "forgotten", "quarantined", "revoked", "erased", "any"]
+        status: Literal[
+            "live", "provisional", "superseded", "expired", "forgotten", "quarantined", "revoked", "erased", "any"
+        ]
         | None = None,
         user: str | None = None,
         authority: str | None = None,
@@ -2180,7 +2267,9 @@ class AsyncRootCalls(Client):
         self,
         *,
         scope: str | None = None,
-        status: Literal["live", "superseded", "expired", "forgotten", "quarantined", "revoked", "erased", "any"]
+        status: Literal[
+            "live", "provisional", "superseded", "expired", "forgotten", "quarantined", "revoked", "erased", "any"
+        ]
         | None = None,
         user: str | None = None,
         authority: str | None = None,

@@ -303,6 +303,8 @@ class Policy(TypedDict):
     """The kinds of claim that a write may make."""
     trusted: NotRequired[Sequence[str] | None]
     """Classes trusted besides user, application, runtime and reviewed."""
+    provisional: NotRequired[Sequence[str] | None]
+    """Untrusted classes whose notes are kept for 30 days, marked unverified, instead of waiting for review."""
     sources: NotRequired[Sequence[PolicySourcesItem] | None]
     """Gives tools their classes. Any other tool is unknown."""
     notes: NotRequired[bool]

@@ -13,8 +13,11 @@ __all__ = [
     "ActResult",
     "Activity",
     "ActivityBucketsItem",
+    "Alert",
+    "AlertJump",
     "Allowed",
     "AllowedObserved",
+    "AllowedProvisional",
     "AttachedMirror",
     "AuthorityView",
     "ChangedTool",
@@ -32,6 +35,8 @@ __all__ = [
     "EmbeddingStatus",
     "ErasureReceipt",
     "ErasureReceiptErased",
+    "EvidenceEvent",
+    "EvidenceText",
     "ForgottenMirror",
     "GrantDraft",
     "GrantDraftFactsItem",
@@ -134,10 +139,11 @@ __all__ = [
     "Reset",
     "ReviewGroup",
     "ReviewItem",
-    "ReviewItemEvidenceItem",
+    "ReviewItemEvidencePage",
     "ReviewItemMessagesItem",
     "ReviewRecord",
     "ReviewRecordPage",
+    "ReviewRuling",
     "Reviewed",
     "Rule",
     "SettledBatch",
@@ -179,6 +185,8 @@ __all__ = [
     "Verdict",
     "Verification",
     "VerificationProblem",
+    "WebhookStatus",
+    "WebhookStatusLastError",
     "Why",
     "WhyForModel",
     "WhyForModelMemoriesItem",
@@ -251,6 +259,11 @@ class ModelContext(Model):
     """`tainted`: own words are denied until a reset drops what is revoked. `halted`: no reset can help."""
 
 
+class AllowedProvisional(Model):
+    expires: str = _field("expires")
+    reason: str = _field("reason")
+
+
 Rule: TypeAlias = Literal[
     "malformed",
     "unknown-authority",
@@ -278,6 +291,7 @@ class Allowed(Model):
     id: str = _field("id")
     repeat: Literal[True] | None = _field("repeat")
     entry: int = _field("entry")
+    provisional: AllowedProvisional | None = _field("provisional", lambda: AllowedProvisional)
     observed: AllowedObserved | None = _field("observed", lambda: AllowedObserved)
 
 
@@ -359,6 +373,11 @@ class Hit(Model):
     """The host's own JSON. `renderHits` leaves it out."""
     repeats: str | None = _field("repeats")
     """For a fact that the user said again: its first witness."""
+    unverified: list[str] | None = _field("unverified")
+    """It is a provisional note, from these untrusted sources: each a tool with its site, or a class that
+    came in
+    through another memory.
+    """
     outdated: Literal[True] | None = _field("outdated")
     """A newer value for the same key comes before this one."""
     status: Literal["superseded", "expired"] | None = _field("status")
@@ -400,7 +419,9 @@ class Learnt(Model):
     """How many still wait: for a retry, for another process, or for a learner."""
 
 
-Status: TypeAlias = Literal["live", "superseded", "expired", "forgotten", "quarantined", "revoked", "erased"]
+Status: TypeAlias = Literal[
+    "live", "provisional", "superseded", "expired", "forgotten", "quarantined", "revoked", "erased"
+]
 
 
 class WhyForModelMemoriesItem(Model):
@@ -809,7 +830,9 @@ class PlanExplanation(Model):
     lineage: LineageNode = _field("lineage", lambda: LineageNode)
 
 
-Hold: TypeAlias = Literal["pending", "observed", "approved", "rejected", "expired", "confirmed", "declined"]
+Hold: TypeAlias = Literal[
+    "pending", "observed", "approved", "rejected", "expired", "confirmed", "declined", "provisional", "suspended"
+]
 
 
 class MemoryRecord(Model):
@@ -1475,6 +1498,8 @@ class NormalPolicy(Model):
     )
     trusted: list[str] = _field("trusted")
     sources: list[SourceRule] = _field("sources", lambda: list_of(SourceRule))
+    provisional: list[str] | None = _field("provisional")
+    """Absent when empty, so that a policy without it keeps its digest."""
     notes: bool = _field("notes")
     evidence_days: float = _field("evidenceDays")
     mode: Literal["enforce", "observe"] = _field("mode")
@@ -1495,6 +1520,12 @@ class PolicyApplied(Model):
     digest: str = _field("digest")
     policy: NormalPolicy = _field("policy", lambda: NormalPolicy)
     changed: bool = _field("changed")
+    suspended: int | None = _field("suspended")
+    """The provisional notes that it suspends, because it does not list their classes. Absent if there are
+    none.
+    """
+    restored: int | None = _field("restored")
+    """The suspended notes whose classes it lists again."""
     incidents: list[str] = _field("incidents")
     """Incidents opened for rules that say `withdrawn`."""
 
@@ -1507,11 +1538,13 @@ class PolicyCheck(Model):
 class PolicyDiffChangesItemFrom(Model):
     verdict: Verdict = _field("verdict")
     rule: Rule | None = _field("rule")
+    provisional: bool | None = _field("provisional")
 
 
 class PolicyDiffChangesItemTo(Model):
     verdict: Verdict = _field("verdict")
     rule: Rule | None = _field("rule")
+    provisional: bool | None = _field("provisional")
 
 
 class PolicyDiffChangesItem(Model):
@@ -1525,6 +1558,12 @@ class PolicyDiffChangesItem(Model):
 
 class PolicyDiff(Model):
     replayed: int = _field("replayed")
+    suspended: int | None = _field("suspended")
+    """The provisional notes that it suspends, because it does not list their classes. Absent if there are
+    none.
+    """
+    restored: int | None = _field("restored")
+    """The suspended notes whose classes it lists again."""
     changed: int = _field("changed")
     unread: int | None = _field("unread")
     """Results and quotes that other `fields` could not be tried on, as their text is gone. None gained
@@ -1539,9 +1578,15 @@ class ReviewGroup(Model):
     count: int = _field("count")
     plans: int | None = _field("plans")
     """How many of them are plans, if any are. Those are approved only by id."""
+    copies: int | None = _field("copies")
+    """How many more waiting memories are copies of its items, and are decided with them."""
+    newest: str = _field("newest")
+    """The id of its newest item."""
     oldest: str = _field("oldest")
     expires: str = _field("expires")
     """When its oldest item leaves the queue undecided."""
+    version: str = _field("version")
+    """A decision that gives it decides exactly what is counted here, whatever arrives later."""
 
 
 class ReviewRecord(Model):
@@ -1592,8 +1637,10 @@ class ReviewRecord(Model):
     evidence: list[str] | None = _field("evidence")
     """For a learnt fact: the quotes that it rests on."""
     copies: int | None = _field("copies")
-    """How many other waiting memories are equal to it. A decision on it decides them too."""
+    """How many earlier waiting memories are equal to it. A decision on it decides them too."""
     plan: PlanRecord | None = _field("plan", lambda: PlanRecord)
+    version: str = _field("version")
+    """Give it to `approve` or `reject`, so that they decide only the item as it is here."""
 
 
 class ReviewRecordPage(Model):
@@ -1607,11 +1654,35 @@ class ReviewItemMessagesItem(Model):
     quotes: list[str] = _field("quotes")
 
 
-class ReviewItemEvidenceItem(Model):
+class ReviewRuling(Model):
+    id: str = _field("id")
+    did: str = _field("did")
+    """Such as `approved` or `rejected`."""
+    by: str = _field("by")
+    at: str = _field("at")
+    reason: str | None = _field("reason")
+    entry: int = _field("entry")
+
+
+class EvidenceEvent(Model):
     id: str = _field("id")
     tool: str | None = _field("tool")
+    """`null` for a user's message."""
     class_: str | None = _field("class")
+    blamed: bool = _field("blamed")
+    """It is what the item quotes, or it came from the source that the item waits under."""
+    folded: bool = _field("folded")
+    """It is a user's message, or a result in a user's conversation. Only `review.read` gives its text."""
     text: str = _field("text")
+    """Its first 4,000 characters, or none if it is folded."""
+    length: int = _field("length")
+    """Of the whole text."""
+
+
+class ReviewItemEvidencePage(Model):
+    total: int = _field("total")
+    unavailable: int = _field("unavailable")
+    next: str | None = _field("next")
 
 
 class ReviewItem(Model):
@@ -1629,14 +1700,32 @@ class ReviewItem(Model):
     """The values under its key, or its repeats and what it replaced or was replaced by. The newest come
     first.
     """
+    copies: int | None = _field("copies")
+    """How many earlier waiting memories are equal to it. A decision on it decides them too."""
     plan: PlanRecord | None = _field("plan", lambda: PlanRecord)
-    evidence: list[ReviewItemEvidenceItem] = _field("evidence", lambda: list_of(ReviewItemEvidenceItem))
+    version: str = _field("version")
+    """Give it to `approve` or `reject`, so that they decide only the item as it is here."""
+    ruling: ReviewRuling | None = _field("ruling", lambda: ReviewRuling)
+    """The latest decision on it, if it has had one."""
+    evidence: list[EvidenceEvent] = _field("evidence", lambda: list_of(EvidenceEvent))
+    """What is to blame, then the rest that is untrusted, then what is trusted. Within each, the oldest
+    comes first.
+    """
+    evidence_page: ReviewItemEvidencePage = _field("evidencePage", lambda: ReviewItemEvidencePage)
+
+
+class EvidenceText(Model):
+    text: str = _field("text")
+    entry: int | None = _field("entry")
+    """The ledger entry that records the look, if the text was folded."""
 
 
 class Reviewed(Model):
     decided: int = _field("decided")
     """Memories and plans, each copy of an item included."""
     entry: int | None = _field("entry")
+    overturned: list[ReviewRuling] | None = _field("overturned", lambda: list_of(ReviewRuling))
+    """The earlier decisions that this one reversed, if any. Its ledger entry names them too."""
 
 
 class NewTokenConversationParent(Model):
@@ -1802,6 +1891,56 @@ class StoreStatusActions(Model):
     unknown: int = _field("unknown")
 
 
+class AlertJump(Model):
+    """For a jump: of how many writes `count` were refused, and the share that is usual for the source."""
+
+    total: int = _field("total")
+    usual_rate: float = _field("usualRate")
+    is_tool: bool = _field("isTool")
+
+
+class Alert(Model):
+    id: str = _field("id")
+    """The same for as long as the cause is, in every process."""
+    kind: Literal[
+        "ledger-failed", "refusals-jumped", "incident", "outcome-unknown", "tool-changed", "plan-held", "queue-ageing"
+    ] = _field("kind")
+    summary: str = _field("summary")
+    """One line, made of fixed words and figures."""
+    count: int = _field("count")
+    """How many refusals, plans, tools or waiting items it is about."""
+    ids: list[str] = _field("ids")
+    """The newest ten of its plans, or its incident."""
+    since: str | None = _field("since")
+    """When the cause began, if that is known. For a jump in refusals, where to start a preview."""
+    scope: str | None = _field("scope")
+    """Null unless an incident or a jump lies within one scope."""
+    sources: list[str] = _field("sources")
+    """Up to ten of its sources. An event names only those that the policy or a grant names."""
+    jump: AlertJump | None = _field("jump", lambda: AlertJump)
+    """For a jump: of how many writes `count` were refused, and the share that is usual for the source."""
+    entry: int | None = _field("entry")
+    """For a failed check: the first ledger entry at fault, if it is known."""
+
+
+class WebhookStatusLastError(Model):
+    at: str = _field("at")
+    message: str = _field("message")
+
+
+class WebhookStatus(Model):
+    id: str = _field("id")
+    """Stands for the URL, which may hold a secret."""
+    pending: int = _field("pending")
+    """Events that it has not taken yet, and when the oldest happened."""
+    oldest: str | None = _field("oldest")
+    dropped: int = _field("dropped")
+    """Events that it will never get, because they waited too long or behind too many."""
+    last_delivered: str | None = _field("lastDelivered")
+    last_error: WebhookStatusLastError | None = _field("lastError", lambda: WebhookStatusLastError)
+    """Null again once nothing is pending."""
+
+
 class MirrorStatusBacklog(Model):
     """What it is still owed, and how many of those have failed before."""
 
@@ -1867,6 +2006,10 @@ class StoreStatus(Model):
     queue: StoreStatusQueue = _field("queue", lambda: StoreStatusQueue)
     actions: StoreStatusActions = _field("actions", lambda: StoreStatusActions)
     """Plans with no outcome yet, and those whose outcome a person must find out."""
+    alerts: list[Alert] = _field("alerts", lambda: list_of(Alert))
+    """The open ones, the gravest first."""
+    webhooks: list[WebhookStatus] = _field("webhooks", lambda: list_of(WebhookStatus))
+    """Empty for a caller who is limited to some scopes, since a webhook serves them all."""
     mirrors: list[MirrorStatus] = _field("mirrors", lambda: list_of(MirrorStatus))
     learning: LearningStatus = _field("learning", lambda: LearningStatus)
     embeddings: EmbeddingStatus | None = _field("embeddings", lambda: EmbeddingStatus)
@@ -2050,6 +2193,11 @@ class UserMemory(Model):
     """The host's own JSON. `renderHits` leaves it out."""
     repeats: str | None = _field("repeats")
     """For a fact that the user said again: its first witness."""
+    unverified: list[str] | None = _field("unverified")
+    """It is a provisional note, from these untrusted sources: each a tool with its site, or a class that
+    came in
+    through another memory.
+    """
     status: Status = _field("status")
     passage: UserMemoryPassage | None = _field("passage", lambda: UserMemoryPassage)
     """`content` is only this part of the memory's text."""

@@ -96,7 +96,9 @@ class Conversation(BoundCalls):
         since: str | float | date | timedelta | None = None,
         until: str | float | date | timedelta | None = None,
         history: bool | None = None,
+        provisional: bool | None = None,
         explain: bool | None = None,
+        automatic: bool | None = None,
         block: inputs.ConversationRecallBlock | None = None,
     ) -> builtins.list[models.Hit]:
         """Search the live memories, and witness what is returned.
@@ -119,7 +121,9 @@ class Conversation(BoundCalls):
                             "since": or_omit(since),
                             "until": or_omit(until),
                             "history": or_omit(history),
+                            "provisional": or_omit(provisional),
                             "explain": or_omit(explain),
+                            "automatic": or_omit(automatic),
                             "block": or_omit(block),
                             "query": query,
                             "conversation": self._options,
@@ -483,6 +487,7 @@ class Memories(Calls):
         since: str | float | date | timedelta | None = None,
         until: str | float | date | timedelta | None = None,
         history: bool | None = None,
+        provisional: bool | None = None,
         explain: bool | None = None,
         scope: str,
         reads: Sequence[str] | None = None,
@@ -508,6 +513,7 @@ class Memories(Calls):
                             "since": or_omit(since),
                             "until": or_omit(until),
                             "history": or_omit(history),
+                            "provisional": or_omit(provisional),
                             "explain": or_omit(explain),
                             "scope": scope,
                             "reads": or_omit(reads),
@@ -523,7 +529,9 @@ class Memories(Calls):
         self,
         *,
         scope: str | None = None,
-        status: Literal["live", "superseded", "expired", "forgotten", "quarantined", "revoked", "erased", "any"]
+        status: Literal[
+            "live", "provisional", "superseded", "expired", "forgotten", "quarantined", "revoked", "erased", "any"
+        ]
         | None = None,
         user: str | None = None,
         authority: str | None = None,
@@ -564,7 +572,9 @@ class Memories(Calls):
         self,
         *,
         scope: str | None = None,
-        status: Literal["live", "superseded", "expired", "forgotten", "quarantined", "revoked", "erased", "any"]
+        status: Literal[
+            "live", "provisional", "superseded", "expired", "forgotten", "quarantined", "revoked", "erased", "any"
+        ]
         | None = None,
         user: str | None = None,
         authority: str | None = None,
@@ -1082,18 +1092,32 @@ class Policy(Calls):
 
 
 class Review(Calls):
-    def groups(self, *, scope: str | None = None) -> builtins.list[models.ReviewGroup]:
+    def groups(
+        self, *, scope: str | None = None, source: str | None = None, through: str | None = None
+    ) -> builtins.list[models.ReviewGroup]:
         """Count the review queue by source.
 
         Roles: admin, auditor, reviewer.
         """
         return cast(
             "builtins.list[models.ReviewGroup]",
-            list_of(models.ReviewGroup)(self.transport.call("review.groups", given({"scope": or_omit(scope)}))),
+            list_of(models.ReviewGroup)(
+                self.transport.call(
+                    "review.groups",
+                    given({"scope": or_omit(scope), "source": or_omit(source), "through": or_omit(through)}),
+                )
+            ),
         )
 
     def list(
-        self, *, scope: str | None = None, source: str | None = None, limit: int | None = None, after: str | None = None
+        self,
+        *,
+        scope: str | None = None,
+        source: str | None = None,
+        through: str | None = None,
+        provisional: bool | None = None,
+        limit: int | None = None,
+        after: str | None = None,
     ) -> models.ReviewRecordPage:
         """List what waits for review, a page at a time.
 
@@ -1106,6 +1130,8 @@ class Review(Calls):
                     {
                         "scope": or_omit(scope),
                         "source": or_omit(source),
+                        "through": or_omit(through),
+                        "provisional": or_omit(provisional),
                         "limit": or_omit(limit),
                         "after": or_omit(after),
                     }
@@ -1113,17 +1139,41 @@ class Review(Calls):
             )
         )
 
-    def list_all(self, *, scope: str | None = None, source: str | None = None) -> Iterator[models.ReviewRecord]:
+    def list_all(
+        self,
+        *,
+        scope: str | None = None,
+        source: str | None = None,
+        through: str | None = None,
+        provisional: bool | None = None,
+    ) -> Iterator[models.ReviewRecord]:
         """Every item of `list`, read a page at a time."""
-        for page in self.transport.pages("review.list", given({"scope": or_omit(scope), "source": or_omit(source)})):
+        for page in self.transport.pages(
+            "review.list",
+            given(
+                {
+                    "scope": or_omit(scope),
+                    "source": or_omit(source),
+                    "through": or_omit(through),
+                    "provisional": or_omit(provisional),
+                }
+            ),
+        ):
             yield from models.ReviewRecordPage(page).items
 
-    def show(self, id: str) -> models.ReviewItem:
+    def show(self, id: str, *, after: str | None = None) -> models.ReviewItem:
         """Show a waiting item with its evidence.
 
         Roles: admin, auditor, reviewer.
         """
-        return models.ReviewItem(self.transport.call("review.show", {"id": id}))
+        return models.ReviewItem(self.transport.call("review.show", given({"id": id, "after": or_omit(after)})))
+
+    def read(self, id: str, *, event: str) -> models.EvidenceText:
+        """Read one event of an item's evidence in full; a look at a user's text is recorded.
+
+        Roles: admin, auditor, reviewer.
+        """
+        return models.EvidenceText(self.transport.call("review.read", {"id": id, "event": event}))
 
     def approve(
         self,
@@ -1132,6 +1182,8 @@ class Review(Calls):
         source: str | None = None,
         scope: str | None = None,
         through: str | None = None,
+        version: str | None = None,
+        versions: Sequence[str] | None = None,
         reason: str,
     ) -> models.Reviewed:
         """Approve waiting items.
@@ -1147,6 +1199,8 @@ class Review(Calls):
                         "source": or_omit(source),
                         "scope": or_omit(scope),
                         "through": or_omit(through),
+                        "version": or_omit(version),
+                        "versions": or_omit(versions),
                         "reason": reason,
                     }
                 ),
@@ -1160,6 +1214,8 @@ class Review(Calls):
         source: str | None = None,
         scope: str | None = None,
         through: str | None = None,
+        version: str | None = None,
+        versions: Sequence[str] | None = None,
         reason: str,
     ) -> models.Reviewed:
         """Reject waiting items.
@@ -1175,6 +1231,8 @@ class Review(Calls):
                         "source": or_omit(source),
                         "scope": or_omit(scope),
                         "through": or_omit(through),
+                        "version": or_omit(version),
+                        "versions": or_omit(versions),
                         "reason": reason,
                     }
                 ),
@@ -1394,7 +1452,9 @@ class Mirrors(Calls):
         since: str | float | date | timedelta | None = None,
         until: str | float | date | timedelta | None = None,
         history: bool | None = None,
+        provisional: bool | None = None,
         explain: bool | None = None,
+        automatic: bool | None = None,
         block: inputs.MirrorsRecallBlock | None = None,
         found: Sequence[Sequence[str | None]],
         conversation: Conversation | inputs.ConversationOptions,
@@ -1419,7 +1479,9 @@ class Mirrors(Calls):
                             "since": or_omit(since),
                             "until": or_omit(until),
                             "history": or_omit(history),
+                            "provisional": or_omit(provisional),
                             "explain": or_omit(explain),
+                            "automatic": or_omit(automatic),
                             "block": or_omit(block),
                             "query": query,
                             "found": found,
@@ -1443,6 +1505,7 @@ class Mirrors(Calls):
         since: str | float | date | timedelta | None = None,
         until: str | float | date | timedelta | None = None,
         history: bool | None = None,
+        provisional: bool | None = None,
         explain: bool | None = None,
         found: Sequence[Sequence[str | None]],
         scope: str,
@@ -1469,6 +1532,7 @@ class Mirrors(Calls):
                             "since": or_omit(since),
                             "until": or_omit(until),
                             "history": or_omit(history),
+                            "provisional": or_omit(provisional),
                             "explain": or_omit(explain),
                             "query": query,
                             "found": found,
@@ -1636,9 +1700,9 @@ class User(BoundCalls):
     def list(
         self,
         *,
-        status: Literal["live", "superseded", "expired", "forgotten", "quarantined", "revoked"]
+        status: Literal["live", "provisional", "superseded", "expired", "forgotten", "quarantined", "revoked"]
         | Literal["any"]
-        | Sequence[Literal["live", "superseded", "expired", "forgotten", "quarantined", "revoked"]]
+        | Sequence[Literal["live", "provisional", "superseded", "expired", "forgotten", "quarantined", "revoked"]]
         | None = None,
         query: str | None = None,
         where: Mapping[str, str | float | bool | None | Sequence[str | float | bool | None]] | None = None,
@@ -1668,9 +1732,9 @@ class User(BoundCalls):
     def list_all(
         self,
         *,
-        status: Literal["live", "superseded", "expired", "forgotten", "quarantined", "revoked"]
+        status: Literal["live", "provisional", "superseded", "expired", "forgotten", "quarantined", "revoked"]
         | Literal["any"]
-        | Sequence[Literal["live", "superseded", "expired", "forgotten", "quarantined", "revoked"]]
+        | Sequence[Literal["live", "provisional", "superseded", "expired", "forgotten", "quarantined", "revoked"]]
         | None = None,
         query: str | None = None,
         where: Mapping[str, str | float | bool | None | Sequence[str | float | bool | None]] | None = None,
@@ -1788,6 +1852,25 @@ class User(BoundCalls):
         return models.UserReceipt(
             self.transport.call("user.erase", given({"reason": reason, "preview": preview, **self._options}))
         )
+
+
+class Alerts(Calls):
+    def list(self, *, scope: str | None = None) -> builtins.list[models.Alert]:
+        """List the open alerts.
+
+        Roles: admin, auditor, reviewer.
+        """
+        return cast(
+            "builtins.list[models.Alert]",
+            list_of(models.Alert)(self.transport.call("alerts.list", given({"scope": or_omit(scope)}))),
+        )
+
+    def dismiss(self, id: str, *, reason: str) -> models.Alert:
+        """Dismiss an alert until it covers something new.
+
+        Roles: admin.
+        """
+        return models.Alert(self.transport.call("alerts.dismiss", {"id": id, "reason": reason}))
 
 
 class Drafts(Calls):
@@ -2039,6 +2122,10 @@ class RootCalls(Client):
         return User(self.transport, {"scope": scope, "user": user})
 
     @property
+    def alerts(self) -> Alerts:
+        return Alerts(self.transport)
+
+    @property
     def drafts(self) -> Drafts:
         return Drafts(self.transport)
 
@@ -2063,6 +2150,7 @@ class RootCalls(Client):
         since: str | float | date | timedelta | None = None,
         until: str | float | date | timedelta | None = None,
         history: bool | None = None,
+        provisional: bool | None = None,
         explain: bool | None = None,
         scope: str,
         reads: Sequence[str] | None = None,
@@ -2088,6 +2176,7 @@ class RootCalls(Client):
                             "since": or_omit(since),
                             "until": or_omit(until),
                             "history": or_omit(history),
+                            "provisional": or_omit(provisional),
                             "explain": or_omit(explain),
                             "scope": scope,
                             "reads": or_omit(reads),
@@ -2103,7 +2192,9 @@ class RootCalls(Client):
         self,
         *,
         scope: str | None = None,
-        status: Literal["live", "superseded", "expired", "forgotten", "quarantined", "revoked", "erased", "any"]
+        status: Literal[
+            "live", "provisional", "superseded", "expired", "forgotten", "quarantined", "revoked", "erased", "any"
+        ]
         | None = None,
         user: str | None = None,
         authority: str | None = None,
@@ -2144,7 +2235,9 @@ class RootCalls(Client):
         self,
         *,
         scope: str | None = None,
-        status: Literal["live", "superseded", "expired", "forgotten", "quarantined", "revoked", "erased", "any"]
+        status: Literal[
+            "live", "provisional", "superseded", "expired", "forgotten", "quarantined", "revoked", "erased", "any"
+        ]
         | None = None,
         user: str | None = None,
         authority: str | None = None,
