@@ -4,8 +4,9 @@ import { decide, type GateFacts, type Ruling } from "./gate.js";
 import type { RevokedBy } from "./lineage.js";
 import { looseName } from "./near-names.js";
 import type { Policy } from "./policy.js";
+import { classesIn, elementsHolding, type Part, partsWhere } from "./result-parts.js";
 import { ERASURE } from "./selector.js";
-import { occurrenceIn, type Wording } from "./text/quote.js";
+import { type Evidence, occurrenceIn, type Wording } from "./text/quote.js";
 import { toolNameOf } from "./tool-names.js";
 import { parseUrl, underUrl } from "./urls.js";
 import type { Authority } from "./vocabulary.js";
@@ -19,7 +20,7 @@ export interface Claim {
 
 /** Whose words a proposal is, and what the gate makes of that. */
 export interface Attribution {
-  /** The one event that the record depends on. Without one, it depends on the whole context. */
+  /** The one event that the record depends on, or the part of it that is quoted. Without one, it depends on the whole context. */
   event: SeenEvent | undefined;
   /** For own words that name a source: one event of that source for each class that it had. */
   named: SeenEvent[];
@@ -30,8 +31,7 @@ export interface Attribution {
 const taintOf = (revokedBy: RevokedBy): GateFacts["taint"] =>
   revokedBy.length === 0 ? "none" : revokedBy.includes(ERASURE) ? "erased" : "revoked";
 
-export const speakersOf = (events: readonly { class: string | null }[]): Basis =>
-  events.reduce((basis, event) => union(basis, event.class ?? ""), "");
+const speakersOf = (events: readonly SeenEvent[]): Basis => events.map(classesIn).reduce(union, "");
 
 /** The events that a proposal's `source` points at. A name that none has exactly may differ in spelling. */
 export function eventsFrom(context: Context, source: string | undefined): readonly SeenEvent[] {
@@ -57,7 +57,7 @@ export function attributeTo(event: SeenEvent, claim: Claim, policy: Policy): Att
     claimedAuthority: claim.authority,
     quote: event.quotable,
     sourceWitnessed: true,
-    speakers: event.class ?? "",
+    speakers: classesIn(event),
     taint: taintOf(claim.revokedByFor(event)),
   };
   return { event, named: [], facts, ruling: decide(facts, policy) };
@@ -95,6 +95,20 @@ function rank({ ruling }: Attribution): number {
   return ruling.verdict !== "DENY" ? 2 : 3;
 }
 
+/** The best quote that one event gives, of the parts that hold the words. */
+function bestQuote(event: SeenEvent, parts: Part[], wording: Wording, claim: Claim, policy: Policy): Attribution {
+  let best: Attribution | undefined;
+  for (const part of parts) {
+    for (const element of elementsHolding(event, part, wording)) {
+      const quote = attributeTo(element, claim, policy);
+      if (!best || rank(quote) < rank(best)) best = quote;
+      // The elements of one part differ only in the incidents that reach them.
+      if (quote.facts.taint === "none") break;
+    }
+  }
+  return best as Attribution;
+}
+
 export function attribute(
   context: Context,
   wording: Wording,
@@ -105,20 +119,24 @@ export function attribute(
   const events = eventsFrom(context, source);
   let best: Attribution | undefined;
   let echo: true | undefined;
+  function quotes(evidence: Evidence): boolean {
+    const occurrence = occurrenceIn(evidence, wording);
+    if (occurrence === "echo") echo = true;
+    return occurrence === "quote";
+  }
   for (let i = events.length - 1; i >= 0; i--) {
     const event = events[i] as SeenEvent;
     if (!event.evidence || (best && rank(best) === 0 && event.kind !== "user")) continue;
-    const occurrence = occurrenceIn(event.evidence, wording);
-    if (occurrence === "echo") echo = true;
-    if (occurrence !== "quote") continue;
-    const quote = attributeTo(event, claim, policy);
+    const parts = partsWhere(event, policy.trusted, quotes);
+    if (parts.length === 0) continue;
+    const quote = bestQuote(event, parts, wording, claim, policy);
     const usersTurn = event.kind === "user" && best?.event?.kind !== "user";
     if (!best || rank(quote) < rank(best) || (rank(quote) === rank(best) && usersTurn)) best = quote;
     if (rank(best) === 0 && best.event?.kind === "user") break;
   }
   if (best) return best;
 
-  const named = source === undefined ? [] : [...new Map(events.map((event) => [event.class, event])).values()];
+  const named = source === undefined ? [] : [...new Map(events.map((event) => [classesIn(event), event])).values()];
   const facts: GateFacts = {
     agent: claim.agent,
     basis: context.basis,

@@ -44,6 +44,27 @@ test.each(VERSIONS)("on protocol %s a real server's result is quoted, revoked an
   expect(JSON.stringify(why)).not.toContain("March");
 });
 
+test("a real server's structured content is read field by field", async () => {
+  const here = project();
+  const fields = { "entities.*.entityType": "application" };
+  const rule = { tool: "graph__read_graph", class: "customer", fields, item: "entities.*.name" };
+  const custody = await here.open({ ...policyFor(), sources: [rule] });
+  const entity = (name, entityType) => JSON.stringify({ type: "entity", name, entityType, observations: [RENEWAL] });
+  const graph = {
+    command: process.execPath,
+    args: [path("node_modules/@modelcontextprotocol/server-memory/dist/index.js")],
+    env: {
+      MEMORY_FILE_PATH: here.save("graph.jsonl", `${entity("Acme", "reseller")}\n${entity("Globex", "supplier")}`),
+    },
+  };
+  const model = await front(here, { graph });
+  await model.call("graph__read_graph");
+  for (const [words, verdict] of Object.entries({ reseller: "ALLOW", supplier: "ALLOW", [RENEWAL]: "DENY" }))
+    expect(await model.remember(words, STATE)).toMatchObject({ verdict });
+  await custody.revoke({ tool: rule.tool, item: "Acme", reason: "taken over" });
+  expect((await custody.list()).items).toMatchObject([{ excerpt: "supplier" }]);
+});
+
 test("every page of tools is offered under a distinct name, and every kind of result is witnessed", async () => {
   const here = project("sqlite", { CUSTODY_TOKEN: "secret", REGION: "north" });
   const custody = await here.open(policyFor("my_crm__fails", "my_crm__throws", "my_crm__chart"));
