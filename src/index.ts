@@ -77,6 +77,8 @@ export type {
   UserListInput,
   UserMemory,
   UserOptions,
+  UserPlan,
+  UserPlansInput,
   UserReceipt,
   UserRuling,
 } from "./api/users.js";

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { name, reason, scope } from "../core/fields.js";
 import { LIMITS } from "../core/limits.js";
-import { effect, PLAN_LIMITS, planRecord, problem } from "./actions.js";
+import { approver, effect, PLAN_LIMITS, planRecord, problem, REVIEW_SETTINGS } from "./actions.js";
 import { named } from "./define.js";
 
 // What passes between the store and the process that runs the operations. These calls take the caller's word for its
@@ -13,7 +13,8 @@ const checkedStep = z.strictObject({
   op: name,
   input: z.unknown(),
   preview: z.string().max(PLAN_LIMITS.messageLength),
-  review: z.enum(["untrusted", "always", "never"]),
+  review: z.enum(REVIEW_SETTINGS),
+  approver: approver.optional(),
   /** Values that must have been witnessed from one of these classes. */
   witnessed: z
     .array(z.strictObject({ path: z.string(), value: z.string(), from: z.array(name) }))

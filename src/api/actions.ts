@@ -38,6 +38,22 @@ export const problem = z.strictObject({
 });
 export type Problem = z.output<typeof problem>;
 
+/** When a person must approve a model's plan. */
+export const REVIEW_SETTINGS = ["untrusted", "unwitnessed", "always", "never"] as const;
+export type ReviewSetting = (typeof REVIEW_SETTINGS)[number];
+
+/** Who may approve a held plan. A reviewer always may; `user` lets its conversation's user confirm it too. */
+export const approver = z.enum(["reviewer", "user"]);
+export type Approver = z.output<typeof approver>;
+
+export const unwitnessedArgument = z.strictObject({
+  step: z.int(),
+  path: z.string(),
+  /** The classes that should have given its value. */
+  from: z.array(z.string()),
+});
+export type UnwitnessedArgument = z.output<typeof unwitnessedArgument>;
+
 export interface Step {
   op: string;
   /** An object, or the model's raw JSON text, in which duplicate keys and trailing data can still be caught. */
@@ -66,6 +82,10 @@ export const planRecord = named("PlanRecord", () =>
     basis: z.array(z.string()),
     /** The source that it is grouped under in review, if it needed one. */
     group: z.string().nullable(),
+    /** `user` if it was offered to its user to confirm. `null` if it was never held. */
+    approver: approver.nullable(),
+    /** The arguments that it was held for, under `review: "unwitnessed"`. */
+    unwitnessed: z.array(unwitnessedArgument),
     /** The incidents that reach it. An erasure shows as `erasure`. */
     incidents: z.array(z.string()),
     erased: z.boolean(),
@@ -79,6 +99,8 @@ export const planRecord = named("PlanRecord", () =>
         status: planStatus,
         at: z.string(),
         by: z.string(),
+        /** The plan's user decided this, and `by` is the host that passed it on. */
+        byUser: z.literal(true).optional(),
         entry: z.int(),
         reason: z.string().optional(),
       }),
@@ -104,6 +126,8 @@ export const outcome = named("Outcome", () =>
     /** What each step returned. Empty unless the plan was applied. */
     results: z.array(z.unknown()),
     problems: z.array(problem),
+    /** While it needs review: set if its user can confirm it. */
+    approver: z.literal("user").optional(),
     /** An earlier call applied the plan, and this is its result. */
     repeat: z.boolean(),
   }),
@@ -155,6 +179,8 @@ export const actResult = named("ActResult", () =>
         plan: z.string(),
         message: z.string(),
         problems: z.array(z.string()),
+        /** While it needs review: set if its user can confirm it. */
+        approver: z.literal("user").optional(),
       }),
     ),
   ]),

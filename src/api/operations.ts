@@ -1,3 +1,5 @@
+import type { Approver, ReviewSetting } from "./actions.js";
+
 export type MaybePromise<T> = T | Promise<T>;
 
 type Validated<Output> =
@@ -61,8 +63,13 @@ export interface Operation<Input = unknown, Tx = unknown, State = unknown> {
   current?(input: Input, context: UndoContext<Tx, State>): MaybePromise<unknown>;
   /** Puts `before` back, or says why it will not. */
   undo?(input: Input, context: UndoContext<Tx, State>): MaybePromise<Findings>;
-  /** When a person must approve a model's plan. Default: when its conversation holds an untrusted class. */
-  review?: "untrusted" | "always" | "never";
+  /**
+   * When a person must approve a model's plan. Default: `untrusted`, when its conversation holds an untrusted class.
+   * With `unwitnessed`, when one of its `witnessed` arguments does not hold.
+   */
+  review?: ReviewSetting;
+  /** `user` lets the conversation's user confirm a held plan. Default: only a reviewer can. */
+  approver?: Approver;
   /** Arguments that must have been witnessed from one of these classes, by path: `payee`, `items.*.id`. */
   witnessed?: Readonly<Record<string, readonly string[]>>;
   /** It calls an outside API, so it has no transaction, and is the only step of its plan. */
@@ -93,6 +100,6 @@ export interface ActionOptions {
 export type Guard<Input = unknown> = Partial<
   Pick<
     Operation<Input, undefined>,
-    "description" | "schema" | "validate" | "check" | "preview" | "review" | "witnessed" | "timeout"
+    "description" | "schema" | "validate" | "check" | "preview" | "review" | "approver" | "witnessed" | "timeout"
   >
 >;

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { name, paging, scope, time } from "../core/fields.js";
 import { LIMITS } from "../core/limits.js";
 import { STATUSES } from "../core/vocabulary.js";
+import { PLAN_STATUSES, planRecord } from "./actions.js";
 import { status } from "./common.js";
 import { named } from "./define.js";
 import { erasureReceipt } from "./incidents.js";
@@ -68,11 +69,42 @@ export const userMemory = named("UserMemory", () =>
 /** A memory as its user is shown it. */
 export type UserMemory = z.output<typeof userMemory>;
 
+export const userPlansInput = z.strictObject({
+  /** Default: `needs_review`. */
+  status: z.enum([...PLAN_STATUSES, "any"]).optional(),
+  conversation: name.optional(),
+  ...paging,
+});
+export type UserPlansInput = z.input<typeof userPlansInput>;
+
+export const userPlan = named("UserPlan", () =>
+  planRecord
+    .unwrap()
+    .pick({
+      id: true,
+      status: true,
+      preview: true,
+      unwitnessed: true,
+      scope: true,
+      conversation: true,
+      basis: true,
+      at: true,
+      expires: true,
+    })
+    .extend({
+      steps: z.array(z.strictObject({ op: z.string(), input: z.unknown() })),
+      /** Whether `confirm` would approve it. */
+      confirmable: z.boolean(),
+    }),
+);
+/** A plan as its user is shown it, without the host's values or a reviewer's name. */
+export type UserPlan = z.output<typeof userPlan>;
+
 export const userRuling = named("UserRuling", () =>
   z.strictObject({
     id: z.string(),
-    /** The memory's status afterwards. */
-    status,
+    /** The status of the memory or plan afterwards. */
+    status: z.union([status, planRecord.unwrap().shape.status]),
     /** The ledger entry, or `null` if it already stood so. */
     entry: z.int().nullable(),
   }),

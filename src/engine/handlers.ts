@@ -1,4 +1,5 @@
 import { ACTION_HANDLERS } from "./actions/handlers.js";
+import { withPlanSummary } from "./actions/list.js";
 import { ALERT_HANDLERS } from "./alerts/handlers.js";
 import { CHECKPOINT_HANDLERS } from "./checkpoints/handlers.js";
 import { CONVERSATION_HANDLERS } from "./conversations/handlers.js";
@@ -24,6 +25,7 @@ export const HANDLERS: Handlers = {
   ...CONVERSATION_HANDLERS,
   ...ERASURE_HANDLERS,
   ...EXPLAIN_HANDLERS,
+  "memories.why": withPlanSummary(EXPLAIN_HANDLERS["memories.why"]),
   ...INCIDENT_HANDLERS,
   ...MAINTENANCE_HANDLERS,
   ...LEARNING_HANDLERS,

@@ -42,9 +42,12 @@ const rememberAlone: MemoryTool<unknown> = {
 };
 
 async function propose(chat: Conversation, step: Step): Promise<CallToolResult> {
-  const { id: plan, status, problems } = await chat.plan([step]);
+  const { id: plan, status, approver, problems } = await chat.plan([step]);
   const message = "This connection only proposes. The application applies a plan that is ready or approved.";
-  return answer({ plan, status, message, problems: problems.map((each) => each.message) }, status === "refused");
+  return answer(
+    { plan, status, ...(approver && { approver }), message, problems: problems.map((each) => each.message) },
+    status === "refused",
+  );
 }
 
 /** Without `runs` an operation is only planned, which is all that an agent's token may do. */

@@ -19,6 +19,14 @@ const SCENARIOS: Record<string, (call) => Promise<unknown>> = {
     return call("actions.settle", { id: "plan_7", status: "failed", reason });
   },
   "actions.list": (call) => call("actions.list", {}),
+  async "user.plans"(call) {
+    const steps = [
+      { op: "refund", input: {}, preview: "Refund", review: "untrusted", approver: "user", witnessed: [] },
+    ];
+    const conversation = { id: "chat", scope, user: "ana" };
+    await call("conversation.plan", { conversation, steps, problems: [], external: true });
+    return call("user.plans", { scope, user: "ana" });
+  },
   "incidents.amend": (call) => call("incidents.amend", { id: "inc_12", since: "3d", preview: true }),
   async "trust.list"(call) {
     await call("trust.grant", { tool: "crm", scope, class: "application", reason });

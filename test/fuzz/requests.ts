@@ -117,6 +117,7 @@ export const examples = {
   "user.add": [{ scope, user, ...typed }],
   "user.correct": [{ scope, user, id: "mem_2", ...typed }],
   "user.forget": [{ scope, user, id: "mem_2", reason, preview: false }],
+  "user.plans": [{ scope, user, status: "any", conversation: "chat", ...page }],
   "user.confirm": [{ scope, user, id: "mem_5" }],
   "user.reject": [{ scope, user, id: "mem_5" }],
   "user.export": [{ scope, user, ...page }],

@@ -294,6 +294,19 @@ export function conformance(name, makeAgent, makeWorld) {
       expect(updates).toEqual([50, 60]);
     });
 
+    test("after a search a guard runs what the user named, and the user confirms the rest", async () => {
+      const sent: string[] = [];
+      const crm_update = ({ to }) => `Sent ${sent.push(to)}.`;
+      const guards = { crm_update: { review: "unwitnessed", approver: "user", witnessed: { to: ["user"] } } };
+      const { agent, custody } = await setUp({ tools: { ...tools, crm_update }, guards });
+      const send = (to) => [call("crm_update", { to })];
+      const { results } = await agent.turn("Search, and tell ana.", [[call("web_search")], send("ana"), send("bo")]);
+      expect([sent, results[2]]).toMatchObject([["ana"], { status: "needs_review", approver: "user" }]);
+      await custody.user({ scope: CHAT.scope, user: CHAT.user }).confirm(results[2].plan);
+      await agent.turn("I have confirmed it.", [send("bo")]);
+      expect(sent).toEqual(["ana", "bo"]);
+    });
+
     test("a tool of the host's that is named remember is refused, and so is a misspelt option", async () => {
       const { another } = await setUp();
       await expect(another(CHAT, { tools: { remember: () => "ok" } }).turn("Hi")).rejects.toThrow("already has a tool");

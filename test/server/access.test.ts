@@ -82,6 +82,7 @@ const expectations = ({
   "user.add": ["runtime", { ...owner, content: "Hello." }],
   "user.correct": ["runtime", { ...owner, id: memory, content: "Hello." }],
   "user.forget": ["runtime", { ...owner, id: memory }],
+  "user.plans": ["runtime", owner],
   "user.confirm": ["runtime", { ...owner, id: held }],
   "user.reject": ["runtime", { ...owner, id: held }],
   "user.export": ["runtime", owner],

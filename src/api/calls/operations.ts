@@ -19,7 +19,7 @@ const undoing = byId.extend({ reason, user: name.optional() });
 
 const servedPlan = named("Plan", () => planRecord.unwrap().extend({ repeat: z.boolean() }));
 const planForAgent = named("PlanForAgent", () =>
-  servedPlan.unwrap().pick({ id: true, status: true, problems: true, repeat: true }),
+  servedPlan.unwrap().pick({ id: true, status: true, problems: true, approver: true, repeat: true }),
 );
 
 /** Answered by a server that has loaded the host's operations, for callers that do not have their code. */

@@ -9,6 +9,8 @@ import {
   userListInput,
   userMemory,
   userOptions,
+  userPlan,
+  userPlansInput,
   userReceipt,
   userRuling,
 } from "../users.js";
@@ -58,9 +60,19 @@ export const userCalls = {
     effects: ["changes-memories", "erases-text"],
     method: "id",
   }),
-  /** Admits a held note, or restores a forgotten memory. Show the user its exact text first. */
+  /** The plans that were held for this user to confirm, newest first. */
+  plans: defineCall({
+    summary: "List the plans that were held for a user to confirm, a page at a time",
+    input: userOptions.extend(userPlansInput.shape),
+    result: pageOf(userPlan),
+    roles: ["runtime"],
+    retry: "fresh",
+    effects: [],
+    method: "input",
+  }),
+  /** Admits a held note, restores a forgotten memory, or approves a held plan. Show the user its exact text first. */
   confirm: defineCall({
-    summary: "Admit a held note, or restore a forgotten memory, on its user's word",
+    summary: "Admit a held note or plan, or restore a forgotten memory, on its user's word",
     input: oneMemory,
     result: userRuling,
     roles: ["runtime"],
@@ -68,9 +80,9 @@ export const userCalls = {
     effects: ["changes-memories", "changes-trust"],
     method: "id",
   }),
-  /** Turns down a note that waits for the user, or that they had confirmed. */
+  /** Turns down a note or plan that waits for the user, or that they had confirmed. */
   reject: defineCall({
-    summary: "Turn down a held note, on its user's word",
+    summary: "Turn down a held note or plan, on its user's word",
     input: oneMemory,
     result: userRuling,
     roles: ["runtime"],

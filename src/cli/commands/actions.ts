@@ -52,7 +52,7 @@ function planLines(flags: Common, plan: PlanExplanation): string[] {
   const history = plan.history.map((step) => [
     when(step.at),
     step.status,
-    step.by,
+    step.byUser ? `its user, through ${step.by}` : step.by,
     `entry ${step.entry}`,
     step.reason ?? "",
   ]);

@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import { PLAN_STATUSES } from "../../api/actions.js";
 import type { Decision } from "../../api/conversation.js";
 import type { Custody, User } from "../../api/custody.js";
 import {
@@ -7,6 +8,8 @@ import {
   type UserListInput,
   type UserMemory,
   type UserOptions,
+  type UserPlan,
+  type UserPlansInput,
   type UserRuling,
 } from "../../api/users.js";
 import { STATUSES } from "../../core/vocabulary.js";
@@ -41,15 +44,37 @@ function memoryLines(memory: UserMemory): string[] {
 function listLines(flags: Flags & UserListInput, memories: UserMemory[]): string[] {
   if (memories.length === 0)
     return [flags.status === "any" ? "No memory matches." : "No such memory. --status any shows the rest."];
-  const open = memories.find(({ confirmable }) => confirmable);
+  return [...memories.flatMap(memoryLines), ...howToConfirm(flags, memories)];
+}
+
+function howToConfirm(flags: Flags, items: readonly (UserMemory | UserPlan)[]): string[] {
+  const open = items.find(({ confirmable }) => confirmable);
   const whose = `--scope ${quoted(flags.scope)} --user ${quoted(flags.user)}`;
-  return [
-    ...memories.flatMap(memoryLines),
-    ...nextSteps(
+  return nextSteps(
+    flags,
+    open !== undefined && [`user confirm ${open.id} ${whose}`, "if the user says that it is right"],
+  );
+}
+
+const planLines = ({ id, status, at, preview, steps, unwitnessed }: UserPlan): string[] => [
+  [id, status, when(at)].join("  "),
+  `  ${clip(preview, TEXT_SHOWN)}`,
+  ...steps.map(({ op, input }) => inline(`    ${op} ${JSON.stringify(input)}`)),
+  ...unwitnessed.map(({ path, from }) => inline(`    ${path} did not come from ${from.join(" or ")}`)),
+];
+
+async function listPlans(flags: Flags & UserPlansInput): Promise<void> {
+  const filter = { status: flags.status, conversation: flags.conversation };
+  await reading(flags, (custody) =>
+    showPages(
       flags,
-      open !== undefined && [`user confirm ${open.id} ${whose}`, "if the user says that it is right"],
+      (page) => userOf(custody, flags).plans({ ...filter, ...page }),
+      (plans) =>
+        plans.length > 0
+          ? [...plans.flatMap(planLines), ...howToConfirm(flags, plans)]
+          : ["No such plan was held for this user."],
     ),
-  ];
+  );
 }
 
 async function list(words: string[], flags: Flags & UserListInput): Promise<void> {
@@ -133,8 +158,15 @@ export function register(program: Command): void {
     .action(list);
   withTyping(command("add <text>", "Remember what the user typed, as their own words")).action(add);
   withTyping(command("correct <id> <text>", "Replace a memory with what the user typed")).action(correct);
-  command("confirm <id>", "Admit a held note, or restore a forgotten memory").action(ruling("confirm", "Confirmed"));
-  command("reject <id>", "Turn down a held note").action(ruling("reject", "Rejected"));
+  command("plans", "List the plans that wait for the user to confirm them")
+    .addOption(new Option("--status <status>", "needs_review unless given").choices([...PLAN_STATUSES, "any"]))
+    .option("--conversation <id>", "only this conversation's", single)
+    .option("--limit <n>", "the most plans (default: 50, or all with --json)", wholeNumber)
+    .action(listPlans);
+  command("confirm <id>", "Admit a held note or plan, or restore a forgotten memory").action(
+    ruling("confirm", "Confirmed"),
+  );
+  command("reject <id>", "Turn down a held note or plan").action(ruling("reject", "Rejected"));
   withPreview(command("forget <id>", "Destroy one memory for good; previews unless --yes")).action(destroy);
   command("export", "Print the user's memories and own messages as JSON").action(async (flags: Flags) =>
     printJson(await reading(flags, (custody) => userOf(custody, flags).export())),

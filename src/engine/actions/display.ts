@@ -18,13 +18,32 @@ const FATES: Record<PlanStatus, string> = {
   undone: "Applied, and since undone.",
 };
 
-export const describePlan = ({ status, problems }: PlanRecord): string =>
-  [FATES[status], ...problems.slice(0, 1).map(({ message }) => message)].join(" ");
+const PATHS_NAMED = 5;
+
+function fateOf({ status, approver, history }: PlanRecord): string {
+  if (status === "needs_review" && approver === "user") return "Not applied: it waits for its user or a reviewer.";
+  const ruling = history.findLast((step) => step.status === "approved" || step.status === "rejected");
+  if (!ruling?.byUser) return FATES[status];
+  if (status === "rejected") return "Not applied: its user rejected it.";
+  return `${FATES[status]} Its user confirmed it, through ${ruling.by}.`;
+}
+
+export function describePlan(plan: PlanRecord): string {
+  const paths = plan.status === "needs_review" ? plan.unwitnessed.slice(0, PATHS_NAMED).map(({ path }) => path) : [];
+  const doubt = paths.length > 0 && `No fitting source gave the value of ${paths.join(", ")}.`;
+  return [fateOf(plan), doubt, plan.problems[0]?.message].filter(Boolean).join(" ");
+}
 
 export const whyNotUndone = ({ status, problems }: Pick<PlanRecord, "status" | "problems">): string =>
   problems.map(({ message }) => message).join(" ") || `Its undo was ${status}.`;
 
 export function forDisplay(work: Work): PlanRecord {
   const { key, ops, external, effects, remaining, started, repeat, ...record } = work;
-  return { ...record, steps: masked(work.steps), preview: masked(work.preview), problems: masked(work.problems) };
+  return {
+    ...record,
+    steps: masked(work.steps),
+    preview: masked(work.preview),
+    problems: masked(work.problems),
+    unwitnessed: masked(work.unwitnessed),
+  };
 }

@@ -1,5 +1,5 @@
 import type { CheckedStep } from "../../api/action-calls.js";
-import type { Problem } from "../../api/actions.js";
+import type { Problem, UnwitnessedArgument } from "../../api/actions.js";
 import { type Basis, classesOf } from "../../core/basis.js";
 import type { Context, SeenEvent } from "../../core/context.js";
 import { classesIn, partsWhere } from "../../core/result-parts.js";
@@ -34,9 +34,9 @@ export async function unwitnessed(
   tx: Transaction,
   context: Context,
   steps: readonly CheckedStep[],
-): Promise<Problem[]> {
+): Promise<UnwitnessedArgument[]> {
   const { trusted } = tx.rules.policy;
-  const problems: Problem[] = [];
+  const missing: UnwitnessedArgument[] = [];
   let quotes: Voice[] | undefined;
   for (const [step, { witnessed }] of steps.entries()) {
     for (const { path, value, from } of witnessed) {
@@ -53,11 +53,16 @@ export async function unwitnessed(
       if (context.sources.findLast((event) => context.vouches(event) && gives(event))) continue;
       quotes ??= await recalledQuotes(tx, context);
       if (quotes.some(({ classes, basis, evidence }) => fits(classes, basis) && holds(evidence))) continue;
-      const message =
-        `${path.slice(0, 200)}: no source of class ${from.join(" or ").slice(0, 1000)} gave this value in this conversation. ` +
-        "Use the exact value that such a source gave, or ask for it.";
-      problems.push({ step, rule: "not-witnessed", message });
+      missing.push({ step, path: path.slice(0, 200), from });
     }
   }
-  return problems;
+  return missing;
 }
+
+export const notWitnessed = ({ step, path, from }: UnwitnessedArgument): Problem => ({
+  step,
+  rule: "not-witnessed",
+  message:
+    `${path}: no source of class ${from.join(" or ").slice(0, 1000)} gave this value in this conversation. ` +
+    "Use the exact value that such a source gave, or ask for it.",
+});

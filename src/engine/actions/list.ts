@@ -8,6 +8,7 @@ import type { Session } from "../../store/session.js";
 import { ownerOf } from "../conversations/conversation-ref.js";
 import { lineageTree } from "../explain/lineage-tree.js";
 import { findIncident } from "../find-incident.js";
+import type { Handlers } from "../handler.js";
 import { cursorOf, DEFAULT_PAGE, pageOf } from "../pages.js";
 import { describePlan } from "./display.js";
 import { requirePlan } from "./standing.js";
@@ -34,6 +35,17 @@ export async function showPlan(session: Session, { id }: Request<"actions.show">
   const lineage = (await lineageTree(store.reader, caller, plan.id)) as LineageNode;
   return { ...record, summary: describePlan(record), lineage };
 }
+
+/** Adds to `why` what became of a plan, and who approved it. A plan's past is not kept, so not under `asOf`. */
+export const withPlanSummary =
+  (why: Handlers["memories.why"]): Handlers["memories.why"] =>
+  async (session, request, checkpoints) => {
+    const answer = await why(session, request, checkpoints);
+    if (answer.lineage?.kind !== "plan" || request.asOf !== undefined) return answer;
+    const { reader, clock } = session.store;
+    const plan = await readRecord(reader, await requirePlan(session, reader, answer.lineage.id), clock());
+    return { ...answer, summary: `${answer.summary} ${describePlan(plan)}` };
+  };
 
 export async function loadPlan(session: Session, { id }: Request<"actions.load">): Promise<Work> {
   const { reader, clock } = session.store;

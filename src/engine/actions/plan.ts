@@ -17,16 +17,16 @@ import { type ConversationRef, conversationRef, isClosed } from "../conversation
 import { enterForCall } from "../conversations/events.js";
 import { addNode, type PlacedDraft, placeNode } from "../conversations/nodes.js";
 import { repeatHider } from "../conversations/private-words.js";
-import { unwitnessed } from "./evidence.js";
+import { notWitnessed, unwitnessed } from "./evidence.js";
+import { equalsRejected, holdFor, holdsPlan } from "./hold.js";
 import { begin } from "./intent.js";
 import { withoutPrivateText } from "./private-plan.js";
-import { APPLY_WINDOW, appendPlans, type Body, move, statusOf } from "./standing.js";
+import { APPLY_WINDOW, appendPlans, type Body, bodyOf, move, statusOf } from "./standing.js";
 import { exactView, REVOKED } from "./views.js";
 
 /** After these nothing has changed, and nobody has said no, so the same request is judged afresh. */
 const RETRIABLE: readonly PlanStatus[] = ["refused", "failed", "aborted", "expired"];
-/** The review group of requests that no model could plan. */
-const UNPLANNED = "unplanned";
+const ASKED_AGAIN = "It was asked for again once its arguments were witnessed.";
 
 const CALL_USED: Problem = {
   step: null,
@@ -65,7 +65,7 @@ export function addPlan(
   const body = jsonText(content, "The plan", PLAN_LIMITS.effectsLength);
   addNode(tx, state, placed, body);
   const { id, conv, salt, basis, agent, seen, contextual } = placed.row;
-  const { scope, name, person } = state.row;
+  const { scope, owner, name, person } = state.row;
   return {
     ...{
       id,
@@ -76,6 +76,7 @@ export function addPlan(
       seen,
       contextual,
       scope,
+      owner,
       name,
       person,
       revokedBy: placed.revokedBy.join(",") || null,
@@ -84,13 +85,10 @@ export function addPlan(
   };
 }
 
-/** The source that a plan waits under, or `null` if it needs no review. Observe mode has no say here. */
-function reviewGroup(tx: Transaction, { steps, request }: CheckedPlan, context: Context, basis: string): string | null {
-  if (request !== undefined) return UNPLANNED;
+/** The source that made a conversation untrusted, if any has. */
+function culpritOf(tx: Transaction, context: Context, basis: string): string | undefined {
   const [untrusted] = untrustedIn(basis, tx.rules.policy);
-  if (untrusted && steps.some(({ review }) => review !== "never"))
-    return context.introducers.get(untrusted) ?? untrusted;
-  return steps.find(({ review }) => review === "always")?.op ?? null;
+  return untrusted && (context.introducers.get(untrusted) ?? untrusted);
 }
 
 /** A revoked plan stays refused however often it is asked for, unless a reset has since dropped the cause. */
@@ -144,34 +142,46 @@ function record(session: Session, chat: ConversationRef, checked: CheckedPlan, c
       const state = enterForCall(tx, chat, !contextual);
       const closed = isClosed(state.row);
       const missing = contextual ? await unwitnessed(tx, state.context, steps) : [];
+      const doubted = missing.filter((argument) => holdsPlan(steps, argument));
+      const refusals = missing.filter((argument) => !holdsPlan(steps, argument)).map(notWitnessed);
       const placed = placePlan(tx, chat, state, contextual);
       const revoked =
         closed || placed.revokedBy.length > 0 || attempts.some((plan) => staysRefused(tx, state.context, plan));
       const whole = {
         steps: steps.map(({ op, input = null, preview }) => ({ op, input, preview })),
-        problems: [...(revoked ? [REVOKED] : []), ...(used ? [CALL_USED] : []), ...checked.problems, ...missing],
+        problems: [...(revoked ? [REVOKED] : []), ...(used ? [CALL_USED] : []), ...checked.problems, ...refusals],
         model,
         request: checked.request,
       };
       const body = withoutPrivateText(whole, repeatHider(tx, chat));
       const { problems } = body;
+      const culprit = culpritOf(tx, state.context, placed.row.basis);
+      const hold = problems.length > 0 ? undefined : holdFor(checked, culprit, doubted);
+      if (hold && doubted.length > 0) body.unwitnessed = doubted.slice(0, PLAN_LIMITS.witnessedValues);
 
       // A review outlasts the turn that asked for it, so asking again takes up the same plan, and its one approval.
       const reviewed = earlier.find((plan) => ["needs_review", "approved"].includes(statusOf(plan, tx.now)));
+      const ended: FullPlan[] = [];
       if (reviewed && problems.length === 0) {
-        addRuns(tx, chat.actor, reviewed, runs);
-        return answer(tx, reviewed, true);
+        if (hold || reviewed.state === "approved" || !bodyOf(reviewed).unwitnessed) {
+          addRuns(tx, chat.actor, reviewed, runs);
+          return answer(tx, reviewed, true);
+        }
+        // What it waited for has since been witnessed. Left open, it could be approved and have a second effect.
+        ended.push(move(tx, reviewed, { status: "expired", by: chat.actor, reason: ASKED_AGAIN }));
+        runs.push(reviewed.runs);
       }
 
-      const source = problems.length > 0 ? null : reviewGroup(tx, checked, state.context, placed.row.basis);
       const ops = steps
         .filter((_, i) => !checked.problems.some(({ step, rule }) => step === i && rule === "unknown-operation"))
         .map(({ op }) => op);
+      const { owner, scope } = state.row;
+      const offered = hold?.userMayConfirm && owner !== "" && !(await equalsRejected(tx, { owner, scope }, body));
       const plan = addPlan(tx, state, placed, closed ? { steps: [], problems: [REVOKED] } : body, {
         ...{
           request,
           runs: runs.join(","),
-          source,
+          source: hold?.group ?? null,
           ops: JSON.stringify(ops),
           external: Number(checked.external),
           undoes: null,
@@ -179,10 +189,12 @@ function record(session: Session, chat: ConversationRef, checked: CheckedPlan, c
         receipt: store.digest(`receipt\n${request}\n${run}\n${attempts.length}`),
       });
       if (problems.length > 0) move(tx, plan, { status: "refused", by: chat.actor });
-      else if (source !== null) move(tx, plan, { status: "needs_review", by: chat.actor }, tx.now + REVIEW_WINDOW);
-      else move(tx, plan, { status: "ready", by: chat.actor }, tx.now + APPLY_WINDOW);
+      else if (hold) {
+        const approver = offered ? "user" : undefined;
+        move(tx, plan, { status: "needs_review", by: chat.actor, approver }, tx.now + REVIEW_WINDOW);
+      } else move(tx, plan, { status: "ready", by: chat.actor }, tx.now + APPLY_WINDOW);
       const rules = [...new Set(problems.map(({ rule }) => rule))];
-      appendPlans(tx, chat.actor, "plan", [plan], { operations: ops, policy: tx.rules.policy.digest, rules });
+      appendPlans(tx, chat.actor, "plan", [plan, ...ended], { operations: ops, policy: tx.rules.policy.digest, rules });
       return answer(tx, plan, false);
     },
   });

@@ -1,4 +1,4 @@
-import type { Effect, PlanStatus, Problem } from "../../api/actions.js";
+import type { Effect, PlanStatus, Problem, UnwitnessedArgument } from "../../api/actions.js";
 import { sees } from "../../core/caller.js";
 import { notFound, requireId } from "../../core/ids.js";
 import { DAY } from "../../core/time.js";
@@ -19,6 +19,8 @@ export interface Body {
   problems: Problem[];
   model?: string;
   request?: string;
+  /** The arguments that it is held for. */
+  unwitnessed?: UnwitnessedArgument[];
 }
 
 interface StoredEnding {
@@ -30,6 +32,10 @@ export interface Transition {
   status: PlanStatus;
   at: number;
   by: string;
+  /** The plan's user decided this, through the host. */
+  byUser?: true;
+  /** For a hold: it is offered to its user. */
+  approver?: "user";
   entry: number;
   reason?: string;
   /** For an approval: the digest that it holds for. */
@@ -39,6 +45,8 @@ export interface Transition {
 export const bodyOf = ({ body }: FullPlan): Body => JSON.parse(body ?? '{"steps":[],"problems":[]}') as Body;
 export const endingOf = ({ ending }: FullPlan): StoredEnding => JSON.parse(ending ?? "{}") as StoredEnding;
 export const historyOf = ({ history }: FullPlan): Transition[] => JSON.parse(history) as Transition[];
+
+export const isOfferedToUser = (plan: FullPlan): boolean => historyOf(plan)[0]?.approver === "user";
 
 export const digestOf = ({ salt, body }: FullPlan): string | null =>
   salt === null || body === null ? null : commitment(salt, body);

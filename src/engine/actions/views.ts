@@ -7,7 +7,7 @@ import type { Reader } from "../../store/database.js";
 import { type FullPlan, readPlan } from "../../store/queries/plans.js";
 import { incidentName } from "../explain/lineage-tree.js";
 import { forDisplay } from "./display.js";
-import { bodyOf, digestOf, endingOf, historyOf, statusOf } from "./standing.js";
+import { bodyOf, digestOf, endingOf, historyOf, isOfferedToUser, statusOf } from "./standing.js";
 
 export const REVOKED: Problem = {
   step: null,
@@ -42,13 +42,15 @@ export function exactView(plan: FullPlan, now: number, undone?: FullPlan): Work 
     model: body.model ?? null,
     basis: classesOf(plan.basis),
     group: plan.source,
+    approver: plan.source === null ? null : isOfferedToUser(plan) ? "user" : "reviewer",
+    unwitnessed: body.unwitnessed ?? [],
     incidents: plan.revokedBy === null ? [] : plan.revokedBy.split(",").map(Number).map(incidentName),
     erased: plan.salt === null,
     undoes: planId(plan.undoes),
     undoneBy: status === "undone" ? planId(plan.undone) : null,
     at: isoTime(plan.seen),
     expires: status === "unknown" ? null : isoTimeOrNull(plan.expires),
-    history: historyOf(plan).map(({ digest: _, ...step }) => ({ ...step, at: isoTime(step.at) })),
+    history: historyOf(plan).map(({ digest, approver, ...step }) => ({ ...step, at: isoTime(step.at) })),
     key: plan.receipt ?? "",
     ops: JSON.parse(plan.ops) as string[],
     external: plan.external === 1,

@@ -1,7 +1,7 @@
 import type { Request } from "../../api/calls.js";
 import type { UserRuling } from "../../api/users.js";
 import { CustodyError } from "../../core/errors.js";
-import { formatId } from "../../core/ids.js";
+import { formatId, idNumber } from "../../core/ids.js";
 import { toRuns } from "../../ledger/entries.js";
 import { type FullMemory, readMemories } from "../../store/queries/memories.js";
 import { setHold } from "../../store/queries/queue.js";
@@ -12,6 +12,7 @@ import { queueRestored } from "../conversations/learning-queue.js";
 import { type Author, restoreForgotten } from "../memories/hiding.js";
 import { queueClock } from "../review/queue.js";
 import { requireOwn, userRef, withEquals } from "./ownership.js";
+import { ruleOnPlan } from "./plans.js";
 
 // A user's word admits a note, and vouches for nothing else. Unlike a reviewer's approval it leaves the basis as it is,
 // or anyone with an account could turn a web page into trusted context for shared writes and actions.
@@ -94,8 +95,12 @@ function rule(session: Session, user: UserRef, id: string, decide: typeof confir
   });
 }
 
-export const confirmMemory = (session: Session, request: Request<"user.confirm">): Promise<UserRuling> =>
-  rule(session, userRef(session, request), request.id, confirm);
+export function confirmItem(session: Session, { id, ...asker }: Request<"user.confirm">): Promise<UserRuling> {
+  const user = userRef(session, asker);
+  return idNumber(id, "plan") ? ruleOnPlan(session, user, id, "approved") : rule(session, user, id, confirm);
+}
 
-export const rejectMemory = (session: Session, request: Request<"user.reject">): Promise<UserRuling> =>
-  rule(session, userRef(session, request), request.id, reject);
+export function rejectItem(session: Session, { id, ...asker }: Request<"user.reject">): Promise<UserRuling> {
+  const user = userRef(session, asker);
+  return idNumber(id, "plan") ? ruleOnPlan(session, user, id, "rejected") : rule(session, user, id, reject);
+}

@@ -1,8 +1,9 @@
 import type { Handlers } from "../handler.js";
-import { confirmMemory, rejectMemory } from "./confirm.js";
+import { confirmItem, rejectItem } from "./confirm.js";
 import { eraseUser, forgetMemory } from "./erase.js";
 import { exportUser } from "./export.js";
 import { listForUser } from "./list.js";
+import { listPlansForUser } from "./plans.js";
 import { addTyped, correctMemory } from "./typed.js";
 
 export const USER_HANDLERS = {
@@ -10,8 +11,9 @@ export const USER_HANDLERS = {
   "user.add": addTyped,
   "user.correct": correctMemory,
   "user.forget": forgetMemory,
-  "user.confirm": confirmMemory,
-  "user.reject": rejectMemory,
+  "user.plans": listPlansForUser,
+  "user.confirm": confirmItem,
+  "user.reject": rejectItem,
   "user.export": exportUser,
   "user.erase": eraseUser,
 } satisfies Partial<Handlers>;

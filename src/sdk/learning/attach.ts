@@ -4,6 +4,7 @@ import type { ConversationOptions } from "../../api/conversation.js";
 import { LEARNING_LIMITS, type Learner, type Learnt, nothingLearnt } from "../../api/learning.js";
 import type { UserOptions } from "../../api/users.js";
 import { CustodyError } from "../../core/errors.js";
+import { idNumber } from "../../core/ids.js";
 import { isObject } from "../../core/objects.js";
 import { withDeadline } from "../../platform/deadline.js";
 import { reportTo } from "../../platform/warn.js";
@@ -91,7 +92,7 @@ export function attachLearner(learner: Learner | undefined, onError: (error: unk
     "user.correct": (call, input) => storeTyped(call, "user.correct", input),
     async "user.confirm"(call, input) {
       const ruling = await call("user.confirm", input);
-      await awaitComparison(call, input);
+      if (idNumber(ruling.id, "mem")) await awaitComparison(call, input);
       return ruling;
     },
     "conversation.witness"(call, input) {

@@ -9,12 +9,15 @@ import { conclude, type Listener, type PlanRunner, start } from "./plan-runner.j
 import { propose } from "./propose.js";
 
 const REPEATED = "This was already done. It was not done again, and this is the first result.";
+const ASK_USER =
+  "Not done: the user must confirm it in the application first; a yes in this chat does not. " +
+  "Tell them that it is waiting, and do not try another way.";
 const ADVICE: Record<Exclude<PlanStatus, "applied" | "refused">, string> = {
   ready: "Not done yet.",
   approved: "Not done yet.",
   needs_review:
     "Not done: a person must approve it first. Tell the user that it is waiting, and do not try another way.",
-  rejected: "Not done: a reviewer rejected it. Tell the user, and do not try another way.",
+  rejected: "Not done: a person rejected it. Tell the user, and do not try another way.",
   expired: "Not done: it waited too long. Ask again if it is still wanted.",
   handled: "A person has dealt with this.",
   applying: "It is still running. Do not repeat it.",
@@ -24,9 +27,10 @@ const ADVICE: Record<Exclude<PlanStatus, "applied" | "refused">, string> = {
   undone: "This was done, and a person has since undone it. Do not repeat it.",
 };
 
-function answerFor({ id: plan, status, results, problems, repeat }: Outcome): ActResult {
+function answerFor({ id: plan, status, results, problems, approver, repeat }: Outcome): ActResult {
   if (status === "applied")
     return { ok: true, status, plan, result: results[0] ?? null, ...(repeat && { message: REPEATED }) };
+  if (approver) return { ok: false, status, plan, message: ASK_USER, problems: [], approver };
   const message =
     status === "refused"
       ? "Not done, and nothing was changed. Fix every problem, or tell the user why not."

@@ -43,6 +43,7 @@ async function examine(catalog: Catalog, step: Step | null, index: number): Prom
     input: json,
     preview: clip(`${op} ${JSON.stringify(json)}`),
     review,
+    approver: operation?.approver,
     witnessed: [],
   };
   if (!operation) return { checked, problems: [problemOf(index, "unknown-operation", unknownOperation(catalog, op))] };

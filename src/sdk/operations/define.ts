@@ -1,15 +1,25 @@
-import { PLAN_LIMITS } from "../../api/actions.js";
+import { approver as approvers, PLAN_LIMITS, REVIEW_SETTINGS } from "../../api/actions.js";
 import type { ApplyContext, Guard, Operation, Schema } from "../../api/operations.js";
 import { CustodyError } from "../../core/errors.js";
 import { jsonSchemaOf } from "./json-schema.js";
 
 const FIELDS = new Set([
   ...["name", "description", "schema", "validate", "check", "preview", "apply", "current", "undo"],
-  ...["review", "witnessed", "external", "timeout"],
+  ...["review", "approver", "witnessed", "external", "timeout"],
 ]);
 
+function reviewFault({ review = "untrusted", approver = "reviewer", witnessed }: Operation): string | undefined {
+  if (!REVIEW_SETTINGS.includes(review)) return 'needs a review of "untrusted", "unwitnessed", "always" or "never"';
+  if (!approvers.options.includes(approver)) return 'needs an approver of "reviewer" or "user"';
+  if (review === "unwitnessed" && Object.keys(witnessed ?? {}).length === 0)
+    return 'has review "unwitnessed" and no witnessed argument. Name the arguments that say whom or what it acts on, or leave review out';
+  if (review === "always" && approver === "user")
+    return 'has review "always", which only a reviewer can satisfy. Leave out either review or approver';
+  return undefined;
+}
+
 function faultOf(operation: Operation): string | undefined {
-  const { name, description = "", schema, apply, review = "untrusted", timeout = 1 } = operation;
+  const { name, description = "", schema, apply, timeout = 1 } = operation;
   // A misspelt `check` would otherwise let everything through.
   const stray = Object.keys(operation).find((field) => !FIELDS.has(field));
   if (stray) return `has the unknown field "${stray}". Remove it, or fix its spelling`;
@@ -17,10 +27,9 @@ function faultOf(operation: Operation): string | undefined {
   if (typeof description !== "string") return "needs text as its description";
   if (!schema?.["~standard"]?.jsonSchema) return "needs a schema: Zod 4, or a Standard Schema that yields JSON Schema";
   if (typeof apply !== "function") return "needs an apply function";
-  if (!["untrusted", "always", "never"].includes(review)) return 'needs a review of "untrusted", "always" or "never"';
   if (!Number.isInteger(timeout) || timeout < 1 || timeout > PLAN_LIMITS.timeout)
     return `needs a timeout of 1 to ${PLAN_LIMITS.timeout} milliseconds`;
-  return jsonSchemaOf(schema).faultIn(Object.keys(operation.witnessed ?? {}));
+  return reviewFault(operation) ?? jsonSchemaOf(schema).faultIn(Object.keys(operation.witnessed ?? {}));
 }
 
 /** Checks the definition, and infers the type of its input from its schema. */

@@ -19,7 +19,8 @@ const MAY_RUN: readonly PlanStatus[] = ["ready", "needs_review", "approved", "ap
 export function outcomeOf(work: Work, repeat: boolean): Outcome {
   const ran = work.undoes === null && (work.status === "applied" || work.status === "undone");
   const results = ran ? work.effects.map(({ result }) => result) : [];
-  return { id: work.id, status: work.status, results, problems: masked(work.problems), repeat };
+  const outcome: Outcome = { id: work.id, status: work.status, results, problems: masked(work.problems), repeat };
+  return work.status === "needs_review" && work.approver === "user" ? { ...outcome, approver: "user" } : outcome;
 }
 
 /** The first of a plan's operations that this process lacks. Such a plan's receipt may be in another database. */

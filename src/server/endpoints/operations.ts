@@ -45,8 +45,8 @@ export function operationEndpoints(options: ActionOptions): Endpoint[] {
         );
       const plan = await custodyFor(principal).conversation(conversation).plan(steps, rest);
       // The rest is an operator's view: the host's values, and reviewers' names and reasons.
-      const { id, status, problems, repeat } = plan;
-      return isAgent ? { id, status, problems, repeat } : plan;
+      const { id, status, problems, approver, repeat } = plan;
+      return isAgent ? { id, status, problems, approver, repeat } : plan;
     },
     "operations.act"(principal, { conversation, step, ...rest }) {
       requireScope(principal, conversation.scope);

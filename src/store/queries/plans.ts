@@ -4,6 +4,7 @@ import { column, inBatches, type Reader } from "../database.js";
 import { allOf, equals, type Query, sql, underScopes } from "../sql.js";
 import { type PlanRow, plan } from "../tables.js";
 import type { Transaction } from "../transaction.js";
+import type { UserRef } from "./users.js";
 
 /** A plan's row, with what its node and conversation say of it. */
 export interface FullPlan extends PlanRow {
@@ -13,6 +14,7 @@ export interface FullPlan extends PlanRow {
   seen: number;
   contextual: number;
   scope: string;
+  owner: string;
   name: string | null;
   person: string | null;
   /** The incidents that reach it, joined by commas. */
@@ -43,7 +45,7 @@ const IS_REVOKED = sql`EXISTS (SELECT 1 FROM #revocation h WHERE h.node = p.id)`
 
 const selectPlans = (reader: Reader, where: Query): Promise<FullPlan[]> =>
   reader.all(sql`
-    SELECT p.*, n.salt, n.basis, n.agent, n.seen, n.contextual, c.scope, c.name, c.person,
+    SELECT p.*, n.salt, n.basis, n.agent, n.seen, n.contextual, c.scope, c.owner, c.name, c.person,
       (SELECT string_agg(CAST(h.incident AS TEXT), ',') FROM #revocation h WHERE h.node = p.id) AS "revokedBy"
     FROM ${PLANS} WHERE ${where}`);
 
@@ -66,6 +68,17 @@ export const readAttempts = (reader: Reader, conv: number, request: string, run:
 export const readPlansOfCall = (reader: Reader, conv: number, call: string): Promise<FullPlan[]> =>
   selectPlans(reader, sql`p.conv = ${conv} AND p.runs LIKE ${`%${call}%`}`);
 
+/** The rejected plans of the same user and scope that have the same operations. */
+export const readRejectedPlans = (
+  reader: Reader,
+  { owner, scope }: UserRef,
+  ops: readonly string[],
+): Promise<FullPlan[]> =>
+  selectPlans(
+    reader,
+    sql`c.owner = ${owner} AND c.scope = ${scope} AND p.state = 'rejected' AND p.ops = ${JSON.stringify(ops)}`,
+  );
+
 interface PlanFilter {
   scopes?: readonly string[];
   status?: PlanStatus;
@@ -77,6 +90,7 @@ interface PlanFilter {
   ids?: readonly number[];
   through?: number;
   before?: number;
+  offeredToUser?: boolean;
 }
 
 function hasStatus(status: PlanStatus, now: number): Query {
@@ -90,7 +104,7 @@ function hasStatus(status: PlanStatus, now: number): Query {
 }
 
 const matching = (
-  { scopes, status, source, owner, conversation, op, incident, ids, through, before }: PlanFilter,
+  { scopes, status, source, owner, conversation, op, incident, ids, through, before, offeredToUser }: PlanFilter,
   now: number,
 ): Query =>
   allOf(
@@ -104,6 +118,8 @@ const matching = (
       sql`EXISTS (SELECT 1 FROM #revocation h WHERE h.node = p.id AND h.incident = ${incident})`,
     ids && sql`p.id IN ${ids}`,
     through !== undefined && sql`p.id + 0 <= ${through}`,
+    // In JSON a quotation mark inside a text is escaped, so no name or reason can match this.
+    offeredToUser && sql`p.body IS NOT NULL AND p.history LIKE ${'%"approver":"user"%'}`,
     before !== undefined && sql`p.id < ${before}`,
   );
 
