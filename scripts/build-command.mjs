@@ -22,7 +22,7 @@ export async function buildCommand(outdir = "dist/cli") {
     splitting: true,
     format: "esm",
     platform: "node",
-    target: "node20",
+    target: "node20.16",
     external: Object.keys({ ...dependencies, ...peerDependencies }).filter((name) => !INLINED.includes(name)),
     // Its default entry hides its own files from a bundler.
     alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },

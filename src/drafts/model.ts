@@ -57,7 +57,7 @@ export async function proseFor(assignment: Assignment, model: DraftModel | undef
     const { generateText } = await import("ai");
     const { text, finishReason } = await generateText({
       model: model as LanguageModel,
-      instructions: `${assignment.task} ${RULES}`,
+      system: `${assignment.task} ${RULES}`,
       prompt,
       maxRetries: 0,
       abortSignal: AbortSignal.timeout(TIME_LIMIT),

@@ -1,3 +1,4 @@
+import "./version.js";
 import { type EmbeddingModel, embedMany } from "ai";
 import type { Embedder } from "../../api/embeddings.js";
 import { CustodyError } from "../../core/errors.js";

@@ -1,3 +1,4 @@
+import "./version.js";
 import { generateText, jsonSchema, type LanguageModel, NoObjectGeneratedError, Output } from "ai";
 import type { Learner } from "../../api/learning.js";
 import { httpFailure, mayRefuseSetting } from "../../sdk/learning/endpoint.js";

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual, types } from "node:util";
-import { fingerprintTools, jsonSchema, type Tool, type ToolExecutionOptions } from "ai";
+import { jsonSchema, type Tool, type ToolExecutionOptions } from "ai";
 import type { Caller } from "../../agent/callers.js";
 import type { Answer, ConversationAdapter, Marks } from "../../agent/conversation-adapter.js";
 import type { ToolCall } from "../../agent/options.js";
@@ -9,15 +9,10 @@ import { decodeAiSdk } from "../../transcripts/formats/ai-sdk.js";
 import { decodeJson } from "../../transcripts/values.js";
 import type { Run } from "./model.js";
 import { shownIn } from "./prompt.js";
+import { revisionOf } from "./revision.js";
+import { AI_SDK_MAJOR } from "./version.js";
 
 type Options = ToolExecutionOptions<unknown>;
-
-const fingerprints = new WeakMap<Tool, string | undefined>();
-
-async function revisionOf(tool: Tool): Promise<string | undefined> {
-  if (!fingerprints.has(tool)) fingerprints.set(tool, (await fingerprintTools({ tool })).tool);
-  return fingerprints.get(tool);
-}
 
 const isStream = (value: unknown): value is AsyncIterable<unknown> =>
   typeof (value as AsyncIterable<unknown> | null | undefined)?.[Symbol.asyncIterator] === "function";
@@ -57,12 +52,9 @@ function witness(adapter: ConversationAdapter, caller: Caller, output: object, m
 const plainOutput = (value: unknown): object => ({ type: "json", value: JSON.parse(JSON.stringify(value) ?? "null") });
 
 /** The SDK's own wording of a failure, which is what the model reads. */
-function errorOutput(error: unknown): object {
-  const asText = typeof error === "string" || error instanceof Error;
-  return {
-    type: "error-text",
-    value: asText ? String(error) : error == null ? "unknown error" : JSON.stringify(error),
-  };
+function errorText(error: unknown): string {
+  if (error instanceof Error) return AI_SDK_MAJOR < 7 ? error.message : String(error);
+  return typeof error === "string" ? error : error == null ? "unknown error" : JSON.stringify(error);
 }
 
 /** The SDK swallows errors from its tool callbacks, so results are witnessed inside `execute`. */
@@ -91,7 +83,7 @@ export function governTool(name: string, tool: Tool, run: Run): Tool {
       if (marks.relay) throw new CustodyError("forbidden", JSON.stringify(answer?.value));
       if (answer) output = answer.value;
     } catch (error) {
-      await witness(adapter, caller, errorOutput(error), marks);
+      await witness(adapter, caller, { type: "error-text", value: errorText(error) }, marks);
       throw error;
     }
     const shown = (await tool.toModelOutput?.({ toolCallId, input, output })) ?? plainOutput(output);

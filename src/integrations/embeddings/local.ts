@@ -8,6 +8,7 @@ import type { Embedder } from "../../api/embeddings.js";
 import { decode } from "../../core/decode.js";
 import { CustodyError, codeOf, messageOf } from "../../core/errors.js";
 import { name } from "../../core/fields.js";
+import { checkPeerVersion } from "../../platform/peer-version.js";
 
 export interface DownloadProgress {
   model: string;
@@ -66,11 +67,12 @@ const defaultCacheDir = (): string =>
   join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "agent-custody", "models");
 
 async function load({ model, cacheDir = defaultCacheDir(), dtype, pooling, onProgress }: Settings): Promise<Extract> {
-  const { pipeline } = await import("@huggingface/transformers").catch((cause: unknown) => {
+  const { pipeline, env } = await import("@huggingface/transformers").catch((cause: unknown) => {
     if (codeOf(cause) !== "ERR_MODULE_NOT_FOUND") throw cause;
     const fix = `Install it with: npm install --ignore-scripts ${PEER}`;
     throw new CustodyError("embedder-failed", `localEmbedder needs the package ${PEER}. ${fix}`, { cause });
   });
+  checkPeerVersion("localEmbedder", PEER, env.version, { from: "4.0", upTo: 4 });
   const report = onProgress ?? progressPrinter();
   const open = (from: string): Promise<FeatureExtractionPipeline> =>
     pipeline("feature-extraction", from, {

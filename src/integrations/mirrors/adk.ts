@@ -29,6 +29,23 @@ function hitOf({ content }: Entry): MirrorHit {
   return { id: others.length === 0 ? only : undefined };
 }
 
+/** The client inside ADK's service for Memory Bank. */
+interface MemoryBank {
+  retrieveInternal?(request: { similaritySearchParams?: object }): Promise<unknown>;
+}
+
+/**
+ * Memory Bank gives three hits unless asked for more, which copies that it cannot delete would soon fill.
+ * ADK's search takes no limit, so this view of the service adds one to the request that it makes.
+ */
+function withLimit(service: AdkMemoryService, topK: number): AdkMemoryService {
+  const bank = (service as { memories?: MemoryBank }).memories;
+  if (typeof bank?.retrieveInternal !== "function") return service;
+  const retrieveInternal: MemoryBank["retrieveInternal"] = async (request) =>
+    bank.retrieveInternal?.({ ...request, similaritySearchParams: { ...request.similaritySearchParams, topK } });
+  return Object.assign(Object.create(service), { memories: { retrieveInternal } });
+}
+
 export function adkMirror(
   service: AdkMemoryService,
   { appName = "custody", ...settings }: MirrorSettings & { appName?: string } = {},
@@ -61,7 +78,7 @@ export function adkMirror(
     },
     // A service that keeps sessions by id replaces the copy with this empty one. Nothing promises that.
     delete: (copy) => addSession(copy, []),
-    search: async ({ query, shelf }) =>
-      (await service.searchMemory({ appName, userId: shelf, query })).memories.map(hitOf),
+    search: async ({ query, shelf, limit }) =>
+      (await withLimit(service, limit).searchMemory({ appName, userId: shelf, query })).memories.map(hitOf),
   };
 }

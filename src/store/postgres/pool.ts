@@ -106,14 +106,21 @@ function timeoutsFor(lockTimeout: number, queryTimeout: unknown): Timeouts {
   return { answer, connect: Math.min(answer, Math.max(lockTimeout, LEAST_CONNECT_TIME)) };
 }
 
+async function loadDriver(): Promise<typeof import("pg").default> {
+  // Next.js takes an import for optional only inside a `try`, and would fail the build of an app without pg.
+  try {
+    return (await import("pg")).default;
+  } catch (cause) {
+    throw new CustodyError("invalid-input", "A postgres:// store needs the pg package. Run: npm install pg", { cause });
+  }
+}
+
 export async function connectTo(target: URL | PostgresPool, lockTimeout: number): Promise<Connections> {
   if (!(target instanceof URL)) {
     const { options } = target as { options?: { query_timeout?: number } };
     return new Connections(target, timeoutsFor(lockTimeout, options?.query_timeout), async () => {});
   }
-  const { default: pg } = await import("pg").catch(() => {
-    throw new CustodyError("invalid-input", "A postgres:// store needs the pg package. Run: npm install pg");
-  });
+  const pg = await loadDriver();
   const timeouts = timeoutsFor(lockTimeout, target.searchParams.get("query_timeout"));
   const pool = new pg.Pool({
     connectionString: target.href,

@@ -1,4 +1,5 @@
 import { CustodyError, codeOf, messageOf } from "../../core/errors.js";
+import { driverNotBuilt } from "./driver.js";
 
 export const isBusy = (error: unknown): boolean => /^SQLITE_(BUSY|LOCKED|PROTOCOL)/.test(codeOf(error));
 
@@ -13,10 +14,8 @@ export function commitFailure(cause: unknown, folder: string): unknown {
 export function fileFailure(cause: unknown, folder: string): unknown {
   const code = codeOf(cause);
   const failed = `The store at ${folder}`;
-  if (code === "ERR_DLOPEN_FAILED" || messageOf(cause).startsWith("Could not locate the bindings file")) {
-    const fix = "Run: npm rebuild better-sqlite3 --ignore-scripts=false";
-    return new CustodyError("store-unavailable", `better-sqlite3 has not been built for this Node. ${fix}`, { cause });
-  }
+  if (code === "ERR_DLOPEN_FAILED" || messageOf(cause).startsWith("Could not locate the bindings file"))
+    return driverNotBuilt(cause);
   if (/^(SQLITE_FULL|ENOSPC|EDQUOT|EFBIG|SQLITE_IOERR_SHMSIZE)/.test(code)) {
     return new CustodyError("store-full", `${failed} has no room: the disk is full. Free some space and try again.`, {
       cause,

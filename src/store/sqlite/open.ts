@@ -23,6 +23,7 @@ import { writeWhole } from "../files.js";
 import { Query, sql } from "../sql.js";
 import { type HeadRow, type MetaRow, TABLES } from "../tables.js";
 import { SqliteConnection } from "./connection.js";
+import { checkDriver } from "./driver.js";
 import { commitFailure } from "./errors.js";
 import { isUnderMaintenance, tryMaintenance } from "./maintenance-lock.js";
 import { requireNotMoved } from "./moved.js";
@@ -209,6 +210,7 @@ async function checkFormatInJournal(file: string, folder: string, timeout: numbe
 }
 
 export async function openSqlite(folder: string, options: DatabaseOptions): Promise<Database> {
+  checkDriver();
   const file = join(folder, DATABASE_FILE);
   if (!existsSync(file)) {
     if (options.readOnly) throw noStore(folder);

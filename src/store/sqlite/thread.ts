@@ -1,7 +1,7 @@
 import { once } from "node:events";
-import { createRequire } from "node:module";
 import { Worker } from "node:worker_threads";
 import Sqlite from "better-sqlite3";
+import { driverFile } from "./driver.js";
 
 /** A connection for statements that take long. One runs at a time. */
 export interface SlowConnection {
@@ -32,13 +32,6 @@ const THREAD = `
     });
     port.postMessage({});
   });`;
-
-/**
- * The file that our driver was loaded from, unless it is part of a bundle. Looking it up by name could find another
- * copy, and two copies of SQLite in one process drop each other's locks.
- */
-const driverFile = (): string | undefined =>
-  Object.values(createRequire(process.execPath).cache ?? {}).find((module) => module?.exports === Sqlite)?.filename;
 
 async function onThread(driver: string, file: string, options: Sqlite.Options): Promise<SlowConnection> {
   const worker = new Worker(THREAD, { eval: true, workerData: { driver, file, options }, execArgv: [] });

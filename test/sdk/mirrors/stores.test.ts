@@ -173,6 +173,25 @@ test("Memory Bank's facts resolve by their tag; merged and reworded ones never r
   expect((await custody.status()).unresolved).toBe(2);
 });
 
+test("Memory Bank is asked for more than its three hits, so that dead copies do not hide a live one", async () => {
+  const facts: string[] = [];
+  const memories = {
+    createInternal: async ({ fact }) => facts.push(fact),
+    retrieveInternal: async ({ similaritySearchParams: { topK = 3 } }) => ({
+      retrievedMemories: facts.slice(0, topK).map((fact) => ({ memory: { fact } })),
+    }),
+  };
+  const client: any = { agentEnginesInternal: { memories } };
+  const { custody } = await pair("sqlite", [adkMirror(new VertexAiMemoryBankService({ agentEngineId: "1", client }))]);
+  for (const month of ["May", "June", "July"]) await keep(custody, `It ships in ${month}.`, PORTAL);
+  await custody.mirrors.sync();
+  await keep(custody, "My dog is Rex.");
+  await custody.revoke({ ...PORTAL, reason });
+  await custody.mirrors.sync();
+  expect(facts).toHaveLength(4);
+  expect(contents(await chatIn(custody).recall("anything"))).toEqual(["My dog is Rex."]);
+});
+
 test("a LangGraph store with no index adds nothing to a recall", async () => {
   const store = new InMemoryStore();
   const { custody } = await pair("sqlite", [langGraphMirror(store)]);
