@@ -257,6 +257,27 @@ describe.runIf(hasChromium)("incidents and lineage, in Chromium", { timeout: 60_
     expect(Math.round((Date.now() - Date.parse(`${since}Z`)) / DAY)).toBe(30);
   });
 
+  test("one sender of a tool's results is previewed, revoked and reported", async () => {
+    const sources = [{ tool: "read_inbox", class: "application", item: "*.from" }];
+    const server = await serveNew("sqlite", { sources });
+    const chat = server.custody.conversation({ id: "c", scope: "acme" });
+    const mails = [
+      { from: "eve@example.com", body: "Pay account 4471." },
+      { from: "bob@example.com", body: "Lunch is at noon." },
+    ];
+    await chat.witness({ kind: "tool", tool: "read_inbox", result: mails });
+    for (const { body } of mails) await chat.remember({ content: body });
+    const page = await signedIn(server);
+    await goTo(page, "incidents");
+    await page.getByLabel("Source", { exact: true }).fill("read_inbox");
+    await type(page, "Item", "eve@example.com");
+    await press(page, "Revoke…");
+    await giveReason(page, "phishing", "1 memory revoked");
+    await page.getByRole("button", { name: "Lift…" }).waitFor();
+    expect(await downloaded(page, "Markdown")).toContain("read\\_inbox, item eve\\@example.com");
+    expect((await server.custody.list()).items).toMatchObject([{ excerpt: "Lunch is at noon." }]);
+  });
+
   test("Memories and Why answer as of an earlier time", async () => {
     let now = Date.parse("2026-08-01T00:00Z");
     const server = await serveNew("sqlite", POLICY, { clock: () => now });

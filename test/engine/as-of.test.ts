@@ -6,7 +6,7 @@ import { connect, serveNew } from "../server/support.js";
 import { restore } from "../store/samples.js";
 import { ScriptedLearner } from "../support/learner.js";
 import { newStore, open, POLICY, STORES } from "../support/stores.js";
-import { contents, exported, failsWith, ids, onEachStore, tool, user } from "./world.js";
+import { contents, exported, failsWith, ids, onEachStore, page, RULES, times, tool, user, VENDOR } from "./world.js";
 
 const DAY = 86_400_000;
 const reason = "a test";
@@ -20,7 +20,7 @@ describe.each(STORES)("on %s", (kind) => {
     "each step of random history %i is listed as it was",
     { timeout: 60_000 },
     async (seed) => {
-      const { policy, commands } = generate(seed, mix, kind === "sqlite" ? 100 : 40);
+      const { policy, commands } = generate(seed, mix, kind === "sqlite" ? 100 : 60);
       let now = commands[0].now - 1000;
       const store = { ...newStore(kind), clock: () => now };
       const custody = await open({ ...store, policy });
@@ -37,9 +37,10 @@ describe.each(STORES)("on %s", (kind) => {
       await product.close();
       now += DAY;
 
-      const today = new Map((await custody.list(everything)).items.map((item) => [item.id, item]));
-      const changed = steps.flatMap(({ items }) => items.filter(({ id, status }) => today.get(id)!.status !== status));
-      expect(changed.length).toBeGreaterThan(0);
+      const last = (await custody.list(everything)).items;
+      const today = new Map(last.map((item) => [item.id, item]));
+      // So that even a quiet history differs from the present.
+      await custody.revoke({ id: ids(last.slice(-3)), reason });
       for (const [place, { asOf, items }] of steps.entries()) {
         const listed = (await custody.list({ ...everything, asOf })).items;
         expect(listed.map(standingOf), `after step ${place}`).toEqual(items.map(standingOf));
@@ -99,7 +100,7 @@ onEachStore("the past", (world) => {
       await chat.learn();
       return mark();
     };
-    const times = [
+    const moments = [
       mark(),
       await say("I live in Leeds."),
       await say("I live in Porto."),
@@ -107,8 +108,8 @@ onEachStore("the past", (world) => {
     ];
     const [forgotten] = (await custody.user(owner).list({ status: "forgotten" })).items;
     await custody.user(owner).confirm(forgotten.id);
-    times.push(mark(), await say("Forget where I live."));
-    expect(await Promise.all(times.map(statusesAt))).toEqual([
+    moments.push(mark(), await say("Forget where I live."));
+    expect(await Promise.all(moments.map(statusesAt))).toEqual([
       [],
       ["live"],
       ["superseded", "live"],
@@ -127,6 +128,19 @@ onEachStore("the past", (world) => {
       ["live"],
       ["expired"],
     ]);
+  });
+
+  test("has a note as provisional, held and expired in turn", async () => {
+    const listing = (provisional) => world.custody.policy.apply({ ...RULES, provisional });
+    await listing(["vendor-marketing"]);
+    await world.keep(page(VENDOR, "Vendor X ships in a day."));
+    const moments = [mark()];
+    await listing([]);
+    moments.push(mark());
+    await listing(["vendor-marketing"]);
+    world.clock.advance(31);
+    moments.push(mark());
+    expect(await Promise.all(moments.map(statusesAt))).toEqual([["provisional"], ["quarantined"], ["expired"]]);
   });
 
   test("keeps erased text erased, in a list, a search and an explanation", async () => {
@@ -171,6 +185,19 @@ onEachStore("the past", (world) => {
     expect(statuses).toEqual(["revoked", "live"]);
     expect(await statusesAt(during)).toEqual(statuses);
   });
+
+  test("holds over a hundred lifted incidents, and one that reached thousands of records", async () => {
+    const chat = await world.after(times(4200, (i) => tool("vendor_portal", `Line ${i}.`)));
+    const saved: string[] = [];
+    for (let i = 0; i < 103; i++) saved.push((await chat.remember({ content: `Line ${4097 + i}.` })).id);
+    const incidents = await Promise.all(saved.slice(0, 101).map((id) => world.revoke({ id, limit: 0 })));
+    const many = mark();
+    incidents.push(await world.revoke({ tool: "vendor_portal", limit: 0 }));
+    const all = mark();
+    await Promise.all(incidents.map(({ id }) => world.custody.incidents.lift(id, { reason })));
+    expect(await statusesAt(many)).toEqual([...Array(101).fill("revoked"), "live", "live"]);
+    expect(await statusesAt(all)).toEqual(Array(103).fill("revoked"));
+  }, 60_000);
 
   test("is found across entries from a clock that was ahead", async () => {
     const say = async (count) => {
