@@ -89,10 +89,11 @@ export function attributeLearnt(
   return { event: message, named: [], facts, ruling: decide(facts, policy) };
 }
 
-/** Lower is better: allowed, then allowed but for an incident, then held, then the rest. */
+/** Lower is better: allowed, then allowed but for an incident, then provisional, then held, then the rest. */
 function rank({ ruling }: Attribution): number {
   if (ruling.evaluation.verdict === "ALLOW") return ruling.verdict === "ALLOW" ? 0 : 1;
-  return ruling.verdict !== "DENY" ? 2 : 3;
+  if (ruling.verdict === "DENY") return 4;
+  return ruling.hold === "provisional" ? 2 : 3;
 }
 
 /** The best quote that one event gives, of the parts that hold the words. */
