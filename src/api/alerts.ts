@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { name, reason, scope } from "../core/fields.js";
+import { version } from "./common.js";
 import { named } from "./define.js";
 
 export const ALERT_KINDS = [
@@ -17,6 +18,8 @@ export const alert = named("Alert", () =>
   z.strictObject({
     /** The same for as long as the cause is, in every process. */
     id: z.string(),
+    /** Changes with what it covers. A dismissal that gives it fails if that has changed. */
+    version,
     kind: z.enum(ALERT_KINDS),
     /** One line, made of fixed words and figures. */
     summary: z.string(),
@@ -39,7 +42,7 @@ export const alert = named("Alert", () =>
 export type Alert = z.output<typeof alert>;
 
 export const alertsInput = z.strictObject({ scope: scope.optional() });
-export const dismissInput = z.strictObject({ id: name, reason });
+export const dismissInput = z.strictObject({ id: name, version: version.optional(), reason });
 
 /** What `onEvent` is given, and the body of a webhook. */
 export interface AlertEvent {

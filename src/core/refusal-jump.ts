@@ -22,6 +22,8 @@ export interface SourceHistory {
   /** Oldest first. */
   days: SourceCounts[];
   splits: Split[];
+  /** A jump that began before this must still show after it, or it is over. */
+  lately: Split;
 }
 
 export interface RefusalJump {
@@ -116,6 +118,9 @@ function pooled(scopes: Comparison[]): { before: Share; after: Share } {
   return { before: { refused: (before.total * expected) / (after.total || 1), total: before.total }, after };
 }
 
+const pooledIn = (scopes: Comparison[], scope: string | undefined): { before: Share; after: Share } =>
+  pooled(scopes.filter((each) => scope === undefined || within(scope, each.scope)));
+
 function jumpAt(
   total: CountsByScope,
   split: Split,
@@ -134,16 +139,23 @@ function jumpAt(
       : scopes.filter((each) => evidenceIn(each) >= LEAST_EVIDENCE);
   if (risen.length === 0) return undefined;
   const scope = commonScope(risen.map((each) => each.scope));
-  const { before, after } = pooled(scopes.filter((each) => scope === undefined || within(scope, each.scope)));
+  const { before, after } = pooledIn(scopes, scope);
   const evidence = risen.reduce((most, each) => Math.max(most, evidenceIn(each)), overall);
   return { since: split.since, scope, ...after, usualRate: rateOf(before), evidence };
 }
 
 /** The moment since which a source has been refused far more often than before, if there is one. */
-export function findJump({ total, days, splits }: SourceHistory, leastRefused: number): RefusalJump | undefined {
+export function findJump(
+  { total, days, splits, lately }: SourceHistory,
+  leastRefused: number,
+): RefusalJump | undefined {
   const dispersion = dispersionOf(days);
+  const latest = compare(total, lately);
+  const goesOn = ({ since, scope, usualRate }: RefusalJump): boolean =>
+    since >= lately.since || isLargeRise(usualRate, rateOf(pooledIn(latest, scope).after));
   const [best] = splits
     .flatMap((split) => jumpAt(total, split, leastRefused, dispersion) ?? [])
+    .filter(goesOn)
     .sort((a, b) => b.evidence - a.evidence || b.since - a.since);
   if (!best) return undefined;
   const { evidence: _, ...jump } = best;

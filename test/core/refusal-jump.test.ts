@@ -9,7 +9,8 @@ function jumpIn(before, after, days: number[][] = []) {
   const scopes = Object.keys({ ...before, ...after });
   const sum = (scope) => [0, 1, 2].map((i) => (before[scope]?.[i] ?? 0) + (after[scope]?.[i] ?? 0));
   const total = byScope(Object.fromEntries(scopes.map((scope) => [scope, sum(scope)])));
-  return findJump({ total, days: days.map(counts), splits: [{ since: 7, after: byScope(after) }] }, 5);
+  const split = { since: 7, after: byScope(after) };
+  return findJump({ total, days: days.map(counts), splits: [split], lately: split }, 5);
 }
 
 test.each([
@@ -56,6 +57,6 @@ test.each([0.02, 0.3])("a month of writes that are refused by chance, %d of the 
     refusedBy.push(refusedBy[look - 1] + Array.from({ length: 7 }, random).filter((draw) => draw < rate).length);
     const since = (earlier) => byScope({ a: [refusedBy[look] - refusedBy[earlier], 7 * (look - earlier)] });
     const splits = Array.from({ length: Math.min(look, 18) }, (_, i) => ({ since: i, after: since(look - 1 - i) }));
-    expect(findJump({ total: since(0), days: [], splits }, 5)).toBeUndefined();
+    expect(findJump({ total: since(0), days: [], splits, lately: splits[0] }, 5)).toBeUndefined();
   }
 });

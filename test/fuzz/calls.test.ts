@@ -16,8 +16,8 @@ const OWN_TO_A_STORE =
 function comparable(name, outcome) {
   if (/^(tokens\.|ledger\.entries)/.test(name)) return outcome.code;
   return JSON.stringify(outcome, (key, value) => (OWN_TO_A_STORE.test(key) ? undefined : value))?.replace(
-    /(transcript-|alert_)[\w-]+/g,
-    "$1",
+    /(transcript-|alert_\w+","version":")[\w-]+/g,
+    "its own",
   );
 }
 

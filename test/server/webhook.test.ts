@@ -107,6 +107,24 @@ describe.each(STORES)("on %s", (kind) => {
   });
 });
 
+test("a server finds an ageing queue by itself, and the checks that skip the queue leave its alert open", async () => {
+  const clock = fakeClock();
+  const store = { ...newStore(), policy: POLICY, clock };
+  const other = await open(store);
+  const hook = await receiver();
+  await sending(store, hook);
+  const chat = other.conversation({ id: "c", scope: "acme" });
+  await chat.witness({ kind: "tool", tool: "web_search", result: "A page." });
+  await chat.remember({ content: "A note." });
+  clock.advance(4);
+  await soon(() => hook.taken).toHaveLength(1);
+  await other.revoke({ tool: "vendor_portal", reason });
+  await soon(() => hook.taken.map(({ type, data }) => `${type} ${data.kind}`)).toEqual([
+    "alert.opened queue-ageing",
+    "alert.opened incident",
+  ]);
+});
+
 test("a webhook that never answers holds up no write and no shutdown", async () => {
   const store = { ...newStore(), policy: POLICY, lockTimeout: 5000 };
   const other = await open(store);

@@ -1,5 +1,6 @@
 import type { Alert, AlertKind } from "../../api/alerts.js";
 import { counted, figure } from "../../core/wording.js";
+import type { AlertStateRow } from "../../store/alert-tables.js";
 import type { Rules } from "../../store/queries/rules.js";
 import type { Store } from "../../store/store.js";
 
@@ -12,7 +13,7 @@ export interface Cause {
   isOver?: boolean;
 }
 
-type Facts = Omit<Alert, "id" | "summary">;
+type Facts = Omit<Alert, "id" | "version" | "summary">;
 
 const LISTED = 10;
 
@@ -38,12 +39,20 @@ export const shortDigest = (store: Store, ...names: unknown[]): string =>
     .slice(0, 16);
 
 /** `subject` tells apart the alerts of one kind. A kind without one has a single alert, however much it covers. */
-export function alertOf(store: Store, given: Pick<Facts, "kind"> & Partial<Facts>, subject?: unknown): Alert {
+export function causeOf(
+  store: Store,
+  given: Pick<Facts, "kind"> & Partial<Facts>,
+  parts: string[],
+  subject?: unknown,
+): Cause {
   const { kind, count = 1, ids = [], since = null, scope = null, sources = [], ...details } = given;
   const facts = { count, ids: ids.slice(0, LISTED), since, scope, sources: sources.slice(0, LISTED), ...details };
   const id = `alert_${shortDigest(store, "alert", kind, subject)}`;
-  return { id, kind, summary: SUMMARIES[kind]({ kind, ...facts }), ...facts };
+  const version = shortDigest(store, "version", parts.toSorted());
+  return { alert: { id, version, kind, summary: SUMMARIES[kind]({ kind, ...facts }), ...facts }, parts };
 }
+
+export const lastCause = ({ cause }: AlertStateRow): Cause => JSON.parse(cause) as Cause;
 
 export const hasNewPart = ({ parts }: Cause, known: readonly string[]): boolean =>
   parts.some((part) => !known.includes(part));

@@ -1,3 +1,4 @@
+import type { AlertKind } from "../../api/alerts.js";
 import { bearsOn, sees } from "../../core/caller.js";
 import { formatId } from "../../core/ids.js";
 import type { IncidentChange } from "../../core/selector.js";
@@ -11,7 +12,7 @@ import type { Store } from "../../store/store.js";
 import { historyOf } from "../actions/standing.js";
 import { changedTools } from "../policy/pins.js";
 import { queueClock } from "../review/queue.js";
-import { alertOf, type Cause, shortDigest } from "./cause.js";
+import { type Cause, causeOf, shortDigest } from "./cause.js";
 import { findJumps, type Jumps } from "./jumps.js";
 import { ledgerCause, readLedgerFailure } from "./ledger-check.js";
 import type { TallySamples } from "./source-history.js";
@@ -22,6 +23,8 @@ type Scopes = readonly string[] | undefined;
 export const INCIDENT_IS_NEWS = 7 * DAY;
 const QUEUE_IS_OLD = 3 * DAY;
 const MOST_PARTS = 200;
+/** Finding these takes time in proportion to the queue, and to the number of scopes. */
+export const COSTLY_KINDS: readonly AlertKind[] = ["refusals-jumped", "queue-ageing"];
 
 function incidentCauses(store: Store, scopes: Scopes, { incidents }: Rules): Cause[] {
   return incidents.toReversed().flatMap(({ id, lifted, selector, history }) => {
@@ -29,7 +32,7 @@ function incidentCauses(store: Store, scopes: Scopes, { incidents }: Rules): Cau
     if (store.clock() - at >= INCIDENT_IS_NEWS || !bearsOn(scopes, selector.scope)) return [];
     const ids = [formatId("inc", id)];
     const facts = { ids, since: isoTime(at), scope: selector.scope, sources: selector.tool ? [selector.tool] : [] };
-    return { alert: alertOf(store, { kind: "incident", ...facts }, id), parts: ids, isOver: lifted };
+    return { ...causeOf(store, { kind: "incident", ...facts }, ids, id), isOver: lifted };
   });
 }
 
@@ -40,9 +43,7 @@ async function planCauses(store: Store, scopes: Scopes, kind: "plan-held" | "out
   const [oldest] = await readPlans(store.reader, numbers.slice(-1));
   const began = historyOf(oldest as FullPlan).findLast((step) => step.status === status);
   const ids = numbers.slice(0, MOST_PARTS).map((number) => formatId("plan", number));
-  return [
-    { alert: alertOf(store, { kind, count: numbers.length, ids, since: began && isoTime(began.at) }), parts: ids },
-  ];
+  return [causeOf(store, { kind, count: numbers.length, ids, since: began && isoTime(began.at) }, ids)];
 }
 
 function toolCauses(store: Store, scopes: Scopes, { pins }: Rules): Cause[] {
@@ -51,7 +52,7 @@ function toolCauses(store: Store, scopes: Scopes, { pins }: Rules): Cause[] {
   const sources = [...new Set(changed.map(({ tool }) => tool))].sort();
   // Not by scope, or one upgrade of a server would be news again in each scope that meets it.
   const parts = new Set(changed.map(({ tool, latest }) => shortDigest(store, tool, latest)));
-  return [{ alert: alertOf(store, { kind: "tool-changed", count: sources.length, sources }), parts: [...parts] }];
+  return [causeOf(store, { kind: "tool-changed", count: sources.length, sources }, [...parts])];
 }
 
 async function queueCauses(store: Store, scopes: Scopes): Promise<Cause[]> {
@@ -63,20 +64,29 @@ async function queueCauses(store: Store, scopes: Scopes): Promise<Cause[]> {
   const count = groups.reduce((sum, [, items]) => sum + items, 0);
   const since = isoTime(groups.reduce((first, [, , oldest]) => Math.min(first, oldest), now));
   // More of the same is no news, so it has one part.
-  return [{ alert: alertOf(store, { kind: "queue-ageing", count, since, sources }), parts: ["queue"] }];
+  return [causeOf(store, { kind: "queue-ageing", count, since, sources }, ["queue"])];
 }
 
 export interface Findings extends Jumps {
   /** The states that they were found against. */
   states: AlertStateRow[];
+  /** The kinds that were not looked for. */
+  skipped: readonly AlertKind[];
 }
 
 /** All that stands within these scopes, the gravest first. It only reads. */
-export async function findCauses(store: Store, scopes: Scopes, samples?: TallySamples): Promise<Findings> {
+export async function findCauses(
+  store: Store,
+  scopes: Scopes,
+  samples?: TallySamples,
+  skipped: readonly AlertKind[] = [],
+): Promise<Findings> {
   const states = await readAlertStates(store.reader);
   const rules = await store.rules();
   const failure = await readLedgerFailure(store);
-  const { causes: jumps, lingering } = await findJumps(store, scopes, rules, states, samples);
+  const { causes: jumps, lingering } = skipped.includes("refusals-jumped")
+    ? { causes: [], lingering: new Set<string>() }
+    : await findJumps(store, scopes, rules, states, samples);
   const causes = [
     ...(failure ? [ledgerCause(store, failure)] : []),
     ...jumps,
@@ -84,7 +94,7 @@ export async function findCauses(store: Store, scopes: Scopes, samples?: TallySa
     ...(await planCauses(store, scopes, "outcome-unknown")),
     ...toolCauses(store, scopes, rules),
     ...(await planCauses(store, scopes, "plan-held")),
-    ...(await queueCauses(store, scopes)),
+    ...(skipped.includes("queue-ageing") ? [] : await queueCauses(store, scopes)),
   ];
-  return { causes, lingering, states };
+  return { causes, lingering, states, skipped };
 }

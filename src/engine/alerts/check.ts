@@ -6,7 +6,7 @@ import { readSetting } from "../../store/queries/records.js";
 import { sql } from "../../store/sql.js";
 import type { Store } from "../../store/store.js";
 import type { Transaction } from "../../store/transaction.js";
-import { type Cause, hasNewPart, shortDigest, withoutOutsideNames } from "./cause.js";
+import { type Cause, hasNewPart, lastCause, shortDigest, withoutOutsideNames } from "./cause.js";
 import { type Findings, findCauses, INCIDENT_IS_NEWS } from "./causes.js";
 import { type Dismissal, isDismissed, readDismissals } from "./dismissals.js";
 import { TallySamples } from "./source-history.js";
@@ -32,7 +32,7 @@ const closing = (alert: Alert, closed: "ended" | "dismissed"): Step["events"][nu
 
 function stepOfEnded(state: AlertStateRow): Step | undefined {
   if (state.seen === null) return undefined;
-  const events = state.announced ? [closing((JSON.parse(state.cause) as Cause).alert, "ended")] : [];
+  const events = state.announced ? [closing(lastCause(state).alert, "ended")] : [];
   return { state: { ...state, seen: null, announced: 0 }, events };
 }
 
@@ -54,12 +54,12 @@ function stepOfFound(
   const mayAnnounce = !dismissed && Math.abs(now - unannounced.announced_at) >= quietTime(alert.kind);
   if (mayAnnounce && !known?.announced) return { state, events: [{ type: "alert.opened", data: alert }] };
   if (!known || known.seen === null) return { state: unannounced, events: [] };
-  if (mayAnnounce && hasNewPart(cause, (JSON.parse(known.cause) as Cause).parts))
+  if (mayAnnounce && hasNewPart(cause, lastCause(known).parts))
     return { state, events: [{ type: "alert.updated", data: alert }] };
   return alert.jump && seen - known.seen >= HOUR ? { state: { ...known, seen }, events: [] } : undefined;
 }
 
-function stepsFor({ causes, lingering, states }: Findings, dismissals: Dismissal[], now: number): Step[] {
+function stepsFor({ causes, lingering, states, skipped }: Findings, dismissals: Dismissal[], now: number): Step[] {
   const known = new Map(states.map((state) => [state.id, state]));
   const found = new Set(causes.map(({ alert }) => alert.id));
   const ofFound = (cause: Cause): Step | undefined => {
@@ -67,9 +67,8 @@ function stepsFor({ causes, lingering, states }: Findings, dismissals: Dismissal
     const seen = lingering.has(cause.alert.id) ? (state?.seen ?? now) : now;
     return stepOfFound(cause, state, { now, seen, dismissed: isDismissed(cause, undefined, dismissals, now) });
   };
-  return [...states.filter(({ id }) => !found.has(id)).map(stepOfEnded), ...causes.map(ofFound)].filter(
-    (step) => step !== undefined,
-  );
+  const ended = states.filter((state) => !found.has(state.id) && !skipped.includes(lastCause(state).alert.kind));
+  return [...ended.map(stepOfEnded), ...causes.map(ofFound)].filter((step) => step !== undefined);
 }
 
 async function record(store: Store, tx: Transaction, steps: Step[], silently: boolean): Promise<void> {
@@ -100,12 +99,12 @@ export const samplesOf = (store: Store): TallySamples | undefined => samplesBySt
  * Looks for causes, and records what has changed as events. It takes the lock only then, and any number of processes
  * may run it at once. The first check of a store announces nothing, since all that it finds is old.
  */
-export async function checkAlerts(store: Store): Promise<void> {
+export async function checkAlerts(store: Store, skipped?: readonly AlertKind[]): Promise<void> {
   const samples = samplesOf(store) ?? new TallySamples();
   samplesByStore.set(store, samples);
   await samples.take(store);
   const isFirst = (await readSetting(store.reader, FIRST_CHECK)) === undefined;
-  const findings = await findCauses(store, undefined, samples);
+  const findings = await findCauses(store, undefined, samples, isFirst ? [] : skipped);
   const dismissals = await readDismissals(store.reader);
   if (!isFirst && stepsFor(findings, dismissals, store.clock()).length === 0) return;
   await store.commit({

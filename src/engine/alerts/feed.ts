@@ -1,18 +1,18 @@
-import type { AlertEvent } from "../../api/alerts.js";
+import type { AlertEvent, AlertKind } from "../../api/alerts.js";
 import { hasCode } from "../../core/errors.js";
 import { isoTime } from "../../core/time.js";
 import { reportTo } from "../../platform/warn.js";
 import { lastAlertEvent, readAlertEvents } from "../../store/queries/alerts.js";
 import type { Store } from "../../store/store.js";
 import { shortDigest } from "./cause.js";
+import { COSTLY_KINDS } from "./causes.js";
 import { checkAlerts } from "./check.js";
 import { ledgerCause, noteLedgerFailure, unrecordedFailure } from "./ledger-check.js";
 import { Outbox } from "./outbox.js";
 
 export const CHECK_EVERY = 5000;
-/** A check that takes longer than this stretches the pause after it in proportion, up to a limit. */
-const QUICK_CHECK = 100;
-const MOST_STRETCH = 24;
+/** Of so many timed checks, one looks for the costly kinds too. */
+const CHECKS_FOR_ONE_FULL = 12;
 
 type Listener = (event: AlertEvent) => unknown;
 
@@ -36,7 +36,7 @@ export class AlertFeed {
     this.listener = listener;
     // Awaited, because a later first check of the store would take what the host does next for old.
     if (listener) await this.check();
-    this.schedule(every, 1);
+    this.schedule(every, 0);
   }
 
   outbox(url: string): Outbox {
@@ -55,19 +55,16 @@ export class AlertFeed {
     return { id, type: "alert.opened", timestamp: isoTime(failure.at), data: ledgerCause(this.store, failure).alert };
   }
 
-  private schedule(every: number, stretch: number): void {
+  private schedule(every: number, done: number): void {
     if (this.closed) return;
+    const skipped = done % CHECKS_FOR_ONE_FULL === 0 ? [] : COSTLY_KINDS;
     this.timer = setTimeout(() => {
-      const began = performance.now();
-      this.running = this.check().then(() => {
-        const slowness = (performance.now() - began) / QUICK_CHECK;
-        this.schedule(every, this.isFailing ? 1 : Math.min(Math.max(1, slowness), MOST_STRETCH));
-      });
-    }, every * stretch).unref();
+      this.running = this.check(skipped).then(() => this.schedule(every, done + 1));
+    }, every).unref();
   }
 
   /** Never fails. */
-  async check(): Promise<void> {
+  async check(skipped?: readonly AlertKind[]): Promise<void> {
     const { store } = this;
     try {
       if (hasCode(store.refusal, "ledger-mismatch") || unrecordedFailure(store)) await noteLedgerFailure(store);
@@ -75,7 +72,7 @@ export class AlertFeed {
       if (unrecorded && unrecorded.id !== this.heardUnrecorded) this.tell(unrecorded);
       this.heardUnrecorded = unrecorded?.id;
       this.heard ??= await lastAlertEvent(store.reader);
-      if (this.isWritable()) await checkAlerts(store);
+      if (this.isWritable()) await checkAlerts(store, skipped);
       for (const [id, body] of this.listener ? await readAlertEvents(store.reader, this.heard) : []) {
         this.heard = id;
         this.tell(JSON.parse(body) as AlertEvent);

@@ -3,7 +3,7 @@ import type { Request } from "../../api/calls.js";
 import { isoTime } from "../../core/time.js";
 import { readSetting } from "../../store/queries/records.js";
 import type { Store } from "../../store/store.js";
-import { alertOf, type Cause } from "./cause.js";
+import { type Cause, causeOf } from "./cause.js";
 
 const LEDGER_FAILURE = "ledger-failure";
 
@@ -22,10 +22,8 @@ export const unrecordedFailure = (store: Store): LedgerFailure | undefined => un
 export const readLedgerFailure = async (store: Store): Promise<LedgerFailure | undefined> =>
   (await readSetting<LedgerFailure | null>(store.reader, LEDGER_FAILURE)) ?? unrecorded.get(store);
 
-export const ledgerCause = (store: Store, { at, entry }: LedgerFailure): Cause => ({
-  alert: alertOf(store, { kind: "ledger-failed", since: isoTime(at), ...(entry !== undefined && { entry }) }),
-  parts: [isoTime(at)],
-});
+export const ledgerCause = (store: Store, { at, entry }: LedgerFailure): Cause =>
+  causeOf(store, { kind: "ledger-failed", since: isoTime(at), ...(entry !== undefined && { entry }) }, [isoTime(at)]);
 
 /** A dismissal of the stored failure must not hide this one. */
 const isAnother = (found: LedgerFailure, stored: LedgerFailure): boolean =>

@@ -1,6 +1,7 @@
 import type { Alert } from "../../api/alerts.js";
 import type { Request } from "../../api/calls.js";
 import { scopesFor } from "../../core/caller.js";
+import { CustodyError } from "../../core/errors.js";
 import { notFound } from "../../core/ids.js";
 import { safeText } from "../../core/text/safe-text.js";
 import type { Session } from "../../store/session.js";
@@ -23,14 +24,16 @@ export async function listAlerts({ store, caller }: Session, { scope }: Request<
 
 export async function dismissAlert(
   { store, caller }: Session,
-  { id, reason }: Request<"alerts.dismiss">,
+  { id, version, reason }: Request<"alerts.dismiss">,
 ): Promise<Alert> {
   const { actor, scopes } = caller;
-  // Records a jump, whose start would otherwise move from day to day, and make it news again.
+  // Records a jump, which would otherwise be found anew, and so be news again, each day.
   await checkAlerts(store);
   const cause = (await openCauses(store, scopes)).find(({ alert }) => alert.id === id);
   if (!cause) throw notFound(id, "It may have closed. List the open alerts to see their ids.");
   const { alert, parts } = cause;
+  if (version !== undefined && version !== alert.version)
+    throw new CustodyError("conflict", `${id} has changed since you read it: ${alert.summary} Read it again first.`);
   await store.commit({
     run(tx) {
       const dismissal: Dismissal = { alert: id, scopes, parts, at: tx.now };

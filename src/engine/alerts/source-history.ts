@@ -111,6 +111,7 @@ export async function readRefusedSources(
       isTool: tallies.some(([, , kind]) => kind === "result"),
       total: sinceDay(tallies, 0, policy),
       days: [...sumBy(tallies, ([day]) => day, policy)].sort(([a], [b]) => a - b).map(([, counts]) => counts),
+      lately: midnights[1] as Split,
       splits: [...midnights, ...(samples?.splits(source, tallies, policy) ?? [])],
     };
   });

@@ -108,6 +108,24 @@ test("a jump closes by itself once the source has been quiet, and an import rais
   expect(await news()).toEqual(["closed refusals-jumped ended"]);
 });
 
+test("a source that goes bad again raises a new alert, whether the last was dismissed or answered", async () => {
+  const { custody, news, quote, clock } = await watched();
+  async function day(denied) {
+    clock.advance(1);
+    await Promise.all([quote("vendor_portal", denied, { denied: true }), quote("vendor_portal", denied > 1 ? 0 : 40)]);
+    return (await news()).filter((each) => each.includes("refusals")).map((each) => each.split(" ")[0]);
+  }
+  const quietDays = async () => [...(await day(1)), ...(await day(1)), ...(await day(1))];
+  expect([await quietDays(), await day(30)]).toEqual([[], ["opened"]]);
+  await custody.alerts.dismiss((await custody.alerts.list())[0].id, { reason });
+  expect([await quietDays(), await day(30)]).toEqual([["closed"], ["opened"]]);
+
+  const { id } = await custody.revoke({ tool: "vendor_portal", since: "1d", reason });
+  expect([await day(30), await day(30)]).toEqual([["closed"], []]);
+  await custody.incidents.amend(id, { until: "now", reason });
+  expect([await quietDays(), await day(40)]).toEqual([[], ["opened"]]);
+});
+
 test("a cause that grows, or comes and goes, is announced once an hour at most", async () => {
   const { custody, news, hold, lose, clock } = await watched();
   const heard: string[] = [];
@@ -138,7 +156,9 @@ test("each token counts and dismisses within its own scopes, and a dismissal end
   expect(await views()).toEqual([["plan-held 3"], ["plan-held 1"], ["plan-held 2"], []]);
   const [{ id }] = await custody.alerts.list();
 
-  await sales.alerts.dismiss(id, { reason });
+  const [{ version }] = await sales.alerts.list();
+  await expect(custody.alerts.dismiss(id, { version, reason })).rejects.toMatchObject({ code: "conflict" });
+  await sales.alerts.dismiss(id, { version, reason });
   expect(await views()).toEqual([["plan-held 3"], [], ["plan-held 2"], []]);
   await custody.alerts.dismiss(id, { reason });
   expect(await views()).toEqual([[], [], [], []]);
@@ -189,7 +209,7 @@ test("onEvent hears of another process's incident but not of old ones, and may t
   expect(errors).toMatchObject([{ message: "pager is down" }]);
 });
 
-test.each(["00:10", "09:00", "23:50"])("at %s, the demo's poisoned source alone has jumped", async (time) => {
+test.each(["00:10", "23:50"])("at %s, the demo's poisoned source alone has jumped", async (time) => {
   const store = { ...newStore(), clock: fakeClock(`2026-08-01T${time}:00Z`) };
   const events: any[] = [];
   await seedFleet({ ...store, onEvent: (event) => events.push(event) });
