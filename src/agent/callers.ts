@@ -22,8 +22,11 @@ export const asCaller = <Result>(caller: Caller, run: () => Result): Result => c
 export const isInToolOf = ({ id }: ConversationOptions): boolean => current.getStore()?.conversation.id === id;
 
 /** An agent that runs inside a tool call is a sub-agent: its prompt has the role `user`, but no person typed it. */
-export function linkedToCaller(conversation: ConversationOptions): ConversationOptions {
-  const caller = current.getStore();
+export const linkedToCaller = (conversation: ConversationOptions): ConversationOptions =>
+  linkedTo(current.getStore(), conversation);
+
+/** The same, where the tool runs in another process. It adds the conversation to the caller's sub-agents. */
+export function linkedTo(caller: Caller | undefined, conversation: ConversationOptions): ConversationOptions {
   if (!caller) return conversation;
   const parent = addressOf(caller.conversation);
   // LangGraph hands the caller's thread id down to an agent that a tool invokes.

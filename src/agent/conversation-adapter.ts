@@ -1,4 +1,4 @@
-import type { ActResult, Step } from "../api/actions.js";
+import type { ActResult, PlanOptions, Step } from "../api/actions.js";
 import type { ConversationOptions, EventInput } from "../api/conversation.js";
 import type { Conversation, Custody } from "../api/custody.js";
 import type { Operation } from "../api/operations.js";
@@ -32,6 +32,17 @@ export interface ReplyOptions {
   essenceOf?(call: ToolCall): ToolCall;
 }
 
+/** What a server knows of a call that an agent in another process made. */
+export interface RemoteCall {
+  recorder: Recorder;
+  /** An earlier delivery may have reached some server. */
+  resent: boolean;
+}
+
+/** For a guarded tool that did not run: the refusal, or an equal call's result. */
+export const answerInPlaceOfTool = (outcome: ActResult): Answer =>
+  outcome.ok ? { value: outcome.result, marks: {} } : { value: outcome, marks: { relay: true } };
+
 const NOT_MADE = "Not run: this call is in the history, but the model was not seen to make it.";
 const UNFINISHED_TURN_WAIT = 30_000;
 
@@ -41,8 +52,10 @@ export class ConversationAdapter {
   readonly #options: AdapterOptions;
   readonly #custody: Custody;
   #call: Partial<ToolCall> | undefined;
+  readonly #remote: RemoteCall | undefined;
 
-  constructor(custody: Custody, conversation: ConversationOptions, options: AdapterOptions) {
+  constructor(custody: Custody, conversation: ConversationOptions, options: AdapterOptions, remote?: RemoteCall) {
+    this.#remote = remote;
     this.chat = custody.conversation(conversation);
     this.#options = options;
     this.#custody = custody;
@@ -54,7 +67,7 @@ export class ConversationAdapter {
   }
 
   get #recorder(): Recorder {
-    return Recorder.of(this.#custody, this.chat.options);
+    return this.#remote?.recorder ?? Recorder.of(this.#custody, this.chat.options);
   }
 
   /** Whether this process has seen the conversation's history. */
@@ -124,7 +137,7 @@ export class ConversationAdapter {
     const { origin = { unverified: true }, answererOf, essenceOf = (call: ToolCall): ToolCall => call } = options;
     const calls = reply.blocks.flatMap((block) => (block.type === "call" && !block.hosted ? block : []));
     const made = calls.map(({ id, tool, args }) => essenceOf({ id, tool, args }));
-    const stored = await this.#recorder.said(this.chat.options, reply, made, origin);
+    const stored = await this.#recorder.said(this.chat.options, reply, made, origin, this.#remote?.resent);
     await this.#count(made);
     for (const { id, tool } of calls) {
       if (!id) continue;
@@ -156,7 +169,11 @@ export class ConversationAdapter {
 
   /** Witnesses text that the host added to a request, outside the history. */
   added(message: Message): Promise<void> {
-    return this.#recorder.happened(this.chat.options, new Translator({ live: true }).push(message));
+    return this.#recorder.happened(
+      this.chat.options,
+      new Translator({ live: true }).push(message),
+      this.#remote?.resent,
+    );
   }
 
   /** Begins a call. Hand the result to `run`, and then to `returned`. */
@@ -165,11 +182,16 @@ export class ConversationAdapter {
     return { conversation: this.chat.options, call, delegates, subagents: new Map() };
   }
 
-  /** Plans and applies one call. Equal calls in one turn have one effect. */
-  async act(step: Step, operations?: Operation[]): Promise<ActResult> {
+  /** What holds the call that it carries out to one effect. */
+  async planOptions(): Promise<Pick<PlanOptions, "run" | "call">> {
     const run = this.#options.run ?? this.#recorder.history.turn;
     const call = this.#call && (await this.#recorder.newestCall(this.chat.options, callName(this.#call)));
-    return this.chat.act(step, { run, call, witness: false, operations });
+    return { run, call };
+  }
+
+  /** Plans and applies one call. Equal calls in one turn have one effect. */
+  async act(step: Step, operations?: Operation[]): Promise<ActResult> {
+    return this.chat.act(step, { ...(await this.planOptions()), witness: false, operations });
   }
 
   /**
@@ -184,11 +206,16 @@ export class ConversationAdapter {
     const outcome = await runGuarded(tool, guards[tool] ?? {}, { ...execution, execute }, (operation) =>
       this.act({ op: tool, input: args }, [operation]),
     );
-    return outcome && (outcome.ok ? { value: outcome.result, marks: {} } : { value: outcome, marks: { relay: true } });
+    return outcome && answerInPlaceOfTool(outcome);
   }
 
   /** Witnesses a result that we saw produced, as the message that the history will hold. */
-  returned({ conversation, call, delegates, subagents }: Caller, message: Message, marks: Marks): Promise<void> {
+  returned(
+    { conversation, call, delegates, subagents }: Caller,
+    message: Message,
+    marks: Marks,
+    endedAt?: string,
+  ): Promise<void> {
     const translator = new Translator({ live: true });
     translator.push({ speaker: "model", blocks: [callBlock(call.id, call.tool, call.args)] });
     const steps = translator.push(message);
@@ -198,11 +225,11 @@ export class ConversationAdapter {
       const [subagent, another] = subagents.values();
       Object.assign(result, marks, {
         revision: Object.hasOwn(revisions, call.tool) ? revisions[call.tool] : marks.revision,
-        finalUrl: marks.relay || result.error ? undefined : finalUrl?.(call, result.result),
+        finalUrl: marks.relay || result.error ? undefined : (endedAt ?? finalUrl?.(call, result.result)),
         subagent: delegates && !another && !result.error ? subagent : undefined,
         unverified: marks.unverified || result.unverified || (delegates && !marks.relay && (!subagent || !!another)),
       });
     }
-    return this.#recorder.happened({ ...this.chat.options, reply: conversation.reply }, steps);
+    return this.#recorder.happened({ ...this.chat.options, reply: conversation.reply }, steps, this.#remote?.resent);
   }
 }

@@ -17,6 +17,8 @@ export interface Shown {
   read(message: unknown): Message;
   /** Messages have no ids, so the same history after an answer is a new turn. */
   anonymous?: boolean;
+  /** Its newest message has been witnessed, perhaps by another process, so an equal event in the store is that one. */
+  repeated?: boolean;
   /** The provider holds earlier turns, under this id. */
   continues?: string;
   /** The names of the tools that the request offers. */
@@ -118,11 +120,11 @@ export class History {
     return this.#newestWords?.namedId;
   }
 
-  /** Events that we saw happen. */
-  happened(steps: readonly Translated[]): Pending[] {
+  /** Events that we saw happen. `resent` says that some process may have witnessed these very ones. */
+  happened(steps: readonly Translated[], resent = false): Pending[] {
     this.#answered = true;
     return steps.map(identify).map((step) => {
-      const pending = this.#next(step);
+      const pending = resent ? this.#again(step) : this.#next(step);
       this.#unread.set(step.digest, pending.stored);
       return pending;
     });
@@ -144,7 +146,7 @@ export class History {
     pending.push(...this.#placeDocuments(shown, subagent ? [] : messages, start));
     const lastReply = messages.findLastIndex(({ steps }) => steps.some(({ event }) => event.kind === "model"));
     messages.forEach(({ message, steps }, i) => {
-      const newest = i === messages.length - 1;
+      const newest = i === messages.length - 1 && !shown.repeated;
       const entry: Entry = { speaker: message.speaker, steps: [], callIds: callIdsOf(message) };
       for (const step of steps) {
         pending.push(...this.#read(step, newest, i < lastReply));
@@ -266,6 +268,11 @@ export class History {
 
   #next(step: Identified): Pending {
     return { ...this.#number(step, (this.#witnessed.get(step.digest) ?? 0) + 1), fresh: true };
+  }
+
+  #again(step: Identified): Pending {
+    const count = this.#witnessed.get(step.digest) ?? 0;
+    return this.#number(step, this.#unread.has(step.digest) ? count : count + 1);
   }
 
   #number({ event, digest }: Identified, count: number): Pending {

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { Guard } from "../api/operations.js";
+import { plainAdapterOptions } from "../api/turns.js";
 import { decode } from "../core/decode.js";
 import { CustodyError } from "../core/errors.js";
 import { name } from "../core/fields.js";
@@ -36,17 +37,8 @@ export interface AdapterOptions {
 
 const hostFunction = z.custom((value) => typeof value === "function", "must be a function");
 
-const adapterOptions = z.strictObject({
-  recall: z
-    .union([z.literal(false), z.strictObject({ limit: z.int().min(1).optional(), budget: z.int().min(1).optional() })])
-    .optional(),
-  memoryTools: z.boolean().optional(),
-  examples: z.array(z.unknown()).optional(),
-  operations: z.array(name).optional(),
+const adapterOptions = plainAdapterOptions.extend({
   guards: z.record(name, z.looseObject({})).optional(),
-  run: name.optional(),
-  subagents: z.array(name).optional(),
-  revisions: z.record(name, name).optional(),
   finalUrl: hostFunction.optional(),
 });
 

@@ -1,8 +1,8 @@
-import { LRUCache } from "lru-cache";
 import type { ConversationOptions, EventInput } from "../api/conversation.js";
 import type { Custody } from "../api/custody.js";
 import type { Message } from "../transcripts/message.js";
 import { type Translated, Translator } from "../transcripts/translator.js";
+import { ConversationCache } from "./conversation-cache.js";
 import type { Stored } from "./entries.js";
 import { History, type Pending, type Shown } from "./history.js";
 import { callReceipt, nthCallReceipt } from "./identity.js";
@@ -12,11 +12,8 @@ import type { ReplyOrigin } from "./request.js";
 import { eventsToResend } from "./resend.js";
 
 const CACHE_BYTES = 64_000_000;
-/** An erasure may come from any process, so no history is kept for long after its last use. */
-const CACHE_LIFETIME = { ttl: 3_600_000, ttlAutopurge: true, ttlResolution: 0 };
-const EMPTY_WEIGHT = 4_000;
 
-const caches = new WeakMap<Custody, LRUCache<string, Recorder>>();
+const caches = new WeakMap<Custody, ConversationCache<Recorder>>();
 
 const outsideHistory = (event: EventInput): Pending => ({ event, fresh: false, stored: {} });
 
@@ -40,22 +37,20 @@ export class Recorder {
   #operations: Map<string, string> | undefined;
   #queue: Promise<unknown> = Promise.resolve();
 
-  private constructor(custody: Custody) {
+  constructor(custody: Custody) {
     this.#custody = custody;
   }
 
   /** Hosts attach an adapter anew for each request, so recorders are kept by conversation. */
   static of(custody: Custody, { scope, user, id }: ConversationOptions): Recorder {
-    const cache = caches.get(custody) ?? new LRUCache<string, Recorder>({ maxSize: CACHE_BYTES, ...CACHE_LIFETIME });
+    const cache = caches.get(custody) ?? new ConversationCache<Recorder>(CACHE_BYTES);
     caches.set(custody, cache);
-    const key = JSON.stringify([scope, user, id]);
-    const recorder = cache.get(key) ?? new Recorder(custody);
-    // The cache weighs a value only when it is new to it, and drops at once one that is over its budget.
-    cache.delete(key);
-    cache.set(key, recorder, {
-      size: Math.min(EMPTY_WEIGHT + recorder.history.weight + recorder.recalled.weight, CACHE_BYTES / 2),
-    });
-    return recorder;
+    return cache.use(JSON.stringify([scope, user, id]), () => new Recorder(custody));
+  }
+
+  /** Roughly the bytes held. */
+  get weight(): number {
+    return this.history.weight + this.recalled.weight;
   }
 
   /** `next` runs before any other history is taken in. */
@@ -82,10 +77,11 @@ export class Recorder {
     reply: Message,
     calls: readonly ToolCall[],
     origin: ReplyOrigin,
+    resent?: boolean,
   ): Promise<Stored | undefined> {
     const receipts = calls.map(callReceipt);
     const stored = await this.#inTurn(async () => {
-      const pending = this.history.happened(this.#replies.push(reply));
+      const pending = this.history.happened(this.#replies.push(reply), resent);
       const texts = pending.filter(({ event }) => event.kind === "model");
       for (const { event } of texts) Object.assign(event, origin);
       await this.#witness(options, [...pending, ...receipts.map(outsideHistory)]);
@@ -126,8 +122,8 @@ export class Recorder {
     return nth === 0 ? undefined : nthCallReceipt(name, nth).id;
   }
 
-  happened(options: ConversationOptions, steps: readonly Translated[]): Promise<void> {
-    return this.#inTurn(() => this.#witness(options, this.history.happened(steps)));
+  happened(options: ConversationOptions, steps: readonly Translated[], resent?: boolean): Promise<void> {
+    return this.#inTurn(() => this.#witness(options, this.history.happened(steps, resent)));
   }
 
   #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {

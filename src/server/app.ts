@@ -10,6 +10,7 @@ import { withEffects } from "./effects.js";
 import { CALL_ENDPOINTS } from "./endpoints/calls.js";
 import { draftEndpoints } from "./endpoints/drafts.js";
 import { operationEndpoints } from "./endpoints/operations.js";
+import { turnEndpoints } from "./endpoints/turns.js";
 import { guard } from "./guard.js";
 import { healthCheck } from "./health.js";
 import { addMcp } from "./mcp-route.js";
@@ -18,16 +19,22 @@ import { openApiDocument } from "./openapi.js";
 import type { ServerOptions } from "./options.js";
 import { admits } from "./roles.js";
 import { addRoutes } from "./routes.js";
+import { Turns } from "./turns/turn.js";
 
 /** Adds the guard and every route. */
 export function setUpApp(app: FastifyInstance, engine: Engine, options: ServerOptions, metrics: Metrics): void {
+  const turns = new Turns(options);
   const authenticator: Authenticator = new Authenticator(
-    { ...engine, as: (caller) => withTelemetry(withEffects(engine.as(caller), authenticator, metrics), "server") },
+    {
+      ...engine,
+      as: (caller) => withTelemetry(withEffects(engine.as(caller), authenticator, metrics, turns), "server"),
+    },
     options.rate ?? HTTP_LIMITS.rate,
   );
   const endpoints = [
     ...CALL_ENDPOINTS,
     ...draftEndpoints(options.model),
+    ...turnEndpoints(turns),
     ...(options.operations ? operationEndpoints(options) : []),
   ];
   let document: object | undefined;

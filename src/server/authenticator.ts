@@ -1,6 +1,7 @@
 import type { Call } from "../api/calls.js";
 import { HTTP_LIMITS } from "../api/http.js";
 import type { TokenView } from "../api/tokens.js";
+import { permit } from "../core/caller.js";
 import { CustodyError } from "../core/errors.js";
 import type { Engine } from "../engine/engine.js";
 import { storeIsDown } from "./health.js";
@@ -11,6 +12,11 @@ export interface Principal {
   token: TokenView;
   /** Acts under the token's name and within its scopes. It does not check the role: a route's `access` does. */
   call: Call;
+}
+
+/** The store would refuse too, but only after the server or the host's checks had read the other scope's data. */
+export function requireScope({ token }: Principal, scope: string): void {
+  permit({ actor: token.name, scopes: token.scopes ?? undefined }, scope);
 }
 
 /** How many milliseconds a token may outlive its revocation through another process. */

@@ -58,7 +58,9 @@ export function addRoutes(app: FastifyInstance, endpoints: readonly Endpoint[]):
       if (!isObject(body)) throw new CustodyError("invalid-input", `${name}: the body must be a JSON object.`);
       const bound = takesConversation && principal.token.conversation;
       if (bound) refuseHostFields(body, hostOnly);
-      const input = bound ? inConversation(body, bound) : body;
+      const isResent = request.headers[RESENT_HEADER] !== undefined;
+      const given = isResent && "resent" in schema.shape ? { ...body, resent: true } : body;
+      const input = bound ? inConversation(given, bound) : given;
       const key = keyOf(request);
       const ownKey = `${principal.token.id} ${key}`;
       async function answer(): Promise<string> {
@@ -70,7 +72,7 @@ export function addRoutes(app: FastifyInstance, endpoints: readonly Endpoint[]):
       reply.type("application/json; charset=utf-8");
       if (key === undefined || retry === "fresh") return answer();
       const again = retry === "once" ? answerLost : answer;
-      const first = request.headers[RESENT_HEADER] === undefined ? answer : again;
+      const first = isResent ? again : answer;
       return answers[retry].answer(ownKey, name + JSON.stringify(body), first, again);
     });
   }

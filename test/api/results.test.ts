@@ -120,6 +120,18 @@ test("the results of the calls that a server answers itself fit their declaratio
   await post(url, token, "actions.intent", { id: lost.id, lease: 1000 });
   await call("operations.recover", { force: true });
 
+  const history = { messages: [{ role: "user", content: "Pay." }] };
+  const turn = { conversation: { id: "t", scope: "acme" }, format: "openai-chat", history };
+  const pay = { ...turn, call: { id: "call-1", tool: "pay" }, options: { guards: { pay: {} } } };
+  await call("turns.tools", {});
+  await call("turns.prepare", { ...turn, history: { after: "lost", messages: [] } });
+  const { request } = await call("turns.prepare", turn);
+  await call("turns.reply", { ...turn, request, messages: [{ role: "assistant", content: "At once." }] });
+  await call("turns.begin", pay);
+  const { plan, ticket } = await call("turns.begin", { ...pay, fresh: true });
+  await call("turns.end", { plan, outcome: "returned", value: "Paid." });
+  await call("turns.result", { ...pay, ticket, message: { role: "tool", tool_call_id: "call-1", content: "Paid." } });
+
   const missing = Object.keys(SERVED_CALLS).filter((name) => !made.has(name));
   expect(missing, "Make each of these calls in this test, so that it gives a result.").toEqual([]);
 });

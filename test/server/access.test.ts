@@ -13,6 +13,7 @@ const reason = "checked";
 const scope = "acme";
 const owner = { scope, user: conversation.user };
 const steps = [{ op: "set_due", input: { due: "Friday" } }];
+const turn = { conversation, format: "openai-chat", history: { messages: [] } };
 const checked = { steps: [], problems: [], external: false, request: "Move it." };
 
 /** What the `acme` tenant has stored. All of its text holds the one word that no other tenant may see. */
@@ -74,6 +75,12 @@ const expectations = ({
   "operations.undo": ["runtime", { id: plan, reason }],
   "operations.undoIncident": ["", { id: incident }],
   "operations.recover": ["", {}],
+  "turns.tools": ["runtime", {}],
+  "turns.prepare": ["runtime", turn],
+  "turns.reply": ["runtime", { ...turn, messages: [{ role: "assistant", content: "Hello." }] }],
+  "turns.begin": ["runtime", { ...turn, call: { tool: "recall", args: { query: "ships" } }, fresh: true }],
+  "turns.end": ["runtime", { plan, outcome: "failed" }],
+  "turns.result": ["runtime", { ...turn, call: { tool: "web" }, message: { role: "tool", content: "Hello." } }],
   "memories.recall": ["runtime auditor", { scope, user: conversation.user, query: "ships" }],
   "memories.list": ["auditor", { scope }],
   "memories.why": ["reviewer auditor", { id: memory }],
@@ -150,6 +157,7 @@ const expectations = ({
 const ANSWERED = [
   ...[
     "operations.tools",
+    "turns.tools",
     "operations.recover",
     "incidents.list",
     "policy.current",

@@ -3,7 +3,7 @@ import { matches } from "../../agent/snapshot.js";
 import { addToGroup } from "../../core/groups.js";
 import { isObject } from "../../core/objects.js";
 import { compactionTexts } from "../../transcripts/formats/adk.js";
-import { fieldsOf } from "../../transcripts/values.js";
+import { decodeJson, fieldsOf } from "../../transcripts/values.js";
 import { originalOf } from "./adk-events.js";
 import type { AdkEvent, Content, Part } from "./adk-parts.js";
 import { holdsRetellings, isPreamble, mayRetell, type Retelling, readRetelling, retoldKey } from "./adk-retelling.js";
@@ -40,6 +40,7 @@ const isSameUse = (sent: Part, stored: Part): boolean =>
 class Candidates {
   readonly #asTheyAre = new Map<string, Source[]>();
   readonly #retold = new Map<string, Source[]>();
+  readonly #calls: Source[] = [];
 
   constructor(events: readonly AdkEvent[], agent: string | undefined) {
     events.forEach((event, place) => {
@@ -50,6 +51,7 @@ class Candidates {
       const { author = agent } = event;
       const parts: Part[] = summaryParts ?? event.content?.parts ?? [];
       for (const part of parts) {
+        if (part.functionCall) this.#calls.push({ index, part });
         const isOwn = summary !== undefined || author === agent;
         const key = isOwn ? undefined : retoldKey(author ?? "", part);
         if (key !== undefined) addToGroup(this.#retold, key, { index, part });
@@ -64,7 +66,13 @@ class Candidates {
     const exact = alike.findLastIndex(({ part }) => isSame(sent, part));
     // A request processor may have shortened a call or a result, which must still go if its event does.
     const place = exact >= 0 ? exact : alike.findLastIndex(({ part }) => isSameUse(sent, part));
-    return place < 0 ? undefined : alike.splice(place, 1)[0];
+    return place < 0 ? this.#callBehind(sent) : alike.splice(place, 1)[0];
+  }
+
+  /** Python's ADK gives an agent its task as the user's text: the JSON of the call that delegated it. */
+  #callBehind({ text }: Part): Source | undefined {
+    const args = decodeJson(text);
+    return isObject(args) ? this.#calls.findLast(({ part }) => matches(args, part.functionCall?.args)) : undefined;
   }
 
   takeRetold(sent: Part): Source | undefined {

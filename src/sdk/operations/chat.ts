@@ -27,7 +27,7 @@ const ADVICE: Record<Exclude<PlanStatus, "applied" | "refused">, string> = {
   undone: "This was done, and a person has since undone it. Do not repeat it.",
 };
 
-function answerFor({ id: plan, status, results, problems, approver, repeat }: Outcome): ActResult {
+export function answerFor({ id: plan, status, results, problems, approver, repeat }: Outcome): ActResult {
   if (status === "applied")
     return { ok: true, status, plan, result: results[0] ?? null, ...(repeat && { message: REPEATED }) };
   if (approver) return { ok: false, status, plan, message: ASK_USER, problems: [], approver };
@@ -70,37 +70,55 @@ export const planOver = (runner: PlanRunner, work: Work, listener?: Listener): P
   apply: () => start(runner, work, listener),
 });
 
+const record = (
+  { call }: PlanRunner,
+  conversation: ConversationOptions,
+  checked: CheckedPlan,
+  options: PlanOptions,
+): Promise<Work> =>
+  call("conversation.plan", { ...checked, conversation, run: options.run, call: options.call, model: options.model });
+
+const withOwn = ({ call, catalog }: PlanRunner, { operations }: PlanOptions): PlanRunner => ({
+  call,
+  catalog: withOperations(catalog, operations),
+});
+
+/** Checks and records one call, with the intent to run it if it may start. */
+export async function beginAct(
+  runner: PlanRunner,
+  conversation: ConversationOptions,
+  step: Step,
+  options: PlanOptions,
+): Promise<Work> {
+  const checked = await checkSteps(runner.catalog, [step], { user: conversation.user, scope: conversation.scope });
+  // A repeat may find a plan that another process made, which this one must not start unless it can run it.
+  const lease = operationNamed(runner.catalog, step?.op) ? leaseFor(runner.catalog, checked.steps) : undefined;
+  return record(runner, conversation, { ...checked, lease }, options);
+}
+
 export function actionsInConversation(
   base: PlanRunner,
   conversation: ConversationOptions,
 ): Pick<Conversation, "plan" | "act" | "propose" | "checkCitations"> {
   const { call } = base;
   const witness = (events: EventInput[]): Promise<unknown> => call("conversation.witness", { conversation, events });
-  const record = (checked: CheckedPlan, options: PlanOptions): Promise<Work> =>
-    call("conversation.plan", { ...checked, conversation, run: options.run, call: options.call, model: options.model });
-
-  async function check(steps: readonly Step[], options: PlanOptions): Promise<[PlanRunner, CheckedPlan]> {
-    const catalog = withOperations(base.catalog, options.operations);
-    return [
-      { call, catalog },
-      await checkSteps(catalog, steps, { user: conversation.user, scope: conversation.scope }),
-    ];
-  }
-
   async function plan(steps: readonly Step[], options: PlanOptions = {}): Promise<Plan> {
-    const [runner, checked] = await check(steps, options);
+    const runner = withOwn(base, options);
+    const checked = await checkSteps(runner.catalog, steps, { user: conversation.user, scope: conversation.scope });
     const listener: Listener = async (outcome, work) =>
       outcome.status === "applied" && witness(resultEvents(outcome, work));
-    return planOver(runner, await record(checked, options), options.witness === false ? undefined : listener);
+    return planOver(
+      runner,
+      await record(runner, conversation, checked, options),
+      options.witness === false ? undefined : listener,
+    );
   }
 
   return {
     plan,
     async act(step, options = {}) {
-      const [runner, checked] = await check([step], options);
-      // A repeat may find a plan that another process made, which this one must not start unless it can run it.
-      const lease = operationNamed(runner.catalog, step?.op) ? leaseFor(runner.catalog, checked.steps) : undefined;
-      const work = await record({ ...checked, lease }, options);
+      const runner = withOwn(base, options);
+      const work = await beginAct(runner, conversation, step, options);
       const listener: Listener = (outcome, ended) => witness(answerEvents(outcome, ended));
       return answerFor(await conclude(runner, work, options.witness === false ? undefined : listener));
     },
@@ -108,7 +126,11 @@ export function actionsInConversation(
       propose(
         options,
         (steps) => plan(steps, options),
-        async (request) => planOver(base, await record({ steps: [], problems: [], external: false, request }, options)),
+        async (request) =>
+          planOver(
+            base,
+            await record(base, conversation, { steps: [], problems: [], external: false, request }, options),
+          ),
       ),
     checkCitations: (ids) => call("conversation.citations", { conversation, ids: ids as string[] }),
   };

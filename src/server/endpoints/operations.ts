@@ -2,17 +2,11 @@ import type { Outcome } from "../../api/actions.js";
 import type { Call } from "../../api/calls.js";
 import type { Custody } from "../../api/custody.js";
 import type { ActionOptions } from "../../api/operations.js";
-import { permit } from "../../core/caller.js";
 import { CustodyError } from "../../core/errors.js";
 import { custodyOver } from "../../sdk/handle.js";
 import { resultEvents } from "../../sdk/operations/chat.js";
-import type { Principal } from "../authenticator.js";
+import { type Principal, requireScope } from "../authenticator.js";
 import { type Endpoint, type ServedHandlers, servedEndpoints } from "./endpoint.js";
-
-/** The store would refuse too, but only after the host's checks had read the other scope's data. */
-function requireScope({ token }: Principal, scope: string): void {
-  permit({ actor: token.name, scopes: token.scopes ?? undefined }, scope);
-}
 
 async function requireApproved(custody: Custody, id: string, witness: boolean | undefined): Promise<void> {
   if (witness) throw new CustodyError("forbidden", 'Only the runtime witnesses. Leave out "witness".');
