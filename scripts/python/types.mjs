@@ -23,14 +23,6 @@ const constantsOf = (object) => fieldsOf(object).filter(({ schema, required }) =
 const isRecord = (schema) => Object.keys(schema.properties ?? {}).length > 0;
 const valuesOf = (schema) => (typeof schema.additionalProperties === "object" ? schema.additionalProperties : {});
 
-/** One of several objects in a union is named for its tag, as `UserEventInput` is. */
-function variantName(variant, variants, name) {
-  const records = variants.filter(isRecord);
-  if (!isRecord(variant) || records.length === 1) return name;
-  const tag = constantsOf(variant).find(({ schema }) => typeof schema.const === "string");
-  return tag ? pascal(tag.schema.const.toLowerCase()) + name : `${name}${records.indexOf(variant) + 1}`;
-}
-
 /** One Python module of types. Asking for a schema's type defines whatever that needs, dependencies first. */
 class TypeModule {
   definitions = [];
@@ -42,17 +34,26 @@ class TypeModule {
     this.components = components;
   }
 
+  /** One of several objects in a union is named for its tag, as `UserEventInput` is. */
+  variantName(variant, variants, name) {
+    if (!isRecord(variant)) return name;
+    const records = variants.filter(isRecord);
+    if (records.length === 1) return name in this.components ? `${name}Fields` : name;
+    const tag = constantsOf(variant).find(({ schema }) => typeof schema.const === "string");
+    return tag ? pascal(tag.schema.const.toLowerCase()) + name : `${name}${records.indexOf(variant) + 1}`;
+  }
+
   /** `name` is for an object that has none of its own. `prefix` is how the asking module reaches this one. */
   typeOf(schema, name, prefix = "") {
     const variants = variantsOf(schema);
-    const types = variants.map((each) => this.variantType(each, variantName(each, variants, name), prefix));
+    const types = variants.map((each) => this.variantType(each, this.variantName(each, variants, name), prefix));
     return types.includes("Any") ? "Any" : [...new Set(types)].join(" | ");
   }
 
   variantType(schema, name, prefix) {
     if (schema.$ref) return this.named(nameIn(schema.$ref), this.components[nameIn(schema.$ref)], prefix);
     if ("const" in schema || schema.enum) return `Literal[${(schema.enum ?? [schema.const]).map(literal).join(", ")}]`;
-    if (isRecord(schema)) return this.named(name in this.components ? `${name}Fields` : name, schema, prefix);
+    if (isRecord(schema)) return this.named(name, schema, prefix);
     if (schema.type === "array") return this.listType(this.typeOf(schema.items ?? {}, `${name}Item`, prefix));
     if (schema.type === "object") return this.dictType(this.typeOf(valuesOf(schema), `${name}Value`, prefix));
     return this.scalarType(schema);
@@ -92,10 +93,7 @@ export class Models extends TypeModule {
   /** The alternatives of a schema, through named unions too, each with the name that `typeOf` gives it. */
   alternatives(schema, name) {
     return variantsOf(schema).flatMap((each, _, all) => {
-      if (!each.$ref) {
-        const own = variantName(each, all, name);
-        return [{ schema: each, name: isRecord(each) && own in this.components ? `${own}Fields` : own }];
-      }
+      if (!each.$ref) return [{ schema: each, name: this.variantName(each, all, name) }];
       const target = { schema: this.components[nameIn(each.$ref)], name: nameIn(each.$ref) };
       return isRecord(target.schema) ? [target] : this.alternatives(target.schema, target.name);
     });

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import re
+import sys
 import time
 from collections.abc import AsyncIterator, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
@@ -17,6 +18,14 @@ Body = Mapping[str, Any]
 
 def _path_of(name: str) -> str:
     return f"/v1/{name.replace('.', '/')}"
+
+
+def _add_trace_context(headers: dict[str, str]) -> None:
+    """Nests the server's spans in the host's trace. A host that has not imported OpenTelemetry has none."""
+    if "opentelemetry.trace" in sys.modules:
+        from opentelemetry.propagate import inject
+
+        inject(headers)
 
 
 class Transport:
@@ -91,4 +100,6 @@ class Transport:
         if self._closed:
             raise ClosedError("This client has been closed. Make a new one.")
         data = None if body is None else encode(name, body)
-        return data, Attempts(self._pools.origin, self._retry_for, is_post=body is not None)
+        attempts = Attempts(self._pools.origin, self._retry_for, is_post=body is not None)
+        _add_trace_context(attempts.headers)
+        return data, attempts

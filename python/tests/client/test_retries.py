@@ -86,6 +86,14 @@ def test_which_failures_are_retried(through, script, expected, is_retried):
     assert (len(seen) > 1) == is_retried
 
 
+def test_each_attempt_carries_the_hosts_trace(through):
+    tracer = pytest.importorskip("opentelemetry.sdk.trace").TracerProvider().get_tracer("host")
+    client, seen = through(problem(503, "busy"), PASS)
+    with tracer.start_as_current_span("step") as span:
+        client.status()
+    assert [int(headers["traceparent"].split("-")[2], 16) for headers in seen] == [span.context.span_id] * 2
+
+
 def test_a_newer_servers_code_is_kept(through):
     client, _ = through(problem(400, "added-later"))
     with pytest.raises(CustodyError, match="It is added-later") as caught:

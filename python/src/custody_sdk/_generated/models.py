@@ -2334,6 +2334,9 @@ class GrantDraft(Model):
 
 class ToolDefinition(Model):
     name: str = _field("name")
+    """The operation's name in a form that every provider takes: `orders.refund` is `orders_refund`."""
+    operation: str = _field("operation")
+    """The name that plans, events and the policy know it by."""
     description: str = _field("description")
     input_schema: dict[str, Any] = _field("inputSchema")
     external: bool = _field("external")
