@@ -53,7 +53,9 @@ export const undoInput = z.strictObject({
 
 export const outcomeInput = z.strictObject({
   id: name,
-  status: z.enum(["applied", "refused", "failed", "aborted", "unknown"]),
+  status: z.enum(["applied", "refused", "failed", "aborted", "unknown", "needs_review"]),
+  /** With `needs_review`, which sends an approved plan back: each step's preview as it reads now. */
+  previews: z.array(checkedStep.shape.preview).max(PLAN_LIMITS.steps).optional(),
   effects: z.array(effect).max(PLAN_LIMITS.steps).optional(),
   problems: problems.optional(),
 });
@@ -70,6 +72,8 @@ export const work = named("Work", () =>
     external: z.boolean(),
     /** Its own or, for an undo, those of the plan that it undoes. */
     effects: z.array(effect),
+    /** If a person approved it, the preview of each step. It must not be applied if they read differently by then. */
+    approvedPreviews: z.array(z.string()).nullable(),
     /** While it is applying: the milliseconds left to its worker. */
     remaining: z.int(),
     /** This call recorded the intent, so its caller alone may run the plan. */

@@ -72,6 +72,8 @@ export const planRecord = named("PlanRecord", () =>
     steps: z.array(z.strictObject({ op: z.string(), input: z.unknown() }).extend(effect.partial().shape)),
     /** One line for each step. */
     preview: z.string(),
+    /** If its preview changed after an approval, which sent it back to review: the one that was approved. */
+    earlierPreview: z.string().optional(),
     problems: z.array(problem),
     scope: z.string(),
     /** `null` for a plan that host code made, and for an undo. */
@@ -243,6 +245,8 @@ export const actionListInput = z.strictObject({
   op: name.optional(),
   /** Only what this incident reaches. */
   incident: name.optional(),
+  /** Only plans that a person approved, and that ended without being applied. */
+  failedAfterApproval: z.boolean().optional(),
   ...paging,
 });
 export type ActionListInput = z.input<typeof actionListInput>;

@@ -52,7 +52,10 @@ export interface Operation<Input = unknown, Tx = unknown, State = unknown> {
   validate?(input: Input): MaybePromise<Findings>;
   /** References and permissions. It runs when planning, and again in the transaction that applies. */
   check?(input: Input, context: CheckContext<Tx>): MaybePromise<Findings>;
-  /** One line for a reviewer. Default: the name and the input. */
+  /**
+   * One line for a reviewer. Default: the name and the input. It runs again before an approved plan is applied, and
+   * if it reads differently the plan goes back to review. So it must not hold the time of day.
+   */
   preview?(input: Input, context: CheckContext<Tx>): MaybePromise<string>;
   /** Makes the change, through `tx` alone unless it is external. `{ refused }` says that nothing was changed. */
   apply(input: Input, context: ApplyContext<Tx>): MaybePromise<Change<State> | { refused: string }>;

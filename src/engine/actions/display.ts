@@ -1,5 +1,5 @@
 import type { Work } from "../../api/action-calls.js";
-import type { PlanRecord, PlanStatus } from "../../api/actions.js";
+import type { PlanRecord, PlanStatus, Problem } from "../../api/actions.js";
 import { masked } from "../../core/text/mask-json.js";
 
 const FATES: Record<PlanStatus, string> = {
@@ -18,12 +18,18 @@ const FATES: Record<PlanStatus, string> = {
   undone: "Applied, and since undone.",
 };
 
+export const PREVIEW_CHANGED: Problem = {
+  step: null,
+  rule: "changed-since",
+  message: "Its preview has changed since it was approved, so it waits for a person again.",
+};
+
 const PATHS_NAMED = 5;
 
 function fateOf({ status, approver, history }: PlanRecord): string {
   if (status === "needs_review" && approver === "user") return "Not applied: it waits for its user or a reviewer.";
   const ruling = history.findLast((step) => step.status === "approved" || step.status === "rejected");
-  if (!ruling?.byUser) return FATES[status];
+  if (!ruling?.byUser || status === "needs_review") return FATES[status];
   if (status === "rejected") return "Not applied: its user rejected it.";
   return `${FATES[status]} Its user confirmed it, through ${ruling.by}.`;
 }
@@ -38,11 +44,12 @@ export const whyNotUndone = ({ status, problems }: Pick<PlanRecord, "status" | "
   problems.map(({ message }) => message).join(" ") || `Its undo was ${status}.`;
 
 export function forDisplay(work: Work): PlanRecord {
-  const { key, ops, external, effects, remaining, started, repeat, ...record } = work;
+  const { key, ops, external, effects, approvedPreviews, remaining, started, repeat, ...record } = work;
   return {
     ...record,
     steps: masked(work.steps),
     preview: masked(work.preview),
+    ...(work.earlierPreview && { earlierPreview: masked(work.earlierPreview) }),
     problems: masked(work.problems),
     unwitnessed: masked(work.unwitnessed),
   };

@@ -8,7 +8,8 @@ import { safeText } from "../../core/text/safe-text.js";
 import { type FullPlan, readPlan } from "../../store/queries/plans.js";
 import type { Session } from "../../store/session.js";
 import type { Transaction } from "../../store/transaction.js";
-import { appendPlans, digestOf, historyOf, move, requirePlan, statusOf } from "./standing.js";
+import { returnToReview } from "./return-to-review.js";
+import { appendPlans, digestOf, endingOf, historyOf, move, requirePlan, statusOf } from "./standing.js";
 import { readRecord, readWork } from "./views.js";
 
 /** Records the intent, if the plan may start. This is the one way in, so each plan has at most one worker. */
@@ -40,7 +41,7 @@ function endingText(plan: FullPlan, { effects, problems }: Ending): string | nul
     ...problem,
     message: `The undo stopped at the rule ${problem.rule}.`,
   }));
-  const kept = plan.undoes === null ? { effects, problems } : { problems: wordless };
+  const kept = plan.undoes === null ? { effects, problems, revised: endingOf(plan).revised } : { problems: wordless };
   return jsonText(kept, "The outcome", 2 * PLAN_LIMITS.effectsLength);
 }
 
@@ -56,6 +57,7 @@ async function end(tx: Transaction, by: string, plan: FullPlan, ending: Ending, 
 
 /** The first outcome stands, unless it was `unknown` and the answer has come after all. */
 export function recordOutcome(session: Session, { id, ...ending }: Request<"actions.outcome">): Promise<Work> {
+  if (ending.status === "needs_review") return returnToReview(session, id, ending.previews);
   return session.store.commit({
     async run(tx) {
       const plan = await requirePlan(session, tx, id);

@@ -20,6 +20,7 @@ export async function listPlans(session: Session, request: Request<"actions.list
   const now = store.clock();
   const filter = {
     ...{ scopes: scopesFor(caller, request.scope), status, conversation, op, before: cursorOf(request.after) },
+    failedAfterApproval: request.failedAfterApproval,
     owner: user && ownerOf(store, user),
     incident: request.incident === undefined ? undefined : (await findIncident(session, request.incident)).id,
   };

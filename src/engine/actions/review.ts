@@ -22,7 +22,7 @@ type PlanItem = Omit<ReviewRecord, "version">;
 function holdOf({ status, group, history }: PlanRecord): Hold | null {
   if (group === null) return null;
   if (status === "rejected" || status === "expired") return status;
-  return history.length > 1 ? "approved" : "pending";
+  return history.length > 1 && history.at(-1)?.status !== "needs_review" ? "approved" : "pending";
 }
 
 /** A plan in the shape that the queue gives to memories, so that one screen can show both. */

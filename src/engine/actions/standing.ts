@@ -26,6 +26,8 @@ export interface Body {
 interface StoredEnding {
   effects?: Effect[];
   problems?: Problem[];
+  /** Set once its previews have changed after an approval. */
+  revised?: { previews: string[]; earlier: string[] };
 }
 
 export interface Transition {
@@ -47,6 +49,11 @@ export const endingOf = ({ ending }: FullPlan): StoredEnding => JSON.parse(endin
 export const historyOf = ({ history }: FullPlan): Transition[] => JSON.parse(history) as Transition[];
 
 export const isOfferedToUser = (plan: FullPlan): boolean => historyOf(plan)[0]?.approver === "user";
+
+export const previewsOf = (plan: FullPlan): string[] =>
+  endingOf(plan).revised?.previews ?? bodyOf(plan).steps.map(({ preview }) => preview);
+
+export const wasApproved = (plan: FullPlan): boolean => historyOf(plan).some(({ status }) => status === "approved");
 
 export const digestOf = ({ salt, body }: FullPlan): string | null =>
   salt === null || body === null ? null : commitment(salt, body);

@@ -6,8 +6,17 @@ import { isoTime, isoTimeOrNull } from "../../core/time.js";
 import type { Reader } from "../../store/database.js";
 import { type FullPlan, readPlan } from "../../store/queries/plans.js";
 import { incidentName } from "../explain/lineage-tree.js";
-import { forDisplay } from "./display.js";
-import { bodyOf, digestOf, endingOf, historyOf, isOfferedToUser, statusOf } from "./standing.js";
+import { forDisplay, PREVIEW_CHANGED } from "./display.js";
+import {
+  bodyOf,
+  digestOf,
+  endingOf,
+  historyOf,
+  isOfferedToUser,
+  previewsOf,
+  statusOf,
+  wasApproved,
+} from "./standing.js";
 
 export const REVOKED: Problem = {
   step: null,
@@ -23,6 +32,9 @@ export function exactView(plan: FullPlan, now: number, undone?: FullPlan): Work 
   const body = bodyOf(plan);
   const ending = endingOf(plan);
   const { steps } = undone ? bodyOf(undone) : body;
+  const previews = previewsOf(undone ?? plan);
+  const isReturned = status === "needs_review" && ending.revised !== undefined;
+  const problems = isReturned ? [PREVIEW_CHANGED] : (ending.problems ?? body.problems);
   const { effects = [] } = undone ? endingOf(undone) : ending;
   return {
     id: formatId("plan", plan.id),
@@ -33,8 +45,9 @@ export function exactView(plan: FullPlan, now: number, undone?: FullPlan): Work 
       if (!undone) return { op, input, ...effect };
       return { op, input, ...(status === "applied" && { before: effect?.after, after: effect?.before }) };
     }),
-    preview: body.request ?? steps.map(({ preview }) => (undone ? `Undo: ${preview}` : preview)).join("\n"),
-    problems: status === "refused" && plan.state !== status ? [REVOKED] : (ending.problems ?? body.problems),
+    preview: body.request ?? previews.map((preview) => (undone ? `Undo: ${preview}` : preview)).join("\n"),
+    ...(ending.revised && { earlierPreview: ending.revised.earlier.join("\n") }),
+    problems: status === "refused" && plan.state !== status ? [REVOKED] : problems,
     scope: plan.scope,
     conversation: plan.contextual === 1 ? plan.name : null,
     user: plan.person,
@@ -55,6 +68,7 @@ export function exactView(plan: FullPlan, now: number, undone?: FullPlan): Work 
     ops: JSON.parse(plan.ops) as string[],
     external: plan.external === 1,
     effects,
+    approvedPreviews: wasApproved(plan) ? previews : null,
     remaining: status === "applying" ? Math.max(0, (plan.expires as number) - now) : 0,
     started: false,
     repeat: false,

@@ -5,6 +5,7 @@ import type { Catalog } from "./catalog.js";
 import { type Decoded, NEVER_ABORTS } from "./check.js";
 import { decodeInput } from "./decode.js";
 import { perform } from "./perform.js";
+import { PreviewChanged } from "./previews.js";
 import { drive, errorProblem, problemOf, problemsIn, type Routine, Stop, stopIfAny, wait } from "./routine.js";
 
 export const ABORTED: Ending = { status: "aborted" };
@@ -22,10 +23,13 @@ async function decodeSteps({ operations }: Catalog, work: Work): Promise<Decoded
   return steps;
 }
 
-const stopped = (error: unknown): Ending =>
-  error instanceof Stop
-    ? { status: "refused", problems: error.problems }
-    : { status: "failed", problems: [errorProblem(null, error)] };
+function stopped(error: unknown): Ending {
+  if (!(error instanceof Stop)) return { status: "failed", problems: [errorProblem(null, error)] };
+  const { problems } = error;
+  return error instanceof PreviewChanged
+    ? { status: "needs_review", problems, previews: error.previews }
+    : { status: "refused", problems };
+}
 
 /** Asks the receipt what happened. Where there is none, it leaves one that no slow worker can get past. */
 export async function fence(host: Host, key: string): Promise<Ending> {

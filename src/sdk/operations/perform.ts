@@ -3,7 +3,8 @@ import type { Effect } from "../../api/actions.js";
 import type { ApplyContext, Host, UndoContext } from "../../api/operations.js";
 import { canonicalJson } from "../../core/canonical.js";
 import type { Decoded } from "./check.js";
-import { asJson, effectOf, problemOf, problemsIn, type Routine, Stop, stopIfAny, wait } from "./routine.js";
+import { stopIfChanged } from "./previews.js";
+import { asJson, clip, effectOf, problemOf, problemsIn, type Routine, Stop, stopIfAny, wait } from "./routine.js";
 
 /** Where a plan runs. An external one has no host and no transaction. */
 interface Setting {
@@ -16,10 +17,19 @@ interface Setting {
 
 const CHANGED = "The data has changed since this step was applied, so undoing it would overwrite someone's work.";
 
-function* forwards(steps: Decoded[], context: ApplyContext, { writing }: Setting): Routine<Effect[]> {
+function* forwards(
+  steps: Decoded[],
+  approved: string[] | null,
+  context: ApplyContext,
+  { writing }: Setting,
+): Routine<Effect[]> {
   const effects: Effect[] = [];
+  const previews = [...(approved ?? [])];
   for (const [index, { operation, input }] of steps.entries()) {
     stopIfAny(problemsIn(index, "check-failed", yield* wait(operation.check?.(input, context))));
+    if (approved && operation.preview) previews[index] = clip(String(yield* wait(operation.preview(input, context))));
+    // The steps before the last are rolled back, and the later previews need their changes.
+    if (approved && index === steps.length - 1) stopIfChanged(previews, approved);
     writing?.();
     effects.push(effectOf(index, yield* wait(operation.apply(input, context))));
   }
@@ -60,5 +70,7 @@ function* backwards(steps: Decoded[], effects: Effect[], base: ApplyContext, set
 export function perform(work: Work, steps: Decoded[], setting: Setting): Routine<Effect[]> {
   const { tx, signal } = setting;
   const context = { tx, user: work.user ?? undefined, scope: work.scope, key: work.key, signal };
-  return work.undoes === null ? forwards(steps, context, setting) : backwards(steps, work.effects, context, setting);
+  return work.undoes === null
+    ? forwards(steps, work.approvedPreviews, context, setting)
+    : backwards(steps, work.effects, context, setting);
 }

@@ -83,10 +83,8 @@ async function run({ call, catalog }: PlanRunner, work: Work, listener: Listener
 export async function conclude(runner: PlanRunner, work: Work, listener?: Listener): Promise<Outcome> {
   if (work.started) return run(runner, work, listener);
   const ended = await awaitOther(runner, work);
-  const outcome = outcomeOf(
-    ended,
-    ended.history.some(({ status }) => status === "applying"),
-  );
+  const hasRun = ended.history.some(({ status }) => status === "applying") && !MAY_RUN.includes(ended.status);
+  const outcome = outcomeOf(ended, hasRun);
   await listener?.(outcome, ended);
   return outcome;
 }

@@ -1,7 +1,7 @@
 import type { PlanStatus } from "../../api/actions.js";
 import { commitment } from "../../ledger/digests.js";
 import { column, inBatches, type Reader } from "../database.js";
-import { allOf, equals, type Query, sql, underScopes } from "../sql.js";
+import { allOf, anyOf, equals, type Query, sql, underScopes } from "../sql.js";
 import { type PlanRow, plan } from "../tables.js";
 import type { Transaction } from "../transaction.js";
 import type { UserRef } from "./users.js";
@@ -87,6 +87,7 @@ interface PlanFilter {
   conversation?: string;
   op?: string;
   incident?: number;
+  failedAfterApproval?: boolean;
   ids?: readonly number[];
   through?: number;
   before?: number;
@@ -103,8 +104,28 @@ function hasStatus(status: PlanStatus, now: number): Query {
   return sql`p.state = ${status}`;
 }
 
+/** The quotes of a reason are escaped in the history, so no reason can match. */
+const hasFailedAfterApproval = (now: number): Query =>
+  allOf(
+    sql`p.source IS NOT NULL AND p.history LIKE '%"status":"approved"%'`,
+    anyOf(...(["failed", "aborted", "refused", "expired"] as const).map((status) => hasStatus(status, now))),
+  );
+
 const matching = (
-  { scopes, status, source, owner, conversation, op, incident, ids, through, before, offeredToUser }: PlanFilter,
+  {
+    scopes,
+    status,
+    source,
+    owner,
+    conversation,
+    op,
+    incident,
+    failedAfterApproval,
+    ids,
+    through,
+    before,
+    offeredToUser,
+  }: PlanFilter,
   now: number,
 ): Query =>
   allOf(
@@ -116,6 +137,7 @@ const matching = (
     op !== undefined && sql`replace(p.ops, ${JSON.stringify(op)}, '') <> p.ops`,
     incident !== undefined &&
       sql`EXISTS (SELECT 1 FROM #revocation h WHERE h.node = p.id AND h.incident = ${incident})`,
+    failedAfterApproval && hasFailedAfterApproval(now),
     ids && sql`p.id IN ${ids}`,
     through !== undefined && sql`p.id + 0 <= ${through}`,
     // In JSON a quotation mark inside a text is escaped, so no name or reason can match this.

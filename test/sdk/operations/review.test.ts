@@ -17,7 +17,8 @@ describe.each(STORES)("on %s", (kind) => {
     expect((await custody.review.list({ source: "web_search" })).items).toMatchObject([
       { id: plan.id, plan: { digest: plan.digest } },
     ]);
-    expect((await custody.review.show(plan.id)).evidence[0].text).toBe(WEB_PAGE.result);
+    const [{ id: event }] = (await custody.review.show(plan.id)).evidence;
+    expect((await custody.review.read(plan.id, { event })).text).toBe(WEB_PAGE.result);
     expect((await custody.review.approve({ source: "web_search", reason })).decided).toBe(0);
     expect((await custody.review.approve({ ids: [plan.id], reason })).decided).toBe(1);
     const other = await reopen();
