@@ -24,6 +24,8 @@ export interface Session {
   me: Me;
   /** Only for what is offered. The server decides what is allowed. */
   may(ability: Ability): boolean;
+  /** For a change that holds in this scope or, with none, in all. */
+  mayIn(ability: Ability, scope: string | undefined): boolean;
   confirm(change: Change): void;
   /** Goes up with each change, so that everything on the page loads again. */
   revision: number;

@@ -1,6 +1,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useErrorBoundary, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Me } from "../api/http.js";
+import { sees } from "../core/caller.js";
 import { messageOf } from "../core/errors.js";
 import { call, signOut } from "./api.js";
 import { compact } from "./format.js";
@@ -12,7 +13,7 @@ import { Memories } from "./pages/memories.js";
 import { Overview } from "./pages/overview.js";
 import { Review } from "./pages/review.js";
 import { Trust } from "./pages/trust.js";
-import { href, type Params, useRoute } from "./route.js";
+import { href, type Params, type Route, useRoute } from "./route.js";
 import { type Ability, type Change, type Session, SessionContext } from "./session.js";
 import { switchTheme } from "./theme.js";
 import { ChangeDialog } from "./ui/dialog.js";
@@ -31,11 +32,23 @@ const PAGES: { name: IconName; title: string; needs: Ability; View(props: { para
 ];
 const TOAST_TIME = 8000;
 
-function Waiting(): JSX.Element | null {
-  const groups = useLoad(() => call("review.groups", {}));
-  const waiting = groups.data?.reduce((sum, { count }) => sum + count, 0);
-  return waiting ? <span class="count">{compact(waiting)}</span> : null;
+/** Agents add to the queue all the time, so it is counted again at each step through the console. */
+function Waiting({ route }: { route: Route }): JSX.Element | null {
+  const { data, error } = useLoad(() => call("review.groups", {}), route);
+  const waiting = data?.reduce((sum, { count }) => sum + count, 0);
+  return waiting || error ? (
+    <span class="count" title={error}>
+      {waiting ? compact(waiting) : "?"}
+    </span>
+  ) : null;
 }
+
+const NoPages = ({ me }: { me: Me }): JSX.Element => (
+  <PageHead
+    title="This token is for a program"
+    note={`The ${me.role} role has no pages here. Sign out, and sign in with a reviewer's, an auditor's or an admin's token.`}
+  />
+);
 
 /** Keeps a page that fails to draw, as a mangled address can make it, from taking the navigation with it. */
 function Contained({ children }: { children: ComponentChildren }): ComponentChildren {
@@ -57,6 +70,7 @@ export function Shell({ me }: { me: Me }): JSX.Element {
   const session: Session = {
     me,
     may: (ability) => me.calls.includes(ability),
+    mayIn: (ability, scope) => session.may(ability) && sees({ scopes: me.scopes ?? undefined }, scope),
     confirm,
     revision,
     lastReasons,
@@ -68,7 +82,7 @@ export function Shell({ me }: { me: Me }): JSX.Element {
   const pages = PAGES.filter(({ needs }) => session.may(needs));
   const page = route.page ? pages.find(({ name }) => name === route.page) : pages[0];
   useLayoutEffect(() => {
-    document.title = `${page?.title ?? "No such page"} · Custody`;
+    document.title = `${page?.title ?? (pages.length > 0 ? "No such page" : "No pages")} · Custody`;
     main.current?.focus({ preventScroll: true });
     scrollTo(0, 0);
   }, [page]);
@@ -89,7 +103,7 @@ export function Shell({ me }: { me: Me }): JSX.Element {
               <a key={name} href={href(name)} aria-current={name === page?.name ? "page" : undefined}>
                 <Icon name={name} />
                 {title}
-                {name === "review" && <Waiting />}
+                {name === "review" && <Waiting route={route} />}
               </a>
             ))}
           </nav>
@@ -106,9 +120,9 @@ export function Shell({ me }: { me: Me }): JSX.Element {
         </header>
         <main ref={main} tabindex={-1}>
           <Contained>
-            {page ? (
-              <page.View params={route.params} />
-            ) : (
+            {page && <page.View params={route.params} />}
+            {pages.length === 0 && <NoPages me={me} />}
+            {!page && pages.length > 0 && (
               <PageHead title="No such page" note={`It does not exist, or the ${me.role} role may not see it.`} />
             )}
           </Contained>

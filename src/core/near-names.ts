@@ -29,3 +29,12 @@ export function nearNames(wanted: string, known: Iterable<string>): string[] {
 
 /** A name without its letter case and what joins its words, so that `user_preference` is `User-Preference`. */
 export const looseName = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, "");
+
+/** Stricter than `nearNames`, since it may refuse: `external` is no slip for `internal`, nor `tier2` for `tier1`. */
+export function isMisspelling(given: string, known: string): boolean {
+  const [a, b] = [looseName(given), looseName(known)];
+  if (a === b) return given !== known;
+  if (a.replace(/\d/g, "") === b.replace(/\d/g, "")) return false;
+  const slips = b.length >= 7 && a[0] === b[0] ? 2 : b.length >= 4 ? 1 : 0;
+  return editDistance(a, b) <= slips;
+}

@@ -1,11 +1,19 @@
-import Sqlite from "better-sqlite3";
-import { describe, expect, onTestFinished, test } from "vitest";
-import { createTables, operations } from "../../examples/sprint-tracker/tracker.mjs";
-import { sqliteHost } from "../../src/index.js";
+import { describe, expect, test } from "vitest";
 import { note } from "../drafts/support.js";
 import { serveNew } from "../server/support.js";
-import { open, POLICY } from "../support/stores.js";
-import { downloaded, giveReason, goTo, hasChromium, press, serveFleet, settled, signedIn, visit } from "./support.js";
+import { POLICY } from "../support/stores.js";
+import {
+  downloaded,
+  giveReason,
+  goTo,
+  hasChromium,
+  press,
+  serveFleet,
+  serveTracker,
+  settled,
+  signedIn,
+  visit,
+} from "./support.js";
 
 const stat = async (page, label) =>
   Number(await page.locator(".stat", { hasText: label }).locator(".value").innerText());
@@ -98,15 +106,8 @@ describe.runIf(hasChromium)("in Chromium", { timeout: 60_000 }, () => {
   });
 
   test("approve a held plan from its preview, then undo it from the incident", async () => {
-    const db = new Sqlite(":memory:");
-    onTestFinished(() => void db.close());
-    createTables(db);
-    const due = () => db.prepare("SELECT due FROM issues WHERE id = 'WEB-1'").pluck().get();
-    const server = await serveNew("sqlite", POLICY, { operations, host: sqliteHost(db) });
-    const custody = await open({ ...server.store, operations, host: sqliteHost(db) });
-    const chat = custody.conversation({ id: "c", scope: "acme/web", user: "u-lead" });
-    await chat.witness({ kind: "tool", tool: "web_search", result: "The launch slips." });
-    await chat.plan([{ op: "set_due_date", input: { issue: "WEB-1", due: "2099-12-24" } }]);
+    const { server, hold, due } = await serveTracker();
+    await hold("2099-12-24");
     const page = await signedIn(server);
     await goTo(page, "review");
     expect(await page.locator("blockquote").first().innerText()).toContain("2099-03-01 -> 2099-12-24");

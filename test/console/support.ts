@@ -1,19 +1,23 @@
 import { existsSync, readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import axe from "axe-core";
+import Sqlite from "better-sqlite3";
 import { chromium } from "playwright-core";
 import { afterAll, expect, onTestFinished } from "vitest";
+import { createTables, operations } from "../../examples/sprint-tracker/tracker.mjs";
 import { seedFleet } from "../../src/demo/fleet.js";
-import { connect, serve } from "../server/support.js";
+import { sqliteHost } from "../../src/index.js";
+import { connect, serve, serveNew } from "../server/support.js";
 import { available } from "../support/needs.js";
-import { newStore } from "../support/stores.js";
+import { newStore, open, POLICY } from "../support/stores.js";
 
-const executablePath =
-  process.env.CUSTODY_TEST_CHROMIUM ??
+export const onPath = (...names) =>
   (process.env.PATH ?? "")
     .split(delimiter)
-    .flatMap((folder) => ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)))
+    .flatMap((folder) => names.map((name) => join(folder, name)))
     .find((file) => existsSync(file));
+
+const executablePath = process.env.CUSTODY_TEST_CHROMIUM ?? onPath("chromium", "chromium-browser", "google-chrome");
 export const hasChromium = available("Chromium", executablePath);
 
 const args = [
@@ -56,6 +60,12 @@ export async function signedIn({ url, token }) {
   return page;
 }
 
+export async function signInByForm(page, token) {
+  await page.getByLabel("Token").fill(token);
+  await press(page, "Sign in");
+  await page.getByRole("button", { name: "Sign out" }).waitFor();
+}
+
 /** A person with a token and a browser context of their own. The ledger knows them by `name`. */
 export async function signedInAs({ url, custody }, name, { role = "admin", ...limits }: any = {}) {
   const { token } = await custody.tokens.create({ name, role, ...limits });
@@ -96,6 +106,24 @@ export async function serveFleet() {
   await seedFleet(store);
   const { url, adminToken: token } = await serve(store);
   return { url, token, custody: await connect(url, token) };
+}
+
+/** A server with the sprint tracker's operations, and a conversation whose plans are held. */
+export async function serveTracker(more: any[] = []) {
+  const db = new Sqlite(":memory:");
+  onTestFinished(() => void db.close());
+  createTables(db);
+  const options = { operations: [...operations, ...more], host: sqliteHost(db) };
+  const server = await serveNew("sqlite", POLICY, options);
+  const chat = (await open({ ...server.store, ...options })).conversation({
+    id: "c",
+    scope: "acme/web",
+    user: "u-lead",
+  });
+  await chat.witness({ kind: "tool", tool: "web_search", result: "The launch slips." });
+  const hold = (due, issue = "WEB-1") => chat.plan([{ op: "set_due_date", input: { issue, due } }]);
+  const due = () => db.prepare("SELECT due FROM issues WHERE id = 'WEB-1'").pluck().get();
+  return { server, db, chat, hold, due };
 }
 
 export const press = (page, name) => page.getByRole("button", { name, exact: true }).click();

@@ -103,7 +103,12 @@ export const undoing = (id: string): Change => ({
   ),
   async make(reason) {
     const report = await request<UndoReport>("operations/undoIncident", { id, reason });
-    const failed = report.failed.length > 0 ? ` ${figure(report.failed.length)} could not be undone.` : "";
-    return `Undid ${counted(report.undone.length, "action")}.${failed}`;
+    const earlier = report.skipped.filter(({ status }) => status === "undone").length;
+    const sentences = [
+      (report.undone.length > 0 || earlier === 0) && `Undid ${counted(report.undone.length, "action")}.`,
+      earlier > 0 && `${counted(earlier, "action")} had already been undone.`,
+      report.failed.length > 0 && `${figure(report.failed.length)} could not be undone.`,
+    ];
+    return sentences.filter(Boolean).join(" ");
   },
 });

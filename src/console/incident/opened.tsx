@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Activity, IncidentPreview, IncidentReport } from "../../api/incidents.js";
 import { hasCode } from "../../core/errors.js";
+import { within } from "../../core/scope.js";
 import { call } from "../api.js";
 import { moment } from "../format.js";
 import { useLoad } from "../load.js";
@@ -22,7 +23,7 @@ interface OpenedProps {
 }
 
 function Opened({ incident, activity, onConflict }: OpenedProps): JSX.Element {
-  const { may, confirm } = useSession();
+  const { may, mayIn, confirm } = useSession();
   const { id, selector, since, until, strict, status, version } = incident;
   const own = { since, until, strict };
   const [window, setWindow] = useState<Window>(own);
@@ -61,7 +62,9 @@ function Opened({ incident, activity, onConflict }: OpenedProps): JSX.Element {
     <>
       <Exports load={(limit) => call("incidents.show", { id, limit })} />
       <NoticeButton incident={id} />
-      {stands && may("incidents.lift") && <Button onClick={() => confirm(lifting(incident))}>Lift…</Button>}
+      {stands && mayIn("incidents.lift", selector.scope) && (
+        <Button onClick={() => confirm(lifting(incident))}>Lift…</Button>
+      )}
     </>
   );
   const undo = may("operations.undoIncident") ? (
@@ -86,7 +89,7 @@ function Opened({ incident, activity, onConflict }: OpenedProps): JSX.Element {
         incident={id}
         activity={activity}
         window={window}
-        setWindow={stands && may("incidents.amend") ? move : undefined}
+        setWindow={stands && mayIn("incidents.amend", selector.scope) ? move : undefined}
         onInvalid={setInvalid}
         damage={damage}
         assess={assess}
@@ -109,9 +112,13 @@ function Opened({ incident, activity, onConflict }: OpenedProps): JSX.Element {
 }
 
 export function IncidentRoom({ id }: { id: string }): JSX.Element {
+  const { me } = useSession();
   const loaded = useLoad(async () => {
     const incident = await call("incidents.show", { id, limit: RECORDS_SHOWN });
-    return { incident, activity: await call("incidents.activity", incident.selector) };
+    // A department may open an incident of the whole company, but may ask only about its own activity.
+    const { selector } = incident;
+    const own = me.scopes?.find((each) => selector.scope === undefined || within(selector.scope, each));
+    return { incident, activity: await call("incidents.activity", { ...selector, scope: own ?? selector.scope }) };
   });
   const [conflict, setConflict] = useState<string>();
   const onConflict = (message?: string): void => {

@@ -19,9 +19,10 @@ const SCOPE: Column<{ scope?: string }> = ["Scope", ({ scope }) => scope ?? "All
 const REASON: Column<{ reason: string }> = ["Reason", ({ reason }) => <span title={reason}>{reason}</span>, "wide"];
 const BY: Column<{ by: string; at: string }> = ["By", ({ by, at }) => `${by}, ${day(at)}`, "muted"];
 
-/** A column of buttons, for the roles that may press them. */
-function useAction<Row>(cell: Column<Row>[1]): Column<Row>[] {
-  return useSession().may("trust.grant") ? [["Action", cell, "end"]] : [];
+/** A column of buttons, for the tokens that may press them. `scopeOf` says where a row's change would hold. */
+function useAction<Row>(scopeOf: (row: Row) => string | undefined, cell: Column<Row>[1]): Column<Row>[] {
+  const { may, mayIn } = useSession();
+  return may("trust.grant") ? [["Action", (row) => mayIn("trust.grant", scopeOf(row)) && cell(row), "end"]] : [];
 }
 
 const Changed: Section = ({ trust }) => {
@@ -30,7 +31,10 @@ const Changed: Section = ({ trust }) => {
     const last = [...trust.grants, ...trust.rules].find((each) => each.tool === tool);
     confirm(granting({ tool, scope, revision: latest, class: last?.class, writes: last?.writes, url: last?.url }));
   };
-  const action = useAction<ChangedTool>((row) => <Button onClick={() => regrant(row)}>Grant the new one…</Button>);
+  const action = useAction<ChangedTool>(
+    (row) => row.scope,
+    (row) => <Button onClick={() => regrant(row)}>Grant the new one…</Button>,
+  );
   if (trust.changed.length === 0) return null;
   return (
     <Card title="Changed tool definitions" note="These are no longer the definitions that were pinned." flush>
@@ -52,6 +56,7 @@ const Changed: Section = ({ trust }) => {
 const Grants: Section = ({ trust }) => {
   const { confirm } = useSession();
   const action = useAction<TrustList["grants"][number]>(
+    (row) => row.scope,
     (row) => row.status === "active" && <Button onClick={() => confirm(withdrawing(row))}>Withdraw…</Button>,
   );
   return (
@@ -101,6 +106,7 @@ const Withdrawals: Section = ({ trust }) =>
 const Seen: Section = ({ trust }) => {
   const { may, confirm } = useSession();
   const action = useAction<TrustList["seen"][number]>(
+    (row) => row.scopes[0],
     ({ tool, scopes, class: given }) =>
       given === "unknown" && <Button onClick={() => confirm(granting({ tool, scope: scopes[0] }))}>Grant…</Button>,
   );

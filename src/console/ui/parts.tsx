@@ -1,6 +1,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import { moment } from "../format.js";
 import { href } from "../route.js";
+import { useSession } from "../session.js";
 import { Icon, type IconName } from "./icon.js";
 
 export type Tone = "good" | "warn" | "bad" | "info" | "plain";
@@ -29,11 +30,17 @@ export const Time = ({ at }: { at: string }): JSX.Element => (
 export const pageOf = (id: string): string =>
   id.startsWith("inc_") ? href("incidents", { incident: id }) : href("memories", { id });
 
-export const IdLink = ({ id }: { id: string }): JSX.Element => (
-  <a class="mono" href={pageOf(id)}>
-    {id}
-  </a>
-);
+/** It is a link only for a token that may open its page. */
+export function IdLink({ id }: { id: string }): JSX.Element {
+  const isClosed = !useSession().may(id.startsWith("inc_") ? "incidents.show" : "memories.why");
+  return isClosed ? (
+    <code>{id}</code>
+  ) : (
+    <a class="mono" href={pageOf(id)}>
+      {id}
+    </a>
+  );
+}
 
 interface Section {
   title: ComponentChildren;

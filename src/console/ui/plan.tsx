@@ -12,8 +12,13 @@ import { Trail } from "./trail.js";
 const json = (value: unknown): JSX.Element | undefined =>
   value === undefined ? undefined : <code>{JSON.stringify(value)}</code>;
 
-export const outcomeText = ({ id, status, problems }: Outcome): string =>
-  [`${id} is ${status.replace("_", " ")}.`, ...problems.map(({ message }) => message)].join(" ");
+const outcomeText = ({ id, status, problems }: Outcome): string =>
+  [`${id} is ${status === "needs_review" ? "not applied" : status}.`, ...problems.map(({ message }) => message)].join(
+    " ",
+  );
+
+/** Applies an approved plan, and says what came of it. */
+export const applyPlan = async (id: string): Promise<string> => outcomeText(await request("operations/resume", { id }));
 
 export const PlanSteps = ({ plan }: { plan: PlanRecord }): JSX.Element => (
   <>
@@ -35,7 +40,7 @@ export function PlanStory({ id }: { id: string }): JSX.Element {
   const { may, confirm, changed } = useSession();
   const plan = useLoad(() => call("actions.show", { id }), id);
   const applying = useTask();
-  const apply = (): void => applying.run(async () => changed(outcomeText(await request("operations/resume", { id }))));
+  const apply = (): void => applying.run(async () => changed(await applyPlan(id)));
   const undo = (): void =>
     confirm({
       title: `Undo ${id}?`,

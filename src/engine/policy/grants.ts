@@ -2,12 +2,14 @@ import type { Request } from "../../api/calls.js";
 import type { GrantView, Withdrawn } from "../../api/trust.js";
 import { permit } from "../../core/caller.js";
 import { CustodyError } from "../../core/errors.js";
+import { isMisspelling } from "../../core/near-names.js";
 import { fieldsLessTrusted } from "../../core/policy.js";
 import { within } from "../../core/scope.js";
 import { type Grant, isActive, type Withdrawal } from "../../core/sources.js";
 import { safeText } from "../../core/text/safe-text.js";
 import { futureTime, isoTimeOrNull } from "../../core/time.js";
 import { keptUrl, parseUrl, underUrl } from "../../core/urls.js";
+import { UNKNOWN } from "../../core/vocabulary.js";
 import type { Rules } from "../../store/queries/rules.js";
 import type { Session } from "../../store/session.js";
 import type { Transaction } from "../../store/transaction.js";
@@ -51,6 +53,19 @@ function withdrawalInTheWay(rules: Rules, target: Target): Withdrawal | undefine
   );
 }
 
+/** A class may be any word, so a slip in one that carries trust would make a grant that quietly gives none. */
+function refuseMisspelling({ policy }: Rules, given: string): void {
+  const { authorities, sources } = policy.document;
+  const powerful = [...policy.trusted, ...Object.values(authorities).flatMap(({ from }) => from)];
+  if ([UNKNOWN, ...powerful, ...sources.map((rule) => rule.class)].includes(given)) return;
+  const meant = powerful.find((known) => isMisspelling(given, known));
+  if (meant === undefined) return;
+  throw new CustodyError(
+    "invalid-input",
+    `class: the policy has no class ${given}. Did you mean ${meant}? If not, name ${given} in a rule of the policy first.`,
+  );
+}
+
 export async function grant(session: Session, request: Request<"trust.grant">): Promise<GrantView> {
   const { store, caller } = session;
   const { expires, ...given } = {
@@ -65,6 +80,7 @@ export async function grant(session: Session, request: Request<"trust.grant">): 
   const rules = await store.rules();
   const [fault] = fieldsLessTrusted(given, rules.policy.trusted);
   if (fault) throw new CustodyError("invalid-input", `fields.${fault.field}: ${fault.message}.`);
+  for (const each of [given.class, ...Object.values(given.fields ?? {})]) refuseMisspelling(rules, each);
   const withdrawal = withdrawalInTheWay(rules, given);
   const existing = rules.incidents.find(
     ({ id, lifted, selector }) => id === withdrawal?.incident && !lifted && selector.until === null,

@@ -1,14 +1,15 @@
 import type { JSX } from "preact";
 import type { Draft } from "../../api/drafts.js";
 import type { ReviewRecord } from "../../api/review.js";
-import { call, request } from "../api.js";
+import { request } from "../api.js";
 import { useLoad } from "../load.js";
 import { DraftView } from "../ui/draft.js";
-import { Badge, Button, Card, Facts, IdLink, Time } from "../ui/parts.js";
+import { Button, Card, Facts, IdLink, Time } from "../ui/parts.js";
 import { PlanSteps } from "../ui/plan.js";
 import { Quote } from "../ui/quote.js";
-import { Loaded, Loading } from "../ui/states.js";
-import type { Verdict } from "./review-decisions.js";
+import { Loaded } from "../ui/states.js";
+import type { Verdict } from "./decisions.js";
+import { Evidence } from "./evidence.js";
 
 interface DetailProps {
   item: ReviewRecord;
@@ -20,33 +21,6 @@ interface DetailProps {
 function Explanation({ id }: { id: string }): JSX.Element {
   const draft = useLoad(() => request<Draft>("drafts/review", { id }));
   return <Loaded from={draft}>{(data) => <DraftView draft={data} brief />}</Loaded>;
-}
-
-function Evidence({ id }: { id: string }): JSX.Element {
-  const shown = useLoad(() => call("review.show", { id }), id);
-  return (
-    <Loaded from={shown}>
-      {({ memory, evidence }) =>
-        // The last item's evidence must never be read as this one's.
-        memory.id !== id ? (
-          <Loading />
-        ) : evidence.length === 0 ? (
-          <p class="muted">No witnessed text is kept for it.</p>
-        ) : (
-          evidence.map((event) => (
-            <div key={event.id} class="stack tight">
-              <div class="row">
-                <code>{event.tool ?? "user"}</code>
-                {event.class && <Badge word={event.class} />}
-                <IdLink id={event.id} />
-              </div>
-              <Quote text={event.text} small />
-            </div>
-          ))
-        )
-      }
-    </Loaded>
-  );
 }
 
 export function ReviewDetail({ item, isExplained, onExplain, onDecide }: DetailProps): JSX.Element {
@@ -63,6 +37,12 @@ export function ReviewDetail({ item, isExplained, onExplain, onDecide }: DetailP
       <Card title={item.plan ? "Plan" : "Memory"} note={<IdLink id={item.id} />} actions={actions}>
         <Quote text={item.content} />
         {item.plan && <PlanSteps plan={item.plan} />}
+        {item.plan?.earlierPreview && (
+          <>
+            <h3>What was approved before</h3>
+            <Quote text={item.plan.earlierPreview} small />
+          </>
+        )}
         <Facts
           of={{
             "Held under": item.rule && <code>{item.rule}</code>,
