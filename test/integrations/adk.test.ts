@@ -240,6 +240,21 @@ test.each([
   );
 });
 
+test("a provisional note is loaded when the model asks, and is not preloaded into a clean context", async () => {
+  const { another, custody } = await setUp();
+  await custody.policy.apply({ provisional: ["web"], sources: [{ tool: "web_search", class: "web" }] });
+  const earlier = custody.conversation(CHAT);
+  await earlier.witness({ kind: "tool", tool: "web_search", result: "Teas of the world." });
+  await earlier.remember({ content: "Oolong tea is in season." });
+
+  const runner = (plugin) => ({ memoryService: plugin.memoryService });
+  const settings = { tools: [PRELOAD_MEMORY, LOAD_MEMORY] };
+  const later = another({ conversation: { ...CHAT, id: "c-2" }, settings, runner });
+  const { prompts, results } = await later.turn("Which tea?", [[call("load_memory", { query: "tea" })]]);
+  expect(prompts[0]).not.toContain("Oolong");
+  expect(JSON.stringify(results[0])).toMatch(/unverified.*web_search.*Oolong/);
+});
+
 test("memory preloaded from another service is unresolved", async () => {
   const memoryService = new InMemoryMemoryService();
   const { agent, another } = await setUp();

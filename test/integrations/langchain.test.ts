@@ -210,6 +210,20 @@ test("a hand-built graph's store gates each put, and reads back by key, namespac
   expect(await later.search(drinks)).toEqual([]);
 });
 
+test("a provisional value is kept, and comes back marked", async () => {
+  const { custody } = await setUp();
+  await custody.policy.apply({ provisional: ["web"], sources: [{ tool: "web_search", class: "web" }] });
+  const tools = { web_search: () => CLAIM, save: (_, { store }) => store.put(["notes"], "vendor", { approved: true }) };
+  const agent = langChain(custody, { conversation: CHAT, tools, settings: { store: new CustodyStore(custody, CHAT) } });
+  await agent.turn("Search.", [[call("web_search")], [call("save")]]);
+  const later = new CustodyStore(custody, { ...CHAT, id: "c-2" });
+  const value = { approved: true, unverified: ["web_search"] };
+  expect([await later.get(["notes"], "vendor"), ...(await later.search(["notes"]))]).toMatchObject([
+    { value },
+    { value },
+  ]);
+});
+
 test("a tool's put is judged by the conversation that the middleware witnessed", async () => {
   const { custody } = await setUp();
   const tools = { web_search: () => CLAIM, save: (_, { store }) => store.put(["notes"], "vendor", { approved: true }) };
