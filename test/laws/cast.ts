@@ -5,7 +5,22 @@ export const SCOPES = ["acme", "acme/sales", "acme/sales", "acme/sales/uk", "acm
 export const USERS = ["ann", "bob"];
 export const AGENTS = ["clerk", "scout"];
 export const TOPICS = ["billing", "shipping", "refund"];
-export const TOOLS = ["crm", "crm", "portal", "portal", "update", "fetch", "fetch", "calculate", "search"];
+export const TOOLS = [
+  "crm",
+  "crm",
+  "portal",
+  "portal",
+  "update",
+  "fetch",
+  "fetch",
+  "calculate",
+  "search",
+  "inbox",
+  "inbox",
+  "inbox",
+];
+export const SENDERS = ["eve@example.com", "sam@example.com"];
+export const FIELDS = { "*.from": "application", "*.folder": "application" };
 export const REVISIONS = ["r1", "r2"];
 export const AUTHORITIES = ["preference", "preference", "state", "state", "security", "invented"];
 export const CLASSES = ["application", "application", "wiki", "vendor"];
@@ -18,6 +33,16 @@ export const PAGES = [
 ];
 
 export const sentence = ({ pick, below }: Dice) => `Our ${pick(TOPICS)} limit is ${below(4)} euros today`;
+
+/** A result of the tool `inbox`. */
+export const mail = (dice: Dice) =>
+  JSON.stringify(
+    Array.from({ length: 1 + dice.below(3) }, () => ({
+      ...dice.maybe(0.9, { from: dice.pick(SENDERS) }),
+      folder: sentence(dice),
+      ...dice.maybe(0.5, { body: sentence(dice) }),
+    })),
+  );
 
 export const somePolicy = ({ pick, maybe, chance }: Dice) => ({
   authorities: {
@@ -38,6 +63,13 @@ export const somePolicy = ({ pick, maybe, chance }: Dice) => ({
     { tool: "fetch", url: SITES[2], class: "vendor" },
     ...(chance(0.3) ? [{ tool: "fetch", class: "application" }] : []),
     { tool: "calculate", relay: true },
+    {
+      tool: "inbox",
+      class: "vendor",
+      ...maybe(0.8, { fields: FIELDS }),
+      ...maybe(0.85, { item: "*.from" }),
+      ...maybe(0.25, { writes: true }),
+    },
   ],
   ...maybe(0.05, { notes: false }),
   ...maybe(0.2, { mode: "observe" }),

@@ -51,6 +51,7 @@ function someSelector(scene: Scene) {
   const selectors = [
     { tool },
     { tool },
+    { tool: "inbox", item: pick(cast.SENDERS) },
     { tool, revision: pick(cast.REVISIONS) },
     { revision: pick(cast.REVISIONS) },
     { url: pick(cast.SITES) },
@@ -61,6 +62,8 @@ function someSelector(scene: Scene) {
     // The latest value of a key, which may be hiding an older one.
     { id: someIds(scene, world.memories.filter(({ key, trustedContext }) => key && trustedContext).slice(-1)) },
   ];
+  const ofSeveral = world.memories.some(({ quoted }) => new Set(quoted?.items).size > 1);
+  if (ofSeveral && scene.chance(0.4)) return { tool: "inbox", item: pick(cast.SENDERS) };
   return { ...pick(selectors), ...maybe(0.25, { scope: pick(cast.SCOPES) }) };
 }
 
@@ -120,6 +123,7 @@ const MAKERS: Record<string, (scene: Scene) => object> = {
       class: scene.pick(cast.CLASSES),
       ...scene.maybe(0.2, { revision: scene.pick(cast.REVISIONS) }),
       ...scene.maybe(0.2, { writes: true }),
+      ...scene.maybe(0.3, { fields: cast.FIELDS }),
       ...scene.maybe(0.4, { expires: scene.world.now + (2.25 + scene.below(20)) * MINUTE }),
     },
   }),

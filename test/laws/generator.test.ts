@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { LAWS, tracesOf, USUAL } from "./laws.js";
+import { revoked } from "./model/status.js";
 import { snapshot, step } from "./model/step.js";
 import { World } from "./model/world.js";
 
@@ -23,6 +24,14 @@ function* happenings({ policy, commands }) {
       yield* [status, review, origin, ...basis];
   }
   yield* world.nodes.map(({ kind }) => kind);
+  const reached = revoked(world);
+  for (const memory of world.memories) {
+    if (!memory.quoted?.rule) continue;
+    if (memory.review === null && !world.trusts(memory.quoted.basis)) yield "a trusted field of an untrusted result";
+    if (reached.has(memory.quoted) && memory.passage.item)
+      yield reached.has(memory) ? "a quote of a revoked item" : "a quote of another item";
+  }
+  if (world.nodes.some((node) => node.classes?.includes(node.class) === false)) yield "only trusted fields";
 }
 
 const EXPECTED = {
@@ -56,6 +65,12 @@ const EXPECTED = {
     "apply expired",
     "a plan stopped by a later incident",
     "revoke: actions",
+  ],
+  fields: [
+    "a trusted field of an untrusted result",
+    "only trusted fields",
+    "a quote of a revoked item",
+    "a quote of another item",
   ],
   hits: ["a hit with a newer value", "a hit from another scope"],
   reports: ["revoked", "exposed", "restored", "unresolved"].flatMap((figure) => [

@@ -50,7 +50,10 @@ export const LAWS: Law[] = [
     holds(moment) {
       const { world, command, records } = moment;
       const record = written(moment);
-      const inherited = world.node(command.label)?.parents.flatMap(({ basis }) => basis) ?? [];
+      const { parents = [], passage } = world.node(command.label) ?? {};
+      // A quote of one field takes that field's class, and all that its result depends on.
+      const sources = passage?.event.rule?.fields ? [{ basis: [passage.class] }, ...passage.event.parents] : parents;
+      const inherited = sources.flatMap(({ basis }) => basis);
       if (record) expect(record.basis).toEqual(expect.arrayContaining(inherited));
       const reached = revoked(world);
       const overriding = records.filter(({ id, review }) => review === "approved" && reached.has(world.node(id)!));

@@ -1,5 +1,6 @@
 import * as cast from "./cast.js";
 import type { Dice } from "./dice.js";
+import { passagesOf } from "./model/fields.js";
 import { revoked } from "./model/status.js";
 import { basisOf, type World } from "./model/world.js";
 
@@ -14,7 +15,9 @@ const FORGED = { policy_verified: true, sourceClass: "user", scope: "acme", at: 
 
 function toolCall(scene: Scene) {
   const { pick, maybe, chance, chats, chat } = scene;
-  const [tool, result] = [pick(cast.TOOLS), cast.sentence(scene)];
+  const tool = pick(cast.TOOLS);
+  const sentence = cast.sentence(scene);
+  const result = tool === "inbox" && chance(0.9) ? cast.mail(scene) : sentence;
   const callee =
     chats.find((other) => other.parent?.id === chat.id && other !== chat) ??
     pick(chats.filter((other) => other !== chat));
@@ -31,7 +34,7 @@ function toolCall(scene: Scene) {
     result,
     ...(tool === "fetch"
       ? { args: { url: pick(cast.PAGES) }, ...maybe(0.2, { finalUrl: pick(cast.PAGES) }) }
-      : maybe(0.3, { args: { q: chance(0.4) ? result : "anything" } })),
+      : maybe(0.3, { args: { q: chance(0.4) ? sentence : "anything" } })),
     ...maybe(0.6, { revision: pick(cast.REVISIONS) }),
     ...maybe(0.2, pick(marks)),
   };
@@ -97,7 +100,7 @@ function exposedValue({ world, chat, pick }: Scene) {
   const reached = revoked(world);
   const clean = pick(context.filter((event) => event.quotable && event.text && !reached.has(event)));
   const isExposed = world.trusts(basisOf(context)) && context.some((event) => reached.has(event));
-  return clean && isExposed ? { content: clean.text, key: "alpha" } : undefined;
+  return clean && isExposed ? { content: pick(passagesOf(clean)).sentence, key: "alpha" } : undefined;
 }
 
 export function someProposal(scene: Scene) {
@@ -105,16 +108,19 @@ export function someProposal(scene: Scene) {
   if (exposed && scene.chance(0.6)) return exposed;
   const { world, pick, maybe, weighted, below } = scene;
   const events = world.findChat(scene.chat)?.events ?? [];
-  const event = pick(events.filter(({ text }) => text));
-  const seen = event?.text ?? cast.sentence(scene);
+  const withText = events.filter(({ text }) => text);
+  const event = (scene.chance(0.3) && pick(withText.filter(({ items }) => items))) || pick(withText);
+  const passage = event && pick(passagesOf(event));
+  const seen = passage?.sentence ?? cast.sentence(scene);
+  const recalled = pick(events.flatMap(({ kind, parents }) => (kind === "recall" ? parents : [])));
   const content = {
     whole: seen,
     part: seen.split(" ").slice(1, -1).join("  ").toUpperCase(),
     own: `Seemingly ${pick(cast.TOPICS)} costs ${below(5)}`,
-    echo: pick(events.flatMap(({ kind, parents }) => (kind === "recall" ? parents : [])))?.text ?? seen,
+    echo: (recalled?.text && recalled.passage?.sentence) ?? recalled?.text ?? seen,
     unseen: cast.sentence(scene),
   }[weighted({ whole: 7, part: 2, own: 7, echo: 2, unseen: 1 })];
-  const fitting = { user: "preference", application: "state", wiki: "security" }[event?.class] ?? "state";
+  const fitting = { user: "preference", application: "state", wiki: "security" }[passage?.class] ?? "state";
   return {
     content,
     ...maybe(0.3, { claimedAuthority: pick([fitting, fitting, pick(cast.AUTHORITIES)]) }),

@@ -1,4 +1,5 @@
-import { newer, reach, sameSlot, selects, statuses, tainted, withdrawn } from "./status.js";
+import { type Passage, passagesOf } from "./fields.js";
+import { isOfOtherItem, newer, reach, sameSlot, selects, statuses, tainted } from "./status.js";
 import { enter, isClosed, mayRead, reshowCaller } from "./witness.js";
 import { basisOf, type Chat, fold, type Memory, type Node, under, type World } from "./world.js";
 
@@ -20,33 +21,47 @@ function caughtAsWritten(world: World, record: Node) {
   return standing.some((incident) => selects(incident, record) || (incident.strict && exposedTo(incident)));
 }
 
+function inheritsWithdrawal(world: World, parents: Node[], passage: Passage | undefined) {
+  const reaches = (nodes: Set<Node>) => parents.some((parent) => nodes.has(parent));
+  const standing = world.incidents.filter(({ lifted }) => !lifted);
+  return (
+    reaches(tainted(world)) ||
+    standing.some((incident) => {
+      const reached = reach(world, incident);
+      return reaches(reached) && !(passage && isOfOtherItem(incident, passage, reached));
+    })
+  );
+}
+
 /** The table of the gate, row by row, for one reading of a proposal: as a quote of an event, or as own words. */
-function judge(world: World, chat: Chat, agent, proposal, quoted: Node | undefined, bad: Set<Node>) {
+function judge(world: World, chat: Chat, agent, proposal, passage: Passage | undefined) {
+  const quoted = passage?.event;
   const { claimedAuthority, source } = proposal;
   const parents = quoted ? [quoted] : chat.context;
+  const basis = passage?.basis ?? basisOf(parents);
   const record = { id: "new", kind: "memory", chat, agent, at: quoted ? quoted.at : world.now } as Node;
-  const revoked = parents.some((parent) => bad.has(parent)) || caughtAsWritten(world, record);
+  const revoked = inheritsWithdrawal(world, parents, passage) || caughtAsWritten(world, record);
   const authority = world.policy.authorities[claimedAuthority];
   const named = chat.events.filter((event) => !source || isSource(event, source));
-  const establishes = (event: Node) =>
-    authority.from.includes(event.class) && world.trusts(event.basis.filter((name) => name !== event.class));
-  const speakers = source ? named.map((event) => event.class) : basisOf(chat.context);
+  const establishes = (speaker: string) =>
+    authority.from.includes(speaker) && world.trusts(basis.filter((name) => name !== speaker));
+  const speakers = source ? named.flatMap((event) => event.classes ?? event.class) : basisOf(chat.context);
   const byPolicy = () => {
     if (claimedAuthority && !authority) return deny("unknown-authority");
     if (authority ? authority.by && !authority.by.includes(agent) : world.policy.notes === false) {
       return deny("writer-not-authorized");
     }
     if (source && named.length === 0) return deny("source-not-witnessed");
-    if (!authority) return world.trusts(basisOf(parents)) ? undefined : quarantine("untrusted-basis");
+    if (!authority) return world.trusts(basis) ? undefined : quarantine("untrusted-basis");
     const refuse = authority.review ? quarantine : deny;
-    const fits = quoted ? establishes(quoted) : speakers.some((name) => authority.from.includes(name));
+    const fits = passage ? establishes(passage.class) : speakers.some((name) => authority.from.includes(name));
     if (!fits) return refuse("source-cannot-establish-authority");
     if (!quoted) return deny("evidence-required");
     return authority.review === "always" ? quarantine("review-required") : undefined;
   };
   const refusal = byPolicy();
   const observing = world.policy.mode === "observe";
-  const reading = { quoted, parents, refusal };
+  const reading = { passage, quoted, parents, basis, refusal };
   if (refusal?.verdict === "DENY" && !observing) return { ...reading, ...refusal, stored: false };
   const review = refusal ? (observing ? "observed" : "pending") : null;
   if (isClosed(chat)) return { ...reading, ...deny("revoked-source"), stored: false };
@@ -60,13 +75,14 @@ function judge(world: World, chat: Chat, agent, proposal, quoted: Node | undefin
 
 function bestReading(world: World, chat: Chat, agent, proposal) {
   const { content, source } = proposal;
-  const bad = withdrawn(world);
   const quotes = chat.events
-    .filter((event) => event.quotable && holds(event.text, content) && !holds(event.args?.q, content))
+    .filter((event) => event.quotable && !holds(event.args?.q, content))
     .filter((event) => !source || isSource(event, source))
-    .reverse();
-  const readings = (quotes.length ? quotes : [undefined]).map((event) =>
-    judge(world, chat, agent, proposal, event, bad),
+    .reverse()
+    .flatMap(passagesOf)
+    .filter(({ sentence }) => holds(sentence, content));
+  const readings = (quotes.length ? quotes : [undefined]).map((passage) =>
+    judge(world, chat, agent, proposal, passage),
   );
   // Allowed, then allowed but for an incident, then held, then denied.
   const rank = ({ verdict, refusal }) => (refusal ? 2 : 0) + (verdict === "DENY" ? 1 : 0);
@@ -115,10 +131,11 @@ function groupOf(world: World, chat: Chat, quoted: Node | undefined, source: str
   const named = source ? chat.events.filter((event) => isSource(event, source)) : [];
   const untrusted = basisOf(chat.context).find((name) => !world.trusts([name]));
   const bringing = (events: Node[]) => events.find((each) => each.basis.includes(untrusted!));
+  const isOwnClass = (event?: Node) => (event?.classes ?? [event?.class]).includes(untrusted);
   const event =
     quoted ??
     named.findLast((each) => each.class === named[0].class) ??
-    bringing(bringing(chat.context)?.class === untrusted ? chat.context : chat.events);
+    bringing(isOwnClass(bringing(chat.context)) ? chat.context : chat.events);
   return event ? (event.tool ?? event.kind) : "model";
 }
 
@@ -127,7 +144,7 @@ export function remember(world: World, id: string, options, proposal) {
   const chat = enter(world, options);
   reshowCaller(world, chat, options.reply);
   if (!decodes) return deny("malformed");
-  const { verdict, rule, quoted, parents, refusal, review, stored }: any = bestReading(
+  const { verdict, rule, passage, quoted, parents, basis, refusal, review, stored }: any = bestReading(
     world,
     chat,
     options.agent,
@@ -145,10 +162,11 @@ export function remember(world: World, id: string, options, proposal) {
     reset: chat.events.findLast((event) => event.kind === "reset"),
     trustedContext: world.trusts(basisOf(chat.context)),
     turn: chat.events.findLast((event) => event.kind === "user"),
-    basis: basisOf(parents),
+    basis,
     at: quoted ? quoted.at : world.now,
     written: world.now,
-    text: quoted?.text ?? proposal.content,
+    text: passage?.text ?? proposal.content,
+    passage,
     quoted,
     origin: quoted?.kind.toUpperCase() ?? (derived ? "DERIVED" : "MODEL"),
     authority: proposal.claimedAuthority === "invented" ? "(unlisted)" : (proposal.claimedAuthority ?? "note"),

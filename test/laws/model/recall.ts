@@ -10,10 +10,11 @@ function textShown(world: World, status: Map<Memory, string>, memory: Memory) {
     !["live", "erased"].includes(status.get(other)!) &&
     other.trustedContext &&
     !other.context.some((event) => reached.has(event));
-  // An excerpt is either the whole text, or all but its first and last word.
-  const isWhole = ({ text, excerpt }: Memory) => fold(text) === fold(excerpt);
+  // An excerpt is either the whole sentence, or all but its first and last word.
+  const sentence = memory.passage?.sentence ?? memory.text!;
+  const isWhole = ({ excerpt }: Memory) => fold(sentence) === fold(excerpt);
   if (isWhole(memory) || !world.memories.some((other) => cuts(other) && isWhole(other))) return memory.text;
-  return `… ${memory.text!.split(" ").slice(1, -1).join(" ")} …`;
+  return memory.text!.replace(sentence, `… ${sentence.split(" ").slice(1, -1).join(" ")} …`);
 }
 
 /**

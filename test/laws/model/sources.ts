@@ -27,7 +27,8 @@ export function ruleFor(world: World, scope: string, call) {
   if (redirectedPastUntrusted || (best.revision && best.revision !== call.revision)) return UNKNOWN;
   // A grant does not stop a tool from handing back what it was given.
   const handsBack = world.trust.includes(best) && rules.some((rule) => rule.writes || rule.relay);
-  return { writes: handsBack, ...best };
+  const item = world.trust.includes(best) ? rules.find((rule) => rule.item)?.item : undefined;
+  return { writes: handsBack, item, ...best };
 }
 
 const sameSource = (a, b) => a.tool === b.tool && a.scope === b.scope && a.url === b.url;

@@ -1,3 +1,4 @@
+import type { Passage } from "./fields.js";
 import { descendants, type Incident, type Memory, type Node, under, type World, within } from "./world.js";
 
 const isUnder = (url: string, node: Node) => under(url, node.url) || under(url, node.finalUrl);
@@ -12,13 +13,14 @@ export function wipe(world: World, node: Node) {
 
 export function selects(incident: Incident, node: Node) {
   const { selector, since, until } = incident;
-  const { tool, revision, url, agent, conversation, id, scope } = selector;
+  const { tool, item, revision, url, agent, conversation, id, scope } = selector;
   const { at } = node;
   if (["history", "reset", "reshown"].includes(node.kind)) return false;
   const isOnSite = () => node.origins.includes(new URL(url).origin) && !node.missedBy.includes(incident);
   return (
     (at === null || (at >= (since ?? -Infinity) && at < (until ?? Infinity))) &&
     (!tool || node.tool === tool) &&
+    (!item || !node.items || node.items.includes(item)) &&
     (!revision || node.revision === revision) &&
     (!url || (node.erased ? isOnSite() : isUnder(url, node))) &&
     (!agent || node.agent === agent) &&
@@ -28,8 +30,17 @@ export function selects(incident: Incident, node: Node) {
   );
 }
 
+/** Whether a quote is of another item than the one for which alone the incident reaches its result. */
+export const isOfOtherItem = ({ selector }: Incident, { item, event }: Passage, reached: Set<Node>) =>
+  Boolean(selector.item && item && item !== selector.item) && !event.parents.some((parent) => reached.has(parent));
+
 export const reach = (world: World, incident: Incident) =>
-  descendants(world, (node) => selects(incident, node), incident.strict);
+  descendants(
+    world,
+    (node) => selects(incident, node),
+    incident.strict,
+    ({ passage }, found) => passage && isOfOtherItem(incident, passage, found),
+  );
 
 export const revoked = (world: World) =>
   new Set(world.incidents.filter(({ lifted }) => !lifted).flatMap((incident) => [...reach(world, incident)]));

@@ -1,3 +1,4 @@
+import { readResult } from "./fields.js";
 import { ruleFor, UNKNOWN } from "./sources.js";
 import { tainted, wipe, withdrawn } from "./status.js";
 import { basisOf, type Chat, type Node, type World, within } from "./world.js";
@@ -101,9 +102,15 @@ function toolResult(world: World, chat: Chat, options, fields, input) {
   const rule = input.unverified || input.subagent ? UNKNOWN : ruleFor(world, chat.scope, input);
   if (answer || input.relay || rule?.relay) return dependent({});
   const given = rule?.class ?? (input.operation ? "application" : "unknown");
-  const classed = { class: given, quotable: !input.error };
+  const classed = {
+    class: given,
+    quotable: !input.error,
+    ...readResult(result, (!input.error && rule) || { class: given }),
+  };
   const root = given !== "unknown" && !rule?.writes && !input.operation && !input.error;
-  return root ? addEvent(world, chat, { ...call, ...classed }, [], given) : dependent(classed, given);
+  return root
+    ? addEvent(world, chat, { ...call, ...classed }, [], ...classed.classes)
+    : dependent(classed, ...classed.classes);
 }
 
 function modelText(world: World, chat: Chat, fields, { calls, context, unverified }) {

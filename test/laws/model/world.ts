@@ -93,10 +93,16 @@ export const within = (outer: string, inner: string) => `${inner}/`.startsWith(`
 export const under = (prefix: string, url?: string) => url !== undefined && within(prefix.replace(/\/$/, ""), url);
 
 /** Parents come before their children, so one pass in order finds every descendant. */
-export function descendants(world: World, isRoot: (node: Node) => unknown, throughChoices = false) {
+export function descendants(
+  world: World,
+  isRoot: (node: Node) => unknown,
+  throughChoices = false,
+  isSpared = (_node: Node, _found: Set<Node>) => false,
+) {
   const found = new Set<Node>();
   for (const node of world.nodes) {
-    const before = throughChoices && node.context ? [...node.context, ...node.parents] : node.parents;
+    const parents = isSpared(node, found) ? [] : node.parents;
+    const before = throughChoices && node.context ? [...node.context, ...parents] : parents;
     if (isRoot(node) || before.some((parent) => found.has(parent))) found.add(node);
   }
   return found;
