@@ -9,7 +9,7 @@ import { makeEnvironment, program, ROOT } from "./environment.mjs";
 import { literal, pascal, tuple } from "./names.mjs";
 import { Inputs, Models } from "./types.mjs";
 
-const MARK = '# Generated from the OpenAPI document by "npm run generate:python". Do not edit.';
+const MARK = '# Code generated from the OpenAPI document by "npm run generate:python". DO NOT EDIT.';
 
 async function readDocument() {
   const options = ["--temporary", "--stop-with-stdin", "--port=0", "--json", "--quiet"];

@@ -1,2 +1,2 @@
-# Generated from the OpenAPI document by "npm run generate:python". Do not edit.
+# Code generated from the OpenAPI document by "npm run generate:python". DO NOT EDIT.
 

@@ -1,4 +1,4 @@
-# Generated from the OpenAPI document by "npm run generate:python". Do not edit.
+# Code generated from the OpenAPI document by "npm run generate:python". DO NOT EDIT.
 
 from .._error import CustodyError
 

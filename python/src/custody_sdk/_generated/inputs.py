@@ -1,4 +1,4 @@
-# Generated from the OpenAPI document by "npm run generate:python". Do not edit.
+# Code generated from the OpenAPI document by "npm run generate:python". DO NOT EDIT.
 
 from collections.abc import Mapping, Sequence
 from datetime import date, timedelta
@@ -54,6 +54,29 @@ __all__ = [
     "ToolEventInputDocumentsItem",
     "ToolEventInputSubagent",
     "TrustPinToolsItem",
+    "TurnsBeginCall",
+    "TurnsBeginHistory",
+    "TurnsBeginOptions",
+    "TurnsBeginOptionsGuardsValue",
+    "TurnsBeginOptionsRecall",
+    "TurnsPrepareContents",
+    "TurnsPrepareDocumentsItem",
+    "TurnsPrepareHistory",
+    "TurnsPrepareOptions",
+    "TurnsPrepareOptionsGuardsValue",
+    "TurnsPrepareOptionsRecall",
+    "TurnsReplyHistory",
+    "TurnsReplyOptions",
+    "TurnsReplyOptionsGuardsValue",
+    "TurnsReplyOptionsRecall",
+    "TurnsResultCall",
+    "TurnsResultHistory",
+    "TurnsResultOptions",
+    "TurnsResultOptionsGuardsValue",
+    "TurnsResultOptionsRecall",
+    "TurnsToolsOptions",
+    "TurnsToolsOptionsGuardsValue",
+    "TurnsToolsOptionsRecall",
     "UserConversationImportStepsItem",
     "UserConversationImportStepsItemDocumentsItem",
     "UserEventInput",
@@ -187,7 +210,8 @@ class ConversationPlanStepsItem(TypedDict):
     op: str
     input: Any
     preview: str
-    review: Literal["untrusted", "always", "never"]
+    review: Literal["untrusted", "unwitnessed", "always", "never"]
+    approver: NotRequired[Literal["reviewer", "user"]]
     witnessed: Sequence[ConversationPlanStepsItemWitnessedItem]
 
 
@@ -231,7 +255,8 @@ class ActionsPlanStepsItem(TypedDict):
     op: str
     input: Any
     preview: str
-    review: Literal["untrusted", "always", "never"]
+    review: Literal["untrusted", "unwitnessed", "always", "never"]
+    approver: NotRequired[Literal["reviewer", "user"]]
     witnessed: Sequence[ActionsPlanStepsItemWitnessedItem]
 
 
@@ -374,6 +399,174 @@ class LearningSubmitForgetItem(TypedDict):
     content: str
     quotes: Sequence[str]
     ids: Sequence[str]
+
+
+class TurnsToolsOptionsRecall(TypedDict):
+    limit: NotRequired[int]
+    budget: NotRequired[int]
+
+
+class TurnsToolsOptionsGuardsValue(TypedDict):
+    description: NotRequired[str]
+    review: NotRequired[str]
+    approver: NotRequired[str]
+    witnessed: NotRequired[Mapping[str, Sequence[str]]]
+    timeout: NotRequired[int]
+
+
+class TurnsToolsOptions(TypedDict):
+    recall: NotRequired[Literal[False] | TurnsToolsOptionsRecall]
+    memory_tools: NotRequired[bool]
+    examples: NotRequired[Sequence[Any]]
+    operations: NotRequired[Sequence[str]]
+    run: NotRequired[str]
+    subagents: NotRequired[Sequence[str]]
+    revisions: NotRequired[Mapping[str, str]]
+    guards: NotRequired[Mapping[str, TurnsToolsOptionsGuardsValue]]
+
+
+class TurnsPrepareOptionsRecall(TypedDict):
+    limit: NotRequired[int]
+    budget: NotRequired[int]
+
+
+class TurnsPrepareOptionsGuardsValue(TypedDict):
+    description: NotRequired[str]
+    review: NotRequired[str]
+    approver: NotRequired[str]
+    witnessed: NotRequired[Mapping[str, Sequence[str]]]
+    timeout: NotRequired[int]
+
+
+class TurnsPrepareOptions(TypedDict):
+    recall: NotRequired[Literal[False] | TurnsPrepareOptionsRecall]
+    memory_tools: NotRequired[bool]
+    examples: NotRequired[Sequence[Any]]
+    operations: NotRequired[Sequence[str]]
+    run: NotRequired[str]
+    subagents: NotRequired[Sequence[str]]
+    revisions: NotRequired[Mapping[str, str]]
+    guards: NotRequired[Mapping[str, TurnsPrepareOptionsGuardsValue]]
+
+
+class TurnsPrepareHistory(TypedDict):
+    after: NotRequired[str]
+    """The cursor of an earlier answer. The list is that one's, and then these messages."""
+    messages: Sequence[Mapping[str, Any]]
+
+
+class TurnsPrepareDocumentsItem(TypedDict):
+    text: str
+    source: str
+    url: NotRequired[str]
+
+
+class TurnsPrepareContents(TypedDict):
+    after: NotRequired[str]
+    """The cursor of an earlier answer. The list is that one's, and then these messages."""
+    messages: Sequence[Mapping[str, Any]]
+
+
+class TurnsReplyOptionsRecall(TypedDict):
+    limit: NotRequired[int]
+    budget: NotRequired[int]
+
+
+class TurnsReplyOptionsGuardsValue(TypedDict):
+    description: NotRequired[str]
+    review: NotRequired[str]
+    approver: NotRequired[str]
+    witnessed: NotRequired[Mapping[str, Sequence[str]]]
+    timeout: NotRequired[int]
+
+
+class TurnsReplyOptions(TypedDict):
+    recall: NotRequired[Literal[False] | TurnsReplyOptionsRecall]
+    memory_tools: NotRequired[bool]
+    examples: NotRequired[Sequence[Any]]
+    operations: NotRequired[Sequence[str]]
+    run: NotRequired[str]
+    subagents: NotRequired[Sequence[str]]
+    revisions: NotRequired[Mapping[str, str]]
+    guards: NotRequired[Mapping[str, TurnsReplyOptionsGuardsValue]]
+
+
+class TurnsReplyHistory(TypedDict):
+    after: NotRequired[str]
+    """The cursor of an earlier answer. The list is that one's, and then these messages."""
+    messages: Sequence[Mapping[str, Any]]
+
+
+class TurnsBeginOptionsRecall(TypedDict):
+    limit: NotRequired[int]
+    budget: NotRequired[int]
+
+
+class TurnsBeginOptionsGuardsValue(TypedDict):
+    description: NotRequired[str]
+    review: NotRequired[str]
+    approver: NotRequired[str]
+    witnessed: NotRequired[Mapping[str, Sequence[str]]]
+    timeout: NotRequired[int]
+
+
+class TurnsBeginOptions(TypedDict):
+    recall: NotRequired[Literal[False] | TurnsBeginOptionsRecall]
+    memory_tools: NotRequired[bool]
+    examples: NotRequired[Sequence[Any]]
+    operations: NotRequired[Sequence[str]]
+    run: NotRequired[str]
+    subagents: NotRequired[Sequence[str]]
+    revisions: NotRequired[Mapping[str, str]]
+    guards: NotRequired[Mapping[str, TurnsBeginOptionsGuardsValue]]
+
+
+class TurnsBeginHistory(TypedDict):
+    after: NotRequired[str]
+    """The cursor of an earlier answer. The list is that one's, and then these messages."""
+    messages: Sequence[Mapping[str, Any]]
+
+
+class TurnsBeginCall(TypedDict):
+    id: NotRequired[str]
+    tool: str
+    args: NotRequired[Any]
+
+
+class TurnsResultOptionsRecall(TypedDict):
+    limit: NotRequired[int]
+    budget: NotRequired[int]
+
+
+class TurnsResultOptionsGuardsValue(TypedDict):
+    description: NotRequired[str]
+    review: NotRequired[str]
+    approver: NotRequired[str]
+    witnessed: NotRequired[Mapping[str, Sequence[str]]]
+    timeout: NotRequired[int]
+
+
+class TurnsResultOptions(TypedDict):
+    recall: NotRequired[Literal[False] | TurnsResultOptionsRecall]
+    memory_tools: NotRequired[bool]
+    examples: NotRequired[Sequence[Any]]
+    operations: NotRequired[Sequence[str]]
+    run: NotRequired[str]
+    subagents: NotRequired[Sequence[str]]
+    revisions: NotRequired[Mapping[str, str]]
+    guards: NotRequired[Mapping[str, TurnsResultOptionsGuardsValue]]
+
+
+class TurnsResultHistory(TypedDict):
+    after: NotRequired[str]
+    """The cursor of an earlier answer. The list is that one's, and then these messages."""
+    messages: Sequence[Mapping[str, Any]]
+
+
+class TurnsResultCall(TypedDict):
+    id: NotRequired[str]
+    tool: str
+    args: NotRequired[Any]
 
 
 class OperationsDirectStepsItem(TypedDict):

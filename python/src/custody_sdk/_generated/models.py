@@ -1,4 +1,4 @@
-# Generated from the OpenAPI document by "npm run generate:python". Do not edit.
+# Code generated from the OpenAPI document by "npm run generate:python". DO NOT EDIT.
 
 from __future__ import annotations
 
@@ -20,6 +20,8 @@ __all__ = [
     "AllowedProvisional",
     "AttachedMirror",
     "AuthorityView",
+    "CallBegun",
+    "CallBegunAnswer",
     "ChangedTool",
     "CheckedStatement",
     "CheckedStatements",
@@ -43,6 +45,7 @@ __all__ = [
     "GrantDraftGrantInput",
     "GrantView",
     "HeldLease",
+    "HistoryNeeded",
     "Hit",
     "HitPassage",
     "Hold",
@@ -88,6 +91,7 @@ __all__ = [
     "MemoryExplanationMessagesItem",
     "MemoryRecord",
     "MemoryRecordPage",
+    "MessageChange",
     "MirrorStatus",
     "MirrorStatusBacklog",
     "MirrorStatusLastError",
@@ -108,6 +112,7 @@ __all__ = [
     "PlanExplanationHistoryItem",
     "PlanExplanationProblemsItem",
     "PlanExplanationStepsItem",
+    "PlanExplanationUnwitnessedItem",
     "PlanForAgent",
     "PlanForAgentProblemsItem",
     "PlanHistoryItem",
@@ -117,8 +122,10 @@ __all__ = [
     "PlanRecordPage",
     "PlanRecordProblemsItem",
     "PlanRecordStepsItem",
+    "PlanRecordUnwitnessedItem",
     "PlanStatus",
     "PlanStepsItem",
+    "PlanUnwitnessedItem",
     "PolicyApplied",
     "PolicyCheck",
     "PolicyDiff",
@@ -132,6 +139,7 @@ __all__ = [
     "ReachedPlanHistoryItem",
     "ReachedPlanProblemsItem",
     "ReachedPlanStepsItem",
+    "ReachedPlanUnwitnessedItem",
     "Recalled",
     "RecalledBlocksItem",
     "RecordedDecision",
@@ -169,6 +177,10 @@ __all__ = [
     "TokenViewConversationParent",
     "ToolDefinition",
     "TrustList",
+    "TurnAnswer",
+    "TurnPrepared",
+    "TurnReplied",
+    "TurnTool",
     "UndoReport",
     "UndoReportFailedItem",
     "UndoReportSkippedItem",
@@ -178,6 +190,10 @@ __all__ = [
     "UserMemory",
     "UserMemoryPage",
     "UserMemoryPassage",
+    "UserPlan",
+    "UserPlanPage",
+    "UserPlanStepsItem",
+    "UserPlanUnwitnessedItem",
     "UserQuote",
     "UserReceipt",
     "UserReceiptErased",
@@ -203,6 +219,7 @@ __all__ = [
     "WorkHistoryItem",
     "WorkProblemsItem",
     "WorkStepsItem",
+    "WorkUnwitnessedItem",
 ]
 
 
@@ -484,10 +501,17 @@ class WorkProblemsItem(Model):
     message: str = _field("message")
 
 
+class WorkUnwitnessedItem(Model):
+    step: int = _field("step")
+    path: str = _field("path")
+    from_: list[str] = _field("from")
+
+
 class WorkHistoryItem(Model):
     status: PlanStatus = _field("status")
     at: str = _field("at")
     by: str = _field("by")
+    by_user: Literal[True] | None = _field("byUser")
     entry: int = _field("entry")
     reason: str | None = _field("reason")
 
@@ -506,6 +530,8 @@ class Work(Model):
     steps: list[WorkStepsItem] = _field("steps", lambda: list_of(WorkStepsItem))
     preview: str = _field("preview")
     """One line for each step."""
+    earlier_preview: str | None = _field("earlierPreview")
+    """If its preview changed after an approval, which sent it back to review: the one that was approved."""
     problems: list[WorkProblemsItem] = _field("problems", lambda: list_of(WorkProblemsItem))
     scope: str = _field("scope")
     conversation: str | None = _field("conversation")
@@ -516,6 +542,10 @@ class Work(Model):
     basis: list[str] = _field("basis")
     group: str | None = _field("group")
     """The source that it is grouped under in review, if it needed one."""
+    approver: Literal["reviewer", "user"] | None = _field("approver")
+    """`user` if it was offered to its user to confirm. `null` if it was never held."""
+    unwitnessed: list[WorkUnwitnessedItem] = _field("unwitnessed", lambda: list_of(WorkUnwitnessedItem))
+    """The arguments that it was held for, under `review: "unwitnessed"`."""
     incidents: list[str] = _field("incidents")
     """The incidents that reach it. An erasure shows as `erasure`."""
     erased: bool = _field("erased")
@@ -534,6 +564,10 @@ class Work(Model):
     external: bool = _field("external")
     effects: list[WorkEffectsItem] = _field("effects", lambda: list_of(WorkEffectsItem))
     """Its own or, for an undo, those of the plan that it undoes."""
+    approved_previews: list[str] | None = _field("approvedPreviews")
+    """If a person approved it, the preview of each step. It must not be applied if they read differently by
+    then.
+    """
     remaining: int = _field("remaining")
     """While it is applying: the milliseconds left to its worker."""
     started: bool = _field("started")
@@ -564,10 +598,17 @@ class PlanProblemsItem(Model):
     message: str = _field("message")
 
 
+class PlanUnwitnessedItem(Model):
+    step: int = _field("step")
+    path: str = _field("path")
+    from_: list[str] = _field("from")
+
+
 class PlanHistoryItem(Model):
     status: PlanStatus = _field("status")
     at: str = _field("at")
     by: str = _field("by")
+    by_user: Literal[True] | None = _field("byUser")
     entry: int = _field("entry")
     reason: str | None = _field("reason")
 
@@ -580,6 +621,8 @@ class Plan(Model):
     steps: list[PlanStepsItem] = _field("steps", lambda: list_of(PlanStepsItem))
     preview: str = _field("preview")
     """One line for each step."""
+    earlier_preview: str | None = _field("earlierPreview")
+    """If its preview changed after an approval, which sent it back to review: the one that was approved."""
     problems: list[PlanProblemsItem] = _field("problems", lambda: list_of(PlanProblemsItem))
     scope: str = _field("scope")
     conversation: str | None = _field("conversation")
@@ -590,6 +633,10 @@ class Plan(Model):
     basis: list[str] = _field("basis")
     group: str | None = _field("group")
     """The source that it is grouped under in review, if it needed one."""
+    approver: Literal["reviewer", "user"] | None = _field("approver")
+    """`user` if it was offered to its user to confirm. `null` if it was never held."""
+    unwitnessed: list[PlanUnwitnessedItem] = _field("unwitnessed", lambda: list_of(PlanUnwitnessedItem))
+    """The arguments that it was held for, under `review: "unwitnessed"`."""
     incidents: list[str] = _field("incidents")
     """The incidents that reach it. An erasure shows as `erasure`."""
     erased: bool = _field("erased")
@@ -623,6 +670,8 @@ class PlanForAgent(Model):
     id: str = _field("id")
     status: PlanStatus = _field("status")
     problems: list[PlanForAgentProblemsItem] = _field("problems", lambda: list_of(PlanForAgentProblemsItem))
+    approver: Literal["reviewer", "user"] | None = _field("approver")
+    """`user` if it was offered to its user to confirm. `null` if it was never held."""
     repeat: bool = _field("repeat")
 
 
@@ -655,6 +704,7 @@ class ActNotApplied(Model):
     plan: str = _field("plan")
     message: str = _field("message")
     problems: list[str] = _field("problems")
+    approver: Literal["user"] | None = _field("approver")
 
 
 ActResult: TypeAlias = ActApplied | ActNotApplied
@@ -691,10 +741,17 @@ class PlanRecordProblemsItem(Model):
     message: str = _field("message")
 
 
+class PlanRecordUnwitnessedItem(Model):
+    step: int = _field("step")
+    path: str = _field("path")
+    from_: list[str] = _field("from")
+
+
 class PlanRecordHistoryItem(Model):
     status: PlanStatus = _field("status")
     at: str = _field("at")
     by: str = _field("by")
+    by_user: Literal[True] | None = _field("byUser")
     entry: int = _field("entry")
     reason: str | None = _field("reason")
 
@@ -707,6 +764,8 @@ class PlanRecord(Model):
     steps: list[PlanRecordStepsItem] = _field("steps", lambda: list_of(PlanRecordStepsItem))
     preview: str = _field("preview")
     """One line for each step."""
+    earlier_preview: str | None = _field("earlierPreview")
+    """If its preview changed after an approval, which sent it back to review: the one that was approved."""
     problems: list[PlanRecordProblemsItem] = _field("problems", lambda: list_of(PlanRecordProblemsItem))
     scope: str = _field("scope")
     conversation: str | None = _field("conversation")
@@ -717,6 +776,10 @@ class PlanRecord(Model):
     basis: list[str] = _field("basis")
     group: str | None = _field("group")
     """The source that it is grouped under in review, if it needed one."""
+    approver: Literal["reviewer", "user"] | None = _field("approver")
+    """`user` if it was offered to its user to confirm. `null` if it was never held."""
+    unwitnessed: list[PlanRecordUnwitnessedItem] = _field("unwitnessed", lambda: list_of(PlanRecordUnwitnessedItem))
+    """The arguments that it was held for, under `review: "unwitnessed"`."""
     incidents: list[str] = _field("incidents")
     """The incidents that reach it. An erasure shows as `erasure`."""
     erased: bool = _field("erased")
@@ -758,10 +821,17 @@ class PlanExplanationProblemsItem(Model):
     message: str = _field("message")
 
 
+class PlanExplanationUnwitnessedItem(Model):
+    step: int = _field("step")
+    path: str = _field("path")
+    from_: list[str] = _field("from")
+
+
 class PlanExplanationHistoryItem(Model):
     status: PlanStatus = _field("status")
     at: str = _field("at")
     by: str = _field("by")
+    by_user: Literal[True] | None = _field("byUser")
     entry: int = _field("entry")
     reason: str | None = _field("reason")
 
@@ -804,6 +874,8 @@ class PlanExplanation(Model):
     steps: list[PlanExplanationStepsItem] = _field("steps", lambda: list_of(PlanExplanationStepsItem))
     preview: str = _field("preview")
     """One line for each step."""
+    earlier_preview: str | None = _field("earlierPreview")
+    """If its preview changed after an approval, which sent it back to review: the one that was approved."""
     problems: list[PlanExplanationProblemsItem] = _field("problems", lambda: list_of(PlanExplanationProblemsItem))
     scope: str = _field("scope")
     conversation: str | None = _field("conversation")
@@ -814,6 +886,12 @@ class PlanExplanation(Model):
     basis: list[str] = _field("basis")
     group: str | None = _field("group")
     """The source that it is grouped under in review, if it needed one."""
+    approver: Literal["reviewer", "user"] | None = _field("approver")
+    """`user` if it was offered to its user to confirm. `null` if it was never held."""
+    unwitnessed: list[PlanExplanationUnwitnessedItem] = _field(
+        "unwitnessed", lambda: list_of(PlanExplanationUnwitnessedItem)
+    )
+    """The arguments that it was held for, under `review: "unwitnessed"`."""
     incidents: list[str] = _field("incidents")
     """The incidents that reach it. An erasure shows as `erasure`."""
     erased: bool = _field("erased")
@@ -1064,10 +1142,17 @@ class ReachedPlanProblemsItem(Model):
     message: str = _field("message")
 
 
+class ReachedPlanUnwitnessedItem(Model):
+    step: int = _field("step")
+    path: str = _field("path")
+    from_: list[str] = _field("from")
+
+
 class ReachedPlanHistoryItem(Model):
     status: PlanStatus = _field("status")
     at: str = _field("at")
     by: str = _field("by")
+    by_user: Literal[True] | None = _field("byUser")
     entry: int = _field("entry")
     reason: str | None = _field("reason")
 
@@ -1080,6 +1165,8 @@ class ReachedPlan(Model):
     steps: list[ReachedPlanStepsItem] = _field("steps", lambda: list_of(ReachedPlanStepsItem))
     preview: str = _field("preview")
     """One line for each step."""
+    earlier_preview: str | None = _field("earlierPreview")
+    """If its preview changed after an approval, which sent it back to review: the one that was approved."""
     problems: list[ReachedPlanProblemsItem] = _field("problems", lambda: list_of(ReachedPlanProblemsItem))
     scope: str = _field("scope")
     conversation: str | None = _field("conversation")
@@ -1090,6 +1177,10 @@ class ReachedPlan(Model):
     basis: list[str] = _field("basis")
     group: str | None = _field("group")
     """The source that it is grouped under in review, if it needed one."""
+    approver: Literal["reviewer", "user"] | None = _field("approver")
+    """`user` if it was offered to its user to confirm. `null` if it was never held."""
+    unwitnessed: list[ReachedPlanUnwitnessedItem] = _field("unwitnessed", lambda: list_of(ReachedPlanUnwitnessedItem))
+    """The arguments that it was held for, under `review: "unwitnessed"`."""
     incidents: list[str] = _field("incidents")
     """The incidents that reach it. An erasure shows as `erasure`."""
     erased: bool = _field("erased")
@@ -1902,6 +1993,8 @@ class AlertJump(Model):
 class Alert(Model):
     id: str = _field("id")
     """The same for as long as the cause is, in every process."""
+    version: str = _field("version")
+    """Changes with what it covers. A dismissal that gives it fails if that has changed."""
     kind: Literal[
         "ledger-failed", "refusals-jumped", "incident", "outcome-unknown", "tool-changed", "plan-held", "queue-ageing"
     ] = _field("kind")
@@ -2240,10 +2333,47 @@ class UserReceipt(Model):
     warnings: list[str] = _field("warnings")
 
 
+class UserPlanUnwitnessedItem(Model):
+    step: int = _field("step")
+    path: str = _field("path")
+    from_: list[str] = _field("from")
+
+
+class UserPlanStepsItem(Model):
+    op: str = _field("op")
+    input: Any = _field("input")
+
+
+class UserPlan(Model):
+    id: str = _field("id")
+    status: PlanStatus = _field("status")
+    preview: str = _field("preview")
+    """One line for each step."""
+    unwitnessed: list[UserPlanUnwitnessedItem] = _field("unwitnessed", lambda: list_of(UserPlanUnwitnessedItem))
+    """The arguments that it was held for, under `review: "unwitnessed"`."""
+    scope: str = _field("scope")
+    conversation: str | None = _field("conversation")
+    """`null` for a plan that host code made, and for an undo."""
+    basis: list[str] = _field("basis")
+    at: str = _field("at")
+    expires: str | None = _field("expires")
+    """When it can no longer be approved or applied, or while it is applying, when its worker counts as
+    lost.
+    """
+    steps: list[UserPlanStepsItem] = _field("steps", lambda: list_of(UserPlanStepsItem))
+    confirmable: bool = _field("confirmable")
+    """Whether `confirm` would approve it."""
+
+
+class UserPlanPage(Model):
+    items: list[UserPlan] = _field("items", lambda: list_of(UserPlan))
+    next: str | None = _field("next")
+
+
 class UserRuling(Model):
     id: str = _field("id")
-    status: Status = _field("status")
-    """The memory's status afterwards."""
+    status: Status | PlanStatus = _field("status")
+    """The status of the memory or plan afterwards."""
     entry: int | None = _field("entry")
     """The ledger entry, or `null` if it already stood so."""
 
@@ -2332,15 +2462,72 @@ class GrantDraft(Model):
     """Other known tools that the request might mean."""
 
 
-class ToolDefinition(Model):
+class TurnTool(Model):
     name: str = _field("name")
-    """The operation's name in a form that every provider takes: `orders.refund` is `orders_refund`."""
-    operation: str = _field("operation")
-    """The name that plans, events and the policy know it by."""
     description: str = _field("description")
     input_schema: dict[str, Any] = _field("inputSchema")
-    external: bool = _field("external")
-    """It calls an outside API, so its result is not the application's own word."""
+
+
+class MessageChange(Model):
+    at: int = _field("at")
+    """A place in the list as it was sent."""
+    remove: int = _field("remove")
+    """How many messages to leave out from there."""
+    insert: list[dict[str, Any]] = _field("insert")
+    """What to put in their place."""
+
+
+class TurnPrepared(Model):
+    history: str = _field("history")
+    """Names the history, for the next call's `after`."""
+    warnings: list[str] = _field("warnings")
+    """Faults that did not stop the turn. Log them."""
+    contents: str | None = _field("contents")
+    """Names the contents, if there were any, for the next call's `after`."""
+    changes: list[MessageChange] = _field("changes", lambda: list_of(MessageChange))
+    """To the contents if there were any, or else to the history, in order. They are for this request only."""
+    instructions: Any = _field("instructions")
+    """What to send in place of `instructions`, in the same shape. Absent if they stay."""
+    tools: list[TurnTool] = _field("tools", lambda: list_of(TurnTool))
+    """To declare beside the host's own."""
+    request: str = _field("request")
+    """For `turns.reply`."""
+
+
+class HistoryNeeded(Model):
+    _constants = {"historyNeeded": True}
+    history_needed: Literal[True] = _field("historyNeeded")
+    """This server does not hold the list that `after` names, and did nothing. Send every list whole."""
+    resent: bool = _field("resent")
+    """Pass it on with that call."""
+
+
+class TurnReplied(Model):
+    history: str = _field("history")
+    """Names the history, for the next call's `after`."""
+    warnings: list[str] = _field("warnings")
+    """Faults that did not stop the turn. Log them."""
+    reply: str | None = _field("reply")
+    """Names the reply, for the calls that it makes. Absent if it said nothing."""
+
+
+class CallBegunAnswer(Model):
+    """If it is here, the tool must not run, and `value` is its result."""
+
+    value: Any = _field("value")
+
+
+class CallBegun(Model):
+    history: str = _field("history")
+    """Names the history, for the next call's `after`."""
+    warnings: list[str] = _field("warnings")
+    """Faults that did not stop the turn. Log them."""
+    ticket: str = _field("ticket")
+    """For `turns.result`, and for the calls of a sub-agent."""
+    answer: CallBegunAnswer | None = _field("answer", lambda: CallBegunAnswer)
+    """If it is here, the tool must not run, and `value` is its result."""
+    plan: str | None = _field("plan")
+    """If it is here, call `turns.end` with it as soon as the tool has ended."""
 
 
 class OutcomeProblemsItem(Model):
@@ -2364,8 +2551,28 @@ class Outcome(Model):
     results: list[Any] = _field("results")
     """What each step returned. Empty unless the plan was applied."""
     problems: list[OutcomeProblemsItem] = _field("problems", lambda: list_of(OutcomeProblemsItem))
+    approver: Literal["user"] | None = _field("approver")
+    """While it needs review: set if its user can confirm it."""
     repeat: bool = _field("repeat")
     """An earlier call applied the plan, and this is its result."""
+
+
+class TurnAnswer(Model):
+    history: str = _field("history")
+    """Names the history, for the next call's `after`."""
+    warnings: list[str] = _field("warnings")
+    """Faults that did not stop the turn. Log them."""
+
+
+class ToolDefinition(Model):
+    name: str = _field("name")
+    """The operation's name in a form that every provider takes: `orders.refund` is `orders_refund`."""
+    operation: str = _field("operation")
+    """The name that plans, events and the policy know it by."""
+    description: str = _field("description")
+    input_schema: dict[str, Any] = _field("inputSchema")
+    external: bool = _field("external")
+    """It calls an outside API, so its result is not the application's own word."""
 
 
 class UndoReportUndoneItem(Model):

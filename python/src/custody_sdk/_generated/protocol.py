@@ -1,4 +1,4 @@
-# Generated from the OpenAPI document by "npm run generate:python". Do not edit.
+# Code generated from the OpenAPI document by "npm run generate:python". DO NOT EDIT.
 
 VERSION = "0.1.0"
 KEY_HEADER = "Idempotency-Key"
@@ -88,6 +88,7 @@ BODY_LIMITS = {
     "user.add": 8388608,
     "user.correct": 8388608,
     "user.forget": 8388608,
+    "user.plans": 8388608,
     "user.confirm": 8388608,
     "user.reject": 8388608,
     "user.export": 8388608,
@@ -97,6 +98,12 @@ BODY_LIMITS = {
     "drafts.review": 8388608,
     "drafts.grant": 8388608,
     "drafts.notice": 8388608,
+    "turns.tools": 67108864,
+    "turns.prepare": 67108864,
+    "turns.reply": 67108864,
+    "turns.begin": 67108864,
+    "turns.end": 67108864,
+    "turns.result": 67108864,
     "operations.tools": 8388608,
     "operations.plan": 67108864,
     "operations.act": 8388608,

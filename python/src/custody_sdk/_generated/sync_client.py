@@ -1,4 +1,4 @@
-# Generated from the OpenAPI document by "npm run generate:python". Do not edit.
+# Code generated from the OpenAPI document by "npm run generate:python". DO NOT EDIT.
 
 from __future__ import annotations
 
@@ -339,7 +339,8 @@ class Actions(Calls):
         self,
         id: str,
         *,
-        status: Literal["applied", "refused", "failed", "aborted", "unknown"],
+        status: Literal["applied", "refused", "failed", "aborted", "unknown", "needs_review"],
+        previews: Sequence[str] | None = None,
         effects: Sequence[inputs.ActionsOutcomeEffectsItem] | None = None,
         problems: Sequence[inputs.ActionsOutcomeProblemsItem] | None = None,
     ) -> models.Work:
@@ -350,7 +351,15 @@ class Actions(Calls):
         return models.Work(
             self.transport.call(
                 "actions.outcome",
-                given({"id": id, "status": status, "effects": or_omit(effects), "problems": or_omit(problems)}),
+                given(
+                    {
+                        "id": id,
+                        "status": status,
+                        "previews": or_omit(previews),
+                        "effects": or_omit(effects),
+                        "problems": or_omit(problems),
+                    }
+                ),
             )
         )
 
@@ -399,6 +408,7 @@ class Actions(Calls):
         conversation: str | None = None,
         op: str | None = None,
         incident: str | None = None,
+        failed_after_approval: bool | None = None,
         limit: int | None = None,
         after: str | None = None,
     ) -> models.PlanRecordPage:
@@ -417,6 +427,7 @@ class Actions(Calls):
                         "conversation": or_omit(conversation),
                         "op": or_omit(op),
                         "incident": or_omit(incident),
+                        "failedAfterApproval": or_omit(failed_after_approval),
                         "limit": or_omit(limit),
                         "after": or_omit(after),
                     }
@@ -448,6 +459,7 @@ class Actions(Calls):
         conversation: str | None = None,
         op: str | None = None,
         incident: str | None = None,
+        failed_after_approval: bool | None = None,
     ) -> Iterator[models.PlanRecord]:
         """Every item of `list`, read a page at a time."""
         for page in self.transport.pages(
@@ -460,6 +472,7 @@ class Actions(Calls):
                     "conversation": or_omit(conversation),
                     "op": or_omit(op),
                     "incident": or_omit(incident),
+                    "failedAfterApproval": or_omit(failed_after_approval),
                 }
             ),
         ):
@@ -1821,15 +1834,86 @@ class User(BoundCalls):
             self.transport.call("user.forget", given({"id": id, "reason": reason, "preview": preview, **self._options}))
         )
 
+    def plans(
+        self,
+        *,
+        status: Literal[
+            "ready",
+            "needs_review",
+            "approved",
+            "refused",
+            "rejected",
+            "expired",
+            "handled",
+            "applying",
+            "applied",
+            "failed",
+            "aborted",
+            "unknown",
+            "undone",
+            "any",
+        ]
+        | None = None,
+        conversation: str | None = None,
+        limit: int | None = None,
+        after: str | None = None,
+    ) -> models.UserPlanPage:
+        """List the plans that were held for a user to confirm, a page at a time.
+
+        Roles: admin, runtime.
+        """
+        return models.UserPlanPage(
+            self.transport.call(
+                "user.plans",
+                given(
+                    {
+                        "status": or_omit(status),
+                        "conversation": or_omit(conversation),
+                        "limit": or_omit(limit),
+                        "after": or_omit(after),
+                        **self._options,
+                    }
+                ),
+            )
+        )
+
+    def plans_all(
+        self,
+        *,
+        status: Literal[
+            "ready",
+            "needs_review",
+            "approved",
+            "refused",
+            "rejected",
+            "expired",
+            "handled",
+            "applying",
+            "applied",
+            "failed",
+            "aborted",
+            "unknown",
+            "undone",
+            "any",
+        ]
+        | None = None,
+        conversation: str | None = None,
+    ) -> Iterator[models.UserPlan]:
+        """Every item of `plans`, read a page at a time."""
+        for page in self.transport.pages(
+            "user.plans", given({"status": or_omit(status), "conversation": or_omit(conversation), **self._options})
+        ):
+            yield from models.UserPlanPage(page).items
+
     def confirm(self, id: str) -> models.UserRuling:
-        """Admit a held note, or restore a forgotten memory, on its user's word.
+        """Admit a held note or plan, or restore a forgotten memory, on its user's word.
 
         Roles: admin, runtime.
         """
         return models.UserRuling(self.transport.call("user.confirm", {"id": id, **self._options}))
 
     def reject(self, id: str) -> models.UserRuling:
-        """Turn down a held note, on its user's word.
+        """Turn down a held note or plan, on its user's word.
 
         Roles: admin, runtime.
         """
@@ -1865,12 +1949,14 @@ class Alerts(Calls):
             list_of(models.Alert)(self.transport.call("alerts.list", given({"scope": or_omit(scope)}))),
         )
 
-    def dismiss(self, id: str, *, reason: str) -> models.Alert:
+    def dismiss(self, id: str, *, version: str | None = None, reason: str) -> models.Alert:
         """Dismiss an alert until it covers something new.
 
         Roles: admin.
         """
-        return models.Alert(self.transport.call("alerts.dismiss", {"id": id, "reason": reason}))
+        return models.Alert(
+            self.transport.call("alerts.dismiss", given({"id": id, "version": or_omit(version), "reason": reason}))
+        )
 
 
 class Drafts(Calls):
@@ -1894,6 +1980,322 @@ class Drafts(Calls):
         Roles: admin, auditor.
         """
         return models.Draft(self.transport.call("drafts.notice", {"incident": incident}))
+
+
+class Turns(Calls):
+    def tools(
+        self, *, options: inputs.TurnsToolsOptions | None = None, strict: bool | None = None
+    ) -> builtins.list[models.TurnTool]:
+        """Check an adapter's options, and list the tools to offer the model.
+
+        Roles: admin, runtime.
+
+        strict: Give the schemas in the form that OpenAI's strict mode takes.
+        """
+        return cast(
+            "builtins.list[models.TurnTool]",
+            list_of(models.TurnTool)(
+                self.transport.call(
+                    "turns.tools",
+                    given(
+                        {"options": or_omit(respelt(options, spellings.TurnsToolsOptions)), "strict": or_omit(strict)}
+                    ),
+                )
+            ),
+        )
+
+    def prepare(
+        self,
+        *,
+        conversation: Conversation | inputs.ConversationOptions,
+        format: Literal["adk", "langchain", "openai-responses", "openai-chat", "anthropic", "ai-sdk"],
+        options: inputs.TurnsPrepareOptions | None = None,
+        history: inputs.TurnsPrepareHistory,
+        continues: str | None = None,
+        caller: str | None = None,
+        agents: Mapping[str, bool] | None = None,
+        resent: bool | None = None,
+        seen: bool | None = None,
+        instructions: Any | Omit = OMIT,
+        documents: Sequence[inputs.TurnsPrepareDocumentsItem] | None = None,
+        tools: Sequence[str] | None = None,
+        strict: bool | None = None,
+        contents: inputs.TurnsPrepareContents | None = None,
+    ) -> models.TurnPrepared | models.HistoryNeeded:
+        """Witness what is new, and say how to change the model's request.
+
+        Roles: admin, runtime.
+
+        continues: The id under which the provider holds earlier turns.
+
+        caller: For a sub-agent: the ticket of the tool call that it runs in.
+
+        agents: For ADK: each agent's name, and whether its model calls come through these calls.
+
+        resent: As a HistoryNeeded answer gave it.
+
+        seen: An earlier call has carried the newest message.
+
+        instructions: The system prompt, where it is not among the messages.
+
+        documents: Retrieved text that the host put in the request.
+
+        tools: The names of the host's own tools in the request.
+
+        strict: Give the schemas in the form that OpenAI's strict mode takes.
+
+        contents: For ADK: the request's contents, where the history is a session's events.
+        """
+        return cast(
+            "models.TurnPrepared | models.HistoryNeeded",
+            one_of(models.TurnPrepared, models.HistoryNeeded)(
+                self.transport.call(
+                    "turns.prepare",
+                    given(
+                        {
+                            "conversation": respelt(conversation, spellings.ConversationOptions),
+                            "format": format,
+                            "options": or_omit(respelt(options, spellings.TurnsPrepareOptions)),
+                            "history": history,
+                            "continues": or_omit(continues),
+                            "caller": or_omit(caller),
+                            "agents": or_omit(agents),
+                            "resent": or_omit(resent),
+                            "seen": or_omit(seen),
+                            "instructions": instructions,
+                            "documents": or_omit(documents),
+                            "tools": or_omit(tools),
+                            "strict": or_omit(strict),
+                            "contents": or_omit(contents),
+                        }
+                    ),
+                )
+            ),
+        )
+
+    def reply(
+        self,
+        *,
+        conversation: Conversation | inputs.ConversationOptions,
+        format: Literal["adk", "langchain", "openai-responses", "openai-chat", "anthropic", "ai-sdk"],
+        options: inputs.TurnsReplyOptions | None = None,
+        history: inputs.TurnsReplyHistory,
+        continues: str | None = None,
+        caller: str | None = None,
+        agents: Mapping[str, bool] | None = None,
+        resent: bool | None = None,
+        request: str | None = None,
+        messages: Sequence[Mapping[str, Any]],
+        instructions: Any | Omit = OMIT,
+        added: Sequence[Mapping[str, Any]] | None = None,
+    ) -> models.TurnReplied | models.HistoryNeeded:
+        """Witness the model's reply, before any of its calls runs.
+
+        Roles: admin, runtime.
+
+        continues: The id under which the provider holds earlier turns.
+
+        caller: For a sub-agent: the ticket of the tool call that it runs in.
+
+        agents: For ADK: each agent's name, and whether its model calls come through these calls.
+
+        resent: As a HistoryNeeded answer gave it.
+
+        request: From prepare. Without it, the reply depends on every earlier event.
+
+        messages: The reply, as the history will hold it.
+
+        instructions: The system prompt, if other code changed it after prepare.
+
+        added: What other code added to the request after prepare.
+        """
+        return cast(
+            "models.TurnReplied | models.HistoryNeeded",
+            one_of(models.TurnReplied, models.HistoryNeeded)(
+                self.transport.call(
+                    "turns.reply",
+                    given(
+                        {
+                            "conversation": respelt(conversation, spellings.ConversationOptions),
+                            "format": format,
+                            "options": or_omit(respelt(options, spellings.TurnsReplyOptions)),
+                            "history": history,
+                            "continues": or_omit(continues),
+                            "caller": or_omit(caller),
+                            "agents": or_omit(agents),
+                            "resent": or_omit(resent),
+                            "request": or_omit(request),
+                            "messages": messages,
+                            "instructions": instructions,
+                            "added": or_omit(added),
+                        }
+                    ),
+                )
+            ),
+        )
+
+    def begin(
+        self,
+        *,
+        conversation: Conversation | inputs.ConversationOptions,
+        format: Literal["adk", "langchain", "openai-responses", "openai-chat", "anthropic", "ai-sdk"],
+        options: inputs.TurnsBeginOptions | None = None,
+        history: inputs.TurnsBeginHistory,
+        continues: str | None = None,
+        caller: str | None = None,
+        agents: Mapping[str, bool] | None = None,
+        resent: bool | None = None,
+        call: inputs.TurnsBeginCall,
+        reply: str | None = None,
+        fresh: bool | None = None,
+        definition: Any | Omit = OMIT,
+        delegates: bool | None = None,
+        problems: Sequence[str] | None = None,
+        preview: str | None = None,
+    ) -> models.CallBegun | models.HistoryNeeded:
+        """Answer a model's tool call, or let the host run it.
+
+        Roles: admin, runtime.
+
+        continues: The id under which the provider holds earlier turns.
+
+        caller: For a sub-agent: the ticket of the tool call that it runs in.
+
+        agents: For ADK: each agent's name, and whether its model calls come through these calls.
+
+        resent: As a HistoryNeeded answer gave it.
+
+        reply: The reply that made the call, as turns.reply named it.
+
+        fresh: The call was made in this run, so no client can have written it.
+
+        definition: The tool's description and schema. Their digest is its revision.
+
+        delegates: The tool only passes the model's words to a sub-agent.
+
+        problems: What the host's own checks of a guarded call found.
+
+        preview: For a guarded call: one line for a reviewer.
+        """
+        return cast(
+            "models.CallBegun | models.HistoryNeeded",
+            one_of(models.CallBegun, models.HistoryNeeded)(
+                self.transport.call(
+                    "turns.begin",
+                    given(
+                        {
+                            "conversation": respelt(conversation, spellings.ConversationOptions),
+                            "format": format,
+                            "options": or_omit(respelt(options, spellings.TurnsBeginOptions)),
+                            "history": history,
+                            "continues": or_omit(continues),
+                            "caller": or_omit(caller),
+                            "agents": or_omit(agents),
+                            "resent": or_omit(resent),
+                            "call": call,
+                            "reply": or_omit(reply),
+                            "fresh": or_omit(fresh),
+                            "definition": definition,
+                            "delegates": or_omit(delegates),
+                            "problems": or_omit(problems),
+                            "preview": or_omit(preview),
+                        }
+                    ),
+                )
+            ),
+        )
+
+    def end(
+        self, *, plan: str, outcome: Literal["returned", "failed", "not-done"], value: Any | Omit = OMIT
+    ) -> models.Outcome:
+        """Record how a guarded tool ended.
+
+        Roles: admin, runtime.
+
+        value: What the tool returned, or else the error or the reason as text.
+        """
+        return models.Outcome(
+            self.transport.call("turns.end", given({"plan": plan, "outcome": outcome, "value": value}))
+        )
+
+    def result(
+        self,
+        *,
+        conversation: Conversation | inputs.ConversationOptions,
+        format: Literal["adk", "langchain", "openai-responses", "openai-chat", "anthropic", "ai-sdk"],
+        options: inputs.TurnsResultOptions | None = None,
+        history: inputs.TurnsResultHistory,
+        continues: str | None = None,
+        caller: str | None = None,
+        agents: Mapping[str, bool] | None = None,
+        resent: bool | None = None,
+        call: inputs.TurnsResultCall,
+        reply: str | None = None,
+        ticket: str | None = None,
+        message: Mapping[str, Any],
+        by: Literal["tool", "framework", "other"] | None = None,
+        failed: bool | None = None,
+        waits: bool | None = None,
+        final_url: str | None = None,
+        subagents: Sequence[inputs.ConversationOptions] | None = None,
+    ) -> models.TurnAnswer | models.HistoryNeeded:
+        """Witness a tool call's result, as the model will read it.
+
+        Roles: admin, runtime.
+
+        continues: The id under which the provider holds earlier turns.
+
+        caller: For a sub-agent: the ticket of the tool call that it runs in.
+
+        agents: For ADK: each agent's name, and whether its model calls come through these calls.
+
+        resent: As a HistoryNeeded answer gave it.
+
+        reply: The reply that made the call, as turns.reply named it.
+
+        ticket: From begin. Without it, the result is of class unknown.
+
+        message: The result, as the history will hold it.
+
+        by: Who wrote it: the tool or begin, the framework with no word of the tool's, or other code.
+
+        failed: The tool raised an error, whatever the message says.
+
+        waits: A call made in this run waits for a person, and a later run may resume it.
+
+        final_url: Where a fetch ended, after redirects.
+
+        subagents: The conversations that ran inside the tool.
+        """
+        return cast(
+            "models.TurnAnswer | models.HistoryNeeded",
+            one_of(models.TurnAnswer, models.HistoryNeeded)(
+                self.transport.call(
+                    "turns.result",
+                    given(
+                        {
+                            "conversation": respelt(conversation, spellings.ConversationOptions),
+                            "format": format,
+                            "options": or_omit(respelt(options, spellings.TurnsResultOptions)),
+                            "history": history,
+                            "continues": or_omit(continues),
+                            "caller": or_omit(caller),
+                            "agents": or_omit(agents),
+                            "resent": or_omit(resent),
+                            "call": call,
+                            "reply": or_omit(reply),
+                            "ticket": or_omit(ticket),
+                            "message": message,
+                            "by": or_omit(by),
+                            "failed": or_omit(failed),
+                            "waits": or_omit(waits),
+                            "finalUrl": or_omit(final_url),
+                            "subagents": or_omit(respelt(subagents, spellings.ConversationOptions)),
+                        }
+                    ),
+                )
+            ),
+        )
 
 
 class Operations(Calls):
@@ -2128,6 +2530,10 @@ class RootCalls(Client):
     @property
     def drafts(self) -> Drafts:
         return Drafts(self.transport)
+
+    @property
+    def turns(self) -> Turns:
+        return Turns(self.transport)
 
     @property
     def operations(self) -> Operations:
