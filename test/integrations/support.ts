@@ -34,6 +34,7 @@ export function logged(custody, events: any[] = []) {
 function world(store, connectTo) {
   const events = [];
   return {
+    store,
     events,
     connect: async (options?) => logged(await connectTo(options), events),
     failWrites: (table) =>
@@ -42,13 +43,13 @@ function world(store, connectTo) {
   };
 }
 
-export async function embedded() {
+export async function embedded(policy: object = POLICY) {
   const store = newStore();
-  return world(store, (options) => open({ ...store, policy: POLICY, ...options }));
+  return world(store, (options) => open({ ...store, policy, ...options }));
 }
 
-export async function overHttp() {
-  const { url, token, store } = await serveNew("sqlite", POLICY);
+export async function overHttp(policy: object = POLICY) {
+  const { url, token, store } = await serveNew("sqlite", policy);
   return world(store, (options) => connect(url, token, { retryFor: 0, ...options }));
 }
 
