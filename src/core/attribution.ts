@@ -130,6 +130,10 @@ export function attribute(
     if (!event.evidence || (best && rank(best) === 0 && event.kind !== "user")) continue;
     const parts = partsWhere(event, policy.trusted, quotes);
     if (parts.length === 0) continue;
+    // Finding the element reads the result again, and only an incident can make an element better than its part.
+    const isNoBetter = (part: Part): boolean =>
+      best !== undefined && rank(attributeTo(part, claim, policy)) >= rank(best);
+    if (event.layout?.item !== undefined && event.revokedBy.length === 0 && parts.every(isNoBetter)) continue;
     const quote = bestQuote(event, parts, wording, claim, policy);
     const usersTurn = event.kind === "user" && best?.event?.kind !== "user";
     if (!best || rank(quote) < rank(best) || (rank(quote) === rank(best) && usersTurn)) best = quote;

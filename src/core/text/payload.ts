@@ -9,6 +9,7 @@ export interface Payload {
 }
 
 const DEEPEST_WRAPPER = 6;
+const OPENS_WITH_BLOCK = /^\[\{\0(?:type|text)\0/;
 const EMPTY = new Set(["[]", "null", "false", "\0\0"]);
 
 /** A list comes from many MCP servers as a text block for each element, and those are joined by blank lines. */
@@ -40,7 +41,7 @@ function textOfBlock({ value }: Child): string | undefined {
 
 /** The text of an array of text blocks. */
 function textOfBlocks(view: string): string | undefined {
-  const texts = view.startsWith("[{") ? childrenOf(view).map(textOfBlock) : [undefined];
+  const texts = OPENS_WITH_BLOCK.test(view) ? childrenOf(view).map(textOfBlock) : [undefined];
   return texts.includes(undefined) ? undefined : texts.join("\n\n");
 }
 
