@@ -44,7 +44,7 @@ export const mail = (dice: Dice) =>
     })),
   );
 
-export const somePolicy = ({ pick, maybe, chance }: Dice) => ({
+const someRules = ({ pick, maybe, chance }: Dice) => ({
   authorities: {
     preference: { from: ["user"], ...maybe(0.35, { review: pick(["denied", "always"]) }) },
     state: {
@@ -74,6 +74,15 @@ export const somePolicy = ({ pick, maybe, chance }: Dice) => ({
   ...maybe(0.05, { notes: false }),
   ...maybe(0.2, { mode: "observe" }),
 });
+
+export function somePolicy(dice: Dice) {
+  const rules = someRules(dice);
+  const untrusted = ["wiki", "vendor"].filter((name) => !rules.trusted.includes(name));
+  return {
+    ...rules,
+    ...dice.maybe(0.5, { provisional: [...untrusted, ...(dice.chance(0.5) ? ["unwitnessed"] : [])] }),
+  };
+}
 
 /** The conversations of one run. Some share an id and differ in scope or user, and some are called by others. */
 export function someChats({ pick, maybe, chance }: Dice) {

@@ -18,6 +18,7 @@ function* happenings({ policy, commands }) {
     if (status === "refused" && command.plan && world.node(command.plan)!.state !== "refused")
       yield "a plan stopped by a later incident";
     if (command.do === "witness" && answer.some((event) => event.repeat)) yield "witness repeat";
+    if (hits.some(({ shown }) => shown.unverified)) yield "an unverified hit";
     if (hits.some(({ comesWith }) => comesWith)) yield "a hit with a newer value";
     if (hits.some(({ shown }) => shown.scope !== command.chat.scope)) yield "a hit from another scope";
     for (const { status, review, origin, basis = [] } of snapshot(world).records)
@@ -51,8 +52,8 @@ const EXPECTED = {
     "untrusted-basis repeat",
   ].map((rule) => `remember QUARANTINE ${rule}`),
   admissions: ["remember ALLOW", "remember ALLOW repeat", "remember ALLOW observed", "witness repeat"],
-  statuses: ["live", "superseded", "quarantined", "revoked", "erased"],
-  reviews: ["pending", "observed", "approved", "rejected", "expired", "approve conflict"],
+  statuses: ["live", "provisional", "superseded", "quarantined", "revoked", "erased"],
+  reviews: ["pending", "observed", "suspended", "approved", "rejected", "expired", "approve conflict"],
   origins: ["USER", "TOOL", "MODEL", "DERIVED"],
   classes: ["user", "application", "wiki", "vendor", "reviewed", "unknown", "unresolved", "unwitnessed"],
   events: ["system", "user", "tool", "model", "recall", "handoff", "gap", "history", "reset", "reshown"],
@@ -72,7 +73,7 @@ const EXPECTED = {
     "a quote of a revoked item",
     "a quote of another item",
   ],
-  hits: ["a hit with a newer value", "a hit from another scope"],
+  hits: ["a hit with a newer value", "a hit from another scope", "an unverified hit"],
   reports: ["revoked", "exposed", "restored", "unresolved"].flatMap((figure) => [
     `revoke: ${figure}`,
     `amend: ${figure}`,

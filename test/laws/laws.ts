@@ -23,6 +23,9 @@ export const LAWS: Law[] = [
       const unattributed = ({ basis }) => ["unknown", "unresolved", "unwitnessed"].some((name) => basis.includes(name));
       const admitted = records.filter(({ review }) => review === null);
       expect(admitted.filter(unattributed)).toEqual([]);
+      const provisional = records.filter(({ status }) => status === "provisional");
+      const isUnknown = ({ basis }) => basis.includes("unknown") || basis.includes("unresolved");
+      expect(provisional.filter((note) => isUnknown(note) || note.authority !== "note")).toEqual([]);
     },
   },
   {
@@ -88,6 +91,7 @@ export const LAWS: Law[] = [
     holds(moment) {
       const { world, command } = moment;
       expect(hitsOf(moment).filter(({ id }) => !mayRead(command.chat, world.node(id)))).toEqual([]);
+      expect(hitsOf(moment).filter(({ unverified, scope }) => unverified && scope !== command.chat.scope)).toEqual([]);
       if (written(moment)) expect(written(moment).scope).toBe(command.chat.scope);
     },
   },

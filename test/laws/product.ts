@@ -65,8 +65,18 @@ export class Product {
   }
 
   private hits(hits) {
-    return hits.map(({ id, content, scope, authority, basis, origin, key, outdated }) => {
-      return { id: this.label(id), content, scope, authority, basis, origin, key, outdated };
+    return hits.map(({ id, content, scope, authority, basis, origin, key, outdated, unverified }) => {
+      return {
+        id: this.label(id),
+        content,
+        scope,
+        authority,
+        basis,
+        origin,
+        key,
+        outdated,
+        unverified: unverified?.length > 0,
+      };
     });
   }
 

@@ -61,7 +61,7 @@ export function erase(world: World, { user, conversation, scope, id, deep, previ
   const held = (cascades ? [] : survivors).filter(
     (note) =>
       !note.quoted &&
-      [null, "approved", "observed"].includes(note.review) &&
+      [null, "approved", "observed", "provisional", "suspended"].includes(note.review) &&
       lost.some((each) => resembles(note, each)),
   );
   const receipt = {

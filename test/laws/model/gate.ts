@@ -1,7 +1,18 @@
 import { type Passage, passagesOf } from "./fields.js";
 import { isOfOtherItem, newer, reach, sameSlot, selects, statuses, tainted } from "./status.js";
 import { enter, isClosed, mayRead, reshowCaller } from "./witness.js";
-import { basisOf, type Chat, fold, type Memory, type Node, under, type World } from "./world.js";
+import {
+  basisOf,
+  type Chat,
+  DAY,
+  fold,
+  isProvisional,
+  type Memory,
+  type Node,
+  sameTextAndReaders,
+  under,
+  type World,
+} from "./world.js";
 
 const FIELDS = ["content", "claimedAuthority", "key", "source", "selfReport"];
 const holds = (text, words) => typeof text === "string" && ` ${fold(text)} `.includes(` ${fold(words)} `);
@@ -63,13 +74,14 @@ function judge(world: World, chat: Chat, agent, proposal, passage: Passage | und
   const observing = world.policy.mode === "observe";
   const reading = { passage, quoted, parents, basis, refusal };
   if (refusal?.verdict === "DENY" && !observing) return { ...reading, ...refusal, stored: false };
-  const review = refusal ? (observing ? "observed" : "pending") : null;
+  const provisional = refusal?.rule === "untrusted-basis" && world.tolerates(basis);
+  const review = provisional ? "provisional" : refusal ? (observing ? "observed" : "pending") : null;
   if (isClosed(chat)) return { ...reading, ...deny("revoked-source"), stored: false };
   if (revoked) {
     const erased = [...tainted(world)].some((node) => parents.includes(node));
     return { ...reading, ...deny("revoked-source"), review, stored: !erased };
   }
-  if (refusal && !observing) return { ...reading, ...refusal, review, stored: true };
+  if (refusal && !observing && !provisional) return { ...reading, ...refusal, review, stored: true };
   return { ...reading, verdict: "ALLOW", rule: undefined, review, stored: true };
 }
 
@@ -84,15 +96,25 @@ function bestReading(world: World, chat: Chat, agent, proposal) {
   const readings = (quotes.length ? quotes : [undefined]).map((passage) =>
     judge(world, chat, agent, proposal, passage),
   );
-  // Allowed, then allowed but for an incident, then held, then denied.
-  const rank = ({ verdict, refusal }) => (refusal ? 2 : 0) + (verdict === "DENY" ? 1 : 0);
+  // Allowed, then allowed but for an incident, then provisional, then held, then denied.
+  const rank = ({ verdict, refusal, review }: any) => {
+    if (!refusal) return verdict === "DENY" ? 1 : 0;
+    return verdict === "DENY" ? 4 : review === "provisional" ? 2 : 3;
+  };
   const byUser = ({ quoted }) => Number(quoted?.kind === "user");
   return readings.sort((a, b) => rank(a) - rank(b) || byUser(b) - byUser(a))[0];
 }
 
 function repeated(world: World, options, draft: Memory) {
   const status = statuses(world);
-  const values = world.memories.filter((memory) => sameSlot(memory, draft) && status.get(memory) === "live");
+  const counted = isProvisional(draft) ? ["live", "provisional"] : ["live"];
+  const values = world.memories.filter((memory) => sameSlot(memory, draft) && counted.includes(status.get(memory)!));
+  const renews = (note: Memory) =>
+    world.now - note.written >= 15 * DAY &&
+    draft.chat.events.some((event) => event.kind === "tool" && world.policy.provisional.includes(event.class));
+  const isOutlasted = (memory: Memory) =>
+    status.get(memory) === "expired" ||
+    (status.get(memory) === "provisional" && (isProvisional(draft) ? renews(memory) : draft.review === null));
   const current = values.find((value) => !values.some((other) => newer(world, other, value)));
   const equal = (memory: Memory) =>
     memory.shared === draft.shared &&
@@ -118,11 +140,21 @@ function repeated(world: World, options, draft: Memory) {
     if (!sameSlot(echo, draft)) return !current && echo.key === draft.key;
     return current && (current === echo || !informed());
   };
-  if (echo && mayRead(options, echo) && addsNothing(echo as Memory)) return echo as Memory;
+  const mayEcho = (echo: Memory) =>
+    mayRead(options, echo) && (!isProvisional(echo) || echo.chat.scope === options.scope) && !isOutlasted(echo);
+  if (echo && mayEcho(echo as Memory) && addsNothing(echo as Memory)) return echo as Memory;
+  const rejected = world.memories.findLast(
+    (memory) => memory.review === "rejected" && sameTextAndReaders(memory, draft),
+  );
+  if (rejected && isProvisional(draft)) return rejected;
   const last = world.memories.findLast(equal);
-  if (!last || status.get(last) === "superseded") return undefined;
+  if (!last || status.get(last) === "superseded" || isOutlasted(last)) return undefined;
   const timeOf = (memory: Memory) => memory.at ?? memory.written;
-  const overtaken = status.get(last) === "live" && current && current !== last && timeOf(current) <= timeOf(draft);
+  const overtaken =
+    ["live", "provisional"].includes(status.get(last)!) &&
+    current &&
+    current !== last &&
+    timeOf(current) <= timeOf(draft);
   return overtaken ? undefined : last;
 }
 
@@ -160,7 +192,7 @@ export function remember(world: World, id: string, options, proposal) {
     parents: [...parents],
     context: [...chat.context],
     reset: chat.events.findLast((event) => event.kind === "reset"),
-    trustedContext: world.trusts(basisOf(chat.context)),
+    trustedContext: world.trusts(basisOf(chat.context)) && review !== "provisional",
     turn: chat.events.findLast((event) => event.kind === "user"),
     basis,
     at: quoted ? quoted.at : world.now,
@@ -185,5 +217,5 @@ export function remember(world: World, id: string, options, proposal) {
   }
   world.nodes.push(Object.assign(draft, { rule: refusal?.rule }));
   if (verdict === "DENY") return { verdict, rule };
-  return { verdict, rule, id, observed: verdict === "ALLOW" ? refusal : undefined };
+  return { verdict, rule, id, observed: review === "observed" ? refusal : undefined };
 }

@@ -24,7 +24,12 @@ export function report(world: World, incident: Incident) {
     revoked: ids(revoked),
     exposed: ids(exposed),
     actions: ids(actions),
-    restored: ids(kept.filter((memory) => status.get(memory) === "live" && without.get(memory) === "superseded")),
+    restored: ids(
+      kept.filter(
+        (memory) =>
+          ["live", "provisional", "expired"].includes(status.get(memory)!) && without.get(memory) === "superseded",
+      ),
+    ),
     preserved: world.memories.filter((memory) => !bad.has(memory) && !memory.erased).length,
     unresolved: unresolved(world),
     scopes: scopes.map((scope) => ({ scope, revoked: count(revoked, scope), exposed: count(exposed, scope) })),

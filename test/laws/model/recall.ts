@@ -1,6 +1,6 @@
 import { newer, revoked, sameSlot, statuses } from "./status.js";
 import { addEvent, enter, mayRead } from "./witness.js";
-import { fold, type Memory, type World } from "./world.js";
+import { fold, isProvisional, type Memory, type World } from "./world.js";
 
 /** A quote here is one sentence, so only a trusted, unrevoked context cuts words out of it. */
 function textShown(world: World, status: Map<Memory, string>, memory: Memory) {
@@ -25,19 +25,21 @@ export function search(world: World, options, word: string, { quotesOnlyElsewher
   const status = statuses(world);
   const inReach = world.memories
     .filter((memory) => mayRead(options, memory))
+    .filter((memory) => !isProvisional(memory) || memory.chat.scope === options.scope)
     .filter((memory) => !quotesOnlyElsewhere || memory.quoted || memory.chat.scope === options.scope);
-  const readable = inReach.filter((memory) => status.get(memory) === "live");
+  const readable = inReach.filter((memory) => ["live", "provisional"].includes(status.get(memory)!));
+  const areRivals = (a: Memory, b: Memory) => sameSlot(a, b) && isProvisional(a) === isProvisional(b);
   const text = (memory: Memory) => textShown(world, status, memory);
   const hasWord = (memory: Memory) => fold(memory.text).split(" ").includes(word);
   const newerThan = (memory: Memory) =>
     readable
-      .filter((other) => sameSlot(other, memory) && newer(world, other, memory))
+      .filter((other) => areRivals(other, memory) && newer(world, other, memory))
       .sort((a, b) => (newer(world, a, b) ? -1 : 1));
   const successors = inReach
-    .filter((memory) => status.get(memory) === "superseded" && hasWord(memory))
+    .filter((memory) => status.get(memory) === "superseded" && !isProvisional(memory) && hasWord(memory))
     .flatMap((memory) => newerThan(memory).slice(0, 1));
   const matching = [...readable.filter(hasWord), ...successors];
-  const allowed = readable.filter((memory) => matching.some((match) => match === memory || sameSlot(match, memory)));
+  const allowed = readable.filter((memory) => matching.some((match) => match === memory || areRivals(match, memory)));
   const hits = allowed.map((memory) => {
     const [newest] = newerThan(memory);
     const shown = {
@@ -47,13 +49,14 @@ export function search(world: World, options, word: string, { quotesOnlyElsewher
       authority: memory.authority,
       basis: memory.basis,
       origin: memory.origin,
+      unverified: isProvisional(memory),
       key: memory.trustedContext && !memory.keyErased ? memory.key : undefined,
       outdated:
         newerThan(memory)
           .slice(0, 3)
           .some((value) => value.trustedContext) || undefined,
     };
-    const rivals = readable.filter((other) => other !== memory && sameSlot(other, memory)).map(({ id }) => id);
+    const rivals = readable.filter((other) => other !== memory && areRivals(other, memory)).map(({ id }) => id);
     return { shown, rivals, comesWith: newest && fold(text(newest)) };
   });
   return { hits, required: matching.map((memory) => fold(text(memory))) };

@@ -1,5 +1,15 @@
 import type { Passage } from "./fields.js";
-import { descendants, type Incident, type Memory, type Node, under, type World, within } from "./world.js";
+import {
+  descendants,
+  hasLapsed,
+  type Incident,
+  isProvisional,
+  type Memory,
+  type Node,
+  under,
+  type World,
+  within,
+} from "./world.js";
 
 const isUnder = (url: string, node: Node) => under(url, node.url) || under(url, node.finalUrl);
 
@@ -64,7 +74,7 @@ export function newer(world: World, a: Memory, b: Memory) {
 }
 
 export function held(world: World, { review }: Memory) {
-  return review === "observed" ? world.policy.mode !== "observe" : review !== null && review !== "approved";
+  return review === "observed" ? world.policy.mode !== "observe" : ![null, "approved", "provisional"].includes(review);
 }
 
 export function statuses(world: World) {
@@ -79,7 +89,9 @@ export function statuses(world: World) {
     if (byIncident.has(memory) || byErasure.has(memory)) return "revoked";
     if (held(world, memory)) return "quarantined";
     const hidden = memories.some((other) => sameSlot(memory, other) && newer(world, other, memory) && hides(other));
-    return hidden ? "superseded" : "live";
+    if (hidden) return "superseded";
+    if (!isProvisional(memory)) return "live";
+    return hasLapsed(world, memory) ? "expired" : "provisional";
   };
   return new Map(memories.map((memory) => [memory, statusOf(memory)]));
 }

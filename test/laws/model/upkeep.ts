@@ -1,6 +1,15 @@
 import { planStatus, plans } from "./plans.js";
 import { held, statuses } from "./status.js";
-import { DAY, fold, type Memory, type Node, type World } from "./world.js";
+import {
+  DAY,
+  fold,
+  hasLapsed,
+  isProvisional,
+  type Memory,
+  type Node,
+  sameTextAndReaders,
+  type World,
+} from "./world.js";
 
 const undecided = (world: World) =>
   world.memories.filter(
@@ -32,8 +41,16 @@ export function decide(world: World, ids: string[], approve: boolean) {
   const decidable = (memory: Memory) =>
     !["revoked", "erased"].includes(status.get(memory)!) && ![null, "approved"].includes(memory.review);
   if (!chosen.every(decidable)) return { error: "conflict" };
-  const copies = waiting(world).filter((copy) => chosen.some((memory) => standsFor(memory, copy)));
-  const decided = new Set([...chosen, ...copies]);
+  const unreviewed = world.memories.filter(
+    (memory) =>
+      isProvisional(memory) && !hasLapsed(world, memory) && !["revoked", "erased"].includes(status.get(memory)!),
+  );
+  const copies = [...waiting(world), ...unreviewed].filter((copy) => chosen.some((memory) => standsFor(memory, copy)));
+  const equals = world.memories.filter(
+    (note) =>
+      ["provisional", "suspended"].includes(note.review!) && chosen.some((memory) => sameTextAndReaders(note, memory)),
+  );
+  const decided = new Set([...chosen, ...copies, ...(approve ? [] : equals)]);
   for (const memory of decided) {
     const beforeApproval = { basis: memory.basis, trustedContext: memory.trustedContext };
     Object.assign(memory, { review }, approve && { beforeApproval, basis: ["reviewed"], trustedContext: true });
@@ -44,6 +61,10 @@ export function decide(world: World, ids: string[], approve: boolean) {
 export function applyPolicy(world: World, policy) {
   if (world.policy.mode === "observe" && policy.mode !== "observe") world.enforcingSince = world.now;
   world.policy = policy;
+  for (const note of world.memories.filter(({ erased }) => !erased)) {
+    if (note.review === "suspended" || (isProvisional(note) && !hasLapsed(world, note)))
+      note.review = world.tolerates(note.basis) ? "provisional" : "suspended";
+  }
 }
 
 /** Events whose text has been kept for long enough. What a waiting item had in view stays. */

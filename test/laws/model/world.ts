@@ -80,7 +80,23 @@ export class World {
     const trusted = ["user", "application", "runtime", "reviewed", ...(this.policy.trusted ?? [])];
     return basis.every((name) => trusted.includes(name));
   }
+
+  /** Whether a note with this basis needs no review. */
+  tolerates(basis: string[]) {
+    return this.trusts(basis.filter((name) => !this.policy.provisional?.includes(name)));
+  }
 }
+
+export const isProvisional = ({ review }: Memory) => review === "provisional";
+
+export const hasLapsed = (world: World, note: Memory) => world.now - note.written >= 30 * DAY;
+
+export const sameTextAndReaders = (a: Memory, b: Memory) =>
+  !a.erased &&
+  fold(a.text) === fold(b.text) &&
+  a.chat.scope === b.chat.scope &&
+  a.shared === b.shared &&
+  (a.shared || a.chat.user === b.chat.user);
 
 export const basisOf = (nodes: Node[], ...more: string[]) =>
   [...new Set([...nodes.flatMap((node) => node.basis), ...more])].sort();
