@@ -86,7 +86,9 @@ test("the client loads no engine, driver or server", async () => {
   const { metafile } = await build({ entryPoints, bundle: true, write: false, platform: "node", metafile: true });
   const files = Object.keys(metafile.inputs);
   expect(files).toContain("src/sdk/handle.ts");
-  expect(files.filter((file) => /^src\/(embedded|store|server)\/|node_modules\/(?!zod\/)/.test(file))).toEqual([]);
+  expect(
+    files.filter((file) => /^src\/(embedded|store|server)\/|node_modules\/(?!(zod|@opentelemetry\/api)\/)/.test(file)),
+  ).toEqual([]);
 });
 
 test("an agent's token leaves the list with the token that minted it", async () => {

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { useRef, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import type { ReviewGroup } from "../../api/review.js";
 import { counted } from "../../core/wording.js";
 import { call } from "../api.js";
@@ -58,6 +58,10 @@ export function Review({ params }: { params: Params }): JSX.Element {
   const groups = useLoad(() => call("review.groups", {}), params.source);
   const planLists = usePlanLists();
   const plans = useRef<HTMLDivElement>(null);
+  const isDrawn = groups.data !== undefined && planLists.length > 0;
+  useEffect(() => {
+    if (params.plans && isDrawn) plans.current?.scrollIntoView();
+  }, [params.plans, isDrawn]);
   return (
     <>
       <PageHead
