@@ -3,7 +3,7 @@ import { name, paging, scope, time } from "../core/fields.js";
 import { LIMITS } from "../core/limits.js";
 import { STATUSES } from "../core/vocabulary.js";
 import { PLAN_STATUSES, planRecord } from "./actions.js";
-import { status } from "./common.js";
+import { status, version } from "./common.js";
 import { named } from "./define.js";
 import { erasureReceipt } from "./incidents.js";
 import { hit, query } from "./memories.js";
@@ -84,6 +84,7 @@ export const userPlan = named("UserPlan", () =>
       id: true,
       status: true,
       preview: true,
+      earlierPreview: true,
       unwitnessed: true,
       scope: true,
       conversation: true,
@@ -95,6 +96,8 @@ export const userPlan = named("UserPlan", () =>
       steps: z.array(z.strictObject({ op: z.string(), input: z.unknown() })),
       /** Whether `confirm` would approve it. */
       confirmable: z.boolean(),
+      /** Give it to `confirm`, so that it approves only the plan as it is here. */
+      version,
     }),
 );
 /** A plan as its user is shown it, without the host's values or a reviewer's name. */

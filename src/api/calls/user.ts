@@ -1,5 +1,5 @@
 import { name, paging } from "../../core/fields.js";
-import { pageOf } from "../common.js";
+import { pageOf, version } from "../common.js";
 import { decision } from "../conversation.js";
 import { defineCall } from "../define.js";
 import { eraseInput } from "../incidents.js";
@@ -73,7 +73,10 @@ export const userCalls = {
   /** Admits a held note, restores a forgotten memory, or approves a held plan. Show the user its exact text first. */
   confirm: defineCall({
     summary: "Admit a held note or plan, or restore a forgotten memory, on its user's word",
-    input: oneMemory,
+    input: oneMemory.extend({
+      /** For a plan: the version that the user was shown. Needed if its preview has changed after an approval. */
+      version: version.optional(),
+    }),
     result: userRuling,
     roles: ["runtime"],
     retry: "harmless",

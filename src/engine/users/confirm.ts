@@ -95,9 +95,9 @@ function rule(session: Session, user: UserRef, id: string, decide: typeof confir
   });
 }
 
-export function confirmItem(session: Session, { id, ...asker }: Request<"user.confirm">): Promise<UserRuling> {
+export function confirmItem(session: Session, { id, version, ...asker }: Request<"user.confirm">): Promise<UserRuling> {
   const user = userRef(session, asker);
-  return idNumber(id, "plan") ? ruleOnPlan(session, user, id, "approved") : rule(session, user, id, confirm);
+  return idNumber(id, "plan") ? ruleOnPlan(session, user, id, "approved", version) : rule(session, user, id, confirm);
 }
 
 export function rejectItem(session: Session, { id, ...asker }: Request<"user.reject">): Promise<UserRuling> {

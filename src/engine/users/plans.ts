@@ -18,6 +18,7 @@ import {
   move,
   savePlans,
   statusOf,
+  wasApproved,
 } from "../actions/standing.js";
 import { readRecord } from "../actions/views.js";
 import { cursorOf, DEFAULT_PAGE, pageOf } from "../pages.js";
@@ -38,12 +39,15 @@ async function obstacle(reader: Reader, plan: FullPlan, ruling: Ruling, now: num
   return undefined;
 }
 
+const versionOf = (plan: FullPlan): string => `p${historyOf(plan).at(-1)?.entry}`;
+
 async function viewForUser(reader: Reader, plan: FullPlan, now: number): Promise<UserPlan> {
   const record = await readRecord(reader, plan, now);
-  const { id, status, preview, unwitnessed, scope, conversation, basis, at, expires } = record;
+  const { id, status, preview, earlierPreview, unwitnessed, scope, conversation, basis, at, expires } = record;
   const steps = record.steps.map(({ op, input }) => ({ op, input }));
   const confirmable = status === "needs_review" && !(await obstacle(reader, plan, "approved", now));
-  return { id, status, preview, steps, unwitnessed, confirmable, scope, conversation, basis, at, expires };
+  const view = { id, status, preview, steps, unwitnessed, confirmable, scope, conversation, basis, at, expires };
+  return { ...view, ...(earlierPreview && { earlierPreview }), version: versionOf(plan) };
 }
 
 export async function listPlansForUser(session: Session, request: Request<"user.plans">): Promise<Page<UserPlan>> {
@@ -72,7 +76,13 @@ async function requireOwnPlan(reader: Reader, { owner, scope }: UserRef, id: str
   return plan;
 }
 
-export function ruleOnPlan(session: Session, user: UserRef, id: string, ruling: Ruling): Promise<UserRuling> {
+export function ruleOnPlan(
+  session: Session,
+  user: UserRef,
+  id: string,
+  ruling: Ruling,
+  version?: string,
+): Promise<UserRuling> {
   const { actor } = session.caller;
   return session.store.commit({
     async run(tx) {
@@ -80,10 +90,19 @@ export function ruleOnPlan(session: Session, user: UserRef, id: string, ruling: 
       const status = statusOf(plan, tx.now);
       const theirs = historyOf(plan).findLast(({ byUser }) => byUser);
       // A second click, or a retry, may come after the host has applied it.
-      const isRepeat = theirs?.status === ruling && !["refused", "rejected", "expired"].includes(status);
+      const isRepeat =
+        theirs?.status === ruling && !["needs_review", "refused", "rejected", "expired"].includes(status);
       if (status === ruling || isRepeat) return { id, status, entry: null };
       const why = await obstacle(tx, plan, ruling, tx.now);
       if (why) throw new CustodyError("conflict", `${id} ${why} Nothing was changed.`);
+      // Without a version, a second click on the old preview would approve the new one.
+      const isUnseen = version === undefined ? wasApproved(plan) : version !== versionOf(plan);
+      if (ruling === "approved" && isUnseen) {
+        throw new CustodyError(
+          "conflict",
+          `The preview of ${id} has changed. Nothing was changed. Show the user the plan again, and confirm it with its version.`,
+        );
+      }
 
       const step = { status: ruling, by: actor, byUser: true } as const;
       if (ruling === "rejected") move(tx, plan, step);

@@ -15,7 +15,7 @@ async function withPreviews(kind, options?) {
     const balance = withdraw.current(input, context);
     return balance instanceof Promise ? balance.then((value) => line(input, value)) : line(input, balance);
   }
-  const custody = await reopen({ operations: [{ ...withdraw, preview }] });
+  const custody = await reopen({ operations: [{ ...withdraw, preview, approver: "user" }] });
   const chat = custody.conversation(CHAT);
   await chat.witness(WEB_PAGE);
   return { bank, custody, chat };
@@ -52,6 +52,19 @@ describe.each(STORES)("on %s", (kind) => {
     await custody.review.approve({ ids: [plan], reason });
     await bank.query("UPDATE accounts SET balance = 50");
     expect([await chat.act(take(10)), await bank.balance()]).toMatchObject([{ plan, status: "needs_review" }, 50]);
+  });
+
+  test("nor does a user's second click", async () => {
+    const { bank, custody, chat } = await withPreviews(kind);
+    const me = custody.user({ scope: CHAT.scope, user: CHAT.user });
+    const { id } = await chat.plan([take(10)]);
+    await bank.query("UPDATE accounts SET balance = 50");
+    await me.confirm(id);
+    expect(await custody.actions.resume(id)).toMatchObject({ status: "needs_review", approver: "user" });
+    await expect(me.confirm(id)).rejects.toMatchObject({ code: "conflict" });
+    const [{ preview, version }] = (await me.plans()).items;
+    await me.confirm(id, { version });
+    expect([preview, (await custody.actions.resume(id)).status]).toEqual(["50 -> 40", "applied"]);
   });
 
   test("approved plans that came to nothing are listed", async () => {
