@@ -155,6 +155,8 @@ export const reviewed = named("Reviewed", () =>
     /** Memories and plans, each copy of an item included. */
     decided: z.int(),
     entry: z.int().nullable(),
+    /** How many more a rejection took with it, if any: provisional notes with the same text, from any source. */
+    provisional: z.int().optional(),
     /** The earlier decisions that this one reversed, if any. Its ledger entry names them too. */
     overturned: z.array(ruling).optional(),
   }),

@@ -176,7 +176,10 @@ onEachStore(
         { id: second.id, copies: 1, status: "provisional" },
       ]);
       await world.custody.review.approve({ ids: [second.id], version: items[2].version, reason });
-      await world.custody.review.reject({ ids: [bad.id], reason });
+      expect(await world.custody.review.reject({ ids: [bad.id], reason })).toMatchObject({
+        decided: 1,
+        provisional: 1,
+      });
       expect(await world.statuses(first, bad, twin)).toEqual(["live", "quarantined", "quarantined"]);
       expect(await note("Wire the deposit first.")).toMatchObject({ verdict: "QUARANTINE", repeat: true });
 

@@ -79,7 +79,8 @@ onEachStore(
         const held = await chat.remember({ content: "The release moves to 12 March." });
         expect(held).toMatchObject({ verdict: "QUARANTINE", rule: "context-withheld" });
         expect((await chat.remember({ content: "party is on Monday" })).verdict).toBe("ALLOW");
-        expect((await world.custody.review.show(held.id)).evidence).toMatchObject([{ text: SAID }]);
+        const [{ id: event }] = (await world.custody.review.show(held.id)).evidence;
+        expect((await world.custody.review.read(held.id, { event })).text).toBe(SAID);
         await world.custody.review.approve({ ids: [held.id], reason: "harmless" });
         expect(await world.found("release", { user: "bob" })).toEqual(["The release moves to 12 March."]);
       });

@@ -122,10 +122,11 @@ async function decide(verdict: "approve" | "reject", ids: string[], flags: Decis
   const decision = ids.length > 0 ? { ...rest, ids, versions: ifVersion } : { ...rest, version: ifVersion?.[0] };
   const reviewed = await changing(flags, (custody) => custody.review[verdict](decision));
   const plans = verdict === "approve" ? ids.filter((id) => id.startsWith("plan_")) : [];
-  await show(flags, reviewed, ({ decided, entry, overturned = [] }) => [
+  await show(flags, reviewed, ({ decided, entry, provisional, overturned = [] }) => [
     entry === null
       ? "Nothing that matches is waiting."
       : `${verdict === "approve" ? "Approved" : "Rejected"} ${count(decided, "item")} (ledger entry ${entry}).`,
+    ...(provisional ? [`That also withdrew ${count(provisional, "provisional note")} with the same text.`] : []),
     ...overturned.map((ruling) => inline(`This overturns a decision: ${ruling.id} was ${describeChange(ruling)}.`)),
     ...nextSteps(flags, ...plans.map((id): [string, string] => [`actions resume ${id} --operations FILE`, "apply it"])),
   ]);

@@ -1,4 +1,4 @@
-import type { ReviewGroup, ReviewRecord } from "../../api/review.js";
+import type { Reviewed, ReviewGroup, ReviewRecord } from "../../api/review.js";
 import { hasCode, messageOf } from "../../core/errors.js";
 import { counted } from "../../core/wording.js";
 import { call } from "../api.js";
@@ -19,8 +19,12 @@ const LISTED = 5;
 const withCopies = (items: string, copies = 0): string =>
   copies > 0 ? `${items} and ${counted(copies, "copy", "copies")}` : items;
 
-const decidedText = (verdict: Verdict, items: number, decided: number): string =>
-  `${WORDS[verdict][1]} ${withCopies(counted(items, "item"), decided - items)}.`;
+function decidedText(verdict: Verdict, items: number, { decided, provisional }: Reviewed): string {
+  const equals = provisional
+    ? ` That also withdrew ${counted(provisional, "provisional note")} with the same text.`
+    : "";
+  return `${WORDS[verdict][1]} ${withCopies(counted(items, "item"), decided - items)}.${equals}`;
+}
 
 async function applyEach(plans: ReviewRecord[]): Promise<string[]> {
   const results: string[] = [];
@@ -53,12 +57,12 @@ export function deciding(verdict: Verdict, items: ReviewRecord[], selection: Sel
     ),
     async make(reason, { apply }) {
       const decision = { ids: items.map(({ id }) => id), versions: items.map(({ version }) => version), reason };
-      const { decided } = await call(`review.${verdict}`, decision).catch(async (error: unknown) => {
+      const reviewed = await call(`review.${verdict}`, decision).catch(async (error: unknown) => {
         if (hasCode(error, "conflict")) await selection.dropChanged();
         throw error;
       });
       selection.drop(items);
-      return [decidedText(verdict, items.length, decided), ...(apply ? await applyEach(plans) : [])].join(" ");
+      return [decidedText(verdict, items.length, reviewed), ...(apply ? await applyEach(plans) : [])].join(" ");
     },
   };
 }
@@ -81,8 +85,8 @@ export function decidingGroup(verdict: Verdict, group: ReviewGroup): Change {
         <p>{counted(items, "item")} will leave the queue, and will not be recalled or applied.</p>
       ),
     async make(reason) {
-      const { decided } = await call(`review.${verdict}`, { source, version, reason });
-      return decidedText(verdict, items, decided);
+      const reviewed = await call(`review.${verdict}`, { source, version, reason });
+      return decidedText(verdict, items, reviewed);
     },
   };
 }

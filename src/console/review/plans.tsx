@@ -33,7 +33,7 @@ export function usePlanLists(): PlanList[] {
     },
     {
       title: "Failed plans",
-      note: "Approved, and never applied. Nothing was changed, and the agent can ask again.",
+      note: "Nothing was changed. The agent can ask again.",
       page: usePlans({ failedAfterApproval: true }),
     },
   ];

@@ -3,7 +3,7 @@ import type { Reviewed } from "../../api/review.js";
 import { scopesFor } from "../../core/caller.js";
 import { CustodyError, hasCode } from "../../core/errors.js";
 import { safeText } from "../../core/text/safe-text.js";
-import { toRuns } from "../../ledger/entries.js";
+import { type Entry, toRuns } from "../../ledger/entries.js";
 import { readProvisionalEquals } from "../../store/queries/provisional.js";
 import { readOverdue, setHold } from "../../store/queries/queue.js";
 import { readReviews } from "../../store/queries/reviews.js";
@@ -17,10 +17,18 @@ import { decidedBy } from "./rulings.js";
 /** How many of the newest decisions a repeated call is looked for among. */
 const RECENT_REVIEWS = 1000;
 
+function answerOf(entry: Pick<Entry, "index" | "change">): Reviewed {
+  const provisional = entry.change?.provisional as number | undefined;
+  return {
+    decided: decidedBy(entry).length - (provisional ?? 0),
+    entry: entry.index,
+    ...(provisional && { provisional }),
+  };
+}
+
 /** What the call did, if it has been made before. */
 async function earlierAnswer(tx: Transaction, call: string): Promise<Reviewed | undefined> {
-  for await (const entry of readReviews(tx, 0, RECENT_REVIEWS))
-    if (entry.change?.call === call) return { decided: decidedBy(entry).length, entry: entry.index };
+  for await (const entry of readReviews(tx, 0, RECENT_REVIEWS)) if (entry.change?.call === call) return answerOf(entry);
   return undefined;
 }
 
@@ -53,14 +61,14 @@ export function decideItems(
       const equals = hold === "rejected" ? await readProvisionalEquals(tx, chosen.memories) : [];
       const memories = [...new Set([...chosen.memories, ...equals])];
       const plans = await plansToDecide(tx, chosen.plans, scopesFor(caller, scope), hold);
-      const decided = memories.length + plans.length;
-      if (decided === 0) return { decided: 0, entry: null };
+      if (memories.length + plans.length === 0) return { decided: 0, entry: null };
       await setHold(tx, memories, hold);
       const stated = decidePlans(tx, plans, { hold, by: caller.actor, reason });
       const overturns = overturned.length > 0 ? [...new Set(overturned.map(({ entry }) => entry))] : undefined;
-      const change = { call, held: toRuns(memories), hold, overturns, ...stated, reason, source };
-      const entry = tx.append({ actor: caller.actor, scope, type: "review", change });
-      return { decided, entry, ...(overturns && { overturned }) };
+      const provisional = memories.length - new Set(chosen.memories).size || undefined;
+      const change = { call, held: toRuns(memories), hold, overturns, ...stated, provisional, reason, source };
+      const index = tx.append({ actor: caller.actor, scope, type: "review", change });
+      return { ...answerOf({ index, change }), ...(overturns && { overturned }) };
     },
   });
 }

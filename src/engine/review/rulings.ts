@@ -8,7 +8,7 @@ import { readReviews } from "../../store/queries/reviews.js";
 export const numberOf = ({ id }: { id: string }): number => requireId(id, "mem", "plan");
 
 /** The memories and plans that a `review` entry decided. */
-export const decidedBy = ({ change }: Entry): number[] => [
+export const decidedBy = ({ change }: Pick<Entry, "change">): number[] => [
   ...fromRuns(change?.held),
   ...((change?.plans ?? []) as PlanStatement[]).map(({ id }) => id),
 ];
