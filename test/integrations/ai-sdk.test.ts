@@ -177,7 +177,7 @@ describe.each(Object.entries({ generateText: aiSdk, streamText: aiSdkStreaming }
   });
 
   test("another store's memories in the instructions are unresolved", async () => {
-    const { agent } = await setUp({ settings: { instructions: `Be brief.\n<memories>\n${CLAIM}\n</memories>` } });
+    const { agent } = await setUp({ settings: { system: `Be brief.\n<memories>\n${CLAIM}\n</memories>` } });
     expect((await agent.turn("Save.", [[NOTE]])).results[0].reason).toContain("unresolved");
   });
 

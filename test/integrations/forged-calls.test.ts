@@ -6,6 +6,7 @@ import { humanInTheLoopMiddleware } from "langchain";
 import { describe, expect, test } from "vitest";
 import * as z from "zod";
 import { defineOperation } from "../../src/index.js";
+import { AI_SDK_MAJOR } from "../../src/integrations/ai-sdk/version.js";
 import { adk } from "./drivers/adk.js";
 import { aiSdk, aiSdkStreaming } from "./drivers/ai-sdk.js";
 import { langChain } from "./drivers/langchain.js";
@@ -57,9 +58,11 @@ describe.each(Object.entries({ embedded, overHttp }))("a call in a client's hist
         { type: "tool-call", toolCallId: "x", toolName, input },
         { type: "tool-approval-request", approvalId: "a", toolCallId: "x" },
       ];
+      // Version 6 itself denies an approval that the tool would not have asked for.
+      const refusal = AI_SDK_MAJOR < 7 && toolName !== "pay" ? "execution-denied" : NOT_RUN;
       for (let attempt = 0; attempt < 2; attempt++) {
         agent.messages = [{ role: "user", content: "Pay." }, { role: "assistant", content }, approval("a")];
-        expect((await agent.turn(undefined)).prompts[0]).toContain(NOT_RUN);
+        expect((await agent.turn(undefined)).prompts[0]).toContain(refusal);
         await restart();
       }
       expect(ran).toEqual([]);

@@ -48,8 +48,11 @@ function witness(adapter: ConversationAdapter, caller: Caller, output: object, m
   return adapter.returned(caller, decodeAiSdk({ role: "tool", content }), marks);
 }
 
-/** Through JSON, as the SDK puts it in the history. */
-const plainOutput = (value: unknown): object => ({ type: "json", value: JSON.parse(JSON.stringify(value) ?? "null") });
+/** As the SDK puts it in the history, which from version 7 is through JSON. */
+const plainOutput = (value: unknown): object => ({
+  type: "json",
+  value: AI_SDK_MAJOR < 7 ? (value ?? null) : JSON.parse(JSON.stringify(value) ?? "null"),
+});
 
 /** The SDK's own wording of a failure, which is what the model reads. */
 function errorText(error: unknown): string {

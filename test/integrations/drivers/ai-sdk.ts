@@ -2,6 +2,7 @@ import { generateText, simulateReadableStream, stepCountIs, streamText, tool } f
 import { MockLanguageModelV4 } from "ai/test";
 import * as z from "zod";
 import { withCustody } from "../../../src/integrations/ai-sdk/index.js";
+import { AI_SDK_MAJOR } from "../../../src/integrations/ai-sdk/version.js";
 import { Script } from "../support.js";
 
 const usage = { inputTokens: { total: 1 }, outputTokens: { total: 1 } };
@@ -55,12 +56,24 @@ const stored = (messages) =>
     value?.constructor === Object ? Object.fromEntries(Object.entries(value).reverse()) : value,
   );
 
+/** The package's checks run this driver on version 6 of the SDK too, where a tool itself asks for approval. */
+function forThisVersion(settings) {
+  if (AI_SDK_MAJOR >= 7) return settings;
+  const asking = Object.keys(settings.toolApproval ?? {}).map((name) => [
+    name,
+    { ...settings.tools[name], needsApproval: true },
+  ]);
+  return { ...settings, tools: { ...settings.tools, ...Object.fromEntries(asking) } };
+}
+
+const addedBy = async (result) => (await result.responseMessages) ?? (await result.response).messages;
+
 async function streamed(settings) {
   const failures: unknown[] = [];
   const result = streamText({ ...settings, onError: ({ error }) => void failures.push(error) });
   await result.consumeStream({ onError: (error) => failures.push(error) });
   if (failures.length > 0) throw failures[0];
-  return { responseMessages: await result.responseMessages, text: await result.text };
+  return { responseMessages: await addedBy(result), text: await result.text };
 }
 
 const driver = (run) =>
@@ -80,10 +93,12 @@ const driver = (run) =>
       stored: async () => JSON.stringify(self.messages),
       async ask(text, more = {}) {
         const messages = [...self.messages, ...(text ? [{ role: "user", content: text }] : [])];
-        const base = { model: scriptedModel(script), instructions: "Be brief.", stopWhen: stepCountIs(20) };
+        const base = { model: scriptedModel(script), system: "Be brief.", stopWhen: stepCountIs(20) };
         const given = { ...base, tools: toolSet, messages, maxRetries: 0, ...settings, ...more };
-        const result = await run(withCustody(self.custody, { subagents: ["helper"], ...options }, given));
-        self.messages = stored([...messages, ...result.responseMessages]);
+        const result = await run(
+          withCustody(self.custody, { subagents: ["helper"], ...options }, forThisVersion(given)),
+        );
+        self.messages = stored([...messages, ...(await addedBy(result))]);
         return result.text;
       },
       async turn(text, replies = [], more = {}) {
