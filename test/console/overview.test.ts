@@ -74,7 +74,8 @@ describe.runIf(hasChromium)("in Chromium", { timeout: 90_000 }, () => {
     expect(await page.getByRole("list", { name: "Plans with an unknown outcome" }).innerText()).toContain(id);
 
     await goTo(page, "overview");
-    await chat.act({ op: "send", input: { to: "Ben" } });
+    const another = await host.conversation({ id: "d", scope: "acme" }).act({ op: "send", input: { to: "Ben" } });
+    expect(another.status).toBe("unknown");
     const dismiss = (text) => alertOn(page, text).getByRole("button", { name: "Dismiss" }).click();
     await dismiss("1 plan has an unknown outcome");
     expect(await refusal(page, "Known")).toContain("2 plans have an unknown outcome");
