@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { guardTool } from "../../src/index.js";
 import { open } from "../support/stores.js";
 import { shell } from "./support.js";
 
@@ -30,6 +31,18 @@ test("a user's memories are added, corrected, confirmed, exported and destroyed 
   expect(memories.map(({ status }) => status)).toEqual(["superseded", "live", "quarantined"]);
   await text("user", "erase", ...ANA, "--yes");
   expect(await listed("--status", "any")).toEqual([]);
+});
+
+test("a user's held plan is listed and confirmed by command", async () => {
+  const { text, options } = shell();
+  const guard = { review: "unwitnessed", approver: "user", witnessed: { to: ["user"] } } as const;
+  const custody = await open({ ...options, operations: [guardTool("mail", guard, () => "sent")] });
+  const chat = custody.conversation({ id: "c", scope: "acme", user: "ana" });
+  const { plan } = await chat.act({ op: "mail", input: { to: "eve@example.com" } });
+  const listed = await text("user", "plans", ...ANA);
+  expect(listed).toMatch(/eve@example\.com.*to did not come from user.*user confirm plan_/s);
+  expect(await text("user", "confirm", plan, ...ANA)).toContain("which is approved");
+  expect(await text("actions", "show", plan)).toContain("its user, through");
 });
 
 test("a filter or metadata that cannot be read is refused with the form to use", async () => {

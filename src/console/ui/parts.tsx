@@ -8,7 +8,7 @@ export type Tone = "good" | "warn" | "bad" | "info" | "plain";
 
 const TONES: Record<string, string> = {
   good: "live ALLOW active approved applied trusted verified",
-  warn: "quarantined QUARANTINE pending observed untrusted needs_review changed unknown draft",
+  warn: "provisional suspended quarantined QUARANTINE pending observed untrusted needs_review changed unknown draft",
   bad: "revoked DENY standing withdrawn rejected refused failed",
   info: "preview ready",
 };
