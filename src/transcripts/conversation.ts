@@ -1,16 +1,18 @@
 import { groupBy } from "../core/groups.js";
 import type { Fields } from "../core/objects.js";
-import type { Format } from "./format-names.js";
+import { type Format, USE_A_FORMAT } from "./format-names.js";
 import { decodeAdk } from "./formats/adk.js";
 import { decodeAiSdk } from "./formats/ai-sdk.js";
 import { decodeAnthropic } from "./formats/anthropic.js";
+import { decodeBedrock, decodeBedrockPart, isBedrockPart } from "./formats/bedrock.js";
 import { decodeLangChain } from "./formats/langchain.js";
 import { decodeOpenAiChat } from "./formats/openai-chat.js";
 import { decodeOpenAiResponses } from "./formats/openai-responses.js";
 import { decodeOtel } from "./formats/otel-messages.js";
+import { decodePydanticAi, isPydanticAiMessage } from "./formats/pydantic-ai.js";
 import { contentBlocks, type Message, opaqueBlock } from "./message.js";
 import { below, type Located, locateAll, readingAt } from "./places.js";
-import { type MessageFormat, recognizeMessages } from "./recognize.js";
+import { isMessage, type MessageFormat, recognizeMessages } from "./recognize.js";
 import { sharesOf, userOf } from "./speakers.js";
 import { type Header, type Reading, Thread, type Transcript } from "./threads.js";
 import { messageTime } from "./timestamps.js";
@@ -24,7 +26,10 @@ const DECODERS: Record<MessageFormat, (message: unknown) => Message> = {
   langchain: decodeLangChain,
   "ai-sdk": decodeAiSdk,
   otel: decodeOtel,
+  bedrock: decodeBedrock,
+  "pydantic-ai": decodePydanticAi,
 };
+const isMessageFormat = (format: Format): format is MessageFormat => format in DECODERS;
 
 /** Where an envelope keeps its messages, and the format that this implies. */
 const LISTS: [field: string, implies?: MessageFormat][] = [
@@ -58,10 +63,21 @@ function decode(value: unknown, format: MessageFormat, recognized: MessageFormat
 
 function systemMessage(value: unknown): Message {
   const content = fieldsOf(value).parts ?? fieldsOf(value).content ?? value;
-  const blocks = contentBlocks(content, (part) =>
-    typeof part.text === "string" ? { type: "text", text: part.text } : opaqueBlock(part),
-  );
+  const blocks = contentBlocks(content, (part) => {
+    if (typeof part.text === "string") return { type: "text", text: part.text };
+    return isBedrockPart(part) ? decodeBedrockPart(part) : opaqueBlock(part);
+  });
   return { speaker: "system", blocks };
+}
+
+/** One unknown block is witnessed as such. If the user or everyone says nothing else, the format is not one of ours. */
+function requireUnderstood(messages: Message[]): void {
+  for (const speakers of [["user"], ["user", "model", "tool"]]) {
+    const blocks = messages.flatMap(({ speaker, blocks }) => (speakers.includes(speaker) ? blocks : []));
+    const unknown = blocks.find((block) => block.type === "unknown");
+    if (unknown && "kind" in unknown && blocks.every((block) => "kind" in block))
+      throw invalid(`The messages hold no text, only content of an unknown kind (${unknown.kind}). ${USE_A_FORMAT}`);
+  }
 }
 
 function translate(
@@ -71,14 +87,17 @@ function translate(
   implied?: MessageFormat,
   system?: Located,
 ): Transcript[] {
-  if (asked === "claude-code") throw invalid("This is not a Claude Code log. Name another format, or none.");
+  if (asked && !isMessageFormat(asked)) throw invalid(`This is not ${asked}. Name another format, or none.`);
   const recognized = recognizeMessages(messages.map(({ value }) => value));
+  if (!recognized && messages.length > 0 && !messages.some(({ value }) => isMessage(fieldsOf(value))))
+    throw invalid(`No message here has a "role". ${USE_A_FORMAT}`);
   const format = asked ?? recognized ?? implied ?? "openai-chat";
   const decoded = messages.map(({ value, place }) => ({
     value,
     place,
     message: readingAt(place, () => decode(value, format, recognized)),
   }));
+  requireUnderstood(decoded.map(({ message }) => message));
   if (system) decoded.unshift({ ...system, message: readingAt(system.place, () => systemMessage(system.value)) });
   return sharesOf(decoded, header.user).map(({ messages: own, partial = header.partial, user, speaker }) => {
     const thread = new Thread({ ...header, format, partial, user, speaker });
@@ -90,6 +109,8 @@ function translate(
 /** The reply, where a request was logged together with it. */
 function replies(envelope: Fields, place: string): Located[] {
   if (Array.isArray(envelope.output) && !("messages" in envelope)) return locateAll(envelope.output, place, ".output");
+  const converseReply = fieldsOf(envelope.output).message;
+  if (converseReply) return [{ value: converseReply, place: below(place, ".output.message") }];
   const reply = Array.isArray(envelope.choices) ? fieldsOf(envelope.choices[0]).message : undefined;
   return reply ? [{ value: reply, place: below(place, ".choices[0].message") }] : [];
 }
@@ -125,12 +146,15 @@ export function readEnvelope({ value, place }: Located, format?: Format): Transc
 
 /** Messages with no envelope are one conversation, unless they name theirs, as the rows of a table do. */
 export function messageReadings(messages: Located[], place: string, format?: Format): Reading[] {
-  return [...groupBy(messages, ({ value }) => conversationId(fieldsOf(value)))].map(([id, group]) => () => {
+  return [...groupBy(messages, ({ value }) => conversationId(fieldsOf(value)))].map(([id, group], index) => () => {
     const users = new Set(group.map((message) => readingAt(message.place, () => userOf(fieldsOf(message.value)))));
     users.delete(undefined);
     if (users.size > 1) {
       throw invalid('These messages name several users. Give each message a "conversation_id", with one user to each.');
     }
-    return translate({ id: optionalName(id, "The conversation's id"), user: [...users][0], place }, group, format);
+    // Pydantic AI forks a history by changing the id, and its model still sees what came before.
+    const partial = index > 0 && isPydanticAiMessage(fieldsOf(group[0]?.value));
+    const header = { id: optionalName(id, "The conversation's id"), user: [...users][0], partial, place };
+    return translate(header, group, format);
   });
 }

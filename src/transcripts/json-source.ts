@@ -4,10 +4,10 @@ import { type Line, linesByChunk, MAX_DOCUMENT_BYTES, tooLarge } from "./lines.j
 import { type Located, type Problem, problemOf } from "./places.js";
 import { checkNesting, printable } from "./values.js";
 
-type Found = (Located & { bytes: number }) | { problem: Problem };
+export type Found = (Located & { bytes: number }) | { problem: Problem };
 
 /** A longer text was not written by hand, and the lenient parser is slow. */
-const LONGEST_HANDWRITTEN = 1_000_000;
+export const LONGEST_HANDWRITTEN = 1_000_000;
 
 function parseJson(text: string): unknown {
   try {
@@ -19,7 +19,11 @@ function parseJson(text: string): unknown {
   }
 }
 
-function parse(text: string | CustodyError, place: string, placeAt: (offset: number) => string = () => place): Found {
+export function parse(
+  text: string | CustodyError,
+  place: string,
+  placeAt: (offset: number) => string = () => place,
+): Found {
   try {
     if (typeof text !== "string") throw text;
     const value: unknown = parseJson(text);
@@ -121,13 +125,26 @@ class Assembler {
 }
 
 /** Each top-level JSON value of a file, or the problem that stands in its place. */
-export async function* readJsonValues(input: AsyncIterable<Uint8Array>, name: string): AsyncGenerator<Found> {
+export async function* readJsonValues(
+  input: AsyncIterable<Uint8Array>,
+  name: string,
+  firstLine = 1,
+): AsyncGenerator<Found> {
   const assembler = new Assembler(name);
-  for await (const lines of linesByChunk(input)) {
+  for await (const lines of linesByChunk(input, firstLine)) {
     for (const line of lines) {
       for (const found of assembler.add(line)) yield found;
       if (assembler.stopped) return;
     }
   }
   yield* assembler.end();
+}
+
+/** Where the file's bytes cannot be read any further, a problem stands for the rest. */
+export async function* untilUnreadable(values: AsyncIterable<Found>, name: string): AsyncGenerator<Found> {
+  try {
+    yield* values;
+  } catch (error) {
+    yield problemOf(error, name);
+  }
 }

@@ -2,7 +2,8 @@ import type { Fields } from "../core/objects.js";
 import type { ExportedMemory } from "./exported-memory.js";
 import { exportedUser, isOwnRecord, readOwnRecord } from "./formats/custody-export.js";
 import { MEM0_DEFAULT_PAGE, readMem0Record } from "./formats/mem0.js";
-import { readJsonValues } from "./json-source.js";
+import { readJsonValues, untilUnreadable } from "./json-source.js";
+import { unpacked } from "./packed.js";
 import { type Located, locateAll, type Problem, problemOf } from "./places.js";
 import { defined, expectFields, expectList, expectText, fieldsOf, invalid } from "./values.js";
 
@@ -83,7 +84,7 @@ export async function readMemoryExport(
   let total: number | undefined;
   let linksToPages = false;
   let hasFullPage = false;
-  for await (const found of readJsonValues(input, options.name)) {
+  for await (const found of untilUnreadable(readJsonValues(unpacked(input), options.name), options.name)) {
     if ("problem" in found) {
       read.problems.push(found.problem);
       continue;

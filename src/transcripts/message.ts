@@ -1,5 +1,5 @@
 import { type Fields, isObject } from "../core/objects.js";
-import type { Piece } from "../core/text/user-text.js";
+import { type Piece, splitSystemText } from "../core/text/user-text.js";
 import { withoutPayloads } from "./payloads.js";
 import {
   callIdOf,
@@ -78,6 +78,10 @@ export function speakerOf(role: unknown): Speaker {
 }
 
 export const textBlock = (text: unknown): Block => ({ type: "text", text: expectText(text, "text") });
+
+/** The host's instructions, where a format puts them in another speaker's message. */
+export const systemBlocks = (text: string): Block[] =>
+  splitSystemText(text).map((piece) => (piece.type === "text" ? { type: "notice", text: piece.text } : piece));
 
 export function callBlock(id: unknown, tool: unknown, args: unknown, hosted = false): CallBlock {
   return {

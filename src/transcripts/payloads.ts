@@ -8,7 +8,8 @@ const NOT_BASE64 = /[^\w+/=\r\n-]/;
 /** Shorter than this, a run of base64 letters may as well be an id that someone will quote. */
 const SHORTEST_PAYLOAD = 256;
 
-const digest = (payload: string | Uint8Array): string => `sha256:${createHash("sha256").update(payload).digest("hex")}`;
+export const digest = (payload: string | Uint8Array): string =>
+  `sha256:${createHash("sha256").update(payload).digest("hex")}`;
 
 function declaresMedia(holder: Fields): boolean {
   const media = holder.media_type ?? holder.mediaType ?? holder.mime_type ?? holder.mimeType ?? holder.format;

@@ -1,15 +1,20 @@
-import { isObject } from "../core/objects.js";
+import { type Fields, isObject } from "../core/objects.js";
 import { isEnvelope, messageReadings, readEnvelope } from "./conversation.js";
-import type { Format } from "./format-names.js";
+import { type Format, USE_A_FORMAT } from "./format-names.js";
+import { isChatGptConversation, readChatGpt } from "./formats/chatgpt.js";
+import { isClaudeAiConversation, readClaudeAi } from "./formats/claude-ai.js";
 import { claudeCodeReadings, isClaudeCodeRecord } from "./formats/claude-code.js";
+import { codexReadings, isCodexRecord } from "./formats/codex.js";
 import { otelReadings } from "./formats/otel.js";
 import { isOtel } from "./formats/otel-spans.js";
-import { readJsonValues } from "./json-source.js";
+import { untilUnreadable } from "./json-source.js";
 import { MAX_DOCUMENT_BYTES, tooLarge } from "./lines.js";
+import { readJsonItems } from "./long-list.js";
+import { unpacked } from "./packed.js";
 import { type Located, locateAll, type Problem, problemOf } from "./places.js";
 import { isMessage } from "./recognize.js";
 import type { Reading, Transcript } from "./threads.js";
-import { describe } from "./values.js";
+import { describe, fieldsOf, invalid } from "./values.js";
 
 export type { Problem, Transcript };
 export type ReadResult = { transcript: Transcript } | { problem: Problem };
@@ -21,14 +26,32 @@ interface ReadOptions {
 }
 
 /** A piece is part of a conversation, and means nothing without the pieces around it. */
-type PieceKind = "message" | "record" | "span";
+type PieceKind = "message" | (typeof LOGS)[number];
+const LOGS = ["otel", "claude-code", "codex"] as const;
+
+const wrongFormat = (found: Format, asked: Format): string =>
+  `This is ${found}, not ${asked}. Name that format, or none.`;
+
+function exportFormatOf(conversation: Fields): "chatgpt" | "claude-ai" | undefined {
+  if ("messages" in conversation) return undefined;
+  if (isChatGptConversation(conversation)) return "chatgpt";
+  return isClaudeAiConversation(conversation) ? "claude-ai" : undefined;
+}
+
+function readWhole(item: Located, asked: Format | undefined): Transcript[] {
+  const found = exportFormatOf(fieldsOf(item.value));
+  if (!found) return readEnvelope(item, asked);
+  if (asked && asked !== found) throw invalid(wrongFormat(found, asked));
+  return found === "chatgpt" ? readChatGpt(item) : readClaudeAi(item);
+}
 
 function kindOf(value: unknown): PieceKind | "envelope" | "list" | undefined {
   if (Array.isArray(value)) return "list";
   if (!isObject(value)) return undefined;
-  if (isOtel(value)) return "span";
-  if (isClaudeCodeRecord(value)) return "record";
-  if (isEnvelope(value)) return "envelope";
+  if (isOtel(value)) return "otel";
+  if (isCodexRecord(value)) return "codex";
+  if (isClaudeCodeRecord(value)) return "claude-code";
+  if (exportFormatOf(value) || isEnvelope(value)) return "envelope";
   return isMessage(value) ? "message" : undefined;
 }
 
@@ -36,9 +59,7 @@ function unrecognized({ value, place }: Located): { problem: Problem } {
   const found = isObject(value)
     ? 'This object has no "messages" and no "role"'
     : `This is ${value === null ? "null" : describe(value)}`;
-  const fix =
-    'Give a list of messages such as {"role":"user","content":"Hi"}, or an object with such a list as "messages".';
-  return { problem: { place, message: `${found}, so it is no conversation or message. ${fix}` } };
+  return { problem: { place, message: `${found}, so it is no conversation or message. ${USE_A_FORMAT}` } };
 }
 
 function attempt(place: string, read: () => ReadResult[]): ReadResult[] {
@@ -56,8 +77,8 @@ const run = (reading: Reading, place: string): ReadResult[] =>
 class Sequence {
   readonly #place: string;
   readonly #format: Format | undefined;
-  readonly #pieces: Record<PieceKind, Located[]> = { message: [], record: [], span: [] };
-  /** Not recognized: bookkeeping if this proves to be a Claude Code log, and otherwise a fault. */
+  readonly #pieces: Record<PieceKind, Located[]> = { message: [], otel: [], "claude-code": [], codex: [] };
+  /** Not recognized: bookkeeping if this proves to be a coding agent's log, and otherwise a fault. */
   readonly #typed: Located[] = [];
   #broken = false;
   #sawConversation = false;
@@ -68,7 +89,7 @@ class Sequence {
   }
 
   get waiting(): number {
-    return this.#pieces.message.length + this.#pieces.record.length + this.#pieces.span.length + this.#typed.length;
+    return Object.values(this.#pieces).reduce((sum, { length }) => sum + length, this.#typed.length);
   }
 
   *add(item: Located | { problem: Problem }): Generator<ReadResult> {
@@ -78,7 +99,7 @@ class Sequence {
     }
     const kind = kindOf(item.value);
     this.#sawConversation ||= kind === "envelope" || kind === "list";
-    if (kind === "envelope") yield* run(() => readEnvelope(item, this.#format), item.place);
+    if (kind === "envelope") yield* run(() => readWhole(item, this.#format), item.place);
     else if (kind === "list") yield* this.#readList(item);
     else if (kind) this.#pieces[kind].push(item);
     else if (!this.#sawConversation && isObject(item.value) && "type" in item.value) this.#typed.push(item);
@@ -86,9 +107,10 @@ class Sequence {
   }
 
   *end(): Generator<ReadResult> {
-    const { message, record, span } = this.#pieces;
-    if (record.length === 0) for (const item of this.#typed) yield* this.add(unrecognized(item));
-    if (message.length + record.length + span.length === 0) return;
+    const { message, otel: span, "claude-code": record, codex } = this.#pieces;
+    const logs = LOGS.filter((log) => this.#pieces[log].length > 0);
+    if (record.length + codex.length === 0) for (const item of this.#typed) yield* this.add(unrecognized(item));
+    if (message.length + logs.length === 0) return;
     const place = this.#place;
     const format = this.#format;
     const refuse = (message: string): ReadResult => ({ problem: { place, message } });
@@ -97,15 +119,13 @@ class Sequence {
       return yield refuse(
         "The messages here were not imported, because one among them could not be read. Fix it and run again.",
       );
-    if (format && ((record.length > 0 && format !== "claude-code") || (span.length > 0 && format !== "otel"))) {
-      return yield refuse(
-        `This is ${span.length > 0 ? "otel" : "claude-code"}, not ${format}. Name that format, or none.`,
-      );
-    }
+    const other = logs.find((log) => log !== format);
+    if (format && other) return yield refuse(wrongFormat(other, format));
     yield* attempt(place, () => {
       const readings = [
         ...messageReadings(message, place, format),
         ...claudeCodeReadings(record),
+        ...codexReadings(codex),
         ...otelReadings(span),
       ];
       const results = readings.flatMap((reading) => run(reading, place));
@@ -119,7 +139,7 @@ class Sequence {
     const list = new Sequence(place, this.#format);
     const kinds = new Set(items.map((item) => kindOf(item.value)));
     // Spans are exported in batches, and one trace may be spread over several.
-    if (kinds.has("span")) for (const item of items) yield* this.add(item);
+    if (kinds.has("otel")) for (const item of items) yield* this.add(item);
     else if (kinds.has("message"))
       for (const reading of messageReadings(items, place, this.#format)) yield* run(reading, place);
     else {
@@ -140,7 +160,7 @@ export async function* readTranscripts(
   const file = new Sequence(options.name, options.format);
   let waitingBytes = 0;
   let count = 0;
-  for await (const item of readJsonValues(input, options.name)) {
+  for await (const item of untilUnreadable(readJsonItems(unpacked(input), options.name), options.name)) {
     const waiting = file.waiting;
     for (const result of file.add(item)) {
       count++;
@@ -159,5 +179,10 @@ export async function* readTranscripts(
     yield result;
   }
   if (count === 0)
-    yield { problem: { place: options.name, message: "It holds no messages. Check that it is the right file." } };
+    yield {
+      problem: {
+        place: options.name,
+        message: `It holds no messages. Check that it is the right file. ${USE_A_FORMAT}`,
+      },
+    };
 }

@@ -1,12 +1,14 @@
 import { type Fields, isObject } from "../core/objects.js";
 import type { Format } from "./format-names.js";
 import { isAnthropicPart } from "./formats/anthropic.js";
+import { isBedrockPart } from "./formats/bedrock.js";
 import { isLangChainMessage } from "./formats/langchain.js";
 import { isResponsesItem } from "./formats/openai-responses.js";
 import { isOtelPart } from "./formats/otel-messages.js";
+import { isPydanticAiMessage } from "./formats/pydantic-ai.js";
 import { fieldsOf, isAbsent, stringOf } from "./values.js";
 
-export type MessageFormat = Exclude<Format, "claude-code">;
+export type MessageFormat = Exclude<Format, "claude-code" | "codex" | "chatgpt" | "claude-ai">;
 
 const somePart = (parts: unknown, test: (part: Fields) => boolean): boolean =>
   Array.isArray(parts) && parts.some((part) => isObject(part) && test(part));
@@ -16,6 +18,7 @@ const isAiSdkPart = ({ type }: Fields): boolean => /^(?:tool-|reasoning$|source$
 
 /** The first sign that any message shows decides. Plain text messages read the same in every format. */
 const SIGNS: [MessageFormat, (message: Fields) => boolean][] = [
+  ["pydantic-ai", isPydanticAiMessage],
   ["langchain", (message) => isAbsent(message.role) && isLangChainMessage(message)],
   ["openai-responses", isResponsesItem],
   ["openai-chat", (message) => Boolean(message.tool_calls ?? message.function_call ?? message.tool_call_id)],
@@ -24,6 +27,7 @@ const SIGNS: [MessageFormat, (message: Fields) => boolean][] = [
   ["ai-sdk", (message) => "parts" in message || "toolInvocations" in message || "experimental_attachments" in message],
   ["ai-sdk", (message) => somePart(message.content, isAiSdkPart)],
   ["anthropic", (message) => somePart(message.content, isAnthropicPart)],
+  ["bedrock", (message) => somePart(message.content, isBedrockPart)],
 ];
 
 export function recognizeMessages(messages: unknown[]): MessageFormat | undefined {
@@ -32,4 +36,8 @@ export function recognizeMessages(messages: unknown[]): MessageFormat | undefine
 }
 
 export const isMessage = (value: Fields): boolean =>
-  "role" in value || isLangChainMessage(value) || isResponsesItem(value) || isAdkEvent(value);
+  "role" in value ||
+  isLangChainMessage(value) ||
+  isResponsesItem(value) ||
+  isAdkEvent(value) ||
+  isPydanticAiMessage(value);

@@ -11,6 +11,10 @@ export interface Header {
   user?: string;
   /** The name on the user's messages. It may be no id, so any user that is known comes first. */
   speaker?: string;
+  /** The owner's id at the service that exported it. */
+  account?: string;
+  /** It comes from someone's own data export, so it must not go without an owner. */
+  personal?: boolean;
   /** Epoch milliseconds. */
   startedAt?: number;
   agent?: string;

@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest";
 import { FORMATS } from "../../src/transcripts/format-names.js";
 import { readMemoryExport } from "../../src/transcripts/memory-exports.js";
 import { readTranscripts } from "../../src/transcripts/read.js";
+import { SAMPLES } from "./samples.js";
 import { assistant, calls, jsonLines, outline, read, readOne, result, streamOf, user } from "./support.js";
 
 const messages = [user("Hé 你好"), assistant("Hello")];
@@ -78,7 +79,7 @@ describe("bad input", () => {
     ['{"user":12345678901234567890,"messages":[]}', "f:1", /as a string/],
     [[user("a", { user_id: 1 }), user("b", { user_id: 2 })], "f:1", /several users/],
     ["[".repeat(100_000) + "]".repeat(100_000), "f", /nested/],
-    [[user("x".repeat(8_000_001))], "f:1 $[0]", /over 8000000/],
+    [[user("x".repeat(8_000_001))], "f $[0]", /over 8000000/],
     [{ span_id: "a", attributes: {} }, "f", /content capture/],
   ])("case %# is one problem, with its place", async (input, place, message) => {
     expect(await read(input)).toEqual({
@@ -151,6 +152,7 @@ describe("fuzzing", () => {
   const toolUse = assistant([{ type: "tool_use", id: "1", name: "Task", input: { prompt: "Go" } }]);
   const toolResult = user([{ type: "tool_result", tool_use_id: "1", content: "ok" }]);
   const SEEDS = [
+    ...Object.values(SAMPLES),
     {
       id: "c",
       user: "u",

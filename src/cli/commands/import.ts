@@ -7,7 +7,7 @@ import type { MemoryExport } from "../../transcripts/memory-exports.js";
 import type { Problem } from "../../transcripts/places.js";
 import { addCommand, type Common } from "../command.js";
 import { count, facts, figure, quoted, show, warnings } from "../format.js";
-import { inputsOf } from "../intake/inputs.js";
+import { inputOf } from "../intake/inputs.js";
 import { type Item, importAll, nothingImported } from "../intake/pipeline.js";
 import { type OwnRecord, type Placed, type Selection, scopeMapper, selectOwn } from "../intake/reimport.js";
 import { afterIntake, checkFlags, reportProblems, verdictFacts } from "../intake/summary.js";
@@ -96,9 +96,8 @@ function cautions({ skipped, page, mayBeCut, messages = 0 }: MemoryExport, { cho
 
 async function importMemories(file: string, flags: Flags): Promise<void> {
   await checkFlags(flags);
-  const [input] = await inputsOf([file]);
+  const { name, open } = await inputOf(file);
   const { readMemoryExport } = await import("../../transcripts/memory-exports.js");
-  const { name, open } = input as NonNullable<typeof input>;
   const read = await readMemoryExport(open(), { name });
   const source = flags.source ?? IMPORT_PREFIX + (read.format ?? "memories");
   const { placed, problems: unplaced } = place(flags, read, name);

@@ -8,6 +8,7 @@ import type { Problem, Transcript } from "../../transcripts/read.js";
 import { addCommand, type Common, withStore } from "../command.js";
 import { count, facts, figure, show, warnings } from "../format.js";
 import { formatOption, inputsOf, transcriptsIn } from "../intake/inputs.js";
+import { type OwnerFlags, ownerOf } from "../intake/owners.js";
 import { type Intake, type Item, importAll, nothingImported } from "../intake/pipeline.js";
 import { afterIntake, checkFlags, reportProblems, verdictFacts } from "../intake/summary.js";
 import { type LearnerFlags, learntLine, loadLearner, withLearner } from "../learner.js";
@@ -18,12 +19,10 @@ import { exitOnceWritten } from "./mirrors.js";
 
 type Keep = NonNullable<ImportInput["keep"]>;
 
-interface Flags extends Common, LearnerFlags {
+interface Flags extends Common, LearnerFlags, OwnerFlags {
   learn?: boolean;
   scope: string;
-  user?: string;
   agent?: string;
-  shared?: boolean;
   userTag?: string[];
   keep?: Keep;
   at?: number;
@@ -53,7 +52,8 @@ function pastTime(text: string): number {
 }
 
 function importOf(flags: Flags, transcript: Transcript): ImportInput {
-  const { id, speaker, user = flags.user ?? speaker, agent = flags.agent, partial, parent, steps } = transcript;
+  const { id, agent = flags.agent, partial, parent, steps } = transcript;
+  const user = ownerOf(flags, transcript);
   const { scope, shared, learn, keep = learn ? [] : ["user"], at } = flags;
   return {
     conversation: { id, scope, user, agent, shared, partial, parent, learn, userTags: flags.userTag },
@@ -132,16 +132,20 @@ async function ingest(files: string[], flags: Flags): Promise<void> {
   await checkFlags(flags);
   if (flags.learner !== undefined && !flags.learn)
     throw new CustodyError("invalid-input", "--learner sends the users' messages to a model. Add --learn to say so.");
+  if (flags.account !== undefined && flags.user === undefined)
+    throw new CustodyError("invalid-input", "--account says which account is the user's. Name that user with --user.");
   const learner = await loadLearner(flags);
   const inputs = await inputsOf(files);
   const blocks = new Set<string>();
   const notes: string[] = [];
   let unowned = 0;
+  let sawAccount = false;
   async function* read(): AsyncGenerator<Item> {
     for await (const result of transcriptsIn(inputs, flags.format)) {
       if ("problem" in result) yield result;
       else {
         for (const kind of result.transcript.unknownBlocks) blocks.add(kind);
+        sawAccount ||= result.transcript.account === flags.account;
         const input = importOf(flags, result.transcript);
         if (input.conversation.user === undefined && input.conversation.parent === undefined) unowned++;
         yield { input, place: result.transcript.place };
@@ -158,6 +162,8 @@ async function ingest(files: string[], flags: Flags): Promise<void> {
     });
   }
   const intake = await take(read(), (items) => (flags.dryRun ? rehearse(flags, items, notes) : run(items)));
+  if (flags.account !== undefined && !sawAccount)
+    notes.push(`No conversation belongs to the account ${flags.account}. Each account's id is its user.`);
   if (learnt?.pending)
     notes.push("To learn from the pending messages, run: custody sweep --learner URL --learner-model NAME");
   if (learnt && unowned > 0)
@@ -180,9 +186,10 @@ async function ingest(files: string[], flags: Flags): Promise<void> {
 }
 
 export function register(program: Command): void {
-  withLearner(addCommand(program, "ingest [files...]", "Witness transcripts, from files or standard input"))
+  withLearner(addCommand(program, "ingest [files...]", "Witness transcripts, from files, folders or standard input"))
     .requiredOption("--scope <scope>", "the scope that they belong to")
     .option("--user <id>", "the user of conversations that name none")
+    .option("--account <id>", "in a Claude.ai export, the account that is --user's")
     .option("--agent <name>", "the agent of conversations that name none")
     .option("--shared", "let everyone in the scope recall the users' memories")
     .option(
