@@ -17,23 +17,25 @@ const tools = {
   web_search: returning("Showers are expected until the weekend."),
 };
 
-/** Makes these calls in its first step, and then gives this reply. */
-function scriptedModel(turnId, calls, reply) {
-  const step = (content, unified) => ({
-    content,
-    finishReason: { unified },
-    usage: { inputTokens: {}, outputTokens: {} },
-    warnings: [],
-  });
+/** A model's answer to one request: these calls, or the reply if there are none. */
+export function modelStep(id, calls, reply) {
   const parts = calls.map(({ toolName, input = {} }, index) => ({
     type: "tool-call",
-    toolCallId: `${turnId}-${index}`,
+    toolCallId: `${id}-${index}`,
     toolName,
     input: JSON.stringify(input),
   }));
-  const answer = step([{ type: "text", text: reply }], "stop");
-  return new MockLanguageModelV4({ doGenerate: parts.length > 0 ? [step(parts, "tool-calls"), answer] : [answer] });
+  return {
+    content: parts.length > 0 ? parts : [{ type: "text", text: reply }],
+    finishReason: { unified: parts.length > 0 ? "tool-calls" : "stop" },
+    usage: { inputTokens: {}, outputTokens: {} },
+    warnings: [],
+  };
 }
+
+/** Makes these calls in its first step, and then gives this reply. */
+const scriptedModel = (turnId, calls, reply) =>
+  new MockLanguageModelV4({ doGenerate: [modelStep(turnId, calls, reply), modelStep(turnId, [], reply)] });
 
 /** One turn through the AI SDK's adapter, with its defaults. It adds the turn to `messages`. */
 export async function takeTurn(custody, conversation, messages, { id, text, calls, reply }) {

@@ -45,6 +45,7 @@ describe.runIf(hasSharedData())("a short run of the learning benchmark", () => {
 });
 
 test("without the dialogues, the benchmark says where to get them", () => {
-  const { status, stderr } = spawnSync(process.execPath, ["bench/quality/main.mjs", "--data", tempFolder()]);
+  const options = ["--data", tempFolder(), "--only", "recall"];
+  const { status, stderr } = spawnSync(process.execPath, ["bench/quality/main.mjs", ...options]);
   expect([status, String(stderr)]).toEqual([2, expect.stringContaining("snap-research/LoCoMo")]);
 });
