@@ -58,12 +58,12 @@ async function sweep(custody: Custody, log: FastifyBaseLogger): Promise<void> {
 }
 
 /** `custody verify` cannot write, so a server that is to tell of a damaged store must find the damage itself. */
-function verifyDaily(custody: Custody, report: (error: unknown) => void): () => void {
+function verifyDaily(custody: Custody, firstPause: number, report: (error: unknown) => void): () => void {
   const verify = (): void => {
     timer = setTimeout(verify, DAY).unref();
     custody.verify().catch(report);
   };
-  let timer = setTimeout(verify, FIRST_VERIFY).unref();
+  let timer = setTimeout(verify, firstPause).unref();
   return () => clearTimeout(timer);
 }
 
@@ -120,7 +120,8 @@ export async function startServer(options: ServerOptions = {}): Promise<Server> 
     await engine.alerts.watch(options.onEvent, alertEvery);
     if (webhook) {
       stopSending = await startSending(webhook, engine.alerts, alertEvery, failureOf("webhook"));
-      stopVerifying = verifyDaily(own, failureOf("verify"));
+      // A damaged store can be served only read-only, and that news must not wait.
+      stopVerifying = verifyDaily(own, engine.alerts.isWritable() ? FIRST_VERIFY : 0, failureOf("verify"));
     }
     const url = await listen(app, bind, port);
     // Last, so that a start that fails does not use up the one showing.

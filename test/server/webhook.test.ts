@@ -152,6 +152,17 @@ test("a server whose ledger has been cut takes no more writes, and still tells i
   await soon(() => hook.taken).toMatchObject([{ type: "alert.opened", data: { kind: "ledger-failed" } }]);
 });
 
+test("a read-only server verifies the store by itself, and tells its webhook of the damage", async () => {
+  const store = newStore();
+  const custody = await open(store);
+  const { entry } = await custody.conversation({ id: "c", scope: "acme" }).remember({ content: "A note." });
+  await custody.close();
+  await tamper(store, "UPDATE memory_text SET content = 'Another note.'");
+  const hook = await receiver();
+  await sending({ ...store, readOnly: true }, hook);
+  await soon(() => hook.taken).toMatchObject([{ data: { kind: "ledger-failed", entry } }]);
+});
+
 test.each([
   [{ url: "ftp://127.0.0.1/hunter2", secret: newSecret() }, /http or https URL/],
   [{ url: "http://ann:hunter2@127.0.0.1/", secret: newSecret() }, /no user or password/],
