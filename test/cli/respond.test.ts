@@ -58,10 +58,14 @@ test("the queue is read by source, and decided by id or in bulk", async () => {
   const { text, json, rows, counts } = await withSamples();
   expect(await text("review", "list")).toMatch(/fetch_page +2/);
   const [newer, older] = await rows("review", "list", "--source", "fetch_page");
-  expect(await text("review", "show", newer.id)).toMatch(/Evidence[\s\S]*approved for regulated workloads/);
+  const shown = await text("review", "show", newer.id);
+  expect(shown).toMatch(/Evidence\s+evt_\d+ +fetch_page.*to blame\s+\[A user's text, folded/);
+  const [, event] = /review read \S+ (\S+)/.exec(shown)!;
+  expect(await text("review", "read", newer.id, event)).toMatch(/approved for regulated workloads[\s\S]*Ledger entry/);
   const bulk = ["--source", "fetch_page", "--through", older.id];
   expect((await json("review", "reject", ...bulk, "--reason", "marketing")).decided).toBe(1);
-  expect(await text("review", "approve", newer.id, "--reason", "checked")).toContain("Approved 1 item");
+  const version = ["--if-version", /--if-version (\S+)/.exec(shown)![1]];
+  expect(await text("review", "approve", newer.id, ...version, "--reason", "checked")).toContain("Approved 1 item");
   expect((await counts()).quarantined).toBe(1);
   expect(await text("status")).toMatch(/Review +nothing waiting[\s\S]*untrusted-basis +2/);
 });

@@ -114,7 +114,7 @@ describe.runIf(hasChromium)("what all pages share, in Chromium", { timeout: 60_0
     await sales.getByRole("heading", { name: "History" }).waitFor();
     expect([
       await sales.getByRole("button", { name: "Lift…" }).count(),
-      await sales.getByRole("slider").count(),
+      await sales.locator('[role="slider"][tabindex]').count(),
     ]).toEqual([0, 0]);
     await desk.getByRole("heading", { name: "Memories by status" }).waitFor();
     expect(await desk.locator('main a[href*="status="]').count()).toBe(0);

@@ -64,9 +64,9 @@ export async function chooseItems(
   request: Decision,
   hold: ReviewerHold,
 ): Promise<Chosen> {
-  const { store, caller } = session;
+  const { caller } = session;
   const seen = versionsGiven(request);
-  const items = await requireItems(store, tx, tx.now, request.ids ?? [], scopesFor(caller, request.scope));
+  const items = await requireItems(tx, tx.now, request.ids ?? [], scopesFor(caller, request.scope));
   const stale = items.find(({ id, version }) => (seen.get(id) ?? version) !== version);
   if (stale) throw await staleItem(tx, stale);
   const undecided = items.filter(({ plan, review }) => !plan && review !== hold);

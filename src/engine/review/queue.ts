@@ -18,7 +18,6 @@ import {
 } from "../../store/queries/queue.js";
 import { readSetting } from "../../store/queries/records.js";
 import type { Session } from "../../store/session.js";
-import type { Store } from "../../store/store.js";
 import { readWaitingPlans } from "../actions/review.js";
 import { readRecordsOf } from "../memories/list.js";
 import { cursorOf, DEFAULT_PAGE, pageOf } from "../pages.js";
@@ -82,7 +81,6 @@ export async function reviewGroups(session: Session, request: Request<"review.gr
 
 /** Newest first, whether or not they still wait. */
 async function readReviewRecords(
-  store: Store,
   reader: Reader,
   now: number,
   ids: { memories: number[]; plans: number[] },
@@ -94,12 +92,11 @@ async function readReviewRecords(
     return count ? { ...record, copies: count } : record;
   });
   return [...memories, ...(await readWaitingPlans(reader, ids.plans, now))]
-    .map((record) => ({ ...record, version: itemVersion(store, record) }))
+    .map((record) => ({ ...record, version: itemVersion(record) }))
     .sort((a, b) => numberOf(b) - numberOf(a));
 }
 
 export async function requireItems(
-  store: Store,
   reader: Reader,
   now: number,
   names: readonly string[],
@@ -108,7 +105,7 @@ export async function requireItems(
   const unique = [...new Set(names)];
   const plans = unique.flatMap((name) => idNumber(name, "plan") ?? []);
   const memories = unique.flatMap((name) => (idNumber(name, "plan") ? [] : requireId(name, "mem")));
-  const records = await readReviewRecords(store, reader, now, { memories, plans });
+  const records = await readReviewRecords(reader, now, { memories, plans });
   const isVisible = ({ scope }: ReviewRecord): boolean => !scopes || scopes.some((each) => within(each, scope));
   const visible = new Set(records.filter(isVisible).map(({ id }) => id));
   const missing = unique.find((name) => !visible.has(name));
@@ -117,7 +114,7 @@ export async function requireItems(
 }
 
 export async function requireItem({ store, caller }: Session, id: string): Promise<ReviewRecord> {
-  const [item] = await requireItems(store, store.reader, store.clock(), [id], caller.scopes);
+  const [item] = await requireItems(store.reader, store.clock(), [id], caller.scopes);
   return item as ReviewRecord;
 }
 
@@ -133,7 +130,7 @@ export async function listWaiting(session: Session, request: Request<"review.lis
   const plans = new Set(request.provisional ? [] : await listPlanIds(reader, waitingPlans, now, limit + 1));
   const ids = [...memories, ...plans].sort((a, b) => b - a);
   return pageOf(ids, limit, (page) =>
-    readReviewRecords(store, reader, now, {
+    readReviewRecords(reader, now, {
       memories: page.filter((id) => !plans.has(id)),
       plans: page.filter((id) => plans.has(id)),
     }),

@@ -1,15 +1,15 @@
+import { hash } from "node:crypto";
 import type { ReviewRecord } from "../../api/review.js";
 import { CustodyError } from "../../core/errors.js";
-import type { Store } from "../../store/store.js";
 
 const DIGEST_LENGTH = 12;
 
 /** It covers all that a decision rests on and that can change: the standing, the text and the copies. */
-export function itemVersion(store: Store, item: Omit<ReviewRecord, "version">): string {
+export function itemVersion(item: Omit<ReviewRecord, "version">): string {
   const { id, review, rule, content, copies, plan } = item;
   const state = JSON.stringify([id, review, rule, content, copies, plan?.history.length]);
   // The letter keeps a command line from reading it as an option.
-  return `v${store.digest(`review\n${state}`).slice(0, DIGEST_LENGTH)}`;
+  return `v${hash("sha256", state, "base64url").slice(0, DIGEST_LENGTH)}`;
 }
 
 /** How many ids, and their sum. That tells two sets of waiting items apart, and the database can work it out. */
