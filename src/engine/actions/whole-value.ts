@@ -3,6 +3,14 @@ import { contains, type Evidence } from "../../core/text/quote.js";
 const JOINED_BEFORE = /[\p{L}\p{N}][._@+-]?$/u;
 const JOINED_AFTER = /^[._@+-]?[\p{L}\p{N}]/u;
 const SPACED_SCRIPT = /^[\u0020-\u052f]*$/;
+/** A path or URL that starts at a root. A relative one may be a name in another, as acme/web is in a repository's URL. */
+const ROOTED = /^(?:(?:~|\.\.?|[a-z]:)?[/\\]|[a-z][a-z\d+.-]{0,30}:\/\/)/;
+const OTHER_ROOT = /[~.]$/;
+const DEEPER = /^[/\\]+\.*[^\s"'`.,;:!?)\]}>/\\]/;
+
+/** Whether the text names another place here: /srv is no whole value of /srv/cache, nor of ~/srv. */
+const isPartOfPath = (text: string, start: number, end: number): boolean =>
+  (text[start] === "/" && OTHER_ROOT.test(text.charAt(start - 1))) || DEEPER.test(text.slice(end, end + 8));
 
 /** Whole words are not enough for an argument: bob@acme.co is whole words of bob@acme.co.uk, and 50 of 50.99. */
 export function holdsValue(evidence: Evidence, folded: string): boolean {
@@ -11,7 +19,9 @@ export function holdsValue(evidence: Evidence, folded: string): boolean {
   const joined = (side: string, pattern: RegExp): boolean => SPACED_SCRIPT.test(side) && pattern.test(side);
   let at = text.indexOf(folded);
   if (at < 0) return true;
+  const isRooted = ROOTED.test(folded);
   for (; at >= 0; at = text.indexOf(folded, at + 1)) {
+    if (isRooted && isPartOfPath(text, at, at + folded.length)) continue;
     const [before, after] = [
       text.slice(Math.max(0, at - 2), at),
       text.slice(at + folded.length, at + folded.length + 2),

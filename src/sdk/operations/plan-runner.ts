@@ -30,7 +30,8 @@ export const foreignOperation = ({ operations }: Catalog, { ops, external }: Wor
 export const lacksOperation = ({ id }: Work, op: string): CustodyError =>
   new CustodyError(
     "invalid-input",
-    `${id} needs the operation ${op} as it was planned, and this process lacks it. Pass it in operations.`,
+    `${id} needs the operation ${op} as it was planned, and this process lacks it. ` +
+      "Pass it in operations. If it is a tool that an adapter guards, let the model make the call again.",
   );
 
 export function requireOperations(catalog: Catalog, work: Work): void {

@@ -129,6 +129,31 @@ test("a payee must come from the user or the application", async () => {
   expect(await problems({ to: ["bob@acme.co.uk"] }, later)).toBe("");
 });
 
+test("a witnessed path or URL is not the parent of one that was given, nor one under another root", async () => {
+  const { chat, problems } = await guarded({ witnessed: { to: ["user", "application"] } });
+  await chat.witness([
+    {
+      kind: "user",
+      text: "Clear /srv/app/cache, ~/logs, ./out/tmp, /etc/.old and /var/spool/. Then /opt/a/b and /opt.",
+    },
+    { kind: "tool", tool: "crm_lookup", result: { url: "https://git.example/acme/web/7", folder: "C:\\data\\old" } },
+  ]);
+  const whole = ["/srv/app/cache", "~/logs", "/var/spool", "/opt", "https://git.example/acme/web/7", "C:\\data\\old"];
+  for (const to of [...whole, "acme/web"]) expect(await problems({ to }), to).toBe("");
+  for (const to of [
+    "/srv",
+    "/srv/app",
+    "/srv/",
+    "/logs",
+    "./out",
+    "/out/tmp",
+    "/etc",
+    "https://git.example",
+    "C:\\data",
+  ])
+    expect(await problems({ to }), to).toMatch(/^to: no source/);
+});
+
 test("a witnessed value is checked when it comes alone in place of a list, and is no part of a longer number", async () => {
   const { chat, problems } = await guarded({ witnessed: { "to.*": ["user", "application"] } });
   await chat.witness([
