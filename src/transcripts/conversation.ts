@@ -12,7 +12,7 @@ import { decodeOtel } from "./formats/otel-messages.js";
 import { decodePydanticAi, isPydanticAiMessage } from "./formats/pydantic-ai.js";
 import { contentBlocks, type Message, opaqueBlock } from "./message.js";
 import { below, type Located, locateAll, readingAt } from "./places.js";
-import { isMessage, type MessageFormat, recognizeMessages } from "./recognize.js";
+import { isMessage, type MessageFormat, recognizeMessages, requireUnderstood } from "./recognize.js";
 import { sharesOf, userOf } from "./speakers.js";
 import { type Header, type Reading, Thread, type Transcript } from "./threads.js";
 import { messageTime } from "./timestamps.js";
@@ -68,16 +68,6 @@ function systemMessage(value: unknown): Message {
     return isBedrockPart(part) ? decodeBedrockPart(part) : opaqueBlock(part);
   });
   return { speaker: "system", blocks };
-}
-
-/** One unknown block is witnessed as such. If the user or everyone says nothing else, the format is not one of ours. */
-function requireUnderstood(messages: Message[]): void {
-  for (const speakers of [["user"], ["user", "model", "tool"]]) {
-    const blocks = messages.flatMap(({ speaker, blocks }) => (speakers.includes(speaker) ? blocks : []));
-    const unknown = blocks.find((block) => block.type === "unknown");
-    if (unknown && "kind" in unknown && blocks.every((block) => "kind" in block))
-      throw invalid(`The messages hold no text, only content of an unknown kind (${unknown.kind}). ${USE_A_FORMAT}`);
-  }
 }
 
 function translate(

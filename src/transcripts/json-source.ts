@@ -4,7 +4,7 @@ import { type Line, linesByChunk, MAX_DOCUMENT_BYTES, tooLarge } from "./lines.j
 import { type Located, type Problem, problemOf } from "./places.js";
 import { checkNesting, printable } from "./values.js";
 
-export type Found = (Located & { bytes: number }) | { problem: Problem };
+export type Found = (Located & { bytes: number }) | { problem: Problem; isOtherSyntax?: true };
 
 /** A longer text was not written by hand, and the lenient parser is slow. */
 export const LONGEST_HANDWRITTEN = 1_000_000;
@@ -36,7 +36,8 @@ export function parse(
     const cause =
       printable(error.message.replace(/, (?:\.\.\.)?".*$|^".*$| in JSON at position.*/s, "")) || "bad value";
     const message = `This is not valid JSON (${cause}). Fix the syntax, or export the file again if it was cut short.`;
-    return { problem: { place: offset === undefined ? place : placeAt(Number(offset)), message } };
+    const problem = { place: offset === undefined ? place : placeAt(Number(offset)), message };
+    return /^\s*[[{/]/.test(String(text)) ? { problem } : { problem, isOtherSyntax: true };
   }
 }
 

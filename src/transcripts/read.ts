@@ -7,7 +7,7 @@ import { claudeCodeReadings, isClaudeCodeRecord } from "./formats/claude-code.js
 import { codexReadings, isCodexRecord } from "./formats/codex.js";
 import { otelReadings } from "./formats/otel.js";
 import { isOtel } from "./formats/otel-spans.js";
-import { untilUnreadable } from "./json-source.js";
+import { type Found, untilUnreadable } from "./json-source.js";
 import { MAX_DOCUMENT_BYTES, tooLarge } from "./lines.js";
 import { readJsonItems } from "./long-list.js";
 import { unpacked } from "./packed.js";
@@ -92,10 +92,11 @@ class Sequence {
     return Object.values(this.#pieces).reduce((sum, { length }) => sum + length, this.#typed.length);
   }
 
-  *add(item: Located | { problem: Problem }): Generator<ReadResult> {
+  *add(item: Located | Found): Generator<ReadResult> {
     if ("problem" in item) {
       this.#broken = true;
-      return yield item;
+      const { place, message } = item.problem;
+      return yield { problem: { place, message: item.isOtherSyntax ? `${message} ${USE_A_FORMAT}` : message } };
     }
     const kind = kindOf(item.value);
     this.#sawConversation ||= kind === "envelope" || kind === "list";

@@ -1,12 +1,13 @@
 import { type Fields, isObject } from "../core/objects.js";
-import type { Format } from "./format-names.js";
+import { type Format, USE_A_FORMAT } from "./format-names.js";
 import { isAnthropicPart } from "./formats/anthropic.js";
 import { isBedrockPart } from "./formats/bedrock.js";
 import { isLangChainMessage } from "./formats/langchain.js";
 import { isResponsesItem } from "./formats/openai-responses.js";
 import { isOtelPart } from "./formats/otel-messages.js";
 import { isPydanticAiMessage } from "./formats/pydantic-ai.js";
-import { fieldsOf, isAbsent, stringOf } from "./values.js";
+import type { Message } from "./message.js";
+import { fieldsOf, invalid, isAbsent, stringOf } from "./values.js";
 
 export type MessageFormat = Exclude<Format, "claude-code" | "codex" | "chatgpt" | "claude-ai">;
 
@@ -41,3 +42,13 @@ export const isMessage = (value: Fields): boolean =>
   isResponsesItem(value) ||
   isAdkEvent(value) ||
   isPydanticAiMessage(value);
+
+/** One unknown block is witnessed as such. If the user or everyone says nothing else, the format is not one of ours. */
+export function requireUnderstood(messages: Message[]): void {
+  for (const speakers of [["user"], ["user", "model", "tool"]]) {
+    const blocks = messages.flatMap(({ speaker, blocks }) => (speakers.includes(speaker) ? blocks : []));
+    const unknown = blocks.find((block) => block.type === "unknown");
+    if (unknown && "kind" in unknown && blocks.every((block) => "kind" in block))
+      throw invalid(`The messages hold no text, only content of an unknown kind (${unknown.kind}). ${USE_A_FORMAT}`);
+  }
+}

@@ -102,6 +102,14 @@ describe.each(STORES)("our own exports, on %s", (kind) => {
   });
 });
 
+test("a page of the library's list comes back too", async () => {
+  const [from, to] = [shell(), shell()];
+  const { custody } = await livedIn(from.options);
+  const page = await custody.list({ scope: "acme" });
+  expect(await importing(to, JSON.stringify(page))).toMatchObject({ format: "custody", records: page.items.length });
+  expect(contents(await to.rows("list", "--user", "ana"))).toContain("I live in Porto.");
+});
+
 test("a mem0 file of exactly one default page gets a warning, unless its count says that it is whole", async () => {
   const here = shell();
   const warned = async (size, more?) =>

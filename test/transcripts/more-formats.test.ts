@@ -26,6 +26,9 @@ test.each([
   [{ events: [{ name: "click" }] }],
   [[user([{ body: "Hi" }]), assistant("Hello")]],
   [{ system: "Be brief.", messages: [assistant([{ type: "speech", words: "Hi" }])] }],
+  [{ chat_messages: [{ sender: "human", content: [{ type: "words", words: "Hi" }] }] }],
+  [chatGptOf(said("user", "", { content: { content_type: "words" } }))],
+  ["role,content\nuser,Hi"],
   [[]],
 ])("%j is refused with a list of our formats", async (input) => {
   expect(await read(input)).toMatchObject({
@@ -118,6 +121,14 @@ describe("Codex", () => {
       ["x", undefined, [TYPED]],
       ["y", undefined, [TYPED]],
     ]);
+  });
+
+  test("a session in which no prompt can be found is refused", async () => {
+    const log = SAMPLES.codex.filter(({ payload }) => payload.type !== "user_message");
+    expect(await read(log)).toMatchObject({
+      transcripts: [],
+      problems: [{ message: expect.stringContaining("logged as a prompt") }],
+    });
   });
 
   test("a log that starts midway is partial", async () => {

@@ -13,6 +13,7 @@ import {
   textBlock,
 } from "../message.js";
 import { below, type Located, readingAt } from "../places.js";
+import { requireUnderstood } from "../recognize.js";
 import { userOf } from "../speakers.js";
 import { Thread, type Transcript } from "../threads.js";
 import { recordedTime } from "../timestamps.js";
@@ -116,10 +117,13 @@ export function readChatGpt({ value, place }: Located): Transcript[] {
     const { message } = fieldsOf(mapping[id]);
     return isObject(message) ? [{ id, message }] : [];
   });
-  for (const [index, { id, message }] of nodes.entries()) {
-    readingAt(below(place, `.mapping.${id.slice(0, 80)}`), () =>
-      thread.push({ ...decodeMessage(message, nodes[index + 1]?.message ?? {}), at: createdAt(message) }),
-    );
-  }
+  const messages = nodes.map(({ id, message }, index) =>
+    readingAt(below(place, `.mapping.${id.slice(0, 80)}`), () => {
+      const decoded = { ...decodeMessage(message, nodes[index + 1]?.message ?? {}), at: createdAt(message) };
+      thread.push(decoded);
+      return decoded;
+    }),
+  );
+  requireUnderstood(messages);
   return [thread.transcript()];
 }

@@ -2,6 +2,7 @@ import type { Fields } from "../../core/objects.js";
 import { branchTo } from "../branches.js";
 import { type Block, contentBlocks, type Message, opaqueBlock, resultBlock, speakerOf, textBlock } from "../message.js";
 import { type Located, locateAll, readingAt } from "../places.js";
+import { requireUnderstood } from "../recognize.js";
 import { userOf } from "../speakers.js";
 import { Thread, type Transcript } from "../threads.js";
 import { messageTime } from "../timestamps.js";
@@ -61,7 +62,13 @@ export function readClaudeAi({ value, place }: Located): Transcript[] {
     place,
   });
   const messages = locateAll(expectList(conversation.chat_messages, "chat_messages"), place, ".chat_messages");
-  for (const message of currentBranch(messages, conversation.current_leaf_message_uuid))
-    readingAt(message.place, () => thread.push(decodeMessage(message.value)));
+  const decoded = currentBranch(messages, conversation.current_leaf_message_uuid).map((located) =>
+    readingAt(located.place, () => {
+      const message = decodeMessage(located.value);
+      thread.push(message);
+      return message;
+    }),
+  );
+  requireUnderstood(decoded);
   return [thread.transcript()];
 }

@@ -3,7 +3,7 @@ import { type Message, opaqueBlock } from "../message.js";
 import { type Located, readingAt } from "../places.js";
 import { type Reading, Thread, type Transcript } from "../threads.js";
 import { messageTime } from "../timestamps.js";
-import { expectFields, fieldsOf, optionalName, stringOf } from "../values.js";
+import { expectFields, fieldsOf, invalid, optionalName, stringOf } from "../values.js";
 import { decodeCodexItem, promptsIn } from "./codex-items.js";
 
 const RECORD_TYPES: ReadonlySet<unknown> = new Set(
@@ -60,7 +60,14 @@ function readSession(records: Located[]): Transcript[] {
       if (message) thread.push({ ...message, at: messageTime(fieldsOf(value)) });
     });
   }
-  return [thread.transcript()];
+  const transcript = thread.transcript();
+  const has = (kind: string): boolean => transcript.steps.some((step) => step.kind === kind);
+  // If Codex comes to log its prompts another way, all of the user's words would be lost without a sign.
+  if (!has("user") && (has("model") || has("tool")) && !thread.header.partial)
+    throw invalid(
+      "No message in this Codex session is logged as a prompt, so none can be read as the user's. Check that the file is whole and unedited.",
+    );
+  return [transcript];
 }
 
 /** Files may be joined end to end. But a fork goes on from its own header with a copy of its source, header and all. */
