@@ -1934,12 +1934,14 @@ class AsyncUser(BoundCalls):
             for item in models.UserPlanPage(page).items:
                 yield item
 
-    async def confirm(self, id: str) -> models.UserRuling:
+    async def confirm(self, id: str, *, version: str | None = None) -> models.UserRuling:
         """Admit a held note or plan, or restore a forgotten memory, on its user's word.
 
         Roles: admin, runtime.
         """
-        return models.UserRuling(await self.transport.acall("user.confirm", {"id": id, **self._options}))
+        return models.UserRuling(
+            await self.transport.acall("user.confirm", given({"id": id, "version": or_omit(version), **self._options}))
+        )
 
     async def reject(self, id: str) -> models.UserRuling:
         """Turn down a held note or plan, on its user's word.

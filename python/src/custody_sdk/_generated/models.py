@@ -1815,6 +1815,10 @@ class Reviewed(Model):
     decided: int = _field("decided")
     """Memories and plans, each copy of an item included."""
     entry: int | None = _field("entry")
+    provisional: int | None = _field("provisional")
+    """How many more a rejection took with it, if any: provisional notes with the same text, from any
+    source.
+    """
     overturned: list[ReviewRuling] | None = _field("overturned", lambda: list_of(ReviewRuling))
     """The earlier decisions that this one reversed, if any. Its ledger entry names them too."""
 
@@ -2349,6 +2353,8 @@ class UserPlan(Model):
     status: PlanStatus = _field("status")
     preview: str = _field("preview")
     """One line for each step."""
+    earlier_preview: str | None = _field("earlierPreview")
+    """If its preview changed after an approval, which sent it back to review: the one that was approved."""
     unwitnessed: list[UserPlanUnwitnessedItem] = _field("unwitnessed", lambda: list_of(UserPlanUnwitnessedItem))
     """The arguments that it was held for, under `review: "unwitnessed"`."""
     scope: str = _field("scope")
@@ -2363,6 +2369,8 @@ class UserPlan(Model):
     steps: list[UserPlanStepsItem] = _field("steps", lambda: list_of(UserPlanStepsItem))
     confirmable: bool = _field("confirmable")
     """Whether `confirm` would approve it."""
+    version: str = _field("version")
+    """Give it to `confirm`, so that it approves only the plan as it is here."""
 
 
 class UserPlanPage(Model):

@@ -1905,12 +1905,14 @@ class User(BoundCalls):
         ):
             yield from models.UserPlanPage(page).items
 
-    def confirm(self, id: str) -> models.UserRuling:
+    def confirm(self, id: str, *, version: str | None = None) -> models.UserRuling:
         """Admit a held note or plan, or restore a forgotten memory, on its user's word.
 
         Roles: admin, runtime.
         """
-        return models.UserRuling(self.transport.call("user.confirm", {"id": id, **self._options}))
+        return models.UserRuling(
+            self.transport.call("user.confirm", given({"id": id, "version": or_omit(version), **self._options}))
+        )
 
     def reject(self, id: str) -> models.UserRuling:
         """Turn down a held note or plan, on its user's word.
