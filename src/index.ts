@@ -62,6 +62,7 @@ export type {
   Operation,
   UndoContext,
 } from "./api/operations.js";
+export type { AuditReport, ReportInput } from "./api/report.js";
 export type { ReviewGroup, ReviewItem, ReviewRecord } from "./api/review.js";
 export type { NewToken, Role, TokenView } from "./api/tokens.js";
 export type {
@@ -107,3 +108,4 @@ export { type EndpointOptions, endpointLearner } from "./sdk/learning/endpoint.j
 export { openCustody } from "./sdk/open.js";
 export { defineOperation, guardTool } from "./sdk/operations/define.js";
 export { renderHits } from "./sdk/render.js";
+export { renderReport } from "./sdk/report/page.js";

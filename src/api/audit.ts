@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { paging, scope, time } from "../core/fields.js";
+import { ENTRY_TYPES } from "../ledger/entries.js";
 import { alert, webhookStatus } from "./alerts.js";
 import { status } from "./common.js";
 import { named } from "./define.js";
@@ -42,8 +43,25 @@ export const checkpoint = named("Checkpoint", () =>
 );
 export type Checkpoint = z.output<typeof checkpoint>;
 
-export const entriesInput = z.strictObject({ order: z.enum(["oldest", "newest"]).optional(), ...paging });
+export const ledgerFilter = {
+  /** Only entries that were written at this time or later. */
+  since: time.optional(),
+  /** Only entries that were written before this time. */
+  until: time.optional(),
+  /** Only entries that concern this scope, or one below it. */
+  scope: scope.optional(),
+};
+
+export const entriesInput = z.strictObject({
+  ...ledgerFilter,
+  /** Only entries of these types. */
+  types: z.array(z.enum(ENTRY_TYPES)).min(1).max(100).optional(),
+  order: z.enum(["oldest", "newest"]).optional(),
+  ...paging,
+});
 export type EntriesInput = z.input<typeof entriesInput>;
+
+export type ExportInput = Omit<EntriesInput, "order" | "limit" | "after">;
 
 export const proofInput = z.strictObject({
   /** Prove that this entry is in the tree, */
@@ -72,6 +90,8 @@ export const statusInput = z.strictObject({
   scope: scope.optional(),
   /** Count decisions from this day on. Default: all. */
   since: time.optional(),
+  /** Count decisions before this time. Days are counted whole, so a time past midnight takes in its day. */
+  until: time.optional(),
 });
 export type StatusInput = z.input<typeof statusInput>;
 
@@ -86,19 +106,24 @@ export const verdictCounts = named("VerdictCounts", () =>
 );
 export type VerdictCounts = z.output<typeof verdictCounts>;
 
+/** A refusal is a denial or a quarantine, or one that observe mode held back. Repeats are not counted. */
+export const decisionCounts = named("DecisionCounts", () =>
+  verdictCounts.unwrap().extend({
+    refusalRate: z.number(),
+    byRule: z.array(z.strictObject({ rule: z.string(), refused: z.int(), rate: z.number() })),
+    bySource: z.array(z.strictObject({ source: z.string(), refused: z.int(), total: z.int(), rate: z.number() })),
+    byDay: z.array(verdictCounts.unwrap().extend({ day: z.string() })),
+  }),
+);
+export type DecisionCounts = z.output<typeof decisionCounts>;
+
 export const storeStatus = named("StoreStatus", () =>
   z.strictObject({
     store: z.enum(["sqlite", "postgres"]),
     mode: z.enum(["enforce", "observe"]),
     policy: z.string(),
     memories: z.record(status.unwrap(), z.int()),
-    /** A refusal is a denial or a quarantine, or one that observe mode held back. Repeats are not counted. */
-    decisions: verdictCounts.unwrap().extend({
-      refusalRate: z.number(),
-      byRule: z.array(z.strictObject({ rule: z.string(), refused: z.int(), rate: z.number() })),
-      bySource: z.array(z.strictObject({ source: z.string(), refused: z.int(), total: z.int(), rate: z.number() })),
-      byDay: z.array(verdictCounts.unwrap().extend({ day: z.string() })),
-    }),
+    decisions: decisionCounts,
     queue: z.strictObject({
       waiting: z.int(),
       groups: z.int(),

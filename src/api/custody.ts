@@ -7,6 +7,7 @@ import type { LearnInput, Learnt } from "./learning.js";
 import type * as memories from "./memories.js";
 import type { RememberOptions } from "./metadata.js";
 import type { Methods } from "./methods.js";
+import type { AuditReport, ReportInput } from "./report.js";
 import type * as trust from "./trust.js";
 import type { UserExport, UserOptions } from "./users.js";
 
@@ -109,7 +110,9 @@ export interface Custody {
   verify(options?: audit.VerifyInput): Promise<audit.Verification>;
   checkpoint(): Promise<audit.Checkpoint>;
   /** The exact text of each leaf of the ledger, oldest first. */
-  export(): AsyncGenerator<string>;
+  export(filter?: audit.ExportInput): AsyncGenerator<string>;
+  /** What happened in a period, counted from the ledger. `renderReport` makes a page of it. */
+  report(options?: ReportInput): Promise<AuditReport>;
   status(options?: audit.StatusInput): Promise<audit.StoreStatus>;
   sweep(): Promise<audit.Swept>;
   /** Waits for the calls in flight and, for ten seconds at most, the learner. Then it signs a checkpoint. */

@@ -36,6 +36,12 @@ export function own<Flags extends Common>(flags: Flags): Omit<Flags, keyof Commo
   return rest;
 }
 
+export const withLedgerFilter = (command: Command): Command =>
+  command
+    .option("--since <time>", `from this time on: ${TIME}`)
+    .option("--until <time>", "before this time")
+    .option("--scope <scope>", "only what concerns this scope and those below it");
+
 export interface Confirmed extends Common {
   reason?: string;
   yes?: boolean;

@@ -23,6 +23,7 @@ const FILES: CommandFile[] = [
   { group: "Respond:", names: ["erase"], load: () => import("./commands/erase.js") },
   { group: "Respond:", names: ["actions"], load: () => import("./commands/actions.js") },
   { group: "Respond:", names: ["draft"], load: () => import("./commands/draft.js") },
+  { group: "Prove:", names: ["report"], load: () => import("./commands/report.js") },
   {
     group: "Prove:",
     names: ["verify", "checkpoint", "export", "keygen", "replace-key"],

@@ -107,3 +107,14 @@ export function requireWindow(since: number | null, until: number | null): void 
     `The window is empty: since (${isoTime(since)}) must be before until (${isoTime(until)}).`,
   );
 }
+
+/** A period to read, either end of which may be open. */
+export function parseWindow(
+  given: { since?: TimeInput; until?: TimeInput },
+  now: number,
+): { since: number | null; until: number | null } {
+  const since = parseBound(given.since ?? null, "since", now);
+  const until = parseBound(given.until ?? null, "until", now);
+  requireWindow(since, until);
+  return { since, until };
+}

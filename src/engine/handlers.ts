@@ -12,6 +12,7 @@ import { MAINTENANCE_HANDLERS } from "./maintenance/handlers.js";
 import { MEMORY_HANDLERS } from "./memories/handlers.js";
 import { MIRROR_HANDLERS } from "./mirrors/handlers.js";
 import { POLICY_HANDLERS } from "./policy/handlers.js";
+import { REPORT_HANDLERS } from "./report/handlers.js";
 import { REVIEW_HANDLERS } from "./review/handlers.js";
 import { TOKEN_HANDLERS } from "./tokens/handlers.js";
 import { USER_HANDLERS } from "./users/handlers.js";
@@ -32,6 +33,7 @@ export const HANDLERS: Handlers = {
   ...MEMORY_HANDLERS,
   ...MIRROR_HANDLERS,
   ...POLICY_HANDLERS,
+  ...REPORT_HANDLERS,
   ...REVIEW_HANDLERS,
   ...TOKEN_HANDLERS,
   ...USER_HANDLERS,

@@ -118,12 +118,47 @@ export interface ChangeStatement {
   [detail: string]: unknown;
 }
 
+export const ENTRY_TYPES = [
+  "created",
+  "upgraded",
+  "key-rotated",
+  "key-replaced",
+  "witness",
+  "reset",
+  "decision",
+  "policy",
+  "rule-withdrawn",
+  "trust-granted",
+  "trust-withdrawn",
+  "tools-pinned",
+  "incident-opened",
+  "incident-amended",
+  "incident-lifted",
+  "erasure",
+  "redaction",
+  "hiding",
+  "review",
+  "evidence-read",
+  "expiry",
+  "evidence-dropped",
+  "evidence-restored",
+  "token-created",
+  "token-revoked",
+  "alert-dismissed",
+  "plan",
+  "intent",
+  "outcome",
+  "mirror-attached",
+  "mirror-forgotten",
+] as const;
+export type EntryType = (typeof ENTRY_TYPES)[number];
+
 export interface EntryFields {
   actor: string;
   change?: ChangeStatement;
   decision?: DecisionStatement;
   scope?: string;
-  type: string;
+  type: EntryType;
 }
 
 export interface Entry extends EntryFields {
@@ -136,6 +171,17 @@ export interface Entry extends EntryFields {
   previous: string;
   records?: RecordStatement[];
   time: string;
+}
+
+/** The entry in a leaf, or `undefined` if the leaf is too damaged to show. Only `verify` tells whether it is genuine. */
+export function readableEntry(leaf: string): Entry | undefined {
+  try {
+    const entry = JSON.parse(leaf) as Entry;
+    const hasNames = [entry.actor, entry.previous, entry.time, entry.type].every((field) => typeof field === "string");
+    return hasNames && Number.isInteger(entry.index) && !Number.isNaN(Date.parse(entry.time)) ? entry : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 /** The format whose rules an entry was written by, and is to be judged by. */

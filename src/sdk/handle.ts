@@ -81,9 +81,10 @@ export function custodyOver(
     ledger: methodsOf(call, "ledger"),
     verify: (options = {}) => call("ledger.verify", options),
     checkpoint: () => call("ledger.checkpoint", {}),
-    async *export(): AsyncGenerator<string> {
+    async *export(filter = {}): AsyncGenerator<string> {
       for (let after: string | null | undefined; after !== null; ) {
         const page: { items: string[]; next: string | null } = await call("ledger.entries", {
+          ...filter,
           limit: EXPORT_PAGE,
           after,
         });
@@ -91,6 +92,7 @@ export function custodyOver(
         after = page.next;
       }
     },
+    report: (options = {}) => call("ledger.report", options),
     status: (options = {}) => call("store.status", options),
     sweep: () => call("store.sweep", {}),
     close,

@@ -15,6 +15,8 @@ const STATUS_CHANGES = [
 ] as const;
 export type StatusChange = (typeof STATUS_CHANGES)[number];
 
+export const isStatusChange = (type: string): type is StatusChange => STATUS_CHANGES.includes(type as StatusChange);
+
 /** Canonical JSON puts `type` last. Testing the last characters costs a write far less than parsing would. */
 const ENDING = "substr(body, length(body) - 7)";
 

@@ -1,12 +1,22 @@
 import type { Incident } from "../core/selector.js";
 import { CLOCK_TOLERANCE } from "../core/time.js";
+import { readableEntry } from "../ledger/entries.js";
 import type { Locked, Reader } from "./database.js";
-import { readEntries } from "./queries/tree.js";
+import { readLeaves } from "./queries/tree.js";
 import { sql } from "./sql.js";
 import type { Transaction } from "./transaction.js";
 
+/** How far back to look for a time, past entries that are damaged. */
+const DAMAGED_RUN = 100;
+
+/** An entry that cannot be read counts as written with the one before it. */
 export async function timeOfEntry(reader: Reader, index: number): Promise<number> {
-  return Date.parse((await readEntries(reader, [index])).get(index)?.time ?? "");
+  for (let at = index; at >= Math.max(0, index - DAMAGED_RUN); at--) {
+    const [leaf = ""] = await readLeaves(reader, at, at + 1);
+    const entry = readableEntry(leaf);
+    if (entry) return Date.parse(entry.time);
+  }
+  return Number.NaN;
 }
 
 /** The times of the two neighbouring entries between which the ledger last went past `time`. */

@@ -128,6 +128,7 @@ const expectations = ({
   "ledger.verify": ["auditor", {}],
   "ledger.checkpoint": ["auditor", {}],
   "ledger.entries": ["auditor", {}],
+  "ledger.report": ["auditor", {}],
   "ledger.prove": ["auditor", { entry: 0 }],
   "store.status": ["reviewer auditor", { scope }],
   "alerts.list": ["reviewer auditor", { scope }],
@@ -164,7 +165,7 @@ const ANSWERED = [
     "policy.authorities",
     "drafts.grant",
   ],
-  ...["tokens.list", "ledger.checkpoint", "ledger.entries", "mirrors.sync"],
+  ...["tokens.list", "ledger.checkpoint", "ledger.entries", "ledger.report", "mirrors.sync"],
 ];
 
 async function tokensIn(custody, scope): Promise<Record<string, string>> {
@@ -261,6 +262,7 @@ describe.each(STORES)("on %s", (kind) => {
       await outsider.incidents.records({ incident: report.id, count: "roots" }),
       await outsider.list({ incident: report.id }),
       await outsider.ledger.entries(),
+      await outsider.report(),
       await outsider.erase({ conversation: "a", deep: true, reason }),
     ];
     expect(JSON.stringify(seen)).not.toMatch(SECRET);

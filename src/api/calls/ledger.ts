@@ -2,6 +2,7 @@ import * as z from "zod";
 import { checkpoint, entriesInput, proof, proofInput, verification, verifyInput } from "../audit.js";
 import { nothing, pageOf } from "../common.js";
 import { defineCall } from "../define.js";
+import { auditReport, reportInput } from "../report.js";
 
 export const ledgerCalls = {
   verify: defineCall({
@@ -29,6 +30,14 @@ export const ledgerCalls = {
     retry: "fresh",
     effects: [],
     method: "input",
+  }),
+  report: defineCall({
+    summary: "Report on a period for an auditor, from the ledger",
+    input: reportInput,
+    result: auditReport,
+    roles: ["auditor"],
+    retry: "fresh",
+    effects: [],
   }),
   prove: defineCall({
     summary: "Prove that an entry is in the ledger, or that the ledger only grew",

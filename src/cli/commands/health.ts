@@ -159,6 +159,7 @@ export function register(program: Command): void {
   addCommand(program, "status", "Show counts, refusal rates, the review queue and the ledger's state")
     .option("--scope <scope>", "only this scope and those below it")
     .option("--since <time>", `count decisions from this day on: ${TIME}`)
+    .option("--until <time>", "count decisions before this day")
     .action(status);
   withEmbedder(
     withLearner(addCommand(program, "sweep", "Open due incidents, expire what is old, and sign a checkpoint")),

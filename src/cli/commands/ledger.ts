@@ -1,16 +1,17 @@
 import { readFile } from "node:fs/promises";
 import type { Command } from "commander";
-import type { Verification } from "../../api/audit.js";
+import type { ExportInput, Verification } from "../../api/audit.js";
 import { CustodyError, messageOf } from "../../core/errors.js";
 import type { KeyReplacement } from "../../engine/maintenance/replace-key.js";
 import { addCommand, type Common, storeOptionsOf } from "../command.js";
 import { count, facts, previewNotice, show, warnings } from "../format.js";
-import { type Confirmed, repeated, requireReason, withPreview } from "../options.js";
+import { type Confirmed, own, repeated, requireReason, withLedgerFilter, withPreview } from "../options.js";
 import { reading } from "../stores.js";
 import { inline, printable, printJson, warn, write } from "../terminal.js";
 
 const WRITE_AT = 65_536;
 
+type ExportFlags = Common & Omit<ExportInput, "types"> & { type?: ExportInput["types"] };
 type VerifyFlags = Common & { against?: string[]; key?: string; ledgerOnly?: boolean };
 
 const readCheckpoint = (file: string): Promise<string> =>
@@ -49,12 +50,12 @@ async function checkpoint(flags: Common): Promise<void> {
   await show(flags, signed, ({ note }) => [note.trimEnd()]);
 }
 
-const exportLedger = (flags: Common): Promise<void> =>
+const exportLedger = ({ type: types, ...flags }: ExportFlags): Promise<void> =>
   reading(flags, async (custody) => {
     // A file or a pipe gets the very bytes that were hashed. Only a terminal is guarded.
     const flush = (text: string): Promise<void> => write(process.stdout.isTTY ? printable(text) : text);
     let pending = "";
-    for await (const leaf of custody.export()) {
+    for await (const leaf of custody.export({ ...own(flags), types })) {
       pending += `${leaf}\n`;
       if (pending.length < WRITE_AT) continue;
       await flush(pending);
@@ -106,7 +107,9 @@ export function register(program: Command): void {
     .option("--ledger-only", "check the chain, tree and signatures, but not the records")
     .action(verify);
   addCommand(program, "checkpoint", "Print the newest signed checkpoint, to keep elsewhere").action(checkpoint);
-  addCommand(program, "export", "Print the ledger, each line the exact bytes of one leaf").action(exportLedger);
+  withLedgerFilter(addCommand(program, "export", "Print the ledger, each line the exact bytes of one leaf"))
+    .option("--type <type>", "only entries of this type, such as review (repeatable)", repeated)
+    .action(exportLedger);
   addCommand(program, "keygen", "Print a new signing key").action(keygen);
   withPreview(
     addCommand(program, "replace-key", "Start a new signing key when the current one is lost; previews unless --yes"),

@@ -1,35 +1,53 @@
 import type { Proof } from "../../api/audit.js";
 import type { Request } from "../../api/calls.js";
 import type { Page } from "../../api/memories.js";
-import { permit, sees } from "../../core/caller.js";
+import { permit, scopesFor } from "../../core/caller.js";
 import { CustodyError } from "../../core/errors.js";
-import type { Entry } from "../../ledger/entries.js";
+import { readableEntry } from "../../ledger/entries.js";
 import { leafHash } from "../../ledger/merkle.js";
 import { consistencyPath, inclusionPath, type ProofStep } from "../../ledger/proofs.js";
 import { readHead } from "../../store/database.js";
+import { searchLeaves } from "../../store/queries/entry-search.js";
 import { rangeRoot, readLeaves } from "../../store/queries/tree.js";
 import type { Session } from "../../store/session.js";
 import { cursorOf, DEFAULT_PAGE } from "../pages.js";
 import { readStoredCheckpoint } from "./checkpoint-signer.js";
+import { concerns, findPeriod } from "./selection.js";
 
-/** A caller with scopes gets only the entries of those, so a page may be short, or empty, and not be the last. */
+/** How many entries of other scopes one call passes over. */
+const MOST_SKIPPED = 50_000;
+const SMALLEST_SCOPED_BATCH = 500;
+
+/** With scopes, a page may be short, or empty, and not be the last. An unreadable entry belongs to no scope. */
 export async function listEntries(
   { store, caller }: Session,
   request: Request<"ledger.entries">,
 ): Promise<Page<string>> {
-  const { limit = DEFAULT_PAGE, order = "oldest" } = request;
-  const { size } = await readHead(store.reader);
+  const { reader } = store;
+  const { limit = DEFAULT_PAGE, order = "oldest", types } = request;
+  const scopes = scopesFor(caller, request.scope);
   const cursor = cursorOf(request.after);
-  const start = order === "oldest" ? (cursor ?? 0) : Math.max(0, Math.min(cursor ?? size, size) - limit);
-  const end = Math.min(size, order === "oldest" ? start + limit : (cursor ?? size));
-  const leaves = await readLeaves(store.reader, start, end);
-  const isVisible = (leaf: string): boolean => {
-    const { scope, nodes = [], decision } = JSON.parse(leaf) as Entry;
-    return sees(caller, scope) && (decision !== undefined || new Set(nodes.map((node) => node.conversation)).size <= 1);
+  let { start, end } = await findPeriod(store, request);
+  if (order === "oldest") start = Math.max(start, cursor ?? 0);
+  else end = Math.min(end, cursor ?? end);
+
+  const isWanted = async (leaf: string): Promise<boolean> => {
+    if (!scopes) return true;
+    const entry = readableEntry(leaf);
+    return entry !== undefined && concerns(reader, entry, scopes);
   };
-  const items = caller.scopes ? leaves.filter(isVisible) : leaves;
-  if (order === "oldest") return { items, next: end < size ? String(end) : null };
-  return { items: items.reverse(), next: start > 0 ? String(start) : null };
+  const batch = Math.max(limit + 1, scopes ? SMALLEST_SCOPED_BATCH : 0);
+  const items: string[] = [];
+  let skipped = 0;
+  for await (const rows of searchLeaves(reader, { start, end, order, types, batch })) {
+    for (const [index, leaf] of rows) {
+      const wanted = await isWanted(leaf);
+      if (wanted ? items.length === limit : ++skipped > MOST_SKIPPED)
+        return { items, next: String(order === "oldest" ? index : index + 1) };
+      if (wanted) items.push(leaf);
+    }
+  }
+  return { items, next: null };
 }
 
 export async function prove(

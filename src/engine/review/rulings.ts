@@ -1,8 +1,8 @@
 import type { ReviewRecord, Ruling } from "../../api/review.js";
 import { requireId } from "../../core/ids.js";
 import { type Entry, fromRuns } from "../../ledger/entries.js";
+import { plansIn } from "../../ledger/records.js";
 import type { Reader } from "../../store/database.js";
-import type { PlanStatement } from "../../store/queries/plans.js";
 import { readReviews } from "../../store/queries/reviews.js";
 
 export const numberOf = ({ id }: { id: string }): number => requireId(id, "mem", "plan");
@@ -10,7 +10,7 @@ export const numberOf = ({ id }: { id: string }): number => requireId(id, "mem",
 /** The memories and plans that a `review` entry decided. */
 export const decidedBy = ({ change }: Pick<Entry, "change">): number[] => [
   ...fromRuns(change?.held),
-  ...((change?.plans ?? []) as PlanStatement[]).map(({ id }) => id),
+  ...plansIn({ change }).map(({ id }) => id),
 ];
 
 export const rulingIn = ({ index, actor, time, change }: Entry, id: string): Ruling => ({

@@ -11,10 +11,15 @@ export const countUnresolved = (reader: Reader, scopes?: Scopes): Promise<number
 
 export type DecisionTally = [day: number, kind: TallyKind, source: string, rule: string, total: number];
 
-export const readDecisionTallies = (reader: Reader, scopes: Scopes, firstDay: number): Promise<DecisionTally[]> =>
+export const readDecisionTallies = (
+  reader: Reader,
+  scopes: Scopes,
+  days: { first: number; end: number },
+): Promise<DecisionTally[]> =>
   reader.tuples(sql`
     SELECT day, kind, source, detail, SUM(total) FROM #tally
-    WHERE day >= ${firstDay} AND kind NOT IN ('result', 'unresolved', 'learning', 'imported') AND ${inScopes(scopes)}
+    WHERE day >= ${days.first} AND day < ${days.end}
+      AND kind NOT IN ('result', 'unresolved', 'learning', 'imported') AND ${inScopes(scopes)}
     GROUP BY day, kind, source, detail ORDER BY day`);
 
 export type ToolTally = [
