@@ -49,4 +49,6 @@ export interface Problem {
 export interface Me extends TokenView {
   /** The calls that its role may make. */
   calls: string[];
+  /** Why this server takes no writes, if it takes none. */
+  readOnly?: string;
 }

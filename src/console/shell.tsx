@@ -119,6 +119,7 @@ export function Shell({ me }: { me: Me }): JSX.Element {
           </div>
         </header>
         <main ref={main} tabindex={-1}>
+          <Notice tone="bad">{me.readOnly}</Notice>
           <Contained>
             {page && <page.View params={route.params} />}
             {pages.length === 0 && <NoPages me={me} />}

@@ -31,6 +31,8 @@ export interface Engine {
   as(caller?: Caller): Call;
   authenticate(secret: string): Promise<TokenView | undefined>;
   alerts: AlertFeed;
+  /** Why every write fails, if it does. */
+  whyReadOnly(): string | undefined;
   /** Makes sweeps stop waiting for the embedder's backlog, so that whoever waits for them can go on to close. */
   windDown(): void;
   close(): Promise<void>;
@@ -125,12 +127,20 @@ function engineOver(
     },
     authenticate: (secret) => tracked(() => authenticate(store, secret)),
     alerts,
+    whyReadOnly: () => store.refusal?.message,
     windDown: () => embeddings?.windDown(),
     close: () => (closing ??= close()),
   };
 }
 
-export async function openEngine(options: StoreOptions = {}): Promise<Engine> {
+/** What opening does with a ledger that does not extend its checkpoint. A server stays up, to show the fault. */
+export type OnDamage = "fail" | "read-only";
+
+const DAMAGED =
+  "The ledger does not extend its last checkpoint, so this server is read-only. Verify the ledger to find the fault, " +
+  "restore the store, and start the server again.";
+
+export async function openEngine(options: StoreOptions = {}, onDamage: OnDamage = "fail"): Promise<Engine> {
   decode(storeOptions, options, "openCustody");
   const { readOnly = false, actor = "host", onError = warn } = options;
   const policy = await policyFrom(options.policy);
@@ -158,11 +168,17 @@ export async function openEngine(options: StoreOptions = {}): Promise<Engine> {
         "store-read-only",
         "This store was opened with readOnly. Open it without that to write.",
       );
-    else await startWriting(session, checkpoints, policy);
+    else
+      await startWriting(session, checkpoints, policy).catch((error: unknown) => {
+        if (onDamage === "fail" || !hasCode(error, "ledger-mismatch")) throw error;
+        store.refusal = new CustodyError("store-read-only", DAMAGED);
+        store.onError(error);
+      });
     // A new policy or key is a change of trust.
     if (upkeep.unsigned) await upkeep.signNow();
     const { embedder, onEmbedding: onProgress } = options;
-    const embeddings = embedder && new AttachedEmbedder(store, embedder, { readOnly, onProgress });
+    const embeddings =
+      embedder && new AttachedEmbedder(store, embedder, { readOnly: store.refusal !== undefined, onProgress });
     return engineOver(session, checkpoints, upkeep, embeddings);
   } catch (error) {
     await upkeep?.stop();

@@ -47,7 +47,8 @@ export function setUpApp(app: FastifyInstance, engine: Engine, options: ServerOp
   addMcp(app, options);
   app.get("/v1/me", { config: { access: ROLES } }, ({ principal: { token } }, reply): Me => {
     reply.header("cache-control", "no-store");
-    return { ...token, calls: endpoints.filter(({ roles }) => admits(roles, token.role)).map(({ name }) => name) };
+    const calls = endpoints.filter(({ roles }) => admits(roles, token.role)).map(({ name }) => name);
+    return { ...token, calls, readOnly: engine.whyReadOnly() };
   });
   app.get("/metrics", { config: { access: ["auditor"] } }, async ({ principal }, reply) => {
     reply.type("text/plain; version=0.0.4; charset=utf-8");

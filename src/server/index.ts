@@ -24,6 +24,8 @@ export interface Server {
   url: string;
   /** Only for the one start that found a store which never had an admin's token. */
   adminToken?: string;
+  /** Why it takes no writes, if it started that way. */
+  readOnly?: string;
   /** Stops listening, answers the requests in flight, and signs a checkpoint. */
   close(): Promise<void>;
 }
@@ -97,7 +99,8 @@ export async function startServer(options: ServerOptions = {}): Promise<Server> 
     app.log.error({ event: `${task}-failed`, ...failureFields(error), detail });
   };
   const learner = attachLearner(checkLearner(options.learner, "serve"), failureOf("learning"));
-  const engine = await openWithMirrors({ actor: "server", onError: failureOf("upkeep"), ...store });
+  const engine = await openWithMirrors({ actor: "server", onError: failureOf("upkeep"), ...store }, "read-only");
+  const readOnly = engine.whyReadOnly();
   let stopSweeping: (() => Promise<void>) | undefined;
   let stopLearning: (() => Promise<void>) | undefined;
   let stopSending: (() => Promise<void>) | undefined;
@@ -121,15 +124,15 @@ export async function startServer(options: ServerOptions = {}): Promise<Server> 
     if (webhook) {
       stopSending = await startSending(webhook, engine.alerts, alertEvery, failureOf("webhook"));
       // A damaged store can be served only read-only, and that news must not wait.
-      stopVerifying = verifyDaily(own, engine.alerts.isWritable() ? FIRST_VERIFY : 0, failureOf("verify"));
+      stopVerifying = verifyDaily(own, readOnly ? 0 : FIRST_VERIFY, failureOf("verify"));
     }
     const url = await listen(app, bind, port);
     // Last, so that a start that fails does not use up the one showing.
     const adminToken = await firstAdminToken(engine);
-    stopSweeping = repeat(store.readOnly ? 0 : sweepEvery, () => sweep(own, app.log).catch(failureOf("sweep")));
-    if (options.learner && !store.readOnly)
+    stopSweeping = repeat(readOnly ? 0 : sweepEvery, () => sweep(own, app.log).catch(failureOf("sweep")));
+    if (options.learner && !readOnly)
       stopLearning = keepLearning(custodyOver(as(), engine.close), {}, failureOf("learning"));
-    return { url, adminToken, close: () => (closing ??= close()) };
+    return { url, adminToken, readOnly, close: () => (closing ??= close()) };
   } catch (error) {
     await close();
     throw error;

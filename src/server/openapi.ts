@@ -20,7 +20,9 @@ const problem = named("HttpProblem", () =>
   }),
 );
 
-const me: z.ZodType<Me> = named("Me", () => tokenView.unwrap().extend({ calls: z.array(z.string()) }));
+const me: z.ZodType<Me> = named("Me", () =>
+  tokenView.unwrap().extend({ calls: z.array(z.string()), readOnly: z.string().optional() }),
+);
 
 /** The proposal and the policy pass the request's schema undecoded, and meet their own further in. */
 function bodyOf({ input: schema, roles }: Endpoint, schemas: OpenApiSchemas): object {

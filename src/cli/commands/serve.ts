@@ -102,6 +102,7 @@ async function serveStore(flags: Flags, storeOptions: () => Promise<StoreOptions
   try {
     if (bind && !/^(127\.|::1$|localhost$)/.test(bind))
       warn(`note: other machines can reach ${bind}, and this server speaks plain HTTP. Put TLS in front of it.`);
+    if (started.readOnly) warn(`warning: ${started.readOnly}`);
     await show(flags, started, greeting);
     if (!stop.aborted) await once(stop, "abort");
   } finally {
