@@ -14,6 +14,7 @@ const TARGETS = [
   "postgres",
   "plans",
   "frameworks",
+  "python",
   "http",
   "mcp",
 ];

@@ -7,7 +7,16 @@ import { named } from "./define.js";
 
 // The calls through which an agent in any language takes a turn. docs/turn-calls.md gives their order.
 
-export const TURN_FORMATS = ["adk", "langchain", "openai-responses", "openai-chat", "anthropic", "ai-sdk"] as const;
+export const TURN_FORMATS = [
+  "adk",
+  "langchain",
+  "openai-responses",
+  "openai-chat",
+  "anthropic",
+  "bedrock",
+  "pydantic-ai",
+  "ai-sdk",
+] as const;
 export type TurnFormatName = (typeof TURN_FORMATS)[number];
 
 /** The options of every adapter that are plain data. */
@@ -72,6 +81,10 @@ export const prepareInput = turnInput.extend({
   documents: retrievedDocuments.default([]).describe("Retrieved text that the host put in the request."),
   tools: z.array(z.string()).max(10_000).default([]).describe("The names of the host's own tools in the request."),
   strict: toolsInput.shape.strict,
+  instructionInContents: z
+    .boolean()
+    .optional()
+    .describe("For ADK: the agent has a static instruction, so its other one is among the contents."),
   contents: messageList
     .optional()
     .describe("For ADK: the request's contents, where the history is a session's events."),

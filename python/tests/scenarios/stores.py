@@ -47,15 +47,15 @@ class Store:
 
     def __init__(self, policy, *, operation=False, servers=1):
         opened = ask_host("open", policy=policy, operation=operation, servers=servers)
-        self._urls = opened["urls"]
+        self.urls = opened["urls"]
         self._file = Path(opened["store"]) / "custody.db"
-        self.admin = Custody(self._urls[0], opened["token"], retry_for=0)
+        self.admin = Custody(self.urls[0], opened["token"], retry_for=0)
         self._clients = [self.admin]
 
     def connect(self):
         """A client with a new token, of which the servers hold nothing, as after a restart."""
         token = self.admin.tokens.create(name=f"agent-{len(self._clients)}", role="runtime").token
-        self._clients.append(Custody.over(Balanced(self._urls, token)))
+        self._clients.append(Custody.over(Balanced(self.urls, token)))
         return self._clients[-1]
 
     def fail_writes(self, table):

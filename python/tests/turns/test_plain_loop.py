@@ -7,11 +7,16 @@ import pytest
 
 from custody_sdk.turns import ToolCall, TurnClient
 from scenarios.driver import Driver
-from scenarios.match import text_of
+from scenarios.match import text_of, value_at
 from scenarios.runner import SCENARIOS, each_scenario, run_scenario
 
 
-class Responses:
+class Layout:
+    def user(self, text):
+        return {"role": "user", "content": text}
+
+
+class Responses(Layout):
     name = "openai-responses"
 
     def reply(self, text, calls, signature):
@@ -33,7 +38,7 @@ class Responses:
         return [item["encrypted_content"]] if item.get("type") == "reasoning" else []
 
 
-class Chat:
+class Chat(Layout):
     name = "openai-chat"
 
     def reply(self, text, calls, signature):
@@ -51,7 +56,7 @@ class Chat:
         return [block["signature"] for block in message.get("thinking_blocks", [])]
 
 
-class Anthropic:
+class Anthropic(Layout):
     name = "anthropic"
 
     def reply(self, text, calls, signature):
@@ -70,6 +75,53 @@ class Anthropic:
         return [block["signature"] for block in blocks if "signature" in block]
 
 
+class Bedrock(Layout):
+    name = "bedrock"
+
+    def user(self, text):
+        return {"role": "user", "content": [{"text": text}]}
+
+    def reply(self, text, calls, signature):
+        thinking = (
+            [{"reasoningContent": {"reasoningText": {"text": "Hm.", "signature": signature}}}] if signature else []
+        )
+        made = [{"toolUse": {"toolUseId": call.id, "name": call.tool, "input": call.args}} for call in calls]
+        return [{"role": "assistant", "content": thinking + (made or [{"text": text}])}]
+
+    def result(self, call_id, text):
+        return {"role": "user", "content": [{"toolResult": {"toolUseId": call_id, "content": [{"text": text}]}}]}
+
+    def result_in(self, message):
+        return value_at(message, "content.0.toolResult.content.0.text")
+
+    def signatures_in(self, message):
+        return filter(None, value_at(message, "content.*.reasoningContent.reasoningText.signature"))
+
+
+class PydanticAi(Layout):
+    name = "pydantic-ai"
+
+    def user(self, text):
+        return {"kind": "request", "parts": [{"part_kind": "user-prompt", "content": text}]}
+
+    def reply(self, text, calls, signature):
+        thinking = [{"part_kind": "thinking", "content": "Hm.", "signature": signature}] if signature else []
+        made = [
+            {"part_kind": "tool-call", "tool_call_id": call.id, "tool_name": call.tool, "args": call.args}
+            for call in calls
+        ]
+        return [{"kind": "response", "parts": thinking + (made or [{"part_kind": "text", "content": text}])}]
+
+    def result(self, call_id, text):
+        return {"kind": "request", "parts": [{"part_kind": "tool-return", "tool_call_id": call_id, "content": text}]}
+
+    def result_in(self, message):
+        return message["parts"][0]["content"] if message["parts"][0]["part_kind"] == "tool-return" else None
+
+    def signatures_in(self, message):
+        return filter(None, value_at(message, "parts.*.signature"))
+
+
 class PlainLoop(Driver):
     def __init__(self, layout, *arguments):
         super().__init__(*arguments)
@@ -82,7 +134,7 @@ class PlainLoop(Driver):
         self.client = TurnClient(custody, self.layout.name, {"subagents": ["helper"], **self.options})
 
     def turn(self, text):
-        self.history.append({"role": "user", "content": text})
+        self.history.append(self.layout.user(text))
         while True:
             turn = self.client.turn(self.conversation, self.history)
             prepared = turn.prepare(instructions="Be brief.", tools=list(self.tools)).wait()
@@ -130,10 +182,10 @@ def test_responses_items_across_two_servers(scenario):
 
 
 # Only these change a request, and the rest of the logic is the same in every format.
-EDITING = ("in a warm process", "in one process", "an erased memory", "clean neighbour", "what the host put")
+EDITING = ("an erased memory", "clean neighbour", "what the host put")
 
 
-@pytest.mark.parametrize("layout", [Chat(), Anthropic()], ids=lambda layout: layout.name)
+@pytest.mark.parametrize("layout", [Chat(), Anthropic(), Bedrock(), PydanticAi()], ids=lambda layout: layout.name)
 @pytest.mark.parametrize(
     "scenario",
     [each for each in SCENARIOS if any(words in each["name"] for words in EDITING)],

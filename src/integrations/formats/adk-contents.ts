@@ -3,8 +3,8 @@ import { matches } from "../../agent/snapshot.js";
 import { addToGroup } from "../../core/groups.js";
 import { isObject } from "../../core/objects.js";
 import { compactionTexts } from "../../transcripts/formats/adk.js";
-import { decodeJson, fieldsOf } from "../../transcripts/values.js";
-import { originalOf } from "./adk-events.js";
+import { fieldsOf } from "../../transcripts/values.js";
+import { delegates, originalOf } from "./adk-events.js";
 import type { AdkEvent, Content, Part } from "./adk-parts.js";
 import { holdsRetellings, isPreamble, mayRetell, type Retelling, readRetelling, retoldKey } from "./adk-retelling.js";
 
@@ -71,8 +71,7 @@ class Candidates {
 
   /** Python's ADK gives an agent its task as the user's text: the JSON of the call that delegated it. */
   #callBehind({ text }: Part): Source | undefined {
-    const args = decodeJson(text);
-    return isObject(args) ? this.#calls.findLast(({ part }) => matches(args, part.functionCall?.args)) : undefined;
+    return text?.startsWith("{") ? this.#calls.findLast(({ part }) => delegates(part, text)) : undefined;
   }
 
   takeRetold(sent: Part): Source | undefined {

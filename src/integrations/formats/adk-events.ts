@@ -1,7 +1,9 @@
 import type { Shown } from "../../agent/history.js";
+import { matches } from "../../agent/snapshot.js";
 import { decodeAdk } from "../../transcripts/formats/adk.js";
 import type { Message } from "../../transcripts/message.js";
-import type { AdkEvent } from "./adk-parts.js";
+import { decodeJson } from "../../transcripts/values.js";
+import type { AdkEvent, Part } from "./adk-parts.js";
 
 /** Whether the agent of this name is one whose model calls we see. `undefined` if there is no such agent. */
 export type IsModelAgent = (name: string) => boolean | undefined;
@@ -37,16 +39,24 @@ function earlierInInvocation(events: readonly AdkEvent[], index: number): AdkEve
  * Python's ADK says which it is: only a node's input has a path.
  */
 function isNodeInput(events: readonly AdkEvent[], index: number): boolean {
-  const { author, nodeInfo } = events[index] as AdkEvent;
-  if (author !== "user") return false;
+  const { author, nodeInfo, content } = events[index] as AdkEvent;
+  if (author !== "user" || content?.parts?.some((part) => part.functionResponse)) return false;
   return nodeInfo?.path === undefined ? earlierInInvocation(events, index).length > 0 : nodeInfo.path !== "";
 }
+
+/** Whether this call gave an agent this input: its one request, or all its arguments as JSON. */
+export const delegates = ({ functionCall }: Part, input: string): boolean =>
+  functionCall?.args !== undefined &&
+  (functionCall.args.request === input || matches(functionCall.args, decodeJson(input)));
 
 /** The event that a node's input only repeats, or else the event itself. */
 export function originalOf(events: readonly AdkEvent[], index: number): number {
   if (!isNodeInput(events, index)) return index;
   const earlier = earlierInInvocation(events, index);
-  const place = earlier.findIndex((each) => textOf(each) === textOf(events[index] as AdkEvent));
+  const input = textOf(events[index] as AdkEvent);
+  const place = earlier.findIndex(
+    (each) => textOf(each) === input || each.content?.parts?.some((part) => delegates(part, input)),
+  );
   return place < 0 ? index : index - earlier.length + place;
 }
 

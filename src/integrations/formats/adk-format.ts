@@ -4,6 +4,7 @@ import { mapStrings } from "../../agent/strings.js";
 import { decode } from "../../core/decode.js";
 import { type Fields, isObject } from "../../core/objects.js";
 import { decodeAdk } from "../../transcripts/formats/adk.js";
+import type { Message } from "../../transcripts/message.js";
 import { invalid, isAbsent } from "../../transcripts/values.js";
 import { RequestContents } from "./adk-contents.js";
 import { creditedTo, shownInEvents } from "./adk-events.js";
@@ -14,8 +15,13 @@ import { changeAt } from "./listed-format.js";
 /** Fields that hold the host's own data, whose keys are not ADK's to spell. */
 const HOSTS_DATA = new Set(["args", "response", "output", "stateDelta", "customMetadata", "partMetadata"]);
 
-/** Python's ADK puts these among the contents: the instruction, if there is a static one too, and a line of its own. */
-const INSTRUCTION = /^(?:The text between <<<BEGIN_SYSTEM_INSTRUCTION>>>|Important: You will not receive any user)/;
+/** What Python's ADK adds to the contents in its own words. */
+const OWN_LINES = new Set<unknown>([
+  "Important: You will not receive any user replies or clarifications. Complete the task using only the information provided above.",
+  "Handle the requests as specified in the System Instruction.",
+  "Continue processing previous requests as instructed. Exit or provide a summary if no more outputs are needed.",
+]);
+const INSTRUCTION_START = "The text between <<<BEGIN_SYSTEM_INSTRUCTION>>>";
 
 const use = z.object({ id: z.string().optional(), name: z.string() });
 const parts = z.array(
@@ -51,13 +57,17 @@ function history(source: RequestSource): Shown {
   return { ...shownInEvents(history.messages, isModelAgent), views: history.digests };
 }
 
-const isInstruction = ({ text }: Part): boolean => INSTRUCTION.test(text ?? "");
+const isForeign = ({ text, functionCall }: Part): boolean => !OWN_LINES.has(text) && !functionCall;
+
+const asForeign = (parts: Part[]): Message =>
+  creditedTo("injected-text", decodeAdk({ author: "user", role: "user", parts }));
 
 export const adkFormat: TurnFormat = {
   essenceOf,
   relays: RELAYS,
   history,
   decode: (message, author) => decodeAdk({ author, ...message }),
+  decodeAdded: ({ parts = [] }: Content) => asForeign(parts.filter(isForeign)),
   accept(message) {
     const accepted = inCamelCase(message) as Fields;
     decode(eventOrContent, accepted, "An ADK message");
@@ -69,20 +79,23 @@ export const adkFormat: TurnFormat = {
     const sent: readonly Content[] = source.contents ?? source.history.messages;
     const contents = new RequestContents(sent, eventsIn(source), source.agent);
     const others = contents.otherParts();
-    const instructions = others.filter(isInstruction);
-    const foreign = others.filter((part) => !isInstruction(part) && !part.functionCall);
+    // Only where the host says that there is one, since a file that a tool loads could begin alike.
+    const instruction = source.instructionInContents
+      ? others.find(({ text }) => text?.startsWith(INSTRUCTION_START))
+      : undefined;
+    const foreign = others.filter((part) => part !== instruction && isForeign(part));
     return {
       shown: {
         ...history(source),
-        instructions: instructions.map(({ text }) => text as string),
+        instructions: instruction?.text ? [instruction.text] : [],
         isAbsent: (index) => contents.isAbsent(index),
         otherTexts: () => foreign.flatMap(({ text }) => text ?? []),
       },
-      foreign: creditedTo("injected-text", decodeAdk({ author: "user", role: "user", parts: foreign })),
+      foreign: asForeign(foreign),
       changes(edits, withdraw) {
         if (edits.size === 0 && !withdraw) return [];
         const edited = (content: Content): Content =>
-          withdraw && content.parts?.some((part) => instructions.includes(part))
+          withdraw && instruction && content.parts?.includes(instruction)
             ? (mapStrings(content, withdraw) as Content)
             : content;
         return contents.edited(edits).flatMap((insert, at) => changeAt(at, [sent[at] as Content], insert.map(edited)));

@@ -21,10 +21,14 @@ export const isEmptyContent = (content: unknown): boolean => !content || (conten
 
 export const changesWords = ({ memories, words, results }: MessageEdit): boolean => !!(memories || words || results);
 
+/** The texts that an edit puts at the start of a user's message. */
+export const textsAhead = ({ memories, words }: MessageEdit): string[] =>
+  [memories, words?.text].flatMap((text) => text || []);
+
 /** The content of a user's message. `textType` is the type of a block of text. */
 export function editedWords(content: unknown, edit: MessageEdit, textType = "text"): unknown {
-  const { memories, words } = edit;
-  const texts = [memories, words?.text].filter((text) => text !== undefined && text !== "");
+  const { words } = edit;
+  const texts = textsAhead(edit);
   if (typeof content !== "object" || content === null) return (words ? texts : [...texts, content]).join("\n\n");
   const blocks = [content].flat();
   // Anthropic's results come as blocks of the user's message, and must be its first.

@@ -15,6 +15,7 @@ export interface RequestSource {
   history: DigestedMessages;
   /** The request's own messages, where a framework builds them from the history. */
   contents?: readonly Fields[];
+  instructionInContents?: boolean;
   agent?: string;
   agents?: Readonly<Record<string, boolean>>;
 }
@@ -33,6 +34,8 @@ export interface TurnFormat {
   accept?(message: Fields): Fields;
   /** For a reply or a result, by this agent. */
   decode(message: Fields, agent?: string): Message;
+  /** For a message that other code added to a request. Default: all its text is from an unknown source. */
+  decodeAdded?(message: Fields): Message;
   history(source: RequestSource): Shown;
   /** The same with the request's instructions, and what else only a model call needs. */
   request(source: RequestSource): RequestView;

@@ -32,7 +32,7 @@ export async function prepare(turn: Turn, input: PrepareInput): Promise<Prepared
   const tools = await declaredTools(custody, options, input.strict);
   const taken = tools.find(({ name }) => input.tools.includes(name));
   if (taken) throw nameTaken(taken.name);
-  const view = format.request(source);
+  const view = format.request({ ...source, instructionInContents: input.instructionInContents });
   const anonymous = isAbsent(source.history.messages.at(-1)?.id);
   const shown: Shown = {
     ...view.shown,
@@ -60,7 +60,9 @@ export async function reply(turn: Turn, input: z.output<typeof replyInput>): Pro
   const { request, instructions, added = [] } = input;
   const origin = request === undefined ? undefined : readOrigin(request);
   const message = joinMessages(input.messages.map(decode));
-  const additions = added.map((each) => creditedTo("injected-text", decode(each)));
+  const additions = added.map(
+    (each) => format.decodeAdded?.(format.accept?.(each) ?? each) ?? creditedTo("injected-text", decode(each)),
+  );
   await adapter.see({ ...shown, instructions: instructions === undefined ? undefined : textsIn(instructions) });
   for (const addition of additions) await adapter.added(addition);
   // Another server may see a tool run, so this one cannot take an unreported error for the framework's own.

@@ -1370,7 +1370,50 @@ class AsyncLedger(Calls):
         return models.Checkpoint(await self.transport.acall("ledger.checkpoint", {}))
 
     async def entries(
-        self, *, order: Literal["oldest", "newest"] | None = None, limit: int | None = None, after: str | None = None
+        self,
+        *,
+        since: str | float | date | timedelta | None = None,
+        until: str | float | date | timedelta | None = None,
+        scope: str | None = None,
+        types: Sequence[
+            Literal[
+                "created",
+                "upgraded",
+                "key-rotated",
+                "key-replaced",
+                "witness",
+                "reset",
+                "decision",
+                "policy",
+                "rule-withdrawn",
+                "trust-granted",
+                "trust-withdrawn",
+                "tools-pinned",
+                "incident-opened",
+                "incident-amended",
+                "incident-lifted",
+                "erasure",
+                "redaction",
+                "hiding",
+                "review",
+                "evidence-read",
+                "expiry",
+                "evidence-dropped",
+                "evidence-restored",
+                "token-created",
+                "token-revoked",
+                "alert-dismissed",
+                "plan",
+                "intent",
+                "outcome",
+                "mirror-attached",
+                "mirror-forgotten",
+            ]
+        ]
+        | None = None,
+        order: Literal["oldest", "newest"] | None = None,
+        limit: int | None = None,
+        after: str | None = None,
     ) -> models.TextPage:
         """Read the exact text of ledger entries, a page at a time.
 
@@ -1378,15 +1421,101 @@ class AsyncLedger(Calls):
         """
         return models.TextPage(
             await self.transport.acall(
-                "ledger.entries", given({"order": or_omit(order), "limit": or_omit(limit), "after": or_omit(after)})
+                "ledger.entries",
+                given(
+                    {
+                        "since": or_omit(since),
+                        "until": or_omit(until),
+                        "scope": or_omit(scope),
+                        "types": or_omit(types),
+                        "order": or_omit(order),
+                        "limit": or_omit(limit),
+                        "after": or_omit(after),
+                    }
+                ),
             )
         )
 
-    async def entries_all(self, *, order: Literal["oldest", "newest"] | None = None) -> AsyncIterator[str]:
+    async def entries_all(
+        self,
+        *,
+        since: str | float | date | timedelta | None = None,
+        until: str | float | date | timedelta | None = None,
+        scope: str | None = None,
+        types: Sequence[
+            Literal[
+                "created",
+                "upgraded",
+                "key-rotated",
+                "key-replaced",
+                "witness",
+                "reset",
+                "decision",
+                "policy",
+                "rule-withdrawn",
+                "trust-granted",
+                "trust-withdrawn",
+                "tools-pinned",
+                "incident-opened",
+                "incident-amended",
+                "incident-lifted",
+                "erasure",
+                "redaction",
+                "hiding",
+                "review",
+                "evidence-read",
+                "expiry",
+                "evidence-dropped",
+                "evidence-restored",
+                "token-created",
+                "token-revoked",
+                "alert-dismissed",
+                "plan",
+                "intent",
+                "outcome",
+                "mirror-attached",
+                "mirror-forgotten",
+            ]
+        ]
+        | None = None,
+        order: Literal["oldest", "newest"] | None = None,
+    ) -> AsyncIterator[str]:
         """Every item of `entries`, read a page at a time."""
-        async for page in self.transport.apages("ledger.entries", given({"order": or_omit(order)})):
+        async for page in self.transport.apages(
+            "ledger.entries",
+            given(
+                {
+                    "since": or_omit(since),
+                    "until": or_omit(until),
+                    "scope": or_omit(scope),
+                    "types": or_omit(types),
+                    "order": or_omit(order),
+                }
+            ),
+        ):
             for item in models.TextPage(page).items:
                 yield item
+
+    async def report(
+        self,
+        *,
+        since: str | float | date | timedelta | None = None,
+        until: str | float | date | timedelta | None = None,
+        scope: str | None = None,
+        limit: int | None = None,
+    ) -> models.AuditReport:
+        """Report on a period for an auditor, from the ledger.
+
+        Roles: admin, auditor.
+        """
+        return models.AuditReport(
+            await self.transport.acall(
+                "ledger.report",
+                given(
+                    {"since": or_omit(since), "until": or_omit(until), "scope": or_omit(scope), "limit": or_omit(limit)}
+                ),
+            )
+        )
 
     async def prove(
         self, *, entry: int | None = None, old_size: int | None = None, size: int | None = None
@@ -1404,14 +1533,20 @@ class AsyncLedger(Calls):
 
 class AsyncStore(Calls):
     async def status(
-        self, *, scope: str | None = None, since: str | float | date | timedelta | None = None
+        self,
+        *,
+        scope: str | None = None,
+        since: str | float | date | timedelta | None = None,
+        until: str | float | date | timedelta | None = None,
     ) -> models.StoreStatus:
         """Report counts, refusal rates and the age of the queue.
 
         Roles: admin, auditor, reviewer.
         """
         return models.StoreStatus(
-            await self.transport.acall("store.status", given({"scope": or_omit(scope), "since": or_omit(since)}))
+            await self.transport.acall(
+                "store.status", given({"scope": or_omit(scope), "since": or_omit(since), "until": or_omit(until)})
+            )
         )
 
     async def sweep(self) -> models.Swept:
@@ -2043,7 +2178,9 @@ class AsyncTurns(Calls):
         self,
         *,
         conversation: AsyncConversation | inputs.ConversationOptions,
-        format: Literal["adk", "langchain", "openai-responses", "openai-chat", "anthropic", "ai-sdk"],
+        format: Literal[
+            "adk", "langchain", "openai-responses", "openai-chat", "anthropic", "bedrock", "pydantic-ai", "ai-sdk"
+        ],
         options: inputs.TurnsPrepareOptions | None = None,
         history: inputs.TurnsPrepareHistory,
         continues: str | None = None,
@@ -2055,6 +2192,7 @@ class AsyncTurns(Calls):
         documents: Sequence[inputs.TurnsPrepareDocumentsItem] | None = None,
         tools: Sequence[str] | None = None,
         strict: bool | None = None,
+        instruction_in_contents: bool | None = None,
         contents: inputs.TurnsPrepareContents | None = None,
     ) -> models.TurnPrepared | models.HistoryNeeded:
         """Witness what is new, and say how to change the model's request.
@@ -2079,6 +2217,9 @@ class AsyncTurns(Calls):
 
         strict: Give the schemas in the form that OpenAI's strict mode takes.
 
+        instruction_in_contents: For ADK: the agent has a static instruction, so its other one is among the
+        contents.
+
         contents: For ADK: the request's contents, where the history is a session's events.
         """
         return cast(
@@ -2101,6 +2242,7 @@ class AsyncTurns(Calls):
                             "documents": or_omit(documents),
                             "tools": or_omit(tools),
                             "strict": or_omit(strict),
+                            "instructionInContents": or_omit(instruction_in_contents),
                             "contents": or_omit(contents),
                         }
                     ),
@@ -2112,7 +2254,9 @@ class AsyncTurns(Calls):
         self,
         *,
         conversation: AsyncConversation | inputs.ConversationOptions,
-        format: Literal["adk", "langchain", "openai-responses", "openai-chat", "anthropic", "ai-sdk"],
+        format: Literal[
+            "adk", "langchain", "openai-responses", "openai-chat", "anthropic", "bedrock", "pydantic-ai", "ai-sdk"
+        ],
         options: inputs.TurnsReplyOptions | None = None,
         history: inputs.TurnsReplyHistory,
         continues: str | None = None,
@@ -2173,7 +2317,9 @@ class AsyncTurns(Calls):
         self,
         *,
         conversation: AsyncConversation | inputs.ConversationOptions,
-        format: Literal["adk", "langchain", "openai-responses", "openai-chat", "anthropic", "ai-sdk"],
+        format: Literal[
+            "adk", "langchain", "openai-responses", "openai-chat", "anthropic", "bedrock", "pydantic-ai", "ai-sdk"
+        ],
         options: inputs.TurnsBeginOptions | None = None,
         history: inputs.TurnsBeginHistory,
         continues: str | None = None,
@@ -2257,7 +2403,9 @@ class AsyncTurns(Calls):
         self,
         *,
         conversation: AsyncConversation | inputs.ConversationOptions,
-        format: Literal["adk", "langchain", "openai-responses", "openai-chat", "anthropic", "ai-sdk"],
+        format: Literal[
+            "adk", "langchain", "openai-responses", "openai-chat", "anthropic", "bedrock", "pydantic-ai", "ai-sdk"
+        ],
         options: inputs.TurnsResultOptions | None = None,
         history: inputs.TurnsResultHistory,
         continues: str | None = None,
@@ -2901,14 +3049,20 @@ class AsyncRootCalls(Client):
         return models.Checkpoint(await self.transport.acall("ledger.checkpoint", {}))
 
     async def status(
-        self, *, scope: str | None = None, since: str | float | date | timedelta | None = None
+        self,
+        *,
+        scope: str | None = None,
+        since: str | float | date | timedelta | None = None,
+        until: str | float | date | timedelta | None = None,
     ) -> models.StoreStatus:
         """Report counts, refusal rates and the age of the queue.
 
         Roles: admin, auditor, reviewer.
         """
         return models.StoreStatus(
-            await self.transport.acall("store.status", given({"scope": or_omit(scope), "since": or_omit(since)}))
+            await self.transport.acall(
+                "store.status", given({"scope": or_omit(scope), "since": or_omit(since), "until": or_omit(until)})
+            )
         )
 
     async def sweep(self) -> models.Swept:

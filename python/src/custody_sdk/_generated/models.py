@@ -19,6 +19,13 @@ __all__ = [
     "AllowedObserved",
     "AllowedProvisional",
     "AttachedMirror",
+    "AuditReport",
+    "AuditReportDecisions",
+    "AuditReportDecisionsByDayItem",
+    "AuditReportDecisionsByRuleItem",
+    "AuditReportDecisionsBySourceItem",
+    "AuditReportEntries",
+    "AuditReportIncidents",
     "AuthorityView",
     "CallBegun",
     "CallBegunAnswer",
@@ -31,6 +38,10 @@ __all__ = [
     "CountedEvent",
     "CountedRecords",
     "Decision",
+    "DecisionCounts",
+    "DecisionCountsByDayItem",
+    "DecisionCountsByRuleItem",
+    "DecisionCountsBySourceItem",
     "Denied",
     "Draft",
     "DraftFactsItem",
@@ -144,6 +155,9 @@ __all__ = [
     "RecalledBlocksItem",
     "RecordedDecision",
     "RecordedDecisionAuthorityRule",
+    "ReportRow",
+    "ReportSection",
+    "ReportedIncident",
     "Reset",
     "ReviewGroup",
     "ReviewItem",
@@ -161,10 +175,6 @@ __all__ = [
     "Status",
     "StoreStatus",
     "StoreStatusActions",
-    "StoreStatusDecisions",
-    "StoreStatusDecisionsByDayItem",
-    "StoreStatusDecisionsByRuleItem",
-    "StoreStatusDecisionsBySourceItem",
     "StoreStatusLedger",
     "StoreStatusQueue",
     "Swept",
@@ -1927,6 +1937,135 @@ class TextPage(Model):
     next: str | None = _field("next")
 
 
+class AuditReportEntries(Model):
+    """The entries that the report counts, with the indexes of the first and last."""
+
+    total: int = _field("total")
+    first: int | None = _field("first")
+    last: int | None = _field("last")
+    by_type: dict[str, int] = _field("byType")
+
+
+class AuditReportDecisionsByRuleItem(Model):
+    rule: str = _field("rule")
+    refused: int = _field("refused")
+    rate: float = _field("rate")
+
+
+class AuditReportDecisionsBySourceItem(Model):
+    source: str = _field("source")
+    refused: int = _field("refused")
+    total: int = _field("total")
+    rate: float = _field("rate")
+
+
+class AuditReportDecisionsByDayItem(Model):
+    allowed: int = _field("allowed")
+    quarantined: int = _field("quarantined")
+    denied: int = _field("denied")
+    observed: int = _field("observed")
+    day: str = _field("day")
+
+
+class AuditReportDecisions(Model):
+    """`bySource` keeps the most refused of `refusedSources`."""
+
+    allowed: int = _field("allowed")
+    quarantined: int = _field("quarantined")
+    denied: int = _field("denied")
+    observed: int = _field("observed")
+    refusal_rate: float = _field("refusalRate")
+    by_rule: list[AuditReportDecisionsByRuleItem] = _field("byRule", lambda: list_of(AuditReportDecisionsByRuleItem))
+    by_source: list[AuditReportDecisionsBySourceItem] = _field(
+        "bySource", lambda: list_of(AuditReportDecisionsBySourceItem)
+    )
+    by_day: list[AuditReportDecisionsByDayItem] = _field("byDay", lambda: list_of(AuditReportDecisionsByDayItem))
+    repeats: int = _field("repeats")
+    refused_sources: int = _field("refusedSources")
+
+
+class ReportRow(Model):
+    entry: int = _field("entry")
+    at: str = _field("at")
+    type: str = _field("type")
+    actor: str = _field("actor")
+    scope: str | None = _field("scope")
+    what: str = _field("what")
+    records: list[str] = _field("records")
+    """The first ten memories, events or plans that it concerns."""
+    more_records: int = _field("moreRecords")
+    """How many more it concerns."""
+    reason: str | None = _field("reason")
+
+
+class ReportSection(Model):
+    counts: dict[str, int] = _field("counts")
+    total: int = _field("total")
+    """How many rows there would be with no limit."""
+    items: list[ReportRow] = _field("items", lambda: list_of(ReportRow))
+    """Newest first."""
+
+
+class ReportedIncident(Model):
+    id: str = _field("id")
+    status: Literal["standing", "lifted"] = _field("status")
+    """When the report was made."""
+    source: str = _field("source")
+    scope: str | None = _field("scope")
+    since: str | None = _field("since")
+    until: str | None = _field("until")
+    opened_at: str = _field("openedAt")
+    by: str = _field("by")
+    reason: str = _field("reason")
+    lifted_at: str | None = _field("liftedAt")
+    withheld: int = _field("withheld")
+    """The memories in the report's scopes that it withholds or, if it is lifted, withheld just before."""
+    actions: int = _field("actions")
+    """The plans that it reaches, counted the same way."""
+
+
+class AuditReportIncidents(Model):
+    """Those that stood at any time in the period, newest first."""
+
+    total: int = _field("total")
+    items: list[ReportedIncident] = _field("items", lambda: list_of(ReportedIncident))
+
+
+class AuditReport(Model):
+    made_at: str = _field("madeAt")
+    since: str | None = _field("since")
+    until: str = _field("until")
+    scopes: list[str] | None = _field("scopes")
+    """Null for the whole store."""
+    entries: AuditReportEntries = _field("entries", lambda: AuditReportEntries)
+    """The entries that the report counts, with the indexes of the first and last."""
+    decisions: AuditReportDecisions = _field("decisions", lambda: AuditReportDecisions)
+    """`bySource` keeps the most refused of `refusedSources`."""
+    trust: ReportSection = _field("trust", lambda: ReportSection)
+    """Changes of policy and trust. Counts entries by type."""
+    access: ReportSection = _field("access", lambda: ReportSection)
+    """Changes of tokens, keys and mirrors, and dismissed alerts. Counts entries by type."""
+    reviews: ReportSection = _field("reviews", lambda: ReportSection)
+    """Reviewers' decisions, and what expired undecided. Counts memories and plans by outcome."""
+    confirmations: ReportSection = _field("confirmations", lambda: ReportSection)
+    """What users confirmed or declined themselves. Counts memories and plans by outcome."""
+    looks: ReportSection = _field("looks", lambda: ReportSection)
+    """Reviewers' looks at users' text."""
+    incident_changes: ReportSection = _field("incidentChanges", lambda: ReportSection)
+    """Openings, amendments and lifts. Counts entries by type."""
+    incidents: AuditReportIncidents = _field("incidents", lambda: AuditReportIncidents)
+    """Those that stood at any time in the period, newest first."""
+    erasures: ReportSection = _field("erasures", lambda: ReportSection)
+    """Counts `erasures`, those `byUsers`, and the `records` destroyed."""
+    actions: ReportSection = _field("actions", lambda: ReportSection)
+    """Counts the plans `proposed`, and how many were held, refused or came to each outcome."""
+    checkpoint: Checkpoint = _field("checkpoint", lambda: Checkpoint)
+    unsigned: int = _field("unsigned")
+    """Entries of the period that come after the checkpoint. Only a handle that cannot write leaves any."""
+    ledger_failed: bool = _field("ledgerFailed")
+    """Whether the ledger is known to have failed a check. The report does not run one."""
+
+
 class Proof(Model):
     size: int = _field("size")
     root: str = _field("root")
@@ -1936,20 +2075,20 @@ class Proof(Model):
     old_root: str | None = _field("oldRoot")
 
 
-class StoreStatusDecisionsByRuleItem(Model):
+class DecisionCountsByRuleItem(Model):
     rule: str = _field("rule")
     refused: int = _field("refused")
     rate: float = _field("rate")
 
 
-class StoreStatusDecisionsBySourceItem(Model):
+class DecisionCountsBySourceItem(Model):
     source: str = _field("source")
     refused: int = _field("refused")
     total: int = _field("total")
     rate: float = _field("rate")
 
 
-class StoreStatusDecisionsByDayItem(Model):
+class DecisionCountsByDayItem(Model):
     allowed: int = _field("allowed")
     quarantined: int = _field("quarantined")
     denied: int = _field("denied")
@@ -1957,19 +2096,16 @@ class StoreStatusDecisionsByDayItem(Model):
     day: str = _field("day")
 
 
-class StoreStatusDecisions(Model):
-    """A refusal is a denial or a quarantine, or one that observe mode held back. Repeats are not counted."""
-
+class DecisionCounts(Model):
     allowed: int = _field("allowed")
     quarantined: int = _field("quarantined")
     denied: int = _field("denied")
     observed: int = _field("observed")
+    """Of those allowed, the ones that only observe mode let through."""
     refusal_rate: float = _field("refusalRate")
-    by_rule: list[StoreStatusDecisionsByRuleItem] = _field("byRule", lambda: list_of(StoreStatusDecisionsByRuleItem))
-    by_source: list[StoreStatusDecisionsBySourceItem] = _field(
-        "bySource", lambda: list_of(StoreStatusDecisionsBySourceItem)
-    )
-    by_day: list[StoreStatusDecisionsByDayItem] = _field("byDay", lambda: list_of(StoreStatusDecisionsByDayItem))
+    by_rule: list[DecisionCountsByRuleItem] = _field("byRule", lambda: list_of(DecisionCountsByRuleItem))
+    by_source: list[DecisionCountsBySourceItem] = _field("bySource", lambda: list_of(DecisionCountsBySourceItem))
+    by_day: list[DecisionCountsByDayItem] = _field("byDay", lambda: list_of(DecisionCountsByDayItem))
 
 
 class StoreStatusQueue(Model):
@@ -2098,8 +2234,7 @@ class StoreStatus(Model):
     mode: Literal["enforce", "observe"] = _field("mode")
     policy: str = _field("policy")
     memories: dict[str, int] = _field("memories")
-    decisions: StoreStatusDecisions = _field("decisions", lambda: StoreStatusDecisions)
-    """A refusal is a denial or a quarantine, or one that observe mode held back. Repeats are not counted."""
+    decisions: DecisionCounts = _field("decisions", lambda: DecisionCounts)
     queue: StoreStatusQueue = _field("queue", lambda: StoreStatusQueue)
     actions: StoreStatusActions = _field("actions", lambda: StoreStatusActions)
     """Plans with no outcome yet, and those whose outcome a person must find out."""

@@ -64,6 +64,7 @@ BODY_LIMITS = {
     "ledger.verify": 8388608,
     "ledger.checkpoint": 8388608,
     "ledger.entries": 8388608,
+    "ledger.report": 8388608,
     "ledger.prove": 8388608,
     "store.status": 8388608,
     "store.sweep": 8388608,

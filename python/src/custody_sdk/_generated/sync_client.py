@@ -1351,7 +1351,50 @@ class Ledger(Calls):
         return models.Checkpoint(self.transport.call("ledger.checkpoint", {}))
 
     def entries(
-        self, *, order: Literal["oldest", "newest"] | None = None, limit: int | None = None, after: str | None = None
+        self,
+        *,
+        since: str | float | date | timedelta | None = None,
+        until: str | float | date | timedelta | None = None,
+        scope: str | None = None,
+        types: Sequence[
+            Literal[
+                "created",
+                "upgraded",
+                "key-rotated",
+                "key-replaced",
+                "witness",
+                "reset",
+                "decision",
+                "policy",
+                "rule-withdrawn",
+                "trust-granted",
+                "trust-withdrawn",
+                "tools-pinned",
+                "incident-opened",
+                "incident-amended",
+                "incident-lifted",
+                "erasure",
+                "redaction",
+                "hiding",
+                "review",
+                "evidence-read",
+                "expiry",
+                "evidence-dropped",
+                "evidence-restored",
+                "token-created",
+                "token-revoked",
+                "alert-dismissed",
+                "plan",
+                "intent",
+                "outcome",
+                "mirror-attached",
+                "mirror-forgotten",
+            ]
+        ]
+        | None = None,
+        order: Literal["oldest", "newest"] | None = None,
+        limit: int | None = None,
+        after: str | None = None,
     ) -> models.TextPage:
         """Read the exact text of ledger entries, a page at a time.
 
@@ -1359,14 +1402,100 @@ class Ledger(Calls):
         """
         return models.TextPage(
             self.transport.call(
-                "ledger.entries", given({"order": or_omit(order), "limit": or_omit(limit), "after": or_omit(after)})
+                "ledger.entries",
+                given(
+                    {
+                        "since": or_omit(since),
+                        "until": or_omit(until),
+                        "scope": or_omit(scope),
+                        "types": or_omit(types),
+                        "order": or_omit(order),
+                        "limit": or_omit(limit),
+                        "after": or_omit(after),
+                    }
+                ),
             )
         )
 
-    def entries_all(self, *, order: Literal["oldest", "newest"] | None = None) -> Iterator[str]:
+    def entries_all(
+        self,
+        *,
+        since: str | float | date | timedelta | None = None,
+        until: str | float | date | timedelta | None = None,
+        scope: str | None = None,
+        types: Sequence[
+            Literal[
+                "created",
+                "upgraded",
+                "key-rotated",
+                "key-replaced",
+                "witness",
+                "reset",
+                "decision",
+                "policy",
+                "rule-withdrawn",
+                "trust-granted",
+                "trust-withdrawn",
+                "tools-pinned",
+                "incident-opened",
+                "incident-amended",
+                "incident-lifted",
+                "erasure",
+                "redaction",
+                "hiding",
+                "review",
+                "evidence-read",
+                "expiry",
+                "evidence-dropped",
+                "evidence-restored",
+                "token-created",
+                "token-revoked",
+                "alert-dismissed",
+                "plan",
+                "intent",
+                "outcome",
+                "mirror-attached",
+                "mirror-forgotten",
+            ]
+        ]
+        | None = None,
+        order: Literal["oldest", "newest"] | None = None,
+    ) -> Iterator[str]:
         """Every item of `entries`, read a page at a time."""
-        for page in self.transport.pages("ledger.entries", given({"order": or_omit(order)})):
+        for page in self.transport.pages(
+            "ledger.entries",
+            given(
+                {
+                    "since": or_omit(since),
+                    "until": or_omit(until),
+                    "scope": or_omit(scope),
+                    "types": or_omit(types),
+                    "order": or_omit(order),
+                }
+            ),
+        ):
             yield from models.TextPage(page).items
+
+    def report(
+        self,
+        *,
+        since: str | float | date | timedelta | None = None,
+        until: str | float | date | timedelta | None = None,
+        scope: str | None = None,
+        limit: int | None = None,
+    ) -> models.AuditReport:
+        """Report on a period for an auditor, from the ledger.
+
+        Roles: admin, auditor.
+        """
+        return models.AuditReport(
+            self.transport.call(
+                "ledger.report",
+                given(
+                    {"since": or_omit(since), "until": or_omit(until), "scope": or_omit(scope), "limit": or_omit(limit)}
+                ),
+            )
+        )
 
     def prove(self, *, entry: int | None = None, old_size: int | None = None, size: int | None = None) -> models.Proof:
         """Prove that an entry is in the ledger, or that the ledger only grew.
@@ -1382,14 +1511,20 @@ class Ledger(Calls):
 
 class Store(Calls):
     def status(
-        self, *, scope: str | None = None, since: str | float | date | timedelta | None = None
+        self,
+        *,
+        scope: str | None = None,
+        since: str | float | date | timedelta | None = None,
+        until: str | float | date | timedelta | None = None,
     ) -> models.StoreStatus:
         """Report counts, refusal rates and the age of the queue.
 
         Roles: admin, auditor, reviewer.
         """
         return models.StoreStatus(
-            self.transport.call("store.status", given({"scope": or_omit(scope), "since": or_omit(since)}))
+            self.transport.call(
+                "store.status", given({"scope": or_omit(scope), "since": or_omit(since), "until": or_omit(until)})
+            )
         )
 
     def sweep(self) -> models.Swept:
@@ -2010,7 +2145,9 @@ class Turns(Calls):
         self,
         *,
         conversation: Conversation | inputs.ConversationOptions,
-        format: Literal["adk", "langchain", "openai-responses", "openai-chat", "anthropic", "ai-sdk"],
+        format: Literal[
+            "adk", "langchain", "openai-responses", "openai-chat", "anthropic", "bedrock", "pydantic-ai", "ai-sdk"
+        ],
         options: inputs.TurnsPrepareOptions | None = None,
         history: inputs.TurnsPrepareHistory,
         continues: str | None = None,
@@ -2022,6 +2159,7 @@ class Turns(Calls):
         documents: Sequence[inputs.TurnsPrepareDocumentsItem] | None = None,
         tools: Sequence[str] | None = None,
         strict: bool | None = None,
+        instruction_in_contents: bool | None = None,
         contents: inputs.TurnsPrepareContents | None = None,
     ) -> models.TurnPrepared | models.HistoryNeeded:
         """Witness what is new, and say how to change the model's request.
@@ -2046,6 +2184,9 @@ class Turns(Calls):
 
         strict: Give the schemas in the form that OpenAI's strict mode takes.
 
+        instruction_in_contents: For ADK: the agent has a static instruction, so its other one is among the
+        contents.
+
         contents: For ADK: the request's contents, where the history is a session's events.
         """
         return cast(
@@ -2068,6 +2209,7 @@ class Turns(Calls):
                             "documents": or_omit(documents),
                             "tools": or_omit(tools),
                             "strict": or_omit(strict),
+                            "instructionInContents": or_omit(instruction_in_contents),
                             "contents": or_omit(contents),
                         }
                     ),
@@ -2079,7 +2221,9 @@ class Turns(Calls):
         self,
         *,
         conversation: Conversation | inputs.ConversationOptions,
-        format: Literal["adk", "langchain", "openai-responses", "openai-chat", "anthropic", "ai-sdk"],
+        format: Literal[
+            "adk", "langchain", "openai-responses", "openai-chat", "anthropic", "bedrock", "pydantic-ai", "ai-sdk"
+        ],
         options: inputs.TurnsReplyOptions | None = None,
         history: inputs.TurnsReplyHistory,
         continues: str | None = None,
@@ -2140,7 +2284,9 @@ class Turns(Calls):
         self,
         *,
         conversation: Conversation | inputs.ConversationOptions,
-        format: Literal["adk", "langchain", "openai-responses", "openai-chat", "anthropic", "ai-sdk"],
+        format: Literal[
+            "adk", "langchain", "openai-responses", "openai-chat", "anthropic", "bedrock", "pydantic-ai", "ai-sdk"
+        ],
         options: inputs.TurnsBeginOptions | None = None,
         history: inputs.TurnsBeginHistory,
         continues: str | None = None,
@@ -2224,7 +2370,9 @@ class Turns(Calls):
         self,
         *,
         conversation: Conversation | inputs.ConversationOptions,
-        format: Literal["adk", "langchain", "openai-responses", "openai-chat", "anthropic", "ai-sdk"],
+        format: Literal[
+            "adk", "langchain", "openai-responses", "openai-chat", "anthropic", "bedrock", "pydantic-ai", "ai-sdk"
+        ],
         options: inputs.TurnsResultOptions | None = None,
         history: inputs.TurnsResultHistory,
         continues: str | None = None,
@@ -2865,14 +3013,20 @@ class RootCalls(Client):
         return models.Checkpoint(self.transport.call("ledger.checkpoint", {}))
 
     def status(
-        self, *, scope: str | None = None, since: str | float | date | timedelta | None = None
+        self,
+        *,
+        scope: str | None = None,
+        since: str | float | date | timedelta | None = None,
+        until: str | float | date | timedelta | None = None,
     ) -> models.StoreStatus:
         """Report counts, refusal rates and the age of the queue.
 
         Roles: admin, auditor, reviewer.
         """
         return models.StoreStatus(
-            self.transport.call("store.status", given({"scope": or_omit(scope), "since": or_omit(since)}))
+            self.transport.call(
+                "store.status", given({"scope": or_omit(scope), "since": or_omit(since), "until": or_omit(until)})
+            )
         )
 
     def sweep(self) -> models.Swept:

@@ -138,6 +138,7 @@ class Turn:
         strict: bool = False,
         contents: Sequence[Any] | None = None,
         content_key: Callable[[Any], Hashable] = _key_of_any,
+        instruction_in_contents: bool = False,
     ) -> Step[Prepared]:
         """Witnesses what is new. The model must not be called unless this succeeds.
 
@@ -146,6 +147,7 @@ class Turn:
             tools: The names of the host's own tools in the request.
             strict: Give our tools' schemas in the form that OpenAI's strict mode takes.
             contents: For ADK: the request's contents. The changes are then to these, and not to the history.
+            instruction_in_contents: For ADK: the agent has a static instruction, so its other one is among those.
         """
         lists = {}
         if contents is not None:
@@ -156,6 +158,7 @@ class Turn:
             "tools": tools,
             "documents": documents,
             "strict": strict,
+            "instructionInContents": instruction_in_contents,
             "seen": self._history.was_sent,
         }
 
