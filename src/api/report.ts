@@ -84,7 +84,7 @@ export const auditReport = named("AuditReport", () =>
     trust: reportSection,
     /** Changes of tokens, keys and mirrors, and dismissed alerts. Counts entries by type. */
     access: reportSection,
-    /** Reviewers' decisions, and what expired undecided. Counts memories and plans by outcome. */
+    /** Reviewers' decisions. Counts memories and plans by outcome, with those that expired or were suspended. */
     reviews: reportSection,
     /** What users confirmed or declined themselves. Counts memories and plans by outcome. */
     confirmations: reportSection,

@@ -66,7 +66,10 @@ test("the report's figures equal the ledger's, and its own steps check it", { ti
   const decided = ({ change }) => sizeOf(change.held) + (change.plans?.length ?? 0);
   expect(report.reviews.counts).toEqual(countBy(reviews, ({ change }) => change.hold, decided));
   expect(report.reviews.items.map(({ actor, reason }) => [actor, reason])).toEqual(
-    reviews.map(({ actor, change }) => [actor, change.reason ?? null]).reverse(),
+    reviews
+      .filter(({ change }) => change.hold !== "expired")
+      .map(({ actor, change }) => [actor, change.reason])
+      .reverse(),
   );
   expect(report.trust.counts).toEqual(countBy(ofType(/^(policy|rule-|trust-|tools-)/), ({ type }) => type));
   expect(report.incidentChanges.counts).toEqual(countBy(ofType(/^incident-/), ({ type }) => type));

@@ -32,6 +32,9 @@ const SECTION_OF: Partial<Record<EntryType, SectionName>> = {
   "incident-lifted": "incidentChanges",
 };
 
+/** Sweeps and changes of policy write the other outcomes, so often that they would bury these. */
+const BY_PEOPLE = ["approved", "rejected", "confirmed", "declined"];
+
 function increase(counts: Record<string, number>, name: string, by = 1): void {
   counts[name] = (counts[name] ?? 0) + by;
 }
@@ -140,8 +143,10 @@ export class Figures {
 
   private addReview(entry: Entry, records: number[]): void {
     const name = entry.change?.by === "user" ? "confirmations" : "reviews";
+    const hold = String(entry.change?.hold);
+    increase(this.lists[name].counts, hold, records.length);
+    if (!BY_PEOPLE.includes(hold)) return;
     const inScope = new Set(records);
-    increase(this.lists[name].counts, String(entry.change?.hold), records.length);
     this.list(name, entry, [...decidedIds(entry, (id) => inScope.has(id))]);
   }
 

@@ -58,7 +58,7 @@ ${observed > 0 && html`<p>Observe mode allowed ${counted(observed, "write")} tha
 ${verdictsByDay(byDay)}${byRule.length > 0 && refusals}`;
 }
 
-function checkPart({ checkpoint, entries, since, until, scopes, unsigned }: AuditReport): Html {
+function checkPart({ checkpoint, entries, madeAt, since, until, scopes, unsigned }: AuditReport): Html {
   const filter = [
     since && `--since ${since}`,
     `--until ${until}`,
@@ -69,6 +69,10 @@ function checkPart({ checkpoint, entries, since, until, scopes, unsigned }: Audi
     scopes &&
     scopes.length > 1 &&
     " With several scopes, page through ledger.entries with the token that made this report instead.";
+  const inFlight =
+    until > madeAt &&
+    entries.total > 0 &&
+    ` The period was still running, so writes that were in flight may add a few, after entry ${entries.last}.`;
   return html`<h2>Ledger entries by type</h2>
 <div class="columns">${byType.sort((a, b) => b.count - a.count).map((row) => html`<div>${shares([row], entries.total)}</div>`)}</div>
 <h2>Checkpoint, and how to check it</h2>
@@ -77,7 +81,7 @@ ${unsigned > 0 && html`<p class="alarm">No writer has yet signed the last ${coun
 <ol>
 <li>Save this signed note as <code>checkpoint.txt</code>, and keep it where the store's writers cannot reach.<pre id="checkpoint">${checkpoint.note}</pre></li>
 <li>Compare the key below with the one that the store's owner gave you by another route. Then run this where the store can be read. It must print <code>Verified.</code><pre id="verify">custody verify --against checkpoint.txt --key ${quoted(checkpoint.verifierKey)}</pre></li>
-<li>Count the entries yourself. This must print ${entries.total}, and with <code>--type</code> it gives each count above.${otherScopes}<pre id="recount">custody export ${filter.filter(Boolean).join(" ")} | wc -l</pre></li>
+<li>Count the entries yourself. This must print ${entries.total}, and with <code>--type</code> it gives each count above.${inFlight}${otherScopes}<pre id="recount">custody export ${filter.filter(Boolean).join(" ")} | wc -l</pre></li>
 </ol>`;
 }
 
@@ -97,7 +101,7 @@ ${heading(report)}
 ${decisionsPart(report)}
 <h2>Changes of policy and trust</h2>${listed(report.trust)}
 <h3>Tokens, keys, mirrors and dismissed alerts</h3>${listed(report.access)}
-<h2>Reviews</h2><p class="muted">The counts are of memories and plans. One review may decide many.</p>${listed(report.reviews)}
+<h2>Reviews</h2><p class="muted">The counts are of memories and plans. One review may decide many. What expired undecided is counted, and not listed.</p>${listed(report.reviews)}
 <h3>Decided by users, through the host</h3>${listed(report.confirmations)}
 <h3>Reviewers' looks at users' text</h3>${listed(report.looks)}
 <h2>Incidents</h2>
