@@ -2046,7 +2046,9 @@ class AuditReport(Model):
     access: ReportSection = _field("access", lambda: ReportSection)
     """Changes of tokens, keys and mirrors, and dismissed alerts. Counts entries by type."""
     reviews: ReportSection = _field("reviews", lambda: ReportSection)
-    """Reviewers' decisions, and what expired undecided. Counts memories and plans by outcome."""
+    """Reviewers' decisions. Counts memories and plans by outcome, with those that expired or were
+    suspended.
+    """
     confirmations: ReportSection = _field("confirmations", lambda: ReportSection)
     """What users confirmed or declined themselves. Counts memories and plans by outcome."""
     looks: ReportSection = _field("looks", lambda: ReportSection)
@@ -2774,6 +2776,7 @@ class Me(Model):
     created_at: str = _field("createdAt")
     expires: str | None = _field("expires")
     calls: list[str] = _field("calls")
+    read_only: str | None = _field("readOnly")
 
 
 class Imported(Model):
