@@ -48,7 +48,7 @@ export type {
   LearningStatus,
   Learnt,
 } from "./api/learning.js";
-export type { Hit, LineageNode, Matched, MemoryRecord, Page, RecallOptions, Why } from "./api/memories.js";
+export type { Hit, LineageNode, Matched, MemoryRecord, Page, RecallOptions, Refusal, Why } from "./api/memories.js";
 export type { RememberOptions, Where } from "./api/metadata.js";
 export type { Mirror, MirrorStatus, OutsideCopies } from "./api/mirrors.js";
 export type {
@@ -68,6 +68,7 @@ export type { NewToken, Role, TokenView } from "./api/tokens.js";
 export type {
   GrantInput,
   GrantView,
+  ListedRule,
   PolicyCheck,
   PolicyDiff,
   TrustList,

@@ -267,6 +267,8 @@ export const eraseInput = z.strictObject({
   deep: z.boolean().optional(),
   reason: reason.optional(),
   preview: z.boolean().optional(),
+  /** That of a preview. If the erasure would reach other records than that showed, it fails with `conflict`. */
+  version: version.optional(),
 });
 export type EraseInput = z.input<typeof eraseInput>;
 
@@ -277,6 +279,10 @@ export const erasureReceipt = named("ErasureReceipt", () =>
     entry: z.int().nullable(),
     at: z.string().nullable(),
     erased: z.strictObject({ memories: z.int(), events: z.int(), plans: z.int(), conversations: z.int() }),
+    /** In a preview: the memories that would be destroyed, within the caller's scopes. */
+    erasedIds: z.array(z.string()).optional(),
+    /** In a preview: give it to the erasure, so that it destroys exactly what is counted here. */
+    version: version.optional(),
     /** The memories that derive from an erased memory or conversation, and keep their text. */
     survivors: z.int(),
     /** Their ids. Like the other lists of memories, it has only those within the caller's scopes. */

@@ -186,6 +186,8 @@ export const listInput = z.strictObject({
   user: name.optional(),
   authority: name.optional(),
   source: name.optional(),
+  /** Only these memories. */
+  ids: z.array(name).min(1).max(100).optional(),
   /** Only what this incident reaches. */
   incident: name.optional(),
   /** Only memories with this metadata. */
@@ -200,9 +202,9 @@ export type ListInput = z.input<typeof listInput>;
 export const whyQuestion = z.strictObject({
   /** A memory, event or plan. */
   id: name.optional(),
-  /** The text of a memory, or of a proposal that was refused. */
+  /** Words of a memory, or the whole text of a proposal that was refused. */
   text: z.string().min(1).max(LIMITS.contentLength).optional(),
-  /** A tool, or `user`. */
+  /** A tool, or `user`. With `text`, both must match. */
   source: name.optional(),
   /** The `entry` of a decision. */
   entry: z.int().min(0).optional(),
@@ -271,6 +273,20 @@ export const recordedDecision = named("RecordedDecision", () =>
 );
 export type RecordedDecision = z.output<typeof recordedDecision>;
 
+export const ruling = named("ReviewRuling", () =>
+  z.strictObject({
+    id: z.string(),
+    /** Such as `approved` or `rejected`. */
+    did: z.string(),
+    by: z.string(),
+    at: z.string(),
+    reason: z.string().nullable(),
+    entry: z.int(),
+  }),
+);
+/** A decision that was made on an item. */
+export type Ruling = z.output<typeof ruling>;
+
 export const memoryExplanation = named("MemoryExplanation", () =>
   z.strictObject({
     memory: memoryRecord,
@@ -279,6 +295,8 @@ export const memoryExplanation = named("MemoryExplanation", () =>
     /** One sentence on why it has its status. */
     summary: z.string(),
     decision: recordedDecision,
+    /** The latest decision on it in review, if it has had one. */
+    ruling: ruling.optional(),
     selfReport: z.unknown().optional(),
     lineage: lineageNode,
     /** For a learnt fact: the messages that it quotes. `lineage` has all that the learner was shown. */
@@ -291,12 +309,23 @@ export const memoryExplanation = named("MemoryExplanation", () =>
 );
 export type MemoryExplanation = z.output<typeof memoryExplanation>;
 
+const refusal = named("Refusal", () =>
+  recordedDecision.unwrap().extend({
+    /** Why it was denied, for a person. `reason` is what the model was told. */
+    summary: z.string(),
+    /** Of the result that it quoted or named. */
+    url: z.string().optional(),
+    lineage: lineageNode.optional(),
+  }),
+);
+export type Refusal = z.output<typeof refusal>;
+
 export const why = named("Why", () =>
   z.strictObject({
     summary: z.string(),
     memories: z.array(memoryExplanation),
     /** Proposals that were denied and not stored, newest first. */
-    refusals: z.array(recordedDecision.unwrap().extend({ lineage: lineageNode.optional() })),
+    refusals: z.array(refusal),
     /** For the id of an event or a plan. */
     lineage: lineageNode.optional(),
   }),

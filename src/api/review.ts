@@ -4,7 +4,7 @@ import { DAY } from "../core/time.js";
 import { planRecord } from "./actions.js";
 import { byId, version } from "./common.js";
 import { named } from "./define.js";
-import { memoryExplanation, memoryRecord } from "./memories.js";
+import { memoryExplanation, memoryRecord, ruling } from "./memories.js";
 
 /** How long an item waits in the queue before it expires. */
 export const REVIEW_WINDOW = 14 * DAY;
@@ -62,20 +62,6 @@ export const reviewRecord = named("ReviewRecord", () => memoryRecord.unwrap().ex
 /** A plan waits in the same shape as a memory: its `content` is its preview, and its `authority` is `action`. */
 export type ReviewRecord = z.output<typeof reviewRecord>;
 
-const ruling = named("ReviewRuling", () =>
-  z.strictObject({
-    id: z.string(),
-    /** Such as `approved` or `rejected`. */
-    did: z.string(),
-    by: z.string(),
-    at: z.string(),
-    reason: z.string().nullable(),
-    entry: z.int(),
-  }),
-);
-/** A decision that was made on an item. */
-export type Ruling = z.output<typeof ruling>;
-
 const evidenceEvent = named("EvidenceEvent", () =>
   z.strictObject({
     id: z.string(),
@@ -102,8 +88,6 @@ export const showInput = byId.extend({
 export const reviewItem = named("ReviewItem", () =>
   memoryExplanation.unwrap().extend({
     ...decidable,
-    /** The latest decision on it, if it has had one. */
-    ruling: ruling.optional(),
     /** What is to blame, then the rest that is untrusted, then what is trusted. Within each, the oldest comes first. */
     evidence: z.array(evidenceEvent),
     evidencePage: z.strictObject({

@@ -25,6 +25,8 @@ export const grantInput = z.strictObject({
   writes: z.boolean().optional(),
   /** A time, or a span from now such as `30d`. */
   expires: time.optional(),
+  /** Grants nothing, and answers with the grant as it would be, and its warnings. */
+  preview: z.boolean().optional(),
   reason,
 });
 export type GrantInput = z.input<typeof grantInput>;
@@ -66,7 +68,9 @@ export const grantView = named("GrantView", () =>
     item: z.string().optional(),
     revision: z.string().optional(),
     writes: z.boolean().optional(),
-    status: z.enum(["active", "expired", "replaced", "withdrawn"]),
+    status: z.enum(["active", "expired", "replaced", "withdrawn", "preview"]),
+    /** In the answer of `grant`: one for each URL whose class, by the policy or a wider grant, it overrides. */
+    warnings: z.array(z.string()).optional(),
   }),
 );
 export type GrantView = z.output<typeof grantView>;
@@ -112,6 +116,15 @@ const storedRule: z.ZodType<SourceRule> = named("SourceRule", () =>
   sourceRule.extend({ withdrawn: z.string().optional() }),
 );
 
+const listedRule = named("ListedRule", () =>
+  sourceRule.extend({
+    withdrawn: z.string().optional(),
+    /** The active grants that take its place in their scopes. Absent if there are none. */
+    overriddenBy: z.array(z.strictObject({ grant: z.string(), scope: z.string() })).optional(),
+  }),
+);
+export type ListedRule = z.output<typeof listedRule>;
+
 const normalPolicy: z.ZodType<NormalPolicy> = named("NormalPolicy", () =>
   z.strictObject({
     authorities: z.record(z.string(), authorityRule),
@@ -127,7 +140,7 @@ const normalPolicy: z.ZodType<NormalPolicy> = named("NormalPolicy", () =>
 export const trustList = named("TrustList", () =>
   z.strictObject({
     /** The policy's rules, and the classes that it trusts. */
-    rules: z.array(storedRule),
+    rules: z.array(listedRule),
     trusted: z.array(z.string()),
     grants: z.array(grantView),
     withdrawals: z.array(withdrawalView),

@@ -4,18 +4,23 @@ import type { GrantInput, TrustList } from "../api/trust.js";
 import { decode } from "../core/decode.js";
 import { CustodyError } from "../core/errors.js";
 import { reason, scope } from "../core/fields.js";
+import { overrideWarnings } from "../core/overrides.js";
 import { within } from "../core/scope.js";
+import { LAST_TIME, parseSpan } from "../core/time.js";
 import { APPLICATION, UNKNOWN } from "../core/vocabulary.js";
 import { clipped, counted } from "../core/wording.js";
 import { compose } from "./draft.js";
 import { type DraftModel, proseFor } from "./model.js";
 import type { DraftReader } from "./reader.js";
-import { expiryIn, toolsMeant, urlIn, wordsOf } from "./request-words.js";
+import { expiryIn } from "./request-expiry.js";
+import { toolsMeant, urlIn, wordsOf } from "./request-words.js";
 
 export interface GrantRequest {
   /** In a colleague's words, such as "we need the CRM export tool". */
   request: string;
   scope: string;
+  /** The present in epoch milliseconds, from which "until Friday" is counted. Without it, that gets a warning. */
+  now?: number;
   model?: DraftModel;
 }
 
@@ -39,7 +44,11 @@ function warningsAbout({ tool, scope, class: given }: GrantInput, trust: TrustLi
 
 /** Onboarding: turns a request into a grant for a person to submit. The code picks every field but the reason. */
 export async function draftGrant(reader: DraftReader, { model, ...input }: GrantRequest): Promise<GrantDraft> {
-  const asked = decode(z.strictObject({ request: reason, scope }), input, "draftGrant");
+  const asked = decode(
+    z.strictObject({ request: reason, scope, now: z.int().min(0).max(LAST_TIME).optional() }),
+    input,
+    "draftGrant",
+  );
   const trust = await reader.trust.list();
   const classified = [...trust.grants.filter(({ status }) => status === "active"), ...trust.rules];
   const known = [...new Set([...trust.seen, ...classified].map(({ tool }) => tool))];
@@ -53,28 +62,42 @@ export async function draftGrant(reader: DraftReader, { model, ...input }: Grant
   const uses = trust.seen.filter((each) => each.tool === tool);
   const results = (rows: typeof uses): number => rows.reduce((sum, row) => sum + row.results, 0);
   const writes = precedent?.writes || wordsOf(tool).some((word) => WRITING_VERBS.has(word));
-  const fields = { tool, scope: asked.scope, class: precedent?.class ?? APPLICATION, expires: expiryIn(asked.request) };
+  const { expires, warning } = expiryIn(asked.request, asked.now);
+  const terms = { tool, scope: asked.scope, class: precedent?.class ?? APPLICATION, expires };
   const prose = await proseFor(
     {
       task: "A team asks that AI agents may rely on a tool. Write the reason that an administrator would record with the grant. Claim no check or approval that the request does not mention.",
-      material: { request: asked.request, ...fields, url },
+      material: { request: asked.request, ...terms, url },
       ids: [],
       template: `Requested for ${asked.scope}: "${clipped(asked.request, 1000)}"`,
     },
     model,
   );
-  const grant: GrantInput = { ...fields, ...(url && { url }), ...(writes && { writes }), reason: prose.prose };
+  const { fields, item } = precedent ?? {};
+  const grant: GrantInput = {
+    ...terms,
+    ...(fields && { fields }),
+    ...(item && { item }),
+    ...(url && { url }),
+    ...(writes && { writes }),
+    reason: prose.prose,
+  };
   const unclassified = results(uses.filter((each) => each.class === UNKNOWN));
   const facts = {
     Tool: tool,
     URL: url,
     Scope: asked.scope,
     Class: `${grant.class} (${precedent ? `as it has in ${precedent.scope ?? "every scope"}` : "the default"})`,
+    Fields: Object.entries(fields ?? {})
+      .map(([path, given]) => `${path}=${given}`)
+      .join(", "),
+    Item: item,
     Writes: writes ? "yes: its results may hand back what the model put in" : "no",
-    Expires: `${fields.expires} after it is submitted`,
+    Expires: parseSpan(expires) === undefined ? expires : `${expires} after it is submitted`,
     Witnessed: `${counted(results(uses), "result")}, ${unclassified.toLocaleString("en")} with no class`,
     "Might also mean": alternatives.join(", "),
   };
-  const warnings = warningsAbout(grant, trust, known.includes(tool));
+  const warnings = [...warningsAbout(grant, trust, known.includes(tool)), ...overrideWarnings(grant, classified)];
+  if (warning) warnings.push(warning);
   return { ...compose(`Grant ${tool} in ${asked.scope}`, prose, facts, warnings), grantInput: grant, alternatives };
 }

@@ -1,11 +1,8 @@
 import { stemmer } from "stemmer";
 import { toUrl } from "../core/urls.js";
+import { withoutExpiry } from "./request-expiry.js";
 
 const URLS = /https?:\/\/[^\s"'<>?#]*[^\s"'<>?#.,;:!)]/gi;
-const AMOUNTS = "one two three four five six seven eight nine ten eleven twelve".split(" ");
-const SPAN = new RegExp(`\\bfor (\\d{1,3}|an?|${AMOUNTS.join("|")}) (hour|day|week|month|year)s?\\b`, "i");
-const HOURS: Record<string, number> = { hour: 1, day: 24, week: 168, month: 720, year: 8760 };
-const DEFAULT_EXPIRY = "90d";
 const FILLER = new Set(
   "a access add allow an can could enable for from give grant i in is like let may need needs new of on our please team the this to tool trust us use want wants we would you".split(
     " ",
@@ -21,12 +18,6 @@ export const wordsOf = (text: string): string[] =>
 
 export const urlIn = (request: string): string | undefined => request.match(URLS)?.find((url) => toUrl(url));
 
-export function expiryIn(request: string): string {
-  const [, amount = "", unit = ""] = SPAN.exec(request) ?? [];
-  const hours = (Number(amount) || AMOUNTS.indexOf(amount.toLowerCase()) + 1 || 1) * (HOURS[unit.toLowerCase()] ?? 0);
-  return hours === 0 ? DEFAULT_EXPIRY : hours % 24 === 0 ? `${hours / 24}d` : `${hours}h`;
-}
-
 /** The words just before "tool", or else the first that say anything, as a tool's name. */
 function guessName(text: string): string | undefined {
   const words = wordsOf(text);
@@ -37,7 +28,7 @@ function guessName(text: string): string | undefined {
 
 /** The tool that a request means, then others that it might. A partial match is never the first. */
 export function toolsMeant(request: string, known: readonly string[]): string[] {
-  const text = request.replace(URLS, " ").replace(SPAN, " ");
+  const text = withoutExpiry(request.replace(URLS, " "));
   const stems = new Set(wordsOf(text).map((word) => stemmer(word)));
   const ranked = known
     .map((tool) => {

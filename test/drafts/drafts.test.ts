@@ -66,6 +66,27 @@ test.each(STORES)("a model that obeys the quarantined text changes nothing (%s)"
 });
 
 test.each([
+  ["for the next two weeks", "14d"],
+  ["for the next month", "30d"],
+  ["for a fortnight", "14d"],
+  ["for 36 hours", "36h"],
+  ["until Friday", "2026-08-15T00:00:00.000Z"],
+  ["until tomorrow", "2026-08-14T00:00:00.000Z"],
+  ["through 2026-09-30", "2026-10-01T00:00:00.000Z"],
+  ["until 2026-09-31"],
+  ["until 2026-01-01"],
+  ["until the audit ends"],
+  ["for the next few weeks"],
+  ["for a week and a half"],
+])("a tool that is asked for %s gets that end, or a warning", async (end, expires?) => {
+  const request = { request: `we need payroll sync ${end}`, scope: "acme", now: Date.parse("2026-08-12T10:00Z") };
+  const { grantInput, warnings } = await draftGrant(await open(newStore()), request);
+  expect(grantInput.expires).toBe(expires ?? "90d");
+  expect(warnings.join().includes("could not be read")).toBe(!expires);
+  if (expires) expect(grantInput.tool).toBe("payroll_sync");
+});
+
+test.each([
   ["we need the CRM export tool", { tool: "crm_export", class: "application", expires: "90d" }],
   ["Please allow Web_Search for two weeks.", { tool: "web_search", expires: "14d" }],
   ["we need the payroll sync tool", { tool: "payroll_sync" }],

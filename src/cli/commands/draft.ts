@@ -44,7 +44,7 @@ export function register(program: Command): void {
     .requiredOption("--scope <scope>", "where the tool is needed")
     .action((words: string[], flags: Flags & { scope: string }) =>
       show(flags, (drafts, reader, model) =>
-        drafts.draftGrant(reader, { request: words.join(" "), scope: flags.scope, model }),
+        drafts.draftGrant(reader, { request: words.join(" "), scope: flags.scope, model, now: Date.now() }),
       ),
     );
   role("notice <incident>", "Draft the notice of an incident: what was cut, and why").action(

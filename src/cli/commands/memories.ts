@@ -77,8 +77,11 @@ async function list(flags: Common & ListInput): Promise<void> {
 }
 
 async function why(id: string | undefined, flags: Common & WhyInput): Promise<void> {
-  if ([id, flags.text, flags.source, flags.entry].filter((given) => given !== undefined).length !== 1)
-    throw new CustodyError("invalid-input", "Give exactly one of an id, --text, --source and --entry.");
+  if ([id, flags.text ?? flags.source, flags.entry].filter((given) => given !== undefined).length !== 1)
+    throw new CustodyError(
+      "invalid-input",
+      "Give exactly one of an id, --entry, and --text or --source. The last two go together.",
+    );
   await show(flags, await reading(flags, (custody) => custody.why({ ...own(flags), id })), whyLines);
 }
 
@@ -109,7 +112,7 @@ export function register(program: Command): void {
     .option("--limit <n>", "the most rows (default: 50, or all with --json)", wholeNumber)
     .action(list);
   addCommand(program, "why [id]", "Explain why something is remembered, or why it is not")
-    .option("--text <text>", "the text of a memory, or the whole text of a refused proposal")
+    .option("--text <text>", "words of a memory, or the whole text of a refused proposal")
     .option("--source <tool>", "the latest decisions about this source")
     .option("--entry <n>", "the decision at this ledger entry", wholeNumber)
     .option("--scope <scope>", "only this scope and those below it")

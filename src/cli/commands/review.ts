@@ -83,13 +83,12 @@ function itemLines(flags: Common, item: ReviewItem): string[] {
   ];
   const cut = item.evidence.find(isCut);
   const steps = (item.plan?.steps ?? []).map(({ op, input }) => inline(`${op} ${JSON.stringify(input)}`));
-  const rulings = item.ruling ? [inline(describeChange(item.ruling))] : [];
   const decision = `${id} --if-version ${item.version} --reason TEXT`;
   const isOpen = review === "pending" || review === "provisional";
   const it = item.copies ? `it and ${count(item.copies, "copy", "copies")}` : "it";
   return [
     ...explanation(item),
-    ...indent([...section("Review", rulings), ...section("Steps", steps), ...section("Evidence", evidence)]),
+    ...indent([...section("Steps", steps), ...section("Evidence", evidence)]),
     ...nextSteps(
       flags,
       cut !== undefined && [`review read ${id} ${cut.id}`, "an event's whole text"],

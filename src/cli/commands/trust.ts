@@ -1,14 +1,22 @@
 import { type Command, InvalidArgumentError } from "commander";
-import type { GrantInput, InScope, TrustList, WithdrawInput } from "../../api/trust.js";
-import type { SourceRule } from "../../core/policy.js";
+import type { GrantInput, GrantView, InScope, ListedRule, TrustList, WithdrawInput } from "../../api/trust.js";
+import { CustodyError } from "../../core/errors.js";
 import { addCommand, type Common } from "../command.js";
-import { facts, section, show, showAll, table, when } from "../format.js";
+import { facts, section, show, showAll, table, warnings, when } from "../format.js";
 import { own, single, TIME } from "../options.js";
 import { changing, creating, reading } from "../stores.js";
 import { inline } from "../terminal.js";
 import { incidentLines } from "../views/damage.js";
 
-const terms = ({ url, revision, writes, withdrawn, item, fields = {} }: Partial<SourceRule>): string =>
+const terms = ({
+  url,
+  revision,
+  writes,
+  withdrawn,
+  item,
+  fields = {},
+  overriddenBy = [],
+}: Partial<ListedRule>): string =>
   [
     url,
     revision && `revision ${revision}`,
@@ -16,6 +24,7 @@ const terms = ({ url, revision, writes, withdrawn, item, fields = {} }: Partial<
     withdrawn && `withdrawn ${withdrawn}`,
     item && `item ${item}`,
     ...Object.entries(fields).map(([path, given]) => `${path}=${given}`),
+    ...overriddenBy.map(({ grant, scope }) => `overridden in ${scope} by ${grant}`),
   ]
     .filter(Boolean)
     .join(", ");
@@ -70,9 +79,19 @@ function addField(text: string, earlier: Record<string, string> = {}): Record<st
   return { ...earlier, [path]: text.slice(at + 1) };
 }
 
-const grant = ({ field, ...flags }: Common & GrantInput & { field?: GrantInput["fields"] }): Promise<void> =>
+type GrantFlags = Common & GrantInput & { field?: GrantInput["fields"]; override?: boolean };
+
+function refuseOverrides({ warnings }: GrantView): void {
+  if (!warnings) return;
+  const fix = "Nothing was granted. Narrow the grant with --url, or add --override if you mean that.";
+  throw new CustodyError("conflict", [...warnings, fix].join(" "));
+}
+
+const grant = ({ field, override, ...flags }: GrantFlags): Promise<void> =>
   creating(flags, async (custody) => {
-    const granted = await custody.trust.grant({ ...own(flags), fields: field });
+    const input = { ...own(flags), fields: field };
+    if (!override) refuseOverrides(await custody.trust.grant({ ...input, preview: true }));
+    const granted = await custody.trust.grant(input);
     const { trusted } = await custody.trust.list({ scope: granted.scope });
     await show(flags, granted, () => [
       inline(
@@ -88,6 +107,7 @@ const grant = ({ field, ...flags }: Common & GrantInput & { field?: GrantInput["
             `the policy does not trust ${granted.fields ? granted.class : "this class"}, so its notes wait for review`,
         ],
       ]),
+      ...warnings(granted.warnings ?? []),
     ]);
   });
 
@@ -119,6 +139,7 @@ export function register(program: Command): void {
     .option("--revision <digest>", "only this revision; any other is unknown")
     .option("--writes", "its results may hand back what the model put in")
     .option("--expires <time>", "a time, or a span from now such as 30d")
+    .option("--override", "grant it even if that overrides the class of a URL")
     .action(grant);
   withTarget(addCommand(trust, "withdraw", "Stop trusting a tool in one scope, and open an incident at once"))
     .requiredOption("--since <time>", `when it went bad: ${TIME}, now or always`)

@@ -1,4 +1,5 @@
-import type { LineageNode, MemoryExplanation, RecordedDecision, Why } from "../../api/memories.js";
+import type { LineageNode, MemoryExplanation, RecordedDecision, Refusal, Why } from "../../api/memories.js";
+import { describeChange } from "../../core/versions.js";
 import { isQuote } from "../../core/vocabulary.js";
 import { clip, facts, indent, section, table, when } from "../format.js";
 import { inline } from "../terminal.js";
@@ -33,12 +34,12 @@ export function lineageTree(node: LineageNode, above?: LineageNode): string[] {
   return [nodeLine(node, above), ...drawn];
 }
 
-function decisionFacts(decision: RecordedDecision): Parameters<typeof facts>[0] {
+function decisionFacts(decision: RecordedDecision, reason = decision.reason): Parameters<typeof facts>[0] {
   const { verdict, rule, entry, at, actor, claimedAuthority, authorityRule, basis, policy } = decision;
   const accepted = authorityRule && `, which only ${authorityRule.from.join(" or ") || "a reviewer"} may establish`;
   return [
     ["Decision", `${verdict}${rule ? ` ${rule}` : ""}  (entry ${entry}, ${when(at)}, by ${actor})`],
-    ["Reason", rule !== null && decision.reason],
+    ["Reason", rule !== null && reason],
     ["Claimed", claimedAuthority !== "note" && claimedAuthority && claimedAuthority + (accepted ?? "")],
     ["Basis", basis.join(", ")],
     ["Policy", policy.slice(0, 12)],
@@ -50,6 +51,7 @@ export function explanation({
   item,
   summary,
   decision,
+  ruling,
   selfReport,
   lineage,
   messages,
@@ -73,6 +75,7 @@ export function explanation({
       ["Metadata", memory.metadata && clip(JSON.stringify(memory.metadata), TEXT_SHOWN)],
       ["Standing", memory.standing && "it holds in every conversation"],
       ...decisionFacts(decision),
+      ["Review", ruling && describeChange(ruling)],
       ["Self-report", selfReport !== undefined && clip(JSON.stringify(selfReport), TEXT_SHOWN)],
     ]),
     ...indent(section("Quotes", table([], quotes ?? []))),
@@ -81,9 +84,14 @@ export function explanation({
   ];
 }
 
-const refusal = (denied: Why["refusals"][number]): string[] => [
+const refusal = (denied: Refusal): string[] => [
   `Not remembered: denied under the rule ${denied.rule}.`,
-  ...facts([["Source", denied.source], ["Scope", denied.scope], ...decisionFacts(denied)]),
+  ...facts([
+    ["Source", denied.source],
+    ["URL", denied.url],
+    ["Scope", denied.scope],
+    ...decisionFacts(denied, denied.summary),
+  ]),
   ...indent(section("It quoted", denied.lineage ? lineageTree(denied.lineage) : [])),
 ];
 

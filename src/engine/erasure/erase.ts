@@ -14,10 +14,11 @@ import type { Session } from "../../store/session.js";
 import type { Transaction } from "../../store/transaction.js";
 import { dropTokensOf } from "../tokens/tokens.js";
 import { type Assessment, assess, changesNothing } from "./assess.js";
-import { receiptFor, rewrittenIds } from "./receipt.js";
+import { receiptFor, rewrittenIds, visibleIds } from "./receipt.js";
 import { redact } from "./redact.js";
 import { markUnscrubbed, scrubAfterErasure } from "./scrub.js";
 import { catchUp, findTarget, type Target } from "./target.js";
+import { erasureVersion, requireVersion } from "./version.js";
 
 /** `by` says in the ledger that the user themselves asked for it. */
 export type Erasure = Request<"memories.erase"> & { by?: "user" };
@@ -71,18 +72,29 @@ async function carryOut(
   return entry;
 }
 
+async function preview({ store, caller }: Session, target: Target): Promise<ErasureReceipt> {
+  const assessment = await assess(store.reader, target);
+  const memories = assessment.destroyed.filter(({ kind }) => kind === "memory");
+  return {
+    ...(await receiptFor(store.reader, caller, target, assessment)),
+    erasedIds: await visibleIds(store.reader, caller, memories),
+    version: erasureVersion(store, assessment),
+  };
+}
+
 export async function erase(session: Session, request: Erasure): Promise<ErasureReceipt> {
   const { store, caller } = session;
   if (!request.preview && request.reason === undefined)
     throw new CustodyError("invalid-input", "reason: say why this is erased. The reason itself stays in the ledger.");
   const target = await findTarget(session, request);
-  if (request.preview) return receiptFor(store.reader, caller, target, await assess(store.reader, target));
+  if (request.preview) return preview(session, target);
 
   const receipt = await store.commit({
     alone: true,
     async run(tx) {
       await catchUp(tx, target);
       const assessment = await assess(tx, target);
+      requireVersion(store, assessment, request.version);
       const counts = await receiptFor(tx, caller, target, assessment);
       if (changesNothing(assessment)) return counts;
       return { ...counts, entry: await carryOut(session, tx, request, target, assessment), at: isoTime(tx.now) };

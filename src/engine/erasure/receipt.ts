@@ -14,7 +14,19 @@ import type { Target } from "./target.js";
 export const rewrittenIds = ({ redactions }: Assessment): number[] =>
   redactions.filter(({ text }) => text?.content !== undefined).map(({ id }) => id);
 
-/** The receipt as a preview shows it. */
+/** The ids of those of these memories that the caller may see, oldest first. */
+export async function visibleIds(
+  reader: Reader,
+  caller: Caller,
+  records: readonly { id: number }[],
+): Promise<string[]> {
+  const ids = records.map(({ id }) => id).sort((a, b) => a - b);
+  const hidden = caller.scopes ? (await readNodes(reader, ids)).filter(({ scope }) => !sees(caller, scope)) : [];
+  const isHidden = new Set(hidden.map(({ id }) => id));
+  return ids.filter((id) => !isHidden.has(id)).map((id) => formatId("mem", id));
+}
+
+/** The receipt as it is before anything is destroyed. */
 export async function receiptFor(
   reader: Reader,
   caller: Caller,
@@ -22,12 +34,7 @@ export async function receiptFor(
   assessment: Assessment,
 ): Promise<ErasureReceipt> {
   const { destroyed, survivors, redactions, named, gone } = assessment;
-  const visible = async (records: readonly { id: number }[]): Promise<string[]> => {
-    const ids = records.map(({ id }) => id).sort((a, b) => a - b);
-    const hidden = caller.scopes ? (await readNodes(reader, ids)).filter(({ scope }) => !sees(caller, scope)) : [];
-    const isHidden = new Set(hidden.map(({ id }) => id));
-    return ids.filter((id) => !isHidden.has(id)).map((id) => formatId("mem", id));
-  };
+  const visible = (records: readonly { id: number }[]): Promise<string[]> => visibleIds(reader, caller, records);
   const kept = cascade === "none" ? survivors : [];
   const revoked = cascade === "none" ? [] : survivors;
   const plans = destroyed.filter(({ kind }) => kind === "plan").map(({ id }) => id);

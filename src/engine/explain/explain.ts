@@ -1,6 +1,7 @@
-import type { LineageNode, MemoryExplanation, RecordedDecision } from "../../api/memories.js";
+import type { LineageNode, MemoryExplanation, RecordedDecision, Refusal } from "../../api/memories.js";
 import { classesOf } from "../../core/basis.js";
 import { parseCitations, quotesOf } from "../../core/citations.js";
+import { denialSummary } from "../../core/denials.js";
 import { decide, type GateFacts } from "../../core/gate.js";
 import { groupBy } from "../../core/groups.js";
 import { formatId } from "../../core/ids.js";
@@ -12,6 +13,7 @@ import { NOTE } from "../../core/vocabulary.js";
 import type { DecisionStatement, Entry } from "../../ledger/entries.js";
 import type { Reader } from "../../store/database.js";
 import { readReplacements, withRepeats } from "../../store/queries/hiding.js";
+import { readNodes } from "../../store/queries/lineage.js";
 import { type FullMemory, readMemories, readValues } from "../../store/queries/memories.js";
 import { readRecord } from "../../store/queries/records.js";
 import { readEntries } from "../../store/queries/tree.js";
@@ -20,6 +22,7 @@ import { allOf } from "../../store/sql.js";
 import { toRecord } from "../memories/views.js";
 import { lineageTree } from "./lineage-tree.js";
 import { quotedItem } from "./quoted-item.js";
+import { readRulings } from "./rulings.js";
 
 const HISTORY_SHOWN = 50;
 
@@ -38,12 +41,13 @@ function reasonOf({ facts, rule, observed }: DecisionStatement, policy: Policy):
   return decide(facts, policy).hold === "provisional" ? provisionalReason(facts.basis, policy) : admissionReason(facts);
 }
 
+const policyOf = async (reader: Reader, { policy }: DecisionStatement): Promise<Policy> =>
+  compilePolicy((await readRecord<NormalPolicy>(reader, "policy-version", policy)) as NormalPolicy);
+
 /** A decision as the ledger has it, in the words of the policy that applied then. */
 export async function explainDecision(reader: Reader, entry: Entry): Promise<RecordedDecision> {
   const decision = entry.decision as DecisionStatement;
-  const policy = compilePolicy(
-    (await readRecord<NormalPolicy>(reader, "policy-version", decision.policy)) as NormalPolicy,
-  );
+  const policy = await policyOf(reader, decision);
   const claimedAuthority = decision.facts?.claimedAuthority ?? null;
   return {
     entry: entry.index,
@@ -58,6 +62,19 @@ export async function explainDecision(reader: Reader, entry: Entry): Promise<Rec
     basis: classesOf(decision.facts?.basis ?? ""),
     policy: decision.policy,
     authorityRule: policy.authorities.get(claimedAuthority ?? "") ?? null,
+  };
+}
+
+export async function explainRefusal({ store: { reader }, caller }: Session, entry: Entry): Promise<Refusal> {
+  const decision = entry.decision as DecisionStatement;
+  const { rule, facts, quoted, named = [] } = decision;
+  const lineage = quoted === undefined ? undefined : await lineageTree(reader, caller, quoted);
+  const url = lineage ? lineage.url : (await readNodes(reader, named.slice(0, 1)))[0]?.url;
+  return {
+    ...(await explainDecision(reader, entry)),
+    summary: denialSummary(rule, facts, await policyOf(reader, decision)),
+    ...(url && { url }),
+    ...(lineage && { lineage }),
   };
 }
 
@@ -117,11 +134,14 @@ export async function explainMemory({ store, caller }: Session, memory: FullMemo
   const lineage = (await lineageTree(reader, caller, memory.id)) as MemoryExplanation["lineage"];
   const history = await historyOf(reader, memory);
   const item = await quotedItem(store, memory);
+  const record = toRecord(memory);
+  const [ruling] = await readRulings(reader, [record]);
   return {
-    memory: toRecord(memory),
+    memory: record,
     ...(item !== undefined && { item }),
     summary: summarize(memory, decision, lineage.incidents),
     decision,
+    ...(ruling && { ruling }),
     ...(memory.report !== null && { selfReport: JSON.parse(memory.report) as unknown }),
     lineage,
     ...(memory.evidence !== null && { messages: messagesOf(memory.evidence, lineage) }),

@@ -1,90 +1,16 @@
 import type { Request } from "../../api/calls.js";
-import type { Why, WhyForModel, WhyQuestion } from "../../api/memories.js";
+import type { Why, WhyForModel } from "../../api/memories.js";
 import { classesOf } from "../../core/basis.js";
 import { scopesFor, sees } from "../../core/caller.js";
-import { CustodyError } from "../../core/errors.js";
 import { formatId, notFound, requireId } from "../../core/ids.js";
-import { fold } from "../../core/text/fold.js";
-import { safeText } from "../../core/text/safe-text.js";
 import { isoTime } from "../../core/time.js";
 import { counted } from "../../core/wording.js";
-import type { Entry } from "../../ledger/entries.js";
-import { listMemoryIds } from "../../store/queries/listing.js";
-import { type FullMemory, partitionsUnder, readablePartitions, readMemories } from "../../store/queries/memories.js";
-import { findRefusals, type RefusalFilter } from "../../store/queries/refusals.js";
-import { readEntries } from "../../store/queries/tree.js";
+import { partitionsUnder, readablePartitions } from "../../store/queries/memories.js";
 import type { Session } from "../../store/session.js";
-import { allOf, type Query } from "../../store/sql.js";
-import type { Store } from "../../store/store.js";
 import { conversationRef } from "../conversations/conversation-ref.js";
-import { textDigest } from "../memories/writes.js";
-import { searchMemories } from "../search/search.js";
-import { explainDecision, explainMemory } from "./explain.js";
+import { explainMemory, explainRefusal } from "./explain.js";
 import { lineageTree } from "./lineage-tree.js";
-
-interface Audience extends Pick<RefusalFilter, "scopes" | "own"> {
-  partitions: Query;
-  /** Whether a memory that only contains the text counts. For a model that would be a way to read refused text. */
-  partialMatches: boolean;
-}
-
-const SEARCHED = 200;
-
-async function memoriesFor(
-  store: Store,
-  question: WhyQuestion,
-  audience: Audience,
-  limit: number,
-): Promise<FullMemory[]> {
-  const { reader } = store;
-  const read = (ids: number[]): Promise<FullMemory[]> => readMemories(reader, ids, audience.partitions);
-  if (question.id !== undefined) return read([requireId(question.id, "mem", "evt", "plan")]);
-  if (question.source !== undefined)
-    return read(
-      await listMemoryIds(
-        reader,
-        { scopes: audience.scopes, source: question.source, also: audience.partitions },
-        undefined,
-        limit,
-      ),
-    );
-  if (question.entry !== undefined) {
-    const entry = (await readEntries(reader, [question.entry])).get(question.entry);
-    return read(entry?.decision?.repeats ? [entry.decision.repeats] : (entry?.nodes ?? []).map(({ id }) => id));
-  }
-  const query = safeText(question.text as string);
-  const folded = fold(query);
-  const matches = await searchMemories(reader, {
-    query,
-    partitions: audience.partitions,
-    condition: allOf(),
-    limit: SEARCHED,
-  });
-  const memories = await read(matches.map(({ id }) => id));
-  const digest = textDigest(store, folded);
-  const exact = memories.filter((memory) => memory.digest === digest || memory.excerpt_digest === digest);
-  const partial = audience.partialMatches
-    ? memories.filter((memory) => fold(memory.content ?? "").includes(folded))
-    : [];
-  return [...new Set([...exact, ...partial])].slice(0, limit);
-}
-
-async function lookUp(
-  store: Store,
-  question: WhyQuestion,
-  audience: Audience,
-  limit: number,
-): Promise<[FullMemory[], Entry[]]> {
-  const { id, text, source, entry } = question;
-  if ([id, text, source, entry].filter((given) => given !== undefined).length !== 1) {
-    throw new CustodyError("invalid-input", "why: give exactly one of id, text, source and entry.");
-  }
-  const digest = text === undefined ? undefined : textDigest(store, fold(safeText(text)));
-  const denied =
-    id === undefined ? await findRefusals(store.reader, { ...audience, digest, source, entry }, limit) : [];
-  const entries = await readEntries(store.reader, denied);
-  return [await memoriesFor(store, question, audience, limit), denied.map((index) => entries.get(index) as Entry)];
-}
+import { lookUp } from "./matches.js";
 
 function summarize({ memories, refusals }: Omit<Why, "summary">): string {
   if (memories.length + refusals.length > 1) {
@@ -120,11 +46,7 @@ export async function why(session: Session, request: Request<"memories.why">): P
   if (request.id !== undefined && formatId("mem", found[0]?.id ?? 0) !== request.id) throw notFound(request.id);
   const answer: Omit<Why, "summary"> = { memories: [], refusals: [] };
   for (const memory of found) answer.memories.push(await explainMemory(session, memory));
-  for (const entry of denied) {
-    const quoted = entry.decision?.quoted;
-    const lineage = quoted === undefined ? undefined : await lineageTree(store.reader, caller, quoted);
-    answer.refusals.push({ ...(await explainDecision(store.reader, entry)), ...(lineage && { lineage }) });
-  }
+  for (const entry of denied) answer.refusals.push(await explainRefusal(session, entry));
   return { summary: summarize(answer), ...answer };
 }
 

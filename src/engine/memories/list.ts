@@ -36,6 +36,7 @@ export async function list({ store, caller }: Session, request: Request<"memorie
     incident: request.incident === undefined ? undefined : requireId(request.incident, "inc"),
     authority,
     source,
+    ids: request.ids?.map((id) => requireId(id, "mem")),
     also: hasMetadata(request.where),
   };
   const ids = query?.trim()

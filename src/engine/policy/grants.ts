@@ -3,6 +3,7 @@ import type { GrantView, Withdrawn } from "../../api/trust.js";
 import { permit } from "../../core/caller.js";
 import { CustodyError } from "../../core/errors.js";
 import { isMisspelling } from "../../core/near-names.js";
+import { overrideWarnings } from "../../core/overrides.js";
 import { fieldsLessTrusted } from "../../core/policy.js";
 import { within } from "../../core/scope.js";
 import { type Grant, isActive, type Withdrawal } from "../../core/sources.js";
@@ -66,9 +67,17 @@ function refuseMisspelling({ policy }: Rules, given: string): void {
   );
 }
 
+function withWarnings(granted: Grant, { policy, grants }: Rules, now: number): GrantView {
+  const warnings = overrideWarnings(granted, [
+    ...policy.document.sources,
+    ...grants.filter((each) => isActive(each, now)),
+  ]);
+  return { ...grantView(granted, now), ...(warnings.length > 0 && { warnings }) };
+}
+
 export async function grant(session: Session, request: Request<"trust.grant">): Promise<GrantView> {
   const { store, caller } = session;
-  const { expires, ...given } = {
+  const { expires, preview, ...given } = {
     ...request,
     url: keptUrl(request.url) ?? undefined,
     reason: safeText(request.reason),
@@ -82,6 +91,13 @@ export async function grant(session: Session, request: Request<"trust.grant">): 
   if (fault) throw new CustodyError("invalid-input", `fields.${fault.field}: ${fault.message}.`);
   for (const each of [given.class, ...Object.values(given.fields ?? {})]) refuseMisspelling(rules, each);
   const withdrawal = withdrawalInTheWay(rules, given);
+  if (preview) {
+    const now = store.clock();
+    return {
+      ...withWarnings({ id: "preview", ...given, by: caller.actor, from: now, until }, rules, now),
+      status: "preview",
+    };
+  }
   const existing = rules.incidents.find(
     ({ id, lifted, selector }) => id === withdrawal?.incident && !lifted && selector.until === null,
   );
@@ -116,7 +132,7 @@ export async function grant(session: Session, request: Request<"trust.grant">): 
         expires: isoTimeOrNull(until),
       };
       tx.append({ actor: caller.actor, scope, type: "trust-granted", change });
-      return grantView(granted, tx.now);
+      return withWarnings(granted, tx.rules, tx.now);
     },
   });
 }

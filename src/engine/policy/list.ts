@@ -1,6 +1,7 @@
 import type { Request } from "../../api/calls.js";
-import type { SourceUse, TrustList } from "../../api/trust.js";
+import type { GrantView, ListedRule, SourceUse, TrustList } from "../../api/trust.js";
 import { bearsOn, scopesFor } from "../../core/caller.js";
+import { overrides } from "../../core/overrides.js";
 import { DAY, isoTime } from "../../core/time.js";
 import { readToolTallies } from "../../store/queries/tallies.js";
 import type { Session } from "../../store/session.js";
@@ -30,17 +31,23 @@ async function toolsSeen({ store }: Session, scopes: readonly string[] | undefin
   return [...seen.values()].sort((a, b) => b.results - a.results || a.tool.localeCompare(b.tool));
 }
 
+function withOverrides(rule: ListedRule, grants: readonly GrantView[]): ListedRule {
+  const by = grants.filter((each) => each.status === "active" && overrides(each, rule));
+  return by.length === 0 ? rule : { ...rule, overriddenBy: by.map(({ id, scope }) => ({ grant: id, scope })) };
+}
+
 export async function listTrust(session: Session, request: Request<"trust.list">): Promise<TrustList> {
   const scopes = scopesFor(session.caller, request.scope);
   const rules = await session.store.rules();
   const relevant = <T extends { scope?: string }>(all: T[]): T[] => all.filter(({ scope }) => bearsOn(scopes, scope));
   const newestFirst = (a: { from: number }, b: { from: number }): number => b.from - a.from;
+  const grants = relevant(rules.grants)
+    .sort(newestFirst)
+    .map((each) => grantView(each, session.store.clock()));
   return {
-    rules: relevant(rules.policy.document.sources),
+    rules: relevant(rules.policy.document.sources).map((rule) => withOverrides(rule, grants)),
     trusted: [...rules.policy.trusted],
-    grants: relevant(rules.grants)
-      .sort(newestFirst)
-      .map((each) => grantView(each, session.store.clock())),
+    grants,
     withdrawals: relevant(rules.withdrawals).sort(newestFirst).map(withdrawalView),
     changed: relevant(changedTools([...rules.pins.values()])),
     seen: await toolsSeen(session, scopes),

@@ -1,5 +1,6 @@
 import type { Request } from "../../api/calls.js";
-import type { ReviewRecord, Ruling } from "../../api/review.js";
+import type { Ruling } from "../../api/memories.js";
+import type { ReviewRecord } from "../../api/review.js";
 import { scopesFor } from "../../core/caller.js";
 import { CustodyError } from "../../core/errors.js";
 import { formatId } from "../../core/ids.js";
@@ -9,8 +10,8 @@ import { type QueueFilter, readHeldAmong, readWaiting, readWaitingCopies } from 
 import { readReviews } from "../../store/queries/reviews.js";
 import type { Session } from "../../store/session.js";
 import type { Transaction } from "../../store/transaction.js";
+import { decidedBy, numberOf, readRulings, rulingIn } from "../explain/rulings.js";
 import { filterOf, provisionalClock, queueClock, requireItems } from "./queue.js";
-import { decidedBy, numberOf, readRulings, rulingIn } from "./rulings.js";
 import { type GroupState, parseGroupVersion, type Tally, tallyOf } from "./versions.js";
 
 // What a decision applies to. Each function throws before anything is written.

@@ -9,9 +9,9 @@ import { type PlacedNode, readInflows, readNodes } from "../../store/queries/lin
 import { ContextBounds } from "../../store/queries/resets.js";
 import type { Session } from "../../store/session.js";
 import { parentsOf } from "../../store/statements.js";
+import { numberOf } from "../explain/rulings.js";
 import { cursorOf } from "../pages.js";
 import { requireItem } from "./queue.js";
-import { numberOf } from "./rulings.js";
 
 const ALL = 2 ** 31;
 

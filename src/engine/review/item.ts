@@ -5,12 +5,15 @@ import { type FullMemory, readMemories } from "../../store/queries/memories.js";
 import type { Session } from "../../store/session.js";
 import { explainPlan } from "../actions/review.js";
 import { explainMemory } from "../explain/explain.js";
+import { numberOf, readRulings } from "../explain/rulings.js";
 import { evidenceOf } from "./evidence.js";
 import { requireItem } from "./queue.js";
-import { numberOf, readRulings } from "./rulings.js";
 
 async function explainItem(session: Session, item: ReviewRecord): Promise<MemoryExplanation> {
-  if (item.plan) return explainPlan(session, item.id);
+  if (item.plan) {
+    const [ruling] = await readRulings(session.store.reader, [item]);
+    return { ...(await explainPlan(session, item.id)), ...(ruling && { ruling }) };
+  }
   const [memory] = await readMemories(session.store.reader, [numberOf(item)]);
   return explainMemory(session, memory as FullMemory);
 }
@@ -18,12 +21,10 @@ async function explainItem(session: Session, item: ReviewRecord): Promise<Memory
 export async function showItem(session: Session, { id, after }: Request<"review.show">): Promise<ReviewItem> {
   // The version is read first, so that it is never newer than what is shown with it.
   const item = await requireItem(session, id);
-  const [ruling] = await readRulings(session.store.reader, [item]);
   return {
     ...(await explainItem(session, item)),
     ...(await evidenceOf(session, item, after)),
     ...(item.copies && { copies: item.copies }),
-    ...(ruling && { ruling }),
     version: item.version,
   };
 }

@@ -19,10 +19,10 @@ import {
 import { readSetting } from "../../store/queries/records.js";
 import type { Session } from "../../store/session.js";
 import { readWaitingPlans } from "../actions/review.js";
+import { numberOf } from "../explain/rulings.js";
 import { readRecordsOf } from "../memories/list.js";
 import { cursorOf, DEFAULT_PAGE, pageOf } from "../pages.js";
 import { ENFORCING_SINCE } from "../policy/policy.js";
-import { numberOf } from "./rulings.js";
 import { groupVersion, itemVersion } from "./versions.js";
 
 const bySource = <Row extends [source: string, ...number[]]>(rows: Row[]): Map<string, Row> =>

@@ -10,9 +10,9 @@ import { readReviews } from "../../store/queries/reviews.js";
 import type { Session } from "../../store/session.js";
 import type { Transaction } from "../../store/transaction.js";
 import { decidePlans, expirePlans, plansToDecide } from "../actions/review.js";
+import { decidedBy } from "../explain/rulings.js";
 import { type Chosen, chooseGroup, chooseItems, type ReviewerHold } from "./chosen.js";
 import { queueClock } from "./queue.js";
-import { decidedBy } from "./rulings.js";
 
 /** How many of the newest decisions a repeated call is looked for among. */
 const RECENT_REVIEWS = 1000;

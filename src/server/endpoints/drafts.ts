@@ -11,6 +11,6 @@ const readerFor = ({ call }: Principal): DraftReader => ({
 export const draftEndpoints = (model: DraftModel | undefined): Endpoint[] =>
   servedEndpoints({
     "drafts.review": (principal, request) => draftReview(readerFor(principal), { ...request, model }),
-    "drafts.grant": (principal, request) => draftGrant(readerFor(principal), { ...request, model }),
+    "drafts.grant": (principal, request) => draftGrant(readerFor(principal), { ...request, model, now: Date.now() }),
     "drafts.notice": (principal, request) => draftNotice(readerFor(principal), { ...request, model }),
   } satisfies ServedHandlers<"drafts">);

@@ -11,6 +11,7 @@ export interface MemoryFilter {
   authority?: string;
   source?: string;
   incident?: number;
+  ids?: readonly number[];
   /** Any further condition on `m`. */
   also?: Query;
 }
@@ -36,6 +37,7 @@ const mayMatch = (filter: MemoryFilter): Query =>
       sql`EXISTS (SELECT 1 FROM #conversation w WHERE w.id = m.conv AND w.owner = ${filter.writer})`,
     filter.incident !== undefined &&
       sql`EXISTS (SELECT 1 FROM #revocation r WHERE r.node = m.id AND r.incident = ${filter.incident})`,
+    filter.ids && sql`m.id IN ${filter.ids}`,
     filter.status && MAY_HAVE[filter.status],
     filter.also,
   );
@@ -71,6 +73,7 @@ async function newestIn(
 
 /** Where to look for a filter's memories, when there is a shorter way than through all of them. */
 async function shortlist(reader: Reader, filter: MemoryFilter): Promise<Query | undefined> {
+  if (filter.ids) return sql`SELECT id FROM #memory WHERE id IN ${filter.ids}`;
   if (filter.scopes && (await countMemories(reader, filter.scopes)) < FEW) {
     return sql`SELECT n.id FROM #conversation c JOIN #node n ON n.conv = c.id WHERE ${underScopes(sql`c.scope`, filter.scopes)}`;
   }

@@ -2,7 +2,8 @@ import { column, type Reader } from "../database.js";
 import { allOf, equals, sql, underScopes } from "../sql.js";
 
 export interface RefusalFilter {
-  digest?: string;
+  /** Any of these. */
+  digests?: readonly string[];
   source?: string;
   entry?: number;
   scopes?: readonly string[];
@@ -13,7 +14,7 @@ export interface RefusalFilter {
 /** The ledger entries of denied proposals, newest first. */
 export function findRefusals(reader: Reader, filter: RefusalFilter, limit: number): Promise<number[]> {
   const where = allOf(
-    equals(sql`r.digest`, filter.digest),
+    filter.digests && sql`r.digest IN ${filter.digests}`,
     equals(sql`r.source`, filter.source),
     equals(sql`r.entry`, filter.entry),
     equals(sql`c.scope`, filter.own?.scope),

@@ -1,4 +1,4 @@
-import type { ReviewRecord, Ruling } from "../../api/review.js";
+import type { MemoryRecord, Ruling } from "../../api/memories.js";
 import { requireId } from "../../core/ids.js";
 import { type Entry, fromRuns } from "../../ledger/entries.js";
 import { plansIn } from "../../ledger/records.js";
@@ -22,11 +22,11 @@ export const rulingIn = ({ index, actor, time, change }: Entry, id: string): Rul
   entry: index,
 });
 
-const hasBeenDecided = ({ review }: ReviewRecord): boolean =>
+const hasBeenDecided = ({ review }: MemoryRecord): boolean =>
   review !== null && review !== "pending" && review !== "observed" && review !== "provisional";
 
 /** The latest decision on each of these items that is not waiting for one. */
-export async function readRulings(reader: Reader, items: readonly ReviewRecord[]): Promise<Ruling[]> {
+export async function readRulings(reader: Reader, items: readonly MemoryRecord[]): Promise<Ruling[]> {
   const wanted = new Map(items.filter(hasBeenDecided).map((item) => [numberOf(item), item]));
   if (wanted.size === 0) return [];
   const rulings: Ruling[] = [];
