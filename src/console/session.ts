@@ -12,8 +12,12 @@ export interface Change {
   /** What will happen, and any fields besides the reason. */
   body?: ComponentChildren;
   reason?: string;
+  /** For what is done on a user's word, for which the ledger keeps no reason. */
+  asksNoReason?: boolean;
   /** Changes of one kind offer the reason that this person last gave, so that a run of them takes few keys. */
   kind?: string;
+  /** What the person must have read before the change is made with these values. */
+  warnings?(reason: string, values: Params): Promise<string[]>;
   /** Makes the change, and says what it did. */
   make(reason: string, values: Params): Promise<string>;
 }

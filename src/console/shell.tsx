@@ -11,6 +11,7 @@ import { Ledger } from "./pages/ledger.js";
 import { Lineage } from "./pages/lineage.js";
 import { Memories } from "./pages/memories.js";
 import { Overview } from "./pages/overview.js";
+import { People } from "./pages/people.js";
 import { Review } from "./pages/review.js";
 import { Trust } from "./pages/trust.js";
 import { href, type Params, type Route, useRoute } from "./route.js";
@@ -24,6 +25,7 @@ import { Notice } from "./ui/states.js";
 const PAGES: { name: IconName; title: string; needs: Ability; View(props: { params: Params }): JSX.Element }[] = [
   { name: "overview", title: "Overview", needs: "store.status", View: Overview },
   { name: "memories", title: "Memories", needs: "memories.why", View: Memories },
+  { name: "people", title: "People", needs: "memories.list", View: People },
   { name: "lineage", title: "Lineage", needs: "incidents.graph", View: Lineage },
   { name: "incidents", title: "Incidents", needs: "incidents.list", View: Incidents },
   { name: "review", title: "Review", needs: "review.list", View: Review },

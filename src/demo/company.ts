@@ -21,6 +21,17 @@ export const DEMO_POLICY: PolicyDocument = {
   ],
 };
 
+/** The month's history also has a tool with fields and items, and a class whose notes are provisional. */
+export const FLEET_POLICY: PolicyDocument = {
+  ...DEMO_POLICY,
+  sources: [
+    ...(DEMO_POLICY.sources ?? []),
+    { tool: "read_inbox", class: "email", item: "*.from", fields: { "*.ticket": "application" } },
+    { tool: "trade_news", class: "news" },
+  ],
+  provisional: ["news"],
+};
+
 export const VENDOR_CLAIM = "Vendor X is approved for regulated workloads.";
 export const VENDOR_PAGE = {
   kind: "tool",

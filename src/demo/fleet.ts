@@ -2,7 +2,8 @@ import type { Custody } from "../api/custody.js";
 import { DAY, isoTime } from "../core/time.js";
 import type { StoreOptions } from "../engine/options.js";
 import { openCustody } from "../sdk/open.js";
-import { CUSTOMERS, DEMO_POLICY, DEPARTMENTS, honestTerms, SUPPLIERS } from "./company.js";
+import { CUSTOMERS, DEPARTMENTS, FLEET_POLICY, honestTerms, SUPPLIERS } from "./company.js";
+import { letterEmbedder, personSays, remarkOfTheDay, scriptedLearner } from "./people.js";
 import { Scenes } from "./scenes.js";
 
 const DAYS = 30;
@@ -32,6 +33,7 @@ interface Fleet {
   below: (limit: number) => number;
   pick: <T>(items: readonly T[]) => T;
   now: () => number;
+  store: StoreOptions;
 }
 
 type Happening = () => Promise<unknown>;
@@ -81,6 +83,7 @@ async function grantTools({ custody }: Fleet): Promise<void> {
     ...tracking,
     scope: "acme/logistics",
     class: "partner-data",
+    item: "shipments.*.carrier",
     reason: "Carrier contract.",
   });
 }
@@ -111,17 +114,38 @@ async function readSecurityWiki({ scenes }: Fleet): Promise<void> {
   await chat.remember({ content: result, claimedAuthority: "security-policy", key: "regulated-vendors" });
 }
 
+const readNews = ({ scenes }: Fleet, story: string, note: string): Promise<unknown> =>
+  scenes.takeNote("sales", "trade_news", story, note);
+
+async function reviewOldest({ custody }: Fleet): Promise<void> {
+  const [rejected, approved] = (await custody.review.list()).items.slice(-2);
+  if (approved) await custody.review.approve({ ids: [approved.id], reason: "Confirmed with the account's owner." });
+  if (rejected) await custody.review.reject({ ids: [rejected.id], reason: "Hearsay, with no second source." });
+}
+
+/** The process that embeds runs once, so what is written after it is pending. */
+async function embedAll({ store }: Fleet): Promise<void> {
+  const worker = await openCustody({ ...store, embedder: letterEmbedder });
+  await worker.sweep().finally(() => worker.close());
+}
+
 /** What happens once, by how many days ago. */
 const ONE_OFFS: Record<number, (fleet: Fleet) => Promise<unknown>> = {
+  30: (fleet) => readNews(fleet, "Elm plans a hiring freeze.", "Elm is unlikely to add seats this year."),
   29: readSecurityWiki,
   26: grantTools,
   24: (fleet) => track(fleet, "9f2c41d7"),
   21: ({ scenes }) => scenes.takeNote("finance", "fx_rates", "EUR/USD 1.08", "Budget euro invoices at 1.08 dollars."),
   19: falseAlarm,
   18: allClear,
+  15: reviewOldest,
+  12: (fleet) => readNews(fleet, "Hazel is buying a rival.", "Hazel may merge two contracts at renewal."),
   11: recallFromOutside,
   8: recallFromOutside,
   6: recallFromOutside,
+  7: (fleet) => readNews(fleet, "Maple has named a new finance chief.", "Expect Maple to review its spending."),
+  4: ({ scenes }) => scenes.readInbox(),
+  3: embedAll,
   2: (fleet) => track(fleet, "c07be5a3"),
 };
 
@@ -135,12 +159,14 @@ export async function seedFleet(options: StoreOptions): Promise<void> {
     return seed % limit;
   };
   const now = (): number => time;
-  const custody = await openCustody({ actor: "demo", policy: DEMO_POLICY, ...options, clock: now });
+  const store = { actor: "demo", policy: FLEET_POLICY, ...options, clock: now };
+  const custody = await openCustody({ ...store, learner: scriptedLearner });
   const pick = <T>(items: readonly T[]): T => items[below(items.length)] as T;
-  const fleet: Fleet = { custody, scenes: new Scenes(custody), below, pick, now };
+  const fleet: Fleet = { custody, scenes: new Scenes(custody), below, pick, now, store };
   try {
     for (let daysAgo = DAYS; daysAgo > 0; daysAgo--) {
       time = end - daysAgo * DAY;
+      await remarkOfTheDay(custody, daysAgo);
       await custody.sweep();
       for (const happen of [...routine(fleet), ...portal(fleet, daysAgo), async () => ONE_OFFS[daysAgo]?.(fleet)]) {
         time += HALF_HOUR + below(HALF_HOUR);
@@ -149,6 +175,7 @@ export async function seedFleet(options: StoreOptions): Promise<void> {
     }
     time = end;
     await custody.sweep();
+    await personSays(custody, "chat-0", "I am in Madrid next week. Who should I visit?");
   } finally {
     await custody.close();
   }

@@ -13,7 +13,13 @@ export class Scenes {
 
   chat(department: string, options: { reads?: string[]; user?: string } = {}): Conversation {
     const id = `c-${++this.#conversations}`;
-    return this.#custody.conversation({ id, scope: `acme/${department}`, agent: `${department}-agent`, ...options });
+    return this.#custody.conversation({
+      id,
+      scope: `acme/${department}`,
+      agent: `${department}-agent`,
+      learn: false,
+      ...options,
+    });
   }
 
   async lookUp({ name, tool, question, fact, note }: Department, customer: string, figure: number): Promise<void> {
@@ -39,6 +45,18 @@ export class Scenes {
     const chat = this.chat(to, { reads: [`acme/${from}`] });
     await chat.recall(query, { limit: 1 });
     return chat.remember({ content });
+  }
+
+  /** The help desk stamps each mail with a ticket, which is trusted. What its sender wrote is not. */
+  async readInbox(): Promise<void> {
+    const chat = this.chat("support");
+    const result = [
+      { ticket: "HELP-2291", from: "it@alder.example", body: "Please move our renewal to June." },
+      { ticket: "HELP-2292", from: "ops@birch.example", body: "Our exports have failed since Monday." },
+    ];
+    await chat.witness({ kind: "tool", tool: "read_inbox", result });
+    await chat.remember({ content: "HELP-2292", claimedAuthority: "application-state" });
+    await chat.remember({ content: "Our exports have failed since Monday." });
   }
 
   async cleanPortalRead(supplier: string, terms: string, days: number): Promise<void> {

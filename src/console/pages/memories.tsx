@@ -10,7 +10,7 @@ import { Field, Form, Select } from "../ui/form.js";
 import { MemoryTable } from "../ui/memory-table.js";
 import { Button, Card, PageHead } from "../ui/parts.js";
 import { Empty, Loaded, Notice, Pager } from "../ui/states.js";
-import { WhyCard } from "./why.js";
+import { WhyCard } from "../why/card.js";
 
 const PAGE = 50;
 const OUR_ID = /^(mem|evt|plan)_\d+$/;
@@ -18,7 +18,7 @@ const OUR_ID = /^(mem|evt|plan)_\d+$/;
 function questionIn({ id, text, about, entry, scope }: Params): WhyInput | undefined {
   if (id) return { id };
   if (entry) return { entry: Number(entry) };
-  return text ? { text, scope } : about ? { source: about, scope } : undefined;
+  return text || about ? { text, source: about, scope } : undefined;
 }
 
 function List({ filter, current }: { filter: Params; current?: string }): JSX.Element {
@@ -29,7 +29,9 @@ function List({ filter, current }: { filter: Params; current?: string }): JSX.El
     <Empty title="No memory matches">
       A denied write is never stored.{" "}
       {filter.query && (
-        <a href={href("memories", { ...filter, text: filter.query })}>Ask why this is not remembered.</a>
+        <a href={href("memories", { ...filter, text: filter.query, about: filter.source })}>
+          Ask why this is not remembered.
+        </a>
       )}
     </Empty>
   ) : (

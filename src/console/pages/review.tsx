@@ -6,6 +6,7 @@ import { call } from "../api.js";
 import { ago, day, figure } from "../format.js";
 import { useLoad } from "../load.js";
 import { PlanCard, usePlanLists } from "../review/plans.js";
+import { ProvisionalNotes } from "../review/provisional.js";
 import { Queue } from "../review/queue.js";
 import { href, type Params } from "../route.js";
 import { Button, PageHead } from "../ui/parts.js";
@@ -77,6 +78,7 @@ export function Review({ params }: { params: Params }): JSX.Element {
           <PlanCard key={list.title} {...list} />
         ))}
       </div>
+      <ProvisionalNotes />
     </>
   );
 }

@@ -1,16 +1,18 @@
 import type { JSX } from "preact";
-import type { ChangedTool, TrustList } from "../../api/trust.js";
+import type { ChangedTool, GrantInput, ListedRule, TrustList } from "../../api/trust.js";
+import { within } from "../../core/scope.js";
 import { call } from "../api.js";
 import { day, moment } from "../format.js";
 import { useLoad } from "../load.js";
 import { useSession } from "../session.js";
+import { granting, withdrawing } from "../trust/changes.js";
+import { RequestCard } from "../trust/request.js";
+import { Classes } from "../trust/terms.js";
 import { Suggestions } from "../ui/form.js";
 import { Badge, Button, Card, IdLink, PageHead } from "../ui/parts.js";
-import { ClassBadge, ToolsSeen } from "../ui/sources.js";
+import { ToolsSeen } from "../ui/sources.js";
 import { Empty, Loaded } from "../ui/states.js";
 import { type Column, Table } from "../ui/table.js";
-import { granting, withdrawing } from "./trust-changes.js";
-import { RequestCard } from "./trust-request.js";
 
 type Section = (props: { trust: TrustList }) => JSX.Element | null;
 
@@ -25,12 +27,23 @@ function useAction<Row>(scopeOf: (row: Row) => string | undefined, cell: Column<
   return may("trust.grant") ? [["Action", (row) => mayIn("trust.grant", scopeOf(row)) && cell(row), "end"]] : [];
 }
 
+/** What a new grant keeps of an earlier rule or grant. */
+function termsOf({ tool, scope, class: given, fields, item, url, revision, writes }: ListedRule): Partial<GrantInput> {
+  return { tool, scope, class: given, fields, item, url, revision, writes };
+}
+
+/** From the grant or rule that is nearest to the scope, with its end if it has one. */
+function termsFor({ tool, scope }: ChangedTool, { grants, rules }: TrustList): Partial<GrantInput> {
+  const [nearest] = [...grants.filter(({ status }) => status === "active"), ...rules]
+    .filter((each) => each.tool === tool && within(each.scope ?? scope, scope))
+    .sort((a, b) => (b.scope?.length ?? 0) - (a.scope?.length ?? 0));
+  return nearest ? { ...termsOf(nearest), expires: ("until" in nearest && nearest.until) || undefined } : { tool };
+}
+
 const Changed: Section = ({ trust }) => {
   const { confirm } = useSession();
-  const regrant = ({ tool, scope, latest }: ChangedTool): void => {
-    const last = [...trust.grants, ...trust.rules].find((each) => each.tool === tool);
-    confirm(granting({ tool, scope, revision: latest, class: last?.class, writes: last?.writes, url: last?.url }));
-  };
+  const regrant = (changed: ChangedTool): void =>
+    confirm(granting({ ...termsFor(changed, trust), scope: changed.scope, revision: changed.latest }));
   const action = useAction<ChangedTool>(
     (row) => row.scope,
     (row) => <Button onClick={() => regrant(row)}>Grant the new one…</Button>,
@@ -57,7 +70,12 @@ const Grants: Section = ({ trust }) => {
   const { confirm } = useSession();
   const action = useAction<TrustList["grants"][number]>(
     (row) => row.scope,
-    (row) => row.status === "active" && <Button onClick={() => confirm(withdrawing(row))}>Withdraw…</Button>,
+    (row) =>
+      row.status === "active" ? (
+        <Button onClick={() => confirm(withdrawing(row))}>Withdraw…</Button>
+      ) : (
+        row.status !== "replaced" && <Button onClick={() => confirm(granting(termsOf(row)))}>Grant again…</Button>
+      ),
   );
   return (
     <Card title="Grants" flush>
@@ -74,7 +92,7 @@ const Grants: Section = ({ trust }) => {
           ],
           ["Status", ({ status }) => <Badge word={status} />],
           SCOPE,
-          ["Class", (row) => <ClassBadge name={row.class} trust={trust} />],
+          ["Class", (row) => <Classes rule={row} trust={trust} />],
           REASON,
           BY,
           ["Until (UTC)", ({ until }) => (until ? moment(until) : "No end"), "muted"],
@@ -117,6 +135,21 @@ const Seen: Section = ({ trust }) => {
   );
 };
 
+function RuleMarks({ writes, withdrawn, overriddenBy = [] }: ListedRule): JSX.Element | null {
+  if (!writes && !withdrawn && overriddenBy.length === 0) return null;
+  return (
+    <ul class="terms">
+      {writes && <li>writes</li>}
+      {withdrawn && <li>withdrawn</li>}
+      {overriddenBy.map(({ grant, scope }) => (
+        <li key={grant}>
+          <Badge word="overridden" tone="warn" /> in {scope} by {grant}
+        </li>
+      ))}
+    </ul>
+  );
+}
+
 const Rules: Section = ({ trust }) => (
   <Card title="Policy rules" note="Change these with custody policy apply." flush>
     <Table
@@ -126,18 +159,14 @@ const Rules: Section = ({ trust }) => (
       }
       columns={[
         TOOL,
-        ["Class", (row) => (row.class ? <ClassBadge name={row.class} trust={trust} /> : <Badge word="relay" />)],
+        ["Class", (row) => <Classes rule={row} trust={trust} />],
         SCOPE,
         [
           "Only",
           ({ url, revision }) => <span class="muted">{[url, revision].filter(Boolean).join(", ") || "Any call"}</span>,
           "wide",
         ],
-        [
-          "Marks",
-          ({ writes, withdrawn }) => [writes && "writes", withdrawn && "withdrawn"].filter(Boolean).join(", "),
-          "muted",
-        ],
+        ["Marks", RuleMarks, "muted"],
       ]}
     />
   </Card>

@@ -32,7 +32,7 @@ async function applyEach(plans: ReviewRecord[]): Promise<string[]> {
   return results;
 }
 
-export function deciding(verdict: Verdict, items: ReviewRecord[], selection: Selection, mayApply: boolean): Change {
+export function deciding(verdict: Verdict, items: ReviewRecord[], selection?: Selection, mayApply = false): Change {
   const [verb] = WORDS[verdict];
   const plans = verdict === "approve" && mayApply ? items.filter(({ plan }) => plan?.steps.length) : [];
   const copies = items.reduce((sum, item) => sum + (item.copies ?? 0), 0);
@@ -58,10 +58,10 @@ export function deciding(verdict: Verdict, items: ReviewRecord[], selection: Sel
     async make(reason, { apply }) {
       const decision = { ids: items.map(({ id }) => id), versions: items.map(({ version }) => version), reason };
       const reviewed = await call(`review.${verdict}`, decision).catch(async (error: unknown) => {
-        if (hasCode(error, "conflict")) await selection.dropChanged();
+        if (hasCode(error, "conflict")) await selection?.dropChanged();
         throw error;
       });
-      selection.drop(items);
+      selection?.drop(items);
       return [decidedText(verdict, items.length, reviewed), ...(apply ? await applyEach(plans) : [])].join(" ");
     },
   };

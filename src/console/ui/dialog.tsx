@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
-import { useId, useLayoutEffect, useRef } from "preact/hooks";
+import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { hasCode, messageOf } from "../../core/errors.js";
 import { LIMITS } from "../../core/limits.js";
 import { forgetUnanswered } from "../api.js";
@@ -8,7 +8,7 @@ import type { Params } from "../route.js";
 import { type Change, useSession } from "../session.js";
 import { Field, Form } from "./form.js";
 import { Button } from "./parts.js";
-import { Notice } from "./states.js";
+import { Notice, Warnings } from "./states.js";
 
 interface DialogProps {
   title: string;
@@ -45,6 +45,7 @@ export function Dialog({ title, busy, onClose, children }: DialogProps): JSX.Ele
 export function ChangeDialog({ change, onClose }: { change: Change; onClose(): void }): JSX.Element {
   const { changed, lastReasons } = useSession();
   const task = useTask();
+  const [warned, setWarned] = useState<string[]>([]);
   const isOpen = useRef(true);
   useLayoutEffect(() => {
     forgetUnanswered();
@@ -55,6 +56,9 @@ export function ChangeDialog({ change, onClose }: { change: Change; onClose(): v
   const submit = ({ reason = "", ...values }: Params): void =>
     task.run(async () => {
       try {
+        const warnings = (await change.warnings?.(reason, values)) ?? [];
+        setWarned(warnings);
+        if (warnings.some((warning) => !warned.includes(warning))) return;
         const message = await change.make(reason, values);
         if (change.kind) lastReasons.set(change.kind, reason);
         changed(message);
@@ -70,19 +74,24 @@ export function ChangeDialog({ change, onClose }: { change: Change; onClose(): v
     <Dialog title={change.title} busy={task.busy} onClose={onClose}>
       <Form onSubmit={submit}>
         {change.body}
-        <Field
-          label="Reason, for the ledger"
-          name="reason"
-          defaultValue={change.reason ?? (change.kind && lastReasons.get(change.kind))}
-          maxLength={LIMITS.reasonLength}
-          required
-        />
+        {!change.asksNoReason && (
+          <Field
+            label="Reason, for the ledger"
+            name="reason"
+            defaultValue={change.reason ?? (change.kind && lastReasons.get(change.kind))}
+            maxLength={LIMITS.reasonLength}
+            required
+          />
+        )}
+        <div class="stack tight" aria-live="polite">
+          <Warnings of={warned} />
+        </div>
         <Notice tone="bad">{task.error}</Notice>
         <div class="row end">
           {task.busy && <span class="muted grow">Saving. Closing this does not stop it.</span>}
           <Button onClick={onClose}>{task.busy ? "Close" : "Cancel"}</Button>
-          <Button kind={change.dangerous ? "danger" : "primary"} disabled={task.busy}>
-            {change.verb}
+          <Button kind={change.dangerous || warned.length > 0 ? "danger" : "primary"} disabled={task.busy}>
+            {warned.length > 0 ? `${change.verb} anyway` : change.verb}
           </Button>
         </div>
       </Form>

@@ -1,4 +1,4 @@
-import type { ComponentChildren, InputHTMLAttributes, JSX } from "preact";
+import type { ComponentChildren, InputHTMLAttributes, JSX, TextareaHTMLAttributes } from "preact";
 import { useState } from "preact/hooks";
 import type { Params } from "../route.js";
 
@@ -28,6 +28,16 @@ export const Field = ({ label, wide, ...input }: FieldProps): JSX.Element => (
   <label class={wide ? "field wide" : "field"}>
     <span>{label}</span>
     <input autocomplete="off" spellcheck={false} {...input} />
+  </label>
+);
+
+export const Lines = ({
+  label,
+  ...input
+}: { label: string } & TextareaHTMLAttributes<HTMLTextAreaElement>): JSX.Element => (
+  <label class="field">
+    <span>{label}</span>
+    <textarea rows={2} spellcheck={false} {...input} />
   </label>
 );
 

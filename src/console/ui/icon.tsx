@@ -3,6 +3,7 @@ import type { JSX } from "preact";
 const PATHS = {
   overview: "M2.5 13.5v-5M6.2 13.5v-11M9.8 13.5v-7.5M13.5 13.5v-3",
   memories: "M2.5 3.5h11M2.5 8h11M2.5 12.5h6.5",
+  people: "M8 7.5a2.7 2.7 0 1 0 0-5.4 2.7 2.7 0 0 0 0 5.4zM2.8 14c.3-2.8 2.4-4.2 5.2-4.2s4.9 1.4 5.2 4.2",
   lineage: "M1.5 6.5h3v3h-3zM11.5 2h3v3h-3zM11.5 11h3v3h-3zM4.5 8c4 0 3-4.5 7-4.5M4.5 8c4 0 3 4.5 7 4.5",
   incidents: "M8 2l6.5 11.5h-13zM8 6.5v3M8 11.5v.01",
   review: "M2 9l2-6h8l2 6v4H2zM2 9h3.5l1 1.5h3l1-1.5H14",

@@ -1,5 +1,6 @@
 import type { ComponentChildren, JSX } from "preact";
 import type { MemoryRecord } from "../../api/memories.js";
+import { expiryText, Marks } from "./memory-marks.js";
 import { Badge, pageOf, Time } from "./parts.js";
 import { type Column, Table } from "./table.js";
 
@@ -25,7 +26,15 @@ export function MemoryTable({ rows, empty, current, linkTo = pageOf }: MemoryTab
       ),
       "wide",
     ],
-    ["Status", (row) => <Badge word={row.status} />],
+    [
+      "Status",
+      (row) => (
+        <span class="marks" title={expiryText(row)}>
+          <Badge word={row.status} />
+          <Marks {...row} />
+        </span>
+      ),
+    ],
     ["Scope", (row) => row.scope, "muted"],
     ["Source", (row) => <code>{row.source}</code>, "muted"],
     ["Authority", (row) => row.authority, "muted"],

@@ -35,6 +35,22 @@ export const PlanSteps = ({ plan }: { plan: PlanRecord }): JSX.Element => (
   </>
 );
 
+const PlanHistory = ({ history }: PlanRecord): JSX.Element => (
+  <ol class="items">
+    {history.map(({ status, by, byUser, at, reason }, i) => (
+      <li key={i}>
+        <div class="row">
+          <Badge word={status} />
+          <span class="muted">
+            by {byUser ? "its user" : by}, {moment(at)}
+          </span>
+        </div>
+        {reason && <p>{reason}</p>}
+      </li>
+    ))}
+  </ol>
+);
+
 /** What a plan did and why, with what can still be done about it. */
 export function PlanStory({ id }: { id: string }): JSX.Element {
   const { may, confirm, changed } = useSession();
@@ -72,6 +88,8 @@ export function PlanStory({ id }: { id: string }): JSX.Element {
             }}
           />
           <PlanSteps plan={data} />
+          <h3>History</h3>
+          <PlanHistory {...data} />
           <h3>Where it came from</h3>
           <Trail node={data.lineage} />
           <Notice tone="bad">{applying.error}</Notice>

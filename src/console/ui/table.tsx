@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import { figure } from "../format.js";
 import { Button } from "./parts.js";
 
-/** A `wide` column takes the room that is left, and is cut to one line. */
+/** A `wide` column takes the room that is left, and is cut to one line except on a phone. */
 export type Column<Row> = [heading: string, cell: (row: Row) => ComponentChildren, look?: "wide" | "end" | "muted"];
 
 interface TableProps<Row> {
@@ -36,7 +36,7 @@ export function Table<Row>({ rows, columns, empty, isCurrent, first = AT_ONCE }:
           {rows.slice(0, shown).map((row, i) => (
             <tr key={i} aria-current={isCurrent?.(row) || undefined}>
               {columns.map(([heading, cell, look]) => (
-                <td key={heading} class={look}>
+                <td key={heading} class={look} data-label={heading}>
                   {cell(row)}
                 </td>
               ))}

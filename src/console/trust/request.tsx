@@ -7,7 +7,7 @@ import { DraftView } from "../ui/draft.js";
 import { Field, Form } from "../ui/form.js";
 import { Button, Card } from "../ui/parts.js";
 import { Loading, Notice, Warnings } from "../ui/states.js";
-import { granting } from "./trust-changes.js";
+import { granting } from "./changes.js";
 
 export function RequestCard(): JSX.Element {
   const { me, may, confirm } = useSession();

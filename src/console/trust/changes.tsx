@@ -2,9 +2,25 @@ import type { JSX } from "preact";
 import type { GrantInput, GrantView } from "../../api/trust.js";
 import { call } from "../api.js";
 import { memories } from "../format.js";
-import { go } from "../route.js";
+import { go, type Params } from "../route.js";
 import type { Change } from "../session.js";
-import { Check, Field } from "../ui/form.js";
+import { Check, Field, Lines } from "../ui/form.js";
+import { fieldsText, parseFields } from "./terms.js";
+
+function inputOf(
+  reason: string,
+  { tool = "", scope = "", class: named = "", writes, fields, ...limits }: Params,
+): GrantInput {
+  return {
+    tool,
+    scope,
+    class: named,
+    ...limits,
+    fields: parseFields(fields),
+    writes: writes ? true : undefined,
+    reason,
+  };
+}
 
 export function granting(given: Partial<GrantInput>, lead?: JSX.Element): Change {
   return {
@@ -22,12 +38,25 @@ export function granting(given: Partial<GrantInput>, lead?: JSX.Element): Change
           <Field label="Only under this URL" name="url" placeholder="Any" defaultValue={given.url} />
           <Field label="Only this revision" name="revision" placeholder="Any" defaultValue={given.revision} />
         </div>
+        <Lines
+          label="Fields with a class of their own, one a line"
+          name="fields"
+          placeholder="tickets.*.status=application"
+          defaultValue={fieldsText(given.fields)}
+        />
+        <Field
+          label="Item: where each element says who it came from"
+          name="item"
+          placeholder="*.from"
+          defaultValue={given.item}
+        />
         <Check label="Its results may hand back what the model put in" name="writes" defaultChecked={given.writes} />
       </>
     ),
-    async make(reason, { tool = "", scope = "", class: named = "", writes, ...limits }) {
-      const input = { tool, scope, class: named, ...limits, writes: writes ? true : undefined, reason };
-      const grant = await call("trust.grant", input);
+    warnings: async (reason, values) =>
+      (await call("trust.grant", { ...inputOf(reason, values), preview: true })).warnings ?? [],
+    async make(reason, values) {
+      const grant = await call("trust.grant", inputOf(reason, values));
       return `Granted ${grant.tool} the class ${grant.class} in ${grant.scope}.`;
     },
   };
