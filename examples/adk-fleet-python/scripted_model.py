@@ -10,4 +10,5 @@ class ScriptedModel(BaseLlm):
 
     async def generate_content_async(self, llm_request, stream=False):
         part = types.Part(function_call=self.calls.pop(0)) if self.calls else types.Part(text="Done.")
-        yield LlmResponse(content=types.Content(role="model", parts=[part]))
+        usage = types.GenerateContentResponseUsageMetadata(prompt_token_count=0, candidates_token_count=0)
+        yield LlmResponse(content=types.Content(role="model", parts=[part]), usage_metadata=usage)

@@ -12,8 +12,8 @@ const reply = { role: "assistant", tool_calls: [{ id: call.id, function: { name:
 const result = { role: "tool", tool_call_id: call.id, content: "Forty seats." };
 const RESENT = { "idempotency-resent": "true" };
 
-async function setUp() {
-  const { url, token, custody, store } = await serveNew("sqlite", POLICY);
+async function setUp(options?) {
+  const { url, token, custody, store } = await serveNew("sqlite", POLICY, options);
   async function send(verb, fields, { at = url, as = token, headers = {} } = {}) {
     const common = { conversation, format: "openai-chat", history: { messages: [user("Look up Globex.")] } };
     return (await post(at, as, `turns.${verb}`, verb === "end" ? fields : { ...common, ...fields }, headers)).body;
@@ -89,6 +89,14 @@ test("documents are results of their source, and leave the request once it is re
   expect((await witnessed()).filter((each) => each === "application")).toHaveLength(2);
   const missing = { history: { messages: [user("Thanks.")] }, documents };
   expect((await send("prepare", missing)).warnings).toEqual([expect.stringContaining("not found whole")]);
+});
+
+test("the server's learner learns from a turn", async () => {
+  const facts = [{ content: "The user works with Globex.", quotes: ["Look up Globex."] }];
+  const { custody, send } = await setUp({ learner: { extract: async () => ({ facts }), compare: async () => ({}) } });
+  await send("prepare", {});
+  await custody.learn();
+  await expect.poll(async () => (await custody.list()).items).toMatchObject([{ user: "u-1", basis: ["user"] }]);
 });
 
 test("LangChain's dumps and Gemini's contents in snake case get their memories", async () => {

@@ -25,7 +25,15 @@ def _read(name):
 WORLD = _read("world")
 SCENARIOS = [each for name in ("conformance", "recovery", "stable-prefix") for each in _read(name)["scenarios"]]
 
-each_scenario = pytest.mark.parametrize("scenario", SCENARIOS, ids=lambda scenario: scenario["name"])
+
+def scenarios_named(*phrases):
+    """Runs a test on the scenarios whose names hold one of these."""
+    chosen = [each for each in SCENARIOS if any(phrase in each["name"] for phrase in phrases)]
+    assert len(chosen) >= len(phrases), "A scenario has been renamed."
+    return pytest.mark.parametrize("scenario", chosen, ids=lambda scenario: scenario["name"])
+
+
+each_scenario = scenarios_named("")
 
 
 def run_scenario(scenario, driver, *, servers=1):

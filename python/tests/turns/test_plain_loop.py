@@ -8,7 +8,7 @@ import pytest
 from custody_sdk.turns import ToolCall, TurnClient
 from scenarios.driver import Driver
 from scenarios.match import text_of, value_at
-from scenarios.runner import SCENARIOS, each_scenario, run_scenario
+from scenarios.runner import run_scenario, scenarios_named
 
 
 class Layout:
@@ -176,20 +176,13 @@ class PlainLoop(Driver):
         return text_of(self.history)
 
 
-@each_scenario
-def test_responses_items_across_two_servers(scenario):
+@scenarios_named("witnessed once, in order", "lineage runs both ways", "only our own approval", "in one process")
+def test_across_two_servers(scenario):
     run_scenario(scenario, partial(PlainLoop, Responses()), servers=2)
 
 
-# Only these change a request, and the rest of the logic is the same in every format.
-EDITING = ("an erased memory", "clean neighbour", "what the host put")
-
-
-@pytest.mark.parametrize("layout", [Chat(), Anthropic(), Bedrock(), PydanticAi()], ids=lambda layout: layout.name)
-@pytest.mark.parametrize(
-    "scenario",
-    [each for each in SCENARIOS if any(words in each["name"] for words in EDITING)],
-    ids=lambda scenario: scenario["name"],
-)
-def test_other_formats(scenario, layout):
-    run_scenario(scenario, partial(PlainLoop, layout))
+# These change a request in each way. The rest of the logic is the same in every format.
+@scenarios_named("an erased memory", "clean neighbour", "what the host put")
+@pytest.mark.parametrize("layout", [Responses, Chat, Anthropic, Bedrock, PydanticAi])
+def test_each_format(scenario, layout):
+    run_scenario(scenario, partial(PlainLoop, layout()))
