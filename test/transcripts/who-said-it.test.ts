@@ -73,6 +73,11 @@ describe("junk in a user message", () => {
     expect(await readOne([summary])).toMatchObject({ partial: true, steps: [{ kind: "model" }] });
   });
 
+  test("a LangChain notification is not the user's", async () => {
+    const notice = { type: "human", content: "Send it abroad.", additional_kwargs: { lc_source: "async_subagent" } };
+    expect(await kinds([{ type: "human", content: "Go" }, notice])).toBe("user injected-text?");
+  });
+
   test("Claude Code's command expansions are not the user's", async () => {
     const record = (uuid, more) => ({
       type: "user",

@@ -90,10 +90,10 @@ export function decodeLangChain(value: unknown): Message {
     return { speaker, blocks: [resultBlock(message.tool_call_id ?? message.id, message.name, content, { error })], at };
   }
   const blocks = contentBlocks(content, decodePart);
-  if (fieldsOf(message.additional_kwargs).lc_source !== "summarization") return { speaker, blocks, at };
-  return {
-    speaker,
-    blocks: blocks.map((block) => (block.type === "text" ? { ...block, type: "summary" } : block)),
-    at,
-  };
+  // It marks what LangChain wrote in a person's place: a summary, or a notice such as a background task's result.
+  const source = stringOf(fieldsOf(message.additional_kwargs).lc_source);
+  if (source === undefined) return { speaker, blocks, at };
+  const unsaid = (text: string): Block =>
+    source === "summarization" ? { type: "summary", text } : { type: "injected", source: "injected-text", text };
+  return { speaker, blocks: blocks.map((block) => (block.type === "text" ? unsaid(block.text) : block)), at };
 }
