@@ -52,9 +52,9 @@ class Store:
         self.admin = Custody(self.urls[0], opened["token"], retry_for=0)
         self._clients = [self.admin]
 
-    def connect(self):
+    def connect(self, scopes=None):
         """A client with a new token, of which the servers hold nothing, as after a restart."""
-        token = self.admin.tokens.create(name=f"agent-{len(self._clients)}", role="runtime").token
+        token = self.admin.tokens.create(name=f"agent-{len(self._clients)}", role="runtime", scopes=scopes).token
         self._clients.append(Custody.over(Balanced(self.urls, token)))
         return self._clients[-1]
 

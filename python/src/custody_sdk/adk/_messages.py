@@ -4,7 +4,6 @@ import json
 from collections.abc import Hashable, Sequence
 from typing import Any
 
-import pydantic_core
 from google.adk.events import Event
 from google.adk.models.llm_response import LlmResponse
 from google.genai import types
@@ -17,12 +16,6 @@ _OF_EVENT: dict[str, Any] = {
     **dict.fromkeys(("id", "author", "invocation_id", "node_info", "partial"), True),
     "actions": {"compaction"},
 }
-
-
-def as_json(value: object) -> Any:
-    """A tool may return anything, such as a NaN, which JSON cannot hold."""
-    text = pydantic_core.to_json(value, exclude_none=True, bytes_mode="base64", inf_nan_mode="null", fallback=str)
-    return json.loads(text)
 
 
 def dump(message: BaseModel) -> Any:

@@ -19,7 +19,8 @@ from google.genai import types
 
 from ..errors import InvalidInputError
 from ..turns import AdapterOptions, Conversation, Document, ToolCall, ToolRun, TurnClient
-from ._messages import Additions, as_json, content_key, dump, event_key, load
+from ..turns._json import as_json
+from ._messages import Additions, content_key, dump, event_key, load
 from ._run import ModelCall, PendingCall, Run
 from ._tools import RunTool, around_call, offer, waiting_for
 

@@ -7,7 +7,7 @@ from google.adk.tools.tool_context import ToolContext
 from google.genai import types
 
 from ..errors import ForbiddenError
-from ._messages import as_json
+from ..turns._json import as_json
 
 RunTool = Callable[[], Awaitable[Any]]
 Around = Callable[[RunTool, dict[str, Any]], Awaitable[Any]]

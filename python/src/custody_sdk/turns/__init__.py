@@ -5,9 +5,9 @@ or call its `wait`.
 """
 
 from ._options import AdapterOptions, Conversation, Document, Guard, ToolCall
-from ._step import Step
+from ._step import Routine, Step
 from ._tool_run import Outcome, ToolRun
-from ._turn import Prepared, Turn, TurnClient, in_subagent
+from ._turn import Prepared, Turn, TurnClient, in_subagent, name_of
 from ._versions import require_version
 
 __all__ = [
@@ -17,11 +17,13 @@ __all__ = [
     "Guard",
     "Outcome",
     "Prepared",
+    "Routine",
     "Step",
     "ToolCall",
     "ToolRun",
     "Turn",
     "TurnClient",
     "in_subagent",
+    "name_of",
     "require_version",
 ]

@@ -20,11 +20,14 @@ Routine = Generator[Request | Callable[[], Any], Any, Result]
 
 
 class Step(Generic[Result]):
-    """Work that has not begun. Await it, or call `wait`."""
+    """Work that has not begun. Await it, or call `wait`. A routine may `yield from` it."""
 
     def __init__(self, transport: Transport, routine: Routine[Result]) -> None:
         self._transport = transport
         self._routine = routine
+
+    def __iter__(self) -> Routine[Result]:
+        return self._routine
 
     def wait(self) -> Result:
         resume: Callable[[Any], Any] = self._routine.send

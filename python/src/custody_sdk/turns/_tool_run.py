@@ -55,6 +55,7 @@ class ToolRun:
         fresh: bool = False,
         as_json: Callable[[Any], Any] = lambda value: value,
         why_not_done: Callable[[Exception | None], str | None] = lambda _: None,
+        error_in: Callable[[Any], Exception | None] = lambda _: None,
     ) -> Step[Outcome]:
         """Asks the server, and calls `execute` only if it may. Calls of our own tools come here too.
 
@@ -66,7 +67,17 @@ class ToolRun:
             as_json: Gives what a guarded tool returned as JSON, which an equal call is then answered with.
             why_not_done: Asked once `execute` has ended, with its error if it raised one. A reason means that the tool
                 has not done its work and may be called again, as when it waits for a person.
+            error_in: Gets what `execute` returned, and gives the tool's error if the framework caught one.
         """
+
+        def end(plan: str | None, value: object, error: Exception | None) -> Routine[None]:
+            self._failed = error is not None
+            if plan is None:
+                return
+            if reason := why_not_done(error):
+                yield _end(plan, "not-done", reason)
+            else:
+                yield _end(plan, "failed", repr(error)) if error else _end(plan, "returned", as_json(value))
 
         def routine() -> Routine[Outcome]:
             fields = {"definition": definition, "delegates": delegates, "fresh": fresh, **(yield from self._checks())}
@@ -77,14 +88,9 @@ class ToolRun:
             try:
                 value = yield from self._as_caller(execute)
             except Exception as error:
-                self._failed = True
-                if "plan" in begun:
-                    reason = why_not_done(error)
-                    yield _end(begun["plan"], "not-done" if reason else "failed", reason or repr(error))
+                yield from end(begun.get("plan"), None, error)
                 raise
-            if "plan" in begun:
-                reason = why_not_done(None)
-                yield _end(begun["plan"], "not-done" if reason else "returned", reason or as_json(value))
+            yield from end(begun.get("plan"), value, error_in(value))
             if final_url := self._turn.client.options.get("final_url"):
                 self._final_url = final_url(self.call, as_json(value))
             return Outcome(True, value)

@@ -26,6 +26,14 @@ def in_subagent() -> bool:
     return RUNNING.get() is not None
 
 
+def name_of(conversation: Mapping[str, Any]) -> str:
+    """Tells conversations apart in this process, where a sub-agent may have its caller's id."""
+    caller = RUNNING.get()
+    return repr(
+        (conversation.get("scope"), conversation.get("user"), conversation.get("id"), caller and caller.call.id)
+    )
+
+
 def _key_of_any(message: object) -> Hashable:
     return hash(repr(message))
 
@@ -116,8 +124,7 @@ class TurnClient:
         }
         if caller and fields["conversation"] not in caller.subagents:
             caller.subagents.append(fields["conversation"])
-        name = repr((given.get("scope"), given.get("user"), given.get("id"), caller and caller.call.id))
-        return Turn(self, name, _present(fields), history)
+        return Turn(self, name_of(conversation), _present(fields), history)
 
 
 class Turn:

@@ -1,0 +1,3 @@
+from scenarios.shared_store import store, unreachable
+
+__all__ = ["store", "unreachable"]
