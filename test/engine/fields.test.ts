@@ -83,6 +83,18 @@ onEachStore(
       expect(await stored(chat, "gold")).toMatchObject({ text: '{…, "plan": "gold"}', status: "live" });
     });
 
+    test("a refused object is offered one record's pairs together, which pass when copied", async () => {
+      const records = [
+        { id: "C-1", plan: "gold", notes: "none" },
+        { id: "C-2", plan: "free", notes: "wants gold" },
+      ];
+      const chat = await after(records, "accounts");
+      const state = { claimedAuthority: "state" };
+      const { nearMatches } = await chat.remember({ content: { id: "C-2", plan: "paid", notes: "" }, ...state });
+      expect(nearMatches).toEqual(['{"id": "C-2", "plan": "free"}', '{"id": "C-1", "plan": "gold"}']);
+      expect(await verdict(chat, nearMatches[0], state)).toBe("ALLOW");
+    });
+
     test("a refusal offers passages of trusted fields only", async () => {
       const chat = await after({ plan: "gold tier", notes: "gold tier refunds" });
       const { nearMatches } = await chat.remember({ content: "tier gold refunds", claimedAuthority: "state" });

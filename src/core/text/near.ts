@@ -2,6 +2,7 @@ import { contains, type Evidence } from "./evidence.js";
 import { fold, type Span } from "./fold.js";
 import type { Haystack } from "./haystack.js";
 import { eachMember, type Member, readable, stringOf } from "./json-view.js";
+import { Pairs } from "./pairs.js";
 import { lastWordEnd, sentenceStarts, trimmed } from "./sentences.js";
 import { indexTerms, queryTerms } from "./terms.js";
 
@@ -48,8 +49,35 @@ function eachPassage({ view, isJson }: Haystack, end: number, visit: (passage: s
   });
 }
 
-/** Up to three short, quotable passages that share words with `content`: best first, then the later event's. */
+/** What is offered of an event. */
+interface Passages {
+  each(haystack: Haystack, end: number, visit: (passage: string) => void): void;
+  isQuote(event: Evidence, passage: string): boolean;
+}
+
+const TEXT: Passages = { each: eachPassage, isQuote: (event, passage) => contains(event, fold(passage)) };
+
+const objectsLike = (proposed: Pairs): Passages => ({
+  each({ view, isJson }, end, visit) {
+    if (isJson) proposed.eachAlike(view, end, (json) => json.length <= MAX_PASSAGE && visit(json));
+  },
+  isQuote(event, passage) {
+    const pairs = Pairs.of(passage);
+    return pairs?.find(event) !== undefined && !pairs.areEchoed(event);
+  },
+});
+
+/**
+ * Up to three short, quotable passages that share words with `content`: best first, then the later event's.
+ * For a JSON object they are objects with its keys, if there are any, since single pairs would mix records.
+ */
 export function nearMatches(content: string, evidence: readonly Evidence[]): string[] {
+  const pairs = Pairs.of(content);
+  const objects = pairs ? nearest(content, evidence, objectsLike(pairs)) : [];
+  return objects.length > 0 ? objects : nearest(content, evidence, TEXT);
+}
+
+function nearest(content: string, evidence: readonly Evidence[], passages: Passages): string[] {
   const wanted = new Set(queryTerms(content.slice(0, MAX_SEARCHED)));
   const best: Candidate[] = [];
   let left = MAX_SEARCHED;
@@ -58,7 +86,7 @@ export function nearMatches(content: string, evidence: readonly Evidence[]): str
     // One huge result leaves room for the events before it.
     const end = Math.min(event.haystack.view.length, Math.max(left / 2, MAX_PASSAGE));
     left -= end;
-    eachPassage(event.haystack, end, (passage: string): void => {
+    passages.each(event.haystack, end, (passage: string): void => {
       const terms = indexTerms(passage);
       const hits = terms.filter((term: string): boolean => wanted.has(term));
       if (hits.length === 0) return;
@@ -75,7 +103,8 @@ export function nearMatches(content: string, evidence: readonly Evidence[]): str
   const matches = new Map<string, string>();
   for (const { passage, evidence: event } of best) {
     const folded = fold(passage);
-    if (matches.size < MAX_MATCHES && !matches.has(folded) && contains(event, folded)) matches.set(folded, passage);
+    if (matches.size < MAX_MATCHES && !matches.has(folded) && passages.isQuote(event, passage))
+      matches.set(folded, passage);
   }
   return [...matches.values()];
 }

@@ -1,7 +1,7 @@
 import { LIMITS } from "../limits.js";
 import type { Evidence } from "./evidence.js";
 import { fold, type Span } from "./fold.js";
-import { eachMember, jsonView, type Member, readable, stringOf } from "./json-view.js";
+import { asJson, eachMember, jsonView, type Member, readable, stringOf } from "./json-view.js";
 import { Needle } from "./needle.js";
 
 /** The members of a proposed JSON object. They are a quote if one object of a result has them all, in any order. */
@@ -43,6 +43,22 @@ export class Pairs {
       if (this.#values.has(pair)) seenAtDepth[depth] = (seenAtDepth[depth] ?? new Map()).set(pair, [start, end]);
     });
     return found as [Span, ...Span[]] | undefined;
+  }
+
+  /** Visits each object of a view that has several of these keys, as the JSON of just those members. */
+  eachAlike(view: string, before: number, visit: (json: string) => void): void {
+    const seenAtDepth: (string[] | undefined)[] = [];
+    eachMember(view, ({ start, value, end, depth, scalar }: Member): void => {
+      if (start >= before || depth > LIMITS.nesting) return;
+      if (!scalar) {
+        const inside = seenAtDepth[depth + 1] ?? [];
+        if (inside.length > 1) visit(`{${inside.map(asJson).join(", ")}}`);
+        seenAtDepth[depth + 1] = undefined;
+      } else if (this.#keys.has(fold(view.slice(start, value)))) {
+        seenAtDepth[depth] ??= [];
+        seenAtDepth[depth].push(view.slice(start, end));
+      }
+    });
   }
 
   /** Whether the model put every one of the values in the call's arguments. */
