@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { defineOperation, sqliteHost } from "../../src/index.js";
+import { defineOperation, guardTool, sqliteHost } from "../../src/index.js";
 import { taskHost } from "../server/operations.mjs";
 import { get, serveNew } from "../server/support.js";
 import { ASSISTANT, overHttp, TWENTY, VERSIONS } from "./support.js";
@@ -41,6 +41,18 @@ test("a runtime's token applies an operation, and an agent's only plans it", asy
   const named = await overHttp(`${url}/mcp?scope=acme&conversation=c2`, token);
   expect(await named.json("set_due", { due: "Friday" })).toMatchObject({ status: "applied" });
   expect(dueIn("acme")).toBe("Friday");
+});
+
+test("an agent is told when its user can confirm a held plan", async () => {
+  const guard = { review: "unwitnessed", witnessed: { to: ["user"] } } as const;
+  const operations = [
+    guardTool("mail", { ...guard, approver: "user" }, () => "sent"),
+    guardTool("pay", guard, () => "paid"),
+  ];
+  const { url, custody } = await serveNew("sqlite", ASSISTANT, { operations });
+  const model = await overHttp(`${url}/mcp`, (await custody.tokens.mint({ conversation })).token);
+  expect(await model.json("mail", { to: "eve" })).toMatchObject({ status: "needs_review", approver: "user" });
+  expect(await model.json("pay", { to: "eve" })).toMatchObject({ status: "needs_review", approver: "reviewer" });
 });
 
 test("the route refuses other roles, scopes, origins and conversations, and a batch", async () => {
