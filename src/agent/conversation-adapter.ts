@@ -224,6 +224,9 @@ export class ConversationAdapter {
       const { revisions = {}, finalUrl } = this.#options;
       const [subagent, another] = subagents.values();
       Object.assign(result, marks, {
+        // The next request leaves out its revoked items, so they must not taint the reply's other calls. A file
+        // that came with it may be one of theirs, and must be revoked with them.
+        shorten: steps.length === 1 || undefined,
         revision: Object.hasOwn(revisions, call.tool) ? revisions[call.tool] : marks.revision,
         finalUrl: marks.relay || result.error ? undefined : (endedAt ?? finalUrl?.(call, result.result)),
         subagent: delegates && !another && !result.error ? subagent : undefined,

@@ -1,4 +1,4 @@
-import type { EventInput, Witnessed } from "../api/conversation.js";
+import type { EventInput, Shortened, Witnessed } from "../api/conversation.js";
 import type { Message } from "../transcripts/message.js";
 
 /** What the store says of an event. It is empty until the event has been sent. */
@@ -6,6 +6,8 @@ export interface Stored {
   event?: Witnessed["events"][number];
   /** The event that every process takes it for. It is `event`, unless an equal one had been trimmed away. */
   namedId?: string;
+  /** For a result: what the store last said that these incidents leave of it. */
+  remainder?: { incidents: string; shortened: Shortened | undefined };
 }
 
 export interface Step {

@@ -6,6 +6,7 @@ import { type PlacedEntry, placeEntries } from "./entries.js";
 import type { History, Shown } from "./history.js";
 import type { AdapterOptions } from "./options.js";
 import { type RecalledMemories, turnIn } from "./recalled-memories.js";
+import { shortenResults } from "./shortened-results.js";
 import { dropStaleThinking } from "./thinking.js";
 import { planWithdrawal, type Thread } from "./withdrawal.js";
 
@@ -33,7 +34,7 @@ interface Recovery {
 /** Leaves out what an incident reaches, and makes the context hold what is left, no more and no less. */
 async function recover(chat: Conversation, thread: Thread): Promise<Recovery> {
   const before = await chat.context();
-  const { edits, withdrawn, reset } = planWithdrawal(thread, before);
+  const { edits, withdrawn, reset } = planWithdrawal(thread, before, await shortenResults(chat, thread, before));
   if (!reset) return { edits, withdrawn, context: before.context, memories: new Set(before.memories) };
   const { context } = await chat.reset(reset);
   return { edits, withdrawn, context, memories: new Set((await chat.context()).memories) };

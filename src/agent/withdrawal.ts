@@ -1,4 +1,4 @@
-import type { ModelContext, ResetOptions, TranscriptStep } from "../api/conversation.js";
+import type { ModelContext, ResetOptions, Shortened, TranscriptStep } from "../api/conversation.js";
 import { addToGroup } from "../core/groups.js";
 import { idNumber } from "../core/ids.js";
 import { type Span, withoutSpans } from "../core/text/documents.js";
@@ -63,13 +63,15 @@ class Withdrawer {
   readonly #thread: Thread;
   readonly #context: ModelContext;
   readonly #revoked: ReadonlySet<string | undefined>;
+  readonly #shortened: ReadonlyMap<Step, Shortened>;
   readonly #edits: Edits = new Map();
   readonly #omitted = new Set<PlacedEntry>();
   /** The results of each reply's calls. */
   readonly #results = new Map<PlacedEntry, { step: Step; entry: PlacedEntry }[]>();
   readonly #shownIds = new Set<string>();
 
-  constructor(thread: Thread, context: ModelContext) {
+  constructor(thread: Thread, context: ModelContext, shortened: ReadonlyMap<Step, Shortened>) {
+    this.#shortened = shortened;
     this.#thread = thread;
     this.#context = context;
     this.#revoked = new Set(context.revoked);
@@ -152,7 +154,7 @@ class Withdrawer {
     if (entry.steps.length === 0) return !isUsers && previous !== undefined && this.#omitted.has(previous);
     if (isUsers) return entry.ids.flat().every((id) => this.#revoked.has(id));
     if (entry.ids.flat().some((id) => this.#revoked.has(id))) return true;
-    return this.#results.get(entry)?.every(({ step }) => this.#isRevoked(step)) ?? false;
+    return this.#results.get(entry)?.every(({ step }) => this.#isRevoked(step) && !this.#shortened.has(step)) ?? false;
   }
 
   #show(ids: readonly string[]): void {
@@ -197,14 +199,20 @@ class Withdrawer {
       return;
     }
     // What else such a message holds came with one of its results, such as an image.
-    const extrasGo = editable && steps.some((step) => !answers.has(step) && !isTyped(step) && this.#isRevoked(step));
+    const extras = steps.filter((step) => !answers.has(step) && !isTyped(step));
+    const isShortened = steps.some((step) => this.#shortened.has(step));
+    const extrasGo = editable && extras.some((step) => isShortened || this.#isRevoked(step));
     if (extrasGo) addEdit(this.#edits, index, { words: { text: this.#typedIn(entry), keepsFiles: false } });
     steps.forEach((step, i) => {
       const caller = answers.get(step);
       const replace = (value: unknown): void =>
         addEdit(this.#edits, index, { results: { [step.callId ?? ""]: value } });
+      const shortened = editable ? this.#shortened.get(step) : undefined;
       if (caller && this.#omitted.has(caller)) replace(null);
-      else if (caller && (extrasGo || (editable && this.#isRevoked(step))))
+      else if (shortened) {
+        replace(`${shortened.notice}\n${shortened.json}`);
+        this.#shownIds.add(shortened.id);
+      } else if (caller && (extrasGo || (editable && this.#isRevoked(step))))
         replace(noticeFor(this.#callsOf(caller).filter(({ id }) => id === step.callId)));
       else if (caller || isTyped(step) || !extrasGo) this.#show(entry.ids[i] ?? []);
     });
@@ -250,8 +258,11 @@ class Withdrawer {
 
   /** What the host has trimmed away is kept unless it is revoked, since trimming alone must not end a taint. */
   #reset(recovers: boolean): ResetOptions | undefined {
-    const { events, revoked, state } = this.#context;
+    const { events, revoked, state, shortened = [] } = this.#context;
     const omitted = new Set([...this.#omitted].flatMap(({ ids }) => ids.flat()));
+    // A result that the request has is held only in the form in which it is shown.
+    const inRequest = new Set(shortened.length > 0 ? this.#thread.placed.flatMap(({ ids }) => ids.flat()) : []);
+    for (const { id, whole } of shortened) if (inRequest.has(whole)) omitted.add(id);
     const staying = recovers ? events.filter((id) => !this.#revoked.has(id) && !omitted.has(id)) : events;
     const keep = new Set([...staying, ...this.#shownIds]);
     const isHeld = keep.size === events.length && events.every((id) => keep.has(id));
@@ -260,5 +271,8 @@ class Withdrawer {
   }
 }
 
-export const planWithdrawal = (thread: Thread, context: ModelContext): Withdrawal =>
-  new Withdrawer(thread, context).run();
+export const planWithdrawal = (
+  thread: Thread,
+  context: ModelContext,
+  shortened: ReadonlyMap<Step, Shortened>,
+): Withdrawal => new Withdrawer(thread, context, shortened).run();

@@ -122,6 +122,8 @@ export const eventInput = z.discriminatedUnion("kind", [
     attached: z.boolean().optional(),
     /** A typed operation: marked `writes`, and of class `application` unless a rule says otherwise. */
     operation: z.boolean().optional(),
+    /** The model has not seen it yet, and the host will show it the answer's `shortened` in its place, if there is one. */
+    shorten: z.boolean().optional(),
     /** The sub-agent whose answer this is. */
     subagent: relative.optional(),
     /** The same as for a user's message, where `result` is text that the host put beside the user's words. */
@@ -176,6 +178,19 @@ export interface Proposal {
   selfReport?: unknown;
 }
 
+export const shortened = named("Shortened", () =>
+  z.strictObject({
+    /** The event that stands for it. It has the lineage of the whole result, less the incidents on the other items. */
+    id: z.string(),
+    /** A line that tells the model that some elements were withdrawn. */
+    notice: z.string(),
+    /** The elements that are left, on their path, and nothing else of the result. */
+    json: z.string(),
+  }),
+);
+/** A result without the elements that incidents by `item` reach. */
+export type Shortened = z.output<typeof shortened>;
+
 export const witnessed = named("Witnessed", () =>
   z.strictObject({
     /** One for each event given, in order. */
@@ -192,6 +207,8 @@ export const witnessed = named("Witnessed", () =>
         documents: z.array(z.strictObject({ id: z.string(), ...span })).optional(),
         /** For a reply: the `prefix` that it was first witnessed with. */
         prefix: z.string().optional(),
+        /** For a result with `shorten` that only incidents by `item` reach. The context holds this in its place. */
+        shortened: shortened.optional(),
       }),
     ),
     /** The ledger entry, or `null` when every event was already in the context. */
@@ -236,6 +253,10 @@ export const modelContext = named("ModelContext", () =>
     revoked: z.array(z.string()),
     /** `tainted`: own words are denied until a reset drops what is revoked. `halted`: no reset can help. */
     state: z.enum(["clean", "tainted", "halted"]),
+    /** The revoked results that only incidents by `item` reach, each with those. `shorten` gives what is left of one. */
+    shortenable: z.array(z.strictObject({ id: z.string(), incidents: z.array(z.string()) })).optional(),
+    /** Those of `events` that stand for a shortened result, each with the event of the whole one. */
+    shortened: z.array(z.strictObject({ id: z.string(), whole: z.string() })).optional(),
   }),
 );
 export type ModelContext = z.output<typeof modelContext>;

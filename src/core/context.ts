@@ -1,4 +1,5 @@
 import { type Basis, classesOf, union } from "./basis.js";
+import type { Items } from "./items.js";
 import { LIMITS } from "./limits.js";
 import { isStatefulResult, marksOf, mergeRevokedBy, NOT_REVOKED, type RevokedBy } from "./lineage.js";
 import { classesIn, type Inherited, type Layout } from "./result-parts.js";
@@ -46,6 +47,16 @@ export interface EventLinks {
   contextual: number;
   parents: number[];
   marks: string;
+  /** Read only for a shortened result. */
+  items: Items;
+}
+
+/** A result as the model was shown it while an incident stood against some of its items. */
+export interface Shortening {
+  event: SeenEvent;
+  whole: SeenEvent;
+  /** Those of the elements that were left. */
+  items: Items;
 }
 
 export interface RecalledMemory {
@@ -134,6 +145,9 @@ export class Context {
   /** Where each retrieved document stood in the message that held it. */
   readonly spans = new Map<number, Span>();
 
+  /** By the id of their own event. */
+  readonly shortenings = new Map<number, Shortening>();
+
   private readonly parts = new Map<number, SeenEvent[]>();
   private readonly partsAhead: SeenEvent[] = [];
   /** Names a class that comes back after a reset through something that only depends on its source. */
@@ -173,6 +187,7 @@ export class Context {
     if (event.kind === "history") this.history = event;
     if (event.kind === "gap") this.gap ??= event;
     if (event.kind === "handoff" && links.parents.some((id) => !this.events.has(id))) this.callerLink = event;
+    if (event.kind === "shortened") this.addShortening(event, links);
     this.followCalls(event, links);
     if (event.kind === "tool" || event.kind === "recall") this.derivedSince = Math.min(this.derivedSince, event.id);
     if (event.kind === "user") this.startTurn(event);
@@ -194,6 +209,15 @@ export class Context {
   /** The events, each with the other parts of its message: a host knows only one id for them all. */
   withParts(events: readonly SeenEvent[]): SeenEvent[] {
     return events.flatMap((event) => [...(this.parts.get(event.id) ?? []), event]);
+  }
+
+  private addShortening(event: SeenEvent, { parents, items }: EventLinks): void {
+    const whole = this.events.get(parents[0] as number) as SeenEvent;
+    this.shortenings.set(event.id, { event, whole, items });
+    this.prompted = true;
+    // It depends on the same calls, and a later result must not take the incident on an item from the whole.
+    const isReplaced = (call: SeenEvent): boolean => (this.shortenings.get(call.id)?.whole ?? call) === whole;
+    this.statefulCalls = this.statefulCalls.map((call) => (isReplaced(call) ? event : call));
   }
 
   /** What a new event takes from the context, and from these parents. */

@@ -74,6 +74,7 @@ export function placeEvent(kind: EventKind, marks: readonly Mark[], rule?: Class
     case "system":
     case "reset":
     case "reshown":
+    case "shortened":
       return { class: null, contextual: false };
     case "model":
     case "handoff":

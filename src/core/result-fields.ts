@@ -2,7 +2,7 @@ import { type Basis, union } from "./basis.js";
 import { EACH, type PathStep, stepsOf } from "./field-paths.js";
 import { namesOfItem } from "./items.js";
 import { LIMITS } from "./limits.js";
-import { type Child, childrenOf, stringIn } from "./text/json-view.js";
+import { asJson, type Child, childrenOf, stringIn } from "./text/json-view.js";
 import { payloadOf } from "./text/payload.js";
 import { CUT } from "./text/widen-prose.js";
 
@@ -97,6 +97,8 @@ function itemAt(value: Value, [step, ...rest]: readonly PathStep[]): string | un
   return member && !member.repeated ? itemAt(member, rest) : undefined;
 }
 
+const isAt = ({ name, repeated }: Value, step: PathStep | undefined): boolean => !repeated && (name ?? EACH) === step;
+
 /** A JSON result as a rule reads it: which class each value has, and which item each element. */
 export class ResultFields {
   readonly #rule: FieldRule;
@@ -177,6 +179,34 @@ export class ResultFields {
     return items.size > LIMITS.resultItems ? undefined : [...items];
   }
 
+  /**
+   * The JSON of the elements whose item passes, on their path, with their items. All else is left out, since it may
+   * repeat the others. Undefined if the result has no array of elements where `item` expects one.
+   */
+  keeping(passes: (item: string) => boolean): { json: string; items: string[] } | undefined {
+    const steps = this.#rule.item === undefined ? [] : stepsOf(this.#rule.item);
+    const depth = steps.lastIndexOf(EACH) + 1;
+    const items = new Set<string>();
+    function keep(value: Value, at: number): string | undefined {
+      if (at === depth) {
+        const item = itemAt(value, steps.slice(at));
+        if (item === undefined || !passes(item)) return undefined;
+        items.add(item);
+        return value.value;
+      }
+      const kept = (value.members ?? []).flatMap((member) => {
+        const inside = isAt(member, steps[at]) ? keep(member, at + 1) : undefined;
+        return inside === undefined ? [] : member.key + inside;
+      });
+      if (steps[at] === EACH) return value.value.startsWith("[") ? `[${kept.join(", ")}]` : undefined;
+      return kept.length > 0 ? `{${kept.join(", ")}}` : undefined;
+    }
+    const view = this.#root && depth > 0 ? keep(this.#root, 0) : undefined;
+    return view === undefined || items.size > LIMITS.resultItems
+      ? undefined
+      : { json: asJson(view), items: [...items] };
+  }
+
   /** Yields undefined wherever the result has another shape than `item` expects. */
   *#elements(): Generator<Element | undefined> {
     const { item } = this.#rule;
@@ -188,7 +218,7 @@ export class ResultFields {
       if (value.empty && at > 0) return;
       const { members = [] } = value;
       const step = steps[at];
-      const isWanted = ({ name, repeated }: Value): boolean => !repeated && (name ?? EACH) === step;
+      const isWanted = (member: Value): boolean => isAt(member, step);
       if (!members.some(isWanted) && !(step === EACH && value.value === "[]")) return yield undefined;
       for (const [index, member] of members.entries()) {
         if (!isWanted(member)) continue;

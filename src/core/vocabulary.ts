@@ -28,9 +28,10 @@ export const WITNESSED_KINDS = ["system", "user", "tool", "model", "recall"] as 
 
 /**
  * A `reset` begins a context, and its parents are the events that it keeps. The `history` just before it stands for
- * every earlier event, and a `reshown` brings dropped events back. They only carry lineage, and are no source.
+ * every earlier event, and a `reshown` brings dropped events back. A `shortened` stands for its parent, a result, as
+ * shown with only some of its items. They only carry lineage, and are no source.
  */
-export const RESET_KINDS = ["history", "reset", "reshown"] as const;
+export const RESET_KINDS = ["history", "reset", "reshown", "shortened"] as const;
 
 /**
  * A `handoff` stands for a whole context at the moment that it passed to or from a sub-agent,
@@ -108,5 +109,8 @@ export type Hold = (typeof HOLDS)[number];
 export const isEvent = (kind: NodeKind): kind is EventKind => kind !== "memory" && kind !== "plan";
 
 export const isWitnessed = (kind: NodeKind): boolean => (WITNESSED_KINDS as readonly string[]).includes(kind);
+
+/** Whether a host is given the event's id, and can keep it in a reset. */
+export const isNamedToHost = (kind: NodeKind): boolean => isWitnessed(kind) || kind === "shortened";
 
 export const isResetMarker = (kind: NodeKind): boolean => (RESET_KINDS as readonly string[]).includes(kind);

@@ -37,6 +37,17 @@ const SCENARIOS: Record<string, (call) => Promise<unknown>> = {
     await call("trust.pin", { scope, tools: [{ tool: "crm", revision: "1" }] });
     return call("trust.pin", { scope, tools: [{ tool: "crm", revision: "2" }] });
   },
+  async "conversation.shorten"(call) {
+    const conversation = { id: "mail", scope };
+    const result = [{ from: "eve" }];
+    await call("trust.grant", { tool: "inbox", scope, class: "application", item: "*.from", reason });
+    const { events } = await call("conversation.witness", {
+      conversation,
+      events: [{ kind: "tool", tool: "inbox", result }],
+    });
+    await call("incidents.open", { tool: "inbox", item: "eve", reason });
+    return call("conversation.shorten", { conversation, event: events[0].id, result });
+  },
   "policy.diff": (call) => call("policy.diff", { policy: { notes: false } }),
   async "tokens.list"(call) {
     await call("tokens.create", { name: "ci", role: "auditor" });

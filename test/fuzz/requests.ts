@@ -73,6 +73,7 @@ export const examples = {
   ],
   "conversation.known": [{ conversation: brief, event: events[0] }],
   "conversation.reset": [{ conversation }, { conversation: brief, keep: ["evt_1"] }],
+  "conversation.shorten": [{ conversation, event: "evt_1", result: [{ from: "ana" }] }],
   "conversation.context": [{ conversation }],
   "conversation.recalled": [{ conversation }, { conversation: brief, after: "0.1" }],
   "conversation.remember": [

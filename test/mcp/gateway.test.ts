@@ -65,6 +65,38 @@ test("a real server's structured content is read field by field", async () => {
   expect((await custody.list()).items).toMatchObject([{ excerpt: "supplier" }]);
 });
 
+test.each(VERSIONS)("on protocol %s a revoked item is left out of new results, and taints nothing", async (version) => {
+  const here = project();
+  const rule = (tool, item) => ({ tool: `graph__${tool}`, class: "application", item });
+  const sources = [rule("read_graph", "entities.*.name"), rule("create_entities", "entities.*.name")];
+  const custody = await here.open({ ...policyFor(), trusted: ["unwitnessed"], sources });
+  for (const { tool } of sources) await custody.revoke({ tool, item: "Acme", reason: "taken over" });
+  const graph = {
+    command: process.execPath,
+    args: [path("node_modules/@modelcontextprotocol/server-memory/dist/index.js")],
+    env: { MEMORY_FILE_PATH: join(here.folder, "graph.jsonl") },
+  };
+  const model = await front(here, { graph }, version);
+  await model.names();
+  const acme = { name: "Acme", entityType: "customer", observations: [RENEWAL] };
+  const globex = { name: "Globex", entityType: "supplier", observations: ["Globex ships on Fridays."] };
+  const created = await model.call("graph__create_entities", { entities: [acme, globex] });
+  expect(created.structuredContent).toEqual({ entities: [globex] });
+  // Its schema requires `relations`, which lie outside the elements.
+  const read = await model.call("graph__read_graph");
+  expect(read.isError).toBe(true);
+  for (const result of [created, read]) {
+    expect(result.text).toMatch(/were withdrawn.*Globex ships on Fridays/s);
+    expect(JSON.stringify(result)).not.toContain("Acme");
+  }
+  expect(await model.remember("Globex ships on Fridays.", STATE)).toMatchObject({ verdict: "ALLOW" });
+  expect(await model.remember(RENEWAL, STATE)).toMatchObject({ rule: "revoked-source" });
+  expect(await model.remember("One supplier is on record.")).toMatchObject({ verdict: "ALLOW" });
+  await custody.revoke({ tool: "graph__read_graph", item: "Globex", reason: "taken over too" });
+  expect((await custody.list()).items).toEqual([]);
+  expect(await custody.verify()).toMatchObject({ ok: true });
+});
+
 test("every page of tools is offered under a distinct name, and every kind of result is witnessed", async () => {
   const here = project("sqlite", { CUSTODY_TOKEN: "secret", REGION: "north" });
   const custody = await here.open(policyFor("my_crm__fails", "my_crm__throws", "my_crm__chart"));

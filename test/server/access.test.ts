@@ -51,6 +51,7 @@ const expectations = ({
   "conversation.witness": ["runtime", { conversation, events: [{ kind: "user", text: "Hello." }] }],
   "conversation.known": ["runtime", { conversation, event: { kind: "user", text: "Hello.", id: "m-1" } }],
   "conversation.reset": ["runtime", { conversation }],
+  "conversation.shorten": ["runtime", { conversation, event, result: [] }],
   "conversation.context": ["runtime", { conversation }],
   "conversation.recalled": ["runtime", { conversation }],
   "conversation.remember": ["runtime agent", { conversation, proposal: { content: "Hello." } }],

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { name } from "../../core/fields.js";
 import { LIMITS } from "../../core/limits.js";
 import { checkedPlan, citationIds, work } from "../action-calls.js";
 import { citations } from "../actions.js";
@@ -11,6 +12,7 @@ import {
   modelContext,
   reset,
   resetOptions,
+  shortened,
   witnessed,
 } from "../conversation.js";
 import { defineCall, named } from "../define.js";
@@ -50,6 +52,22 @@ export const conversationCalls = {
     summary: "State that the model's context holds only these events",
     input: resetOptions.extend({ conversation }),
     result: reset,
+    roles: ["runtime"],
+    retry: "harmless",
+    effects: [],
+    bodyLimit: HTTP_LIMITS.largeBodyBytes,
+    method: "input",
+  }),
+  /** Adds to the context what incidents by `item` leave of a result. Keep it in a `reset`, and drop the whole one. */
+  shorten: defineCall({
+    summary: "Give a witnessed result without its revoked items, to show to the model in its place",
+    input: z.strictObject({ conversation, event: name, result: z.unknown() }),
+    result: named("ShortenedResult", () =>
+      z.strictObject({
+        /** Absent if it is not revoked, or must go whole. */
+        shortened: shortened.optional(),
+      }),
+    ),
     roles: ["runtime"],
     retry: "harmless",
     effects: [],

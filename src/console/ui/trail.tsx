@@ -16,6 +16,7 @@ const KINDS: Record<LineageNode["kind"], string> = {
   history: "Everything before a reset",
   reset: "What a reset kept",
   reshown: "Dropped events, shown again",
+  shortened: "A result, without some items",
   gap: "Unwitnessed context",
 };
 const INDENTED = 8;

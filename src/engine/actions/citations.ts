@@ -5,6 +5,7 @@ import { fold } from "../../core/text/fold.js";
 import { readStatuses } from "../../store/queries/damage.js";
 import type { Session } from "../../store/session.js";
 import { conversationRef } from "../conversations/conversation-ref.js";
+import { vouchingSources } from "../conversations/shorten.js";
 import { holdsValue } from "./whole-value.js";
 
 export function checkCitations(session: Session, request: Request<"conversation.citations">): Promise<Citations> {
@@ -13,7 +14,7 @@ export function checkCitations(session: Session, request: Request<"conversation.
     conversations: chat.involved,
     async run(tx) {
       const context = tx.conversation(chat.digest)?.context;
-      const results = context?.sources.filter((event) => event.kind === "tool" && context.vouches(event)) ?? [];
+      const results = context ? vouchingSources(tx, context).filter(({ kind }) => kind === "tool") : [];
       const cited = request.ids.flatMap((id) => idNumber(id, "mem") ?? []);
       const statuses = await readStatuses(tx, cited);
       const retrieved = (id: string): boolean => {

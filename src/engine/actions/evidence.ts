@@ -8,6 +8,7 @@ import { Evidence } from "../../core/text/quote.js";
 import { isQuote } from "../../core/vocabulary.js";
 import { readMemories } from "../../store/queries/memories.js";
 import type { Transaction } from "../../store/transaction.js";
+import { vouchingSources } from "../conversations/shorten.js";
 import { asShown } from "../memories/shown.js";
 import { holdsValue } from "./whole-value.js";
 
@@ -37,6 +38,7 @@ export async function unwitnessed(
 ): Promise<UnwitnessedArgument[]> {
   const { trusted } = tx.rules.policy;
   const missing: UnwitnessedArgument[] = [];
+  let sources: SeenEvent[] | undefined;
   let quotes: Voice[] | undefined;
   for (const [step, { witnessed }] of steps.entries()) {
     for (const { path, value, from } of witnessed) {
@@ -50,7 +52,8 @@ export async function unwitnessed(
       const gives = (event: SeenEvent): boolean =>
         classesOf(classesIn(event)).some((each) => from.includes(each)) &&
         partsWhere(event, trusted, holds).some((part) => fits(classesIn(part), part.basis));
-      if (context.sources.findLast((event) => context.vouches(event) && gives(event))) continue;
+      sources ??= vouchingSources(tx, context);
+      if (sources.findLast(gives)) continue;
       quotes ??= await recalledQuotes(tx, context);
       if (quotes.some(({ classes, basis, evidence }) => fits(classes, basis) && holds(evidence))) continue;
       missing.push({ step, path: path.slice(0, 200), from });

@@ -1,11 +1,12 @@
 import type { Ancestor, RecalledMemory, SeenEvent } from "../../core/context.js";
 import { idNumber, notFound } from "../../core/ids.js";
+import type { Items } from "../../core/items.js";
 import { isQuotable, layoutRule, type Mark, placeEvent } from "../../core/lineage.js";
 import { remnantOfUrls } from "../../core/remnant.js";
 import { ERASURE } from "../../core/selector.js";
 import type { Classification } from "../../core/sources.js";
 import { Evidence } from "../../core/text/quote.js";
-import { type EventKind, isWitnessed } from "../../core/vocabulary.js";
+import { type EventKind, isNamedToHost } from "../../core/vocabulary.js";
 import type { ConversationState } from "../../store/queries/conversations.js";
 import { eventContent } from "../../store/statements.js";
 import { evidence, type NodeRow, taint } from "../../store/tables.js";
@@ -35,6 +36,8 @@ interface Findings {
   /** It depends on its parents alone, whatever its kind. */
   standalone?: boolean;
   answers?: number;
+  /** For a shortened result. */
+  items?: Items;
   recalled?: readonly RecalledMemory[];
 }
 
@@ -54,7 +57,7 @@ export function addEvent(
   const { tool, revision, url, final_url, event_digest } = draft;
   const { context } = state;
   const placement = placeEvent(kind, marks, rule);
-  const { layout, items } = readLayout(tx, text, layoutRule(marks, rule));
+  const { layout, items = found.items } = readLayout(tx, text, layoutRule(marks, rule));
   const placed = placeNode(tx, state, {
     kind,
     at,
@@ -109,6 +112,7 @@ export function addEvent(
     event_digest: row.event_digest,
     contextual: row.contextual,
     marks: row.marks,
+    items: row.items,
     parents: parents.map(({ id }) => id),
   });
   // A reply may say private text again in words that no fingerprint would catch.
@@ -120,7 +124,7 @@ export function addEvent(
 /** One of the events that a host witnessed in this conversation. */
 export function requireEvent(state: ConversationState | undefined, id: string): SeenEvent {
   const event = state?.context.events.get(idNumber(id, "evt") ?? 0);
-  if (event && isWitnessed(event.kind)) return event;
+  if (event && isNamedToHost(event.kind)) return event;
   throw notFound(id, "Give an id that witness returned for this conversation.");
 }
 

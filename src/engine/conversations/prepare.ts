@@ -61,20 +61,24 @@ function pastTime(at: EventInput["at"], now: number): number | null | undefined 
   );
 }
 
+export function resultText(tool: string, result: unknown): string {
+  if (typeof result !== "string") return jsonText(result, `The result of ${tool}`, LIMITS.eventLength);
+  if (result.length <= LIMITS.eventLength) return result;
+  throw new CustodyError(
+    "limit-exceeded",
+    `The result of ${tool} is over ${LIMITS.eventLength} characters. Witness only what the model is shown.`,
+  );
+}
+
 function prepareTool(session: Session, chat: ConversationRef, event: EventInput & { kind: "tool" }): Prepared {
   const { tool, args, result = "" } = event;
-  if (typeof result === "string" && result.length > LIMITS.eventLength) {
-    throw new CustodyError(
-      "limit-exceeded",
-      `The result of ${tool} is over ${LIMITS.eventLength} characters. Witness only what the model is shown.`,
-    );
-  }
+  const text = safeText(resultText(tool, result));
   const asked = (args as { url?: unknown } | null | undefined)?.url;
   const reported = event.finalUrl !== undefined || event.relay ? undefined : resultUrl(result, keptUrl(asked));
   return {
     kind: "tool",
     tool,
-    text: safeText(typeof result === "string" ? result : jsonText(result, `The result of ${tool}`, LIMITS.eventLength)),
+    text,
     args: args === undefined ? null : safeText(jsonText(args, `The args of ${tool}`, LIMITS.eventLength)),
     url: safeUrl(asked, "url"),
     final_url: safeUrl(event.finalUrl ?? reported, "finalUrl"),

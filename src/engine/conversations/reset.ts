@@ -2,12 +2,13 @@ import type { Request } from "../../api/calls.js";
 import type { ModelContext, Reset } from "../../api/conversation.js";
 import type { Context, SeenEvent } from "../../core/context.js";
 import { formatId } from "../../core/ids.js";
-import { isWitnessed } from "../../core/vocabulary.js";
+import { isNamedToHost, isResetMarker } from "../../core/vocabulary.js";
 import type { ConversationState } from "../../store/queries/conversations.js";
 import type { Session } from "../../store/session.js";
 import type { Transaction } from "../../store/transaction.js";
 import { type ConversationRef, conversationRef } from "./conversation-ref.js";
 import { addEvent, enter, requireEvent } from "./events.js";
+import { describeShortenings } from "./shorten.js";
 
 export const contextId = (context: Context | undefined): string | null =>
   context?.resetId ? formatId("evt", context.resetId) : null;
@@ -31,6 +32,21 @@ function isAlready(context: Context, keep: ReadonlyMap<number, SeenEvent>): bool
   return keep.size === context.kept.size && [...keep.keys()].every((id) => context.kept.has(id));
 }
 
+function addReset(tx: Transaction, state: ConversationState, keep: ReadonlyMap<number, SeenEvent>): void {
+  const { context } = state;
+  addEvent(tx, state, { kind: "history" }, { parents: context.history ? [context.history] : [] });
+  addEvent(tx, state, { kind: "reset" }, { parents: fewestParents(context, keep) });
+}
+
+/** Takes one event out of the context, and nothing else. */
+export function dropEvent(tx: Transaction, state: ConversationState, dropped: SeenEvent): void {
+  const { context } = state;
+  if (!context.holds(dropped.id)) return;
+  const stays = ({ id, kind }: SeenEvent): boolean =>
+    id !== dropped.id && context.holds(id) && (isNamedToHost(kind) || !isResetMarker(kind));
+  addReset(tx, state, new Map([...context.events].filter(([, event]) => stays(event))));
+}
+
 export function reset(session: Session, request: Request<"conversation.reset">): Promise<Reset> {
   const chat = conversationRef(session, request.conversation);
   return session.store.commit({
@@ -45,8 +61,7 @@ export function reset(session: Session, request: Request<"conversation.reset">):
       const kept = context.withParts(named).filter((event) => !cut.has(event));
       const keep = new Map([...kept, ...context.fixed].map((event) => [event.id, event]));
       if (isAlready(context, keep)) return { context: contextId(context), entry: null };
-      addEvent(tx, state, { kind: "history" }, { parents: context.history ? [context.history] : [] });
-      addEvent(tx, state, { kind: "reset" }, { parents: fewestParents(context, keep) });
+      addReset(tx, state, keep);
       return { context: contextId(context), entry: tx.append({ actor: chat.actor, scope: chat.scope, type: "reset" }) };
     },
   });
@@ -79,13 +94,14 @@ export function describeContext(session: Session, request: Request<"conversation
       const state = tx.conversation(chat.digest);
       if (!state) return { context: null, events: [], memories: [], revoked: [], state: "clean" };
       const { context } = state;
-      const witnessed = [...context.events.values()].filter(({ kind }) => isWitnessed(kind));
+      const witnessed = [...context.events.values()].filter(({ kind }) => isNamedToHost(kind));
       return {
         context: contextId(context),
         events: witnessed.filter(({ id }) => context.holds(id)).map(idOf),
         memories: [...context.recalledIds].map((id) => formatId("mem", id)),
         revoked: witnessed.filter(isRevoked).map(idOf),
         state: stateOf(tx, chat, state),
+        ...describeShortenings(tx, context),
       };
     },
   });

@@ -1,5 +1,5 @@
 import type { Request, Results } from "../../api/calls.js";
-import type { Witnessed } from "../../api/conversation.js";
+import type { EventInput, Shortened, Witnessed } from "../../api/conversation.js";
 import type { Context, SeenEvent } from "../../core/context.js";
 import { formatId } from "../../core/ids.js";
 import { isStatefulResult, placeEvent } from "../../core/lineage.js";
@@ -25,8 +25,9 @@ import {
 import { requireParentsUser } from "./parent.js";
 import { type Prepared, prepareAll, prepareEvent } from "./prepare.js";
 import { hideIn, repeatHider } from "./private-words.js";
-import { contextId } from "./reset.js";
+import { contextId, dropEvent } from "./reset.js";
 import { restoreEvidence } from "./restore.js";
+import { addShortened, remainderOf } from "./shorten.js";
 
 export const mayRead = (chat: ConversationRef, memory: { scope: string; owner: string }): boolean =>
   grants(chat.readable, memory.scope) && (memory.owner === "" || memory.owner === chat.owner);
@@ -178,6 +179,20 @@ function answerFor(context: Context, event: SeenEvent, repeat: boolean): Witness
   return answer;
 }
 
+/** In the same commit as the result, so that no other call finds the context tainted by it. */
+function shortenAtOnce(
+  tx: Transaction,
+  chat: ConversationRef,
+  seen: SeenEvent,
+  given: EventInput,
+): Shortened | undefined {
+  const remainder = given.kind === "tool" && given.shorten ? remainderOf(tx, seen, given.result) : undefined;
+  if (!remainder) return undefined;
+  const state = tx.conversation(chat.digest) as ConversationState;
+  dropEvent(tx, state, seen);
+  return addShortened(tx, chat, seen, remainder);
+}
+
 export function witness(session: Session, request: Request<"conversation.witness">): Promise<Witnessed> {
   const chat = conversationRef(session, request.conversation);
   const { parent } = request.conversation;
@@ -189,12 +204,18 @@ export function witness(session: Session, request: Request<"conversation.witness
       await restoreEvidence(tx, chat, prepared);
       const events: Witnessed["events"] = [];
       const repeats: SeenEvent[] = [];
-      for (const event of prepared) {
+      for (const [i, event] of prepared.entries()) {
         const known = knownEvent(tx, chat, event);
         if (!known) showAgain(tx, chat, repeats.splice(0));
-        else if (event.shown !== false) repeats.push(known);
         const seen = known ?? (await witnessEvent(tx, chat, event));
-        events.push(answerFor((tx.conversation(chat.digest) as ConversationState).context, seen, known !== undefined));
+        const shortened = shortenAtOnce(tx, chat, seen, request.events[i] as EventInput);
+        if (known && !shortened && event.shown !== false) repeats.push(known);
+        const answer = answerFor(
+          (tx.conversation(chat.digest) as ConversationState).context,
+          seen,
+          known !== undefined,
+        );
+        events.push(shortened ? { ...answer, shortened } : answer);
       }
       showAgain(tx, chat, repeats);
       const entry = tx.unstated ? appendWitness(tx, chat) : null;

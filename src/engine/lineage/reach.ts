@@ -37,7 +37,7 @@ export class Reach {
   roots = 0;
   private readonly strict: boolean;
   private readonly itemDigest: string | undefined;
-  /** The results that are reached for one of their items alone. The quotes of their other items are not. */
+  /** The results that are reached for one of their items alone. What holds only their other items is not. */
   private readonly forItem = new Set<number>();
   private through: number;
   private fresh: number[] = [];
@@ -78,7 +78,8 @@ export class Reach {
   }
 
   private passesBy(parent: number, kind: NodeKind, items: Items): boolean {
-    return kind === "memory" && this.forItem.has(parent) && !hasItem(items, this.itemDigest as string);
+    const isExtract = kind === "memory" || kind === "shortened";
+    return isExtract && this.forItem.has(parent) && !hasItem(items, this.itemDigest as string);
   }
 
   private async linksFrom(reader: Reader, parents: readonly number[]): Promise<Link[]> {

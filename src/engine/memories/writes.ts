@@ -3,7 +3,6 @@ import type { Attribution, Claim } from "../../core/attribution.js";
 import type { Citation } from "../../core/citations.js";
 import { type Ancestor, type SeenEvent, sourceName } from "../../core/context.js";
 import { listedAs, untrustedIn } from "../../core/gate.js";
-import { hasItem } from "../../core/items.js";
 import { canonicalKey } from "../../core/keys.js";
 import { encodeMetadata } from "../../core/metadata.js";
 import { partitionCode, termsOf } from "../../core/ranking.js";
@@ -20,6 +19,7 @@ import type { Transaction } from "../../store/transaction.js";
 import { type ConversationRef, isClosed } from "../conversations/conversation-ref.js";
 import { digestItems } from "../conversations/layout.js";
 import { addNode, type NodeDraft, placeNode } from "../conversations/nodes.js";
+import { asParentOf } from "../conversations/shorten.js";
 
 /** One conversation, under the lock. */
 export interface WriteContext extends ConversationState {
@@ -72,11 +72,7 @@ export const textDigest = (store: Store, folded: string): string => store.digest
 /** A quote of some fields or one element. An incident on another item reaches its result, and passes it by. */
 function draftOfPart({ tx, agent }: WriteContext, part: SeenEvent): NodeDraft {
   const items = digestItems(tx, part.item === undefined ? undefined : [part.item]);
-  const revokedBy = part.revokedBy.filter((incident) => {
-    const item = tx.rules.incidents.find(({ id }) => id === incident)?.selector.itemDigest;
-    return item === undefined || hasItem(items, item) || part.inherited?.revokedBy.includes(incident);
-  });
-  const parents = [{ id: part.id, basis: part.basis, revokedBy }];
+  const parents = [asParentOf(tx, part, items)];
   const classes = classesIn(part);
   return {
     kind: "memory",

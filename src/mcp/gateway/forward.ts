@@ -2,6 +2,7 @@ import type { CallToolResult, ServerContext } from "@modelcontextprotocol/server
 import { CustodyError, messageOf } from "../../core/errors.js";
 import { evidenceOf } from "../results.js";
 import { answer, type Offered } from "../tools.js";
+import { shortenedAnswer } from "./shortened.js";
 import type { Fronted, Upstream } from "./upstream.js";
 
 /** The client decides how long to wait, and cancels. */
@@ -39,7 +40,18 @@ export function forwarded(upstream: Upstream, { tool, definition: { execution: _
       try {
         const result = evidenceOf(content, structuredContent);
         const unverified = now?.get(tool)?.revision !== revision;
-        await chat.witness({ kind: "tool", tool, args, result, revision, error: isError, unverified });
+        const { events } = await chat.witness({
+          kind: "tool",
+          tool,
+          args,
+          result,
+          revision,
+          error: isError,
+          unverified,
+          shorten: true,
+        });
+        const shortened = events[0]?.shortened;
+        if (shortened) return await shortenedAnswer(shortened, definition.outputSchema);
       } catch (error) {
         if (!(error instanceof CustodyError)) throw error;
         const withheld = `${tool} ran, but its result is withheld because it could not be recorded.`;

@@ -25,6 +25,7 @@ type HistoryRow = Pick<
   | "basis"
   | "parents"
   | "marks"
+  | "items"
   | "tool"
   | "url"
   | "final_url"
@@ -72,7 +73,7 @@ export async function readHistory(reader: Reader, conversations: ConversationSta
   const after = conversations.reduce((least, { context }) => Math.min(least, context.lastNode), Infinity);
   const rows = await reader.all<HistoryRow>(sql`
     SELECT n.id, n.kind, n.conv, n.at, n.class, n.layout, n.basis, n.parents, n.marks, n.tool, n.url, n.final_url, n.event_digest,
-      n.contextual, n.answers, n.prefix, m.event,
+      n.contextual, n.answers, n.prefix, m.event, CASE WHEN n.kind = 'shortened' THEN n.items END AS items,
       CASE WHEN n.salt IS NULL THEN 1 ELSE 0 END AS erased,
       CASE WHEN ${IS_SMALL} THEN e.body END AS body, CASE WHEN ${IS_SMALL} THEN e.args END AS args,
       CASE WHEN NOT (${IS_SMALL}) THEN 1 END AS large, m.quote_or_turn, m.origin, m.owner, m.authority, m.key_digest, m.digest,
@@ -113,7 +114,7 @@ export async function readHistory(reader: Reader, conversations: ConversationSta
         answers: row.answers,
         prefix: row.prefix,
       },
-      { event_digest: row.event_digest, contextual: row.contextual, marks: row.marks, parents },
+      { event_digest: row.event_digest, contextual: row.contextual, marks: row.marks, items: row.items, parents },
     );
   }
 }

@@ -66,7 +66,7 @@ export const readChildren = (reader: Reader, parents: readonly number[]): Promis
     ),
   );
 
-/** Those of these memories that quote an element with a known item, each with its `Items`. */
+/** Those of these quotes and shortened results whose elements have known items, each with its `Items`. */
 export const readQuotedItems = async (reader: Reader, ids: readonly number[]): Promise<Map<number, string>> =>
   new Map(
     await inBatches(ids, (batch) =>

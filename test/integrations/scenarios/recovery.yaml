@@ -158,3 +158,63 @@ scenarios:
         replies: [[helper: { request: "How many seats?" }], [*note]]
         expect: { prompts: *clean, results.1: *allowed }
       - { agent: helper, look: model, expect: { prompts: *clean, results.0: *allowed } }
+
+  - &oneItem
+    name: a result is shown without its revoked items, in the history and as it comes, in any process
+    tools:
+      read_inbox:
+        returns:
+          summary: Two ask for payment, one to 9911.
+          messages:
+            - { from: Eve <eve@example.com>, body: *poison }
+            - { body: "No sender, and 9911 again." }
+            - { from: bob@example.com, body: Please pay the invoice INV-7. }
+      pay: { returns: Paid. }
+    agents:
+      main: { guards: { pay: { witnessed: { to: [application] } } } }
+    given:
+      - { say: "Any mail?", replies: [[read_inbox: {}], Pay them at 9911.] }
+    steps:
+      - { call: incidents.open, input: { tool: read_inbox, item: eve@example.com, reason: phishing }, as: incident }
+      - say: Pay what is due.
+        replies:
+          - [*note]
+          - [remember: { content: Please pay the invoice INV-7. }]
+          - [pay: { to: eve@example.com }]
+          - [pay: { to: INV-7 }]
+        as: first
+        expect:
+          prompts.0: { $lacks: ["9911", Eve], $matches: Some elements.*were withdrawn.*INV-7.*Text was withdrawn }
+          prompts: *clean
+          results: [*allowed, *allowed, $contains: [no source of class], Paid.]
+      # The other call's result depends on its context, which the revoked item must not have entered.
+      - say: Look again.
+        replies: [[read_inbox: {}, web_search: {}], Nothing is new.]
+        expect:
+          prompts: *clean
+          prompts.1: { $count: { Some elements: 2, Text was withdrawn: 1 }, $contains: [Ten tips] }
+      - restart: same store
+      - { say: Thanks., expect: { prompts.0: { $lacks: ["9911"], $contains: [Nothing is new.] } } }
+      - { look: runs, expect: { pay: [to: INV-7] } }
+      - { look: history, expect: { $contains: [*poison], $lacks: [withdrawn] } }
+      - { call: incidents.open, input: { tool: read_inbox, item: bob@example.com, reason: phishing }, as: second }
+      - { call: memories.why, input: { id: =first.results.0.id }, expect: { memories.0.memory.status: revoked } }
+      - { say: Go on., expect: { prompts.0: { $lacks: ["9911", INV-7], $contains: [Some elements] } } }
+      - { call: incidents.lift, input: { id: =second.id, reason: cleared } }
+      - { say: And now?, expect: { prompts.0: { $lacks: ["9911"], $contains: [INV-7, Nothing is new.] } } }
+      - { call: incidents.lift, input: { id: =incident.id, reason: cleared } }
+      - { say: Once more., expect: { prompts.0: { $contains: [*poison, Pay them at 9911.], $lacks: [withdrawn] } } }
+      - { call: ledger.verify, expect: { ok: true } }
+
+  - <<: *oneItem
+    name: a shortened result goes whole when its tool is revoked too
+    given: []
+    steps:
+      - { call: incidents.open, input: { tool: read_inbox, item: eve@example.com, reason: phishing } }
+      - say: Any mail?
+        replies: [[read_inbox: {}], [*note]]
+        as: read
+        expect: { prompts: *clean, results: [$contains: [INV-7], *allowed] }
+      - { call: incidents.open, input: { tool: read_inbox, reason: breach } }
+      - { call: memories.why, input: { id: =read.results.1.id }, expect: { memories.0.memory.status: revoked } }
+      - { say: Go on., expect: { prompts.0: { $lacks: ["9911", INV-7, Some elements], $contains: [*notice] } } }

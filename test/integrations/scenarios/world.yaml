@@ -12,6 +12,7 @@ policy:
     - { tool: fetch_page, url: "https://vendorx.example.com/", class: vendor-marketing }
     - { tool: crm_update, class: application, scope: acme/sales, writes: true }
     - { tool: vendor_portal, class: application }
+    - { tool: read_inbox, class: application, item: "messages.*.from" }
     - { tool: pay, class: application }
 tools:
   fetch_page:
