@@ -21,11 +21,13 @@ import { notWitnessed, unwitnessed } from "./evidence.js";
 import { equalsRejected, holdFor, holdsPlan } from "./hold.js";
 import { begin } from "./intent.js";
 import { withoutPrivateText } from "./private-plan.js";
-import { APPLY_WINDOW, appendPlans, type Body, bodyOf, move, statusOf } from "./standing.js";
+import { APPLY_WINDOW, appendPlans, type Body, bodyOf, historyOf, move, statusOf, wasApproved } from "./standing.js";
 import { exactView, REVOKED } from "./views.js";
 
 /** After these nothing has changed, and nobody has said no, so the same request is judged afresh. */
 const RETRIABLE: readonly PlanStatus[] = ["refused", "failed", "aborted", "expired"];
+/** Kept among a plan's runs once it has been asked for after its approval, so that the asker knows the outcome. */
+const ANSWERED = "answered";
 const ASKED_AGAIN = "It was asked for again once its arguments were witnessed.";
 
 const CALL_USED: Problem = {
@@ -35,11 +37,21 @@ const CALL_USED: Problem = {
 };
 
 /** Notes that more runs have asked for a plan. */
-function addRuns(tx: Transaction, actor: string, plan: FullPlan, runs: readonly string[]): void {
+function addRuns(tx: Transaction, actor: string, plan: FullPlan, asking: readonly string[]): void {
+  const runs = wasApproved(plan) && plan.state !== "needs_review" ? [...asking, ANSWERED] : asking;
   const added = runs.filter((run) => !plan.runs.includes(run));
   if (added.length === 0) return;
   plan.runs = [plan.runs, ...added].join(",");
   appendPlans(tx, actor, "plan", [plan]);
+}
+
+/** Whether the host has lately run this held plan, while the model that asked was only ever told that it waits. */
+function ranUnannounced(plan: FullPlan, now: number): boolean {
+  if (!wasApproved(plan) || plan.runs.includes(ANSWERED)) return false;
+  const start = historyOf(plan).findLast(({ status }) => status === "applying");
+  return (
+    start !== undefined && now < start.at + APPLY_WINDOW && ["applying", "applied", "unknown"].includes(plan.state)
+  );
 }
 
 /** Where the plans of a person who acts through host code are filed. It has no events, so they depend on nothing. */
@@ -133,7 +145,7 @@ function record(session: Session, chat: ConversationRef, checked: CheckedPlan, c
       const stands = (plan: FullPlan): boolean => !RETRIABLE.includes(statusOf(plan, tx.now));
       const used = known && call ? (await readPlansOfCall(tx, known.row.id, call)).find(stands) : undefined;
       if (used?.request === request) return answer(tx, used, true);
-      const first = used ? undefined : attempts.find(stands);
+      const first = used ? undefined : (attempts.find(stands) ?? earlier.find((plan) => ranUnannounced(plan, tx.now)));
       if (first) {
         addRuns(tx, chat.actor, first, runs);
         return answer(tx, first, true);

@@ -56,11 +56,12 @@ export const readPlan = async (reader: Reader, id: number): Promise<FullPlan | u
 export const readPlans = (reader: Reader, ids: readonly number[]): Promise<FullPlan[]> =>
   inBatches(ids, (batch) => selectPlans(reader, sql`p.id IN ${batch} ORDER BY p.id DESC`));
 
-/** The plans of one request that were asked for in this run, or are still open. Newest first. */
+/** The plans of one request that were asked for in this run, are still open, or were held. Newest first. */
 export const readAttempts = (reader: Reader, conv: number, request: string, run: string): Promise<FullPlan[]> =>
   selectPlans(
     reader,
-    sql`p.conv = ${conv} AND p.request = ${request} AND (p.expires IS NOT NULL OR p.runs LIKE ${`%${run}%`})
+    sql`p.conv = ${conv} AND p.request = ${request}
+      AND (p.expires IS NOT NULL OR p.source IS NOT NULL OR p.runs LIKE ${`%${run}%`})
       ORDER BY p.id + 0 DESC`,
   );
 

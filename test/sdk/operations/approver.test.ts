@@ -48,6 +48,45 @@ test.each([
 });
 
 describe.each(STORES)("on %s", (kind) => {
+  describe("a confirmed plan, when the model asks again in a later turn", () => {
+    const eve = mail("eve@example.net");
+    async function confirmed() {
+      const world = await setUp(kind);
+      const { plan } = await world.chat.act(eve);
+      await world.me.confirm(plan);
+      async function askAgain() {
+        await world.chat.witness({ kind: "user", text: "I have confirmed the mail to eve@example.net." });
+        return world.chat.act(eve);
+      }
+      return { ...world, plan, askAgain };
+    }
+
+    test("gives its result once if the host has resumed it, and has no second effect", async () => {
+      const { custody, plan, askAgain, sent } = await confirmed();
+      await custody.actions.resume(plan);
+      expect(await askAgain()).toMatchObject({ ok: true, plan, message: expect.any(String) });
+      expect(sent).toHaveLength(1);
+      expect((await askAgain()).plan).not.toBe(plan);
+      expect(sent).toHaveLength(2);
+      expect((await custody.verify()).ok).toBe(true);
+    });
+
+    test("is over once the model's own call has run it", async () => {
+      const { plan, askAgain, sent } = await confirmed();
+      expect(await askAgain()).toMatchObject({ ok: true, plan });
+      expect((await askAgain()).plan).not.toBe(plan);
+      expect(sent).toHaveLength(2);
+    });
+
+    test("is over a day after the host resumed it", async () => {
+      const { custody, plan, askAgain, sent, clock } = await confirmed();
+      await custody.actions.resume(plan);
+      clock.advance(1);
+      expect((await askAgain()).plan).not.toBe(plan);
+      expect(sent).toHaveLength(2);
+    });
+  });
+
   test("after a web page, witnessed arguments run, and others or none wait", async () => {
     const { custody, chat, sent } = await setUp(kind);
     expect(await chat.act(mail("bob@example.com"))).toMatchObject({ ok: true });
