@@ -33,6 +33,8 @@ export interface Engine {
   alerts: AlertFeed;
   /** Why every write fails, if it does. */
   whyReadOnly(): string | undefined;
+  /** Set if it was opened on a ledger that does not extend its checkpoint. */
+  damage: CustodyError | undefined;
   /** Makes sweeps stop waiting for the embedder's backlog, so that whoever waits for them can go on to close. */
   windDown(): void;
   close(): Promise<void>;
@@ -128,6 +130,7 @@ function engineOver(
     authenticate: (secret) => tracked(() => authenticate(store, secret)),
     alerts,
     whyReadOnly: () => store.refusal?.message,
+    damage: store.refusal?.message === DAMAGED ? store.refusal : undefined,
     windDown: () => embeddings?.windDown(),
     close: () => (closing ??= close()),
   };

@@ -38,7 +38,7 @@ export function setUpApp(app: FastifyInstance, engine: Engine, options: ServerOp
     ...(options.operations ? operationEndpoints(options) : []),
   ];
   let document: object | undefined;
-  guard(app, authenticator, options.allowHosts ?? []);
+  guard(app, authenticator, options.allowHosts ?? [], engine.damage);
   app.addHook("preHandler", ({ headers }, _reply, done) => inTraceOf(headers, done));
 
   // Each route from here on is behind the guard. It names its roles in `config.access`, and acts as `request.principal`.

@@ -22,7 +22,12 @@ function noSuchRoute(url: string): CustodyError {
 }
 
 /** Puts the Host, Origin, token, role and rate checks before every route that is added after it. */
-export function guard(app: FastifyInstance, authenticator: Authenticator, allowHosts: readonly string[]): void {
+export function guard(
+  app: FastifyInstance,
+  authenticator: Authenticator,
+  allowHosts: readonly string[],
+  damage: CustodyError | undefined,
+): void {
   const checkHost = hostCheck(allowHosts);
   app.decorateRequest("principal");
   app.addHook("onRoute", ({ config, url }) => {
@@ -38,6 +43,8 @@ export function guard(app: FastifyInstance, authenticator: Authenticator, allowH
     request.principal = await authenticator.identify(request.headers.authorization);
     const { token } = request.principal;
     authenticator.count(token);
+    // A store that was rolled back may hold what was since erased or revoked, so it is only for those who investigate.
+    if (damage && !admits(["auditor"], token.role)) throw damage;
     if (admits(access, token.role)) return;
     const fitting = ROLES.filter((role) => admits(access, role)).join(" or ");
     throw new CustodyError(

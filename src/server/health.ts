@@ -14,6 +14,7 @@ export function storeIsDown(cause: unknown): never {
 export function healthCheck(engine: Engine): () => Promise<{ status: "ok" }> {
   let probe: Promise<unknown> | undefined;
   return () => {
+    if (engine.damage) return Promise.reject(engine.damage);
     // A database that has fallen silent would keep the read waiting for far longer than any load balancer does.
     probe ??= withDeadline(HTTP_LIMITS.healthTime, engine.authenticate("")).finally(() => (probe = undefined));
     return probe.then((answer) => (answer === TIMED_OUT ? storeIsDown(undefined) : { status: "ok" }), storeIsDown);

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { connect, serve, serveNew } from "../server/support.js";
+import { connect, get, post, serve, serveNew } from "../server/support.js";
 import { newStore, open, POLICY, tamper } from "../support/stores.js";
 import { downloaded, goTo, hasChromium, press, settled, signedIn, signedInAs, violations, visit } from "./support.js";
 
@@ -46,6 +46,7 @@ describe.runIf(hasChromium)("in Chromium", { timeout: 90_000 }, () => {
     const store = newStore();
     const writer = await open({ ...store, policy: POLICY });
     const { token } = await writer.tokens.create({ name: "admin", role: "admin" });
+    const runtime = await writer.tokens.create({ name: "app", role: "runtime" });
     const id = await hold(writer, "acme", "One.");
     const { entry } = await writer.review.reject({ ids: [id], reason: "junk" });
     await hold(writer, "acme", "Two.");
@@ -55,6 +56,8 @@ describe.runIf(hasChromium)("in Chromium", { timeout: 90_000 }, () => {
     const { url, readOnly } = await serve(store);
     expect(readOnly).toContain("this server is read-only");
     await expect(hold(await connect(url, token), "acme", "Three.")).rejects.toMatchObject({ code: "store-read-only" });
+    expect((await post(url, runtime.token, "user/list", { scope: "acme", user: "u-1" })).status).toBe(503);
+    expect((await get(url, "/healthz")).status).toBe(503);
     const page = await signedIn({ url, token });
     await settled(page);
     expect(await page.getByRole("alert").allInnerTexts()).toEqual([readOnly]);
@@ -65,7 +68,7 @@ describe.runIf(hasChromium)("in Chromium", { timeout: 90_000 }, () => {
 
     await goTo(page, "ledger?since=1d");
     expect(await page.locator("tbody tr", { hasText: "unreadable" }).count()).toBe(1);
-    expect(await page.locator("tbody tr").count()).toBe(7);
+    expect(await page.locator("tbody tr").count()).toBe(8);
     await press(page, "Verify the chain");
     await page.getByText(`Verification failed at entry ${entry}:`).waitFor();
   });

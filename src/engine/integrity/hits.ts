@@ -1,21 +1,13 @@
 import { CustodyError } from "../../core/errors.js";
 import { formatId } from "../../core/ids.js";
-import type { Entry, Restatement } from "../../ledger/entries.js";
+import { type Restatement, readableEntry } from "../../ledger/entries.js";
 import type { Reader } from "../../store/database.js";
 import { type FullMemory, readMemories } from "../../store/queries/memories.js";
 import { readStatedNodes, type StatedNode } from "../../store/queries/stated.js";
 import { faultInNode, readRestatements } from "./node.js";
 
-function parseEntry(body: string | null): Entry | undefined {
-  try {
-    return JSON.parse(body ?? "") as Entry;
-  } catch {
-    return undefined;
-  }
-}
-
 function faultIn(memory: FullMemory, node: StatedNode | undefined, restatement?: Restatement): string | undefined {
-  const entry = node && parseEntry(node.entry_body);
+  const entry = node && readableEntry(node.entry_body ?? "");
   const statement = entry?.nodes?.find(({ id }) => id === memory.id);
   if (!node || !entry || !statement?.memory) return "is stated by no ledger entry.";
   if (statement.memory.hold && memory.hold === null) return "was held for review, and is stored as allowed.";

@@ -1,5 +1,6 @@
+import { CustodyError } from "../../core/errors.js";
 import { BLOCK_HEIGHT } from "../../ledger/blocks.js";
-import type { Entry } from "../../ledger/entries.js";
+import { type Entry, readableEntry } from "../../ledger/entries.js";
 import { Frontier, foldRoots, type Hash, leafHash, subtreesOf } from "../../ledger/merkle.js";
 import { column, type Reader, yieldToEventLoop } from "../database.js";
 import { sql } from "../sql.js";
@@ -16,9 +17,13 @@ export async function* leafPages(reader: Reader, start: number, end: number): As
   }
 }
 
+function unreadable(index: number): never {
+  throw new CustodyError("ledger-mismatch", `Entry ${index} of the ledger is unreadable. Run \`custody verify\`.`);
+}
+
 export async function readEntries(reader: Reader, indexes: readonly number[]): Promise<Map<number, Entry>> {
   const rows = await reader.tuples<[number, string]>(sql`SELECT id, body FROM #ledger WHERE id IN ${indexes}`);
-  return new Map(rows.map(([id, body]) => [id, JSON.parse(body) as Entry]));
+  return new Map(rows.map(([id, body]) => [id, readableEntry(body) ?? unreadable(id)]));
 }
 
 export const readSubtrees = (reader: Reader, height: number, start: number): Promise<Hash[]> =>
