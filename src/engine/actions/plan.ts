@@ -144,7 +144,10 @@ function record(session: Session, chat: ConversationRef, checked: CheckedPlan, c
       const runs = call ? [run, call] : [run];
       const stands = (plan: FullPlan): boolean => !RETRIABLE.includes(statusOf(plan, tx.now));
       const used = known && call ? (await readPlansOfCall(tx, known.row.id, call)).find(stands) : undefined;
-      if (used?.request === request) return answer(tx, used, true);
+      if (used?.request === request) {
+        addRuns(tx, chat.actor, used, []);
+        return answer(tx, used, true);
+      }
       const first = used ? undefined : (attempts.find(stands) ?? earlier.find((plan) => ranUnannounced(plan, tx.now)));
       if (first) {
         addRuns(tx, chat.actor, first, runs);

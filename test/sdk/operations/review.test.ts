@@ -28,6 +28,8 @@ describe.each(STORES)("on %s", (kind) => {
       90,
     ]);
     await chat.witness({ kind: "user", text: "Again. A person approved it." });
+    expect([(await chat.act(take(10))).plan, await bank.balance()]).toEqual([plan.id, 90]);
+    await chat.witness({ kind: "user", text: "And once more." });
     expect((await chat.act(take(10))).status).toBe("needs_review");
     expect(await custody.verify()).toMatchObject({ ok: true });
   });
