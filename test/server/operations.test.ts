@@ -41,7 +41,13 @@ test("an agent's plan waits for a reviewer, and an incident undoes it", async ()
   const agent = (await custody.tokens.mint({ conversation })).token;
   expect((await post(url, agent, "operations.plan", { steps: [step], run: "mine" })).status).toBe(403);
   const { body: plan } = await post(url, agent, "operations.plan", { steps: [step] });
-  expect(plan).toEqual({ id: expect.any(String), status: "needs_review", problems: [], repeat: false });
+  expect(plan).toEqual({
+    id: expect.any(String),
+    status: "needs_review",
+    approver: "reviewer",
+    problems: [],
+    repeat: false,
+  });
 
   const reviewer = await connect(url, await tokenFor(custody, "reviewer"));
   const ready = await custody.actions.plan([step], { scope: "acme" });
