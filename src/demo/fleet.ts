@@ -144,9 +144,9 @@ const ONE_OFFS: Record<number, (fleet: Fleet) => Promise<unknown>> = {
   8: recallFromOutside,
   6: recallFromOutside,
   7: (fleet) => readNews(fleet, "Maple has named a new finance chief.", "Expect Maple to review its spending."),
-  4: ({ scenes }) => scenes.readInbox(),
   3: embedAll,
   2: (fleet) => track(fleet, "c07be5a3"),
+  1: ({ scenes }) => scenes.readInbox(),
 };
 
 /** Fills a new store with a month in the life of five departments, ending now. */

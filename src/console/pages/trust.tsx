@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { ChangedTool, GrantInput, ListedRule, TrustList } from "../../api/trust.js";
+import type { ChangedTool, GrantInput, GrantView, ListedRule, TrustList } from "../../api/trust.js";
 import { within } from "../../core/scope.js";
 import { call } from "../api.js";
 import { day, moment } from "../format.js";
@@ -18,8 +18,30 @@ type Section = (props: { trust: TrustList }) => JSX.Element | null;
 
 const TOOL: Column<{ tool: string }> = ["Tool", ({ tool }) => <code>{tool}</code>];
 const SCOPE: Column<{ scope?: string }> = ["Scope", ({ scope }) => scope ?? "All"];
-const REASON: Column<{ reason: string }> = ["Reason", ({ reason }) => <span title={reason}>{reason}</span>, "wide"];
-const BY: Column<{ by: string; at: string }> = ["By", ({ by, at }) => `${by}, ${day(at)}`, "muted"];
+const REASON: Column<{ reason: string; by: string; at: string }> = [
+  "Reason",
+  ({ reason, by, at }) => (
+    <div class="terms wrapped">
+      <span>{reason}</span>
+      <small class="muted">
+        {by}, {day(at)}
+      </small>
+    </div>
+  ),
+  "wide",
+];
+
+const GrantedTool = ({ tool, url, revision }: GrantView): JSX.Element => (
+  <div class="terms">
+    <code>{tool}</code>
+    {url && (
+      <small class="muted cut" title={url}>
+        {url}
+      </small>
+    )}
+    {revision && <small class="muted">revision {revision.slice(0, 8)}</small>}
+  </div>
+);
 
 /** A column of buttons, for the tokens that may press them. `scopeOf` says where a row's change would hold. */
 function useAction<Row>(scopeOf: (row: Row) => string | undefined, cell: Column<Row>[1]): Column<Row>[] {
@@ -68,7 +90,7 @@ const Changed: Section = ({ trust }) => {
 
 const Grants: Section = ({ trust }) => {
   const { confirm } = useSession();
-  const action = useAction<TrustList["grants"][number]>(
+  const action = useAction<GrantView>(
     (row) => row.scope,
     (row) =>
       row.status === "active" ? (
@@ -86,15 +108,11 @@ const Grants: Section = ({ trust }) => {
           <Empty title="No grants">A grant gives a tool a class in one scope, without a change to the policy.</Empty>
         }
         columns={[
-          [
-            "Tool",
-            ({ tool, url, revision }) => <code>{[tool, url, revision?.slice(0, 8)].filter(Boolean).join(" ")}</code>,
-          ],
+          ["Tool", GrantedTool],
           ["Status", ({ status }) => <Badge word={status} />],
           SCOPE,
           ["Class", (row) => <Classes rule={row} trust={trust} />],
           REASON,
-          BY,
           ["Until (UTC)", ({ until }) => (until ? moment(until) : "No end"), "muted"],
           ...action,
         ]}
@@ -115,7 +133,6 @@ const Withdrawals: Section = ({ trust }) =>
           SCOPE,
           ["Incident", ({ incident }) => <IdLink id={incident} />],
           REASON,
-          BY,
         ]}
       />
     </Card>

@@ -10,7 +10,7 @@ import { opening } from "../ui/memory-table.js";
 import { Badge } from "../ui/parts.js";
 import { Loaded, Notice, Pager, Warnings } from "../ui/states.js";
 
-const PAGE = 20;
+const PAGE = 6;
 
 function Texts({ ids }: { ids: string[] }): JSX.Element {
   const page = usePages(async (after = "0") => {

@@ -140,11 +140,24 @@ export function Queue({ source, latest }: QueueProps): JSX.Element {
           </div>
         )}
         <p class="pager keys muted">
-          <kbd>J</kbd>
-          <kbd>K</kbd> move <kbd>E</kbd> explain
+          <span>
+            <kbd>J</kbd>
+            <kbd>K</kbd> move
+          </span>
+          <span>
+            <kbd>E</kbd> explain
+          </span>
           {mayDecide && (
             <>
-              <kbd>X</kbd> select <kbd>A</kbd> approve <kbd>R</kbd> reject
+              <span>
+                <kbd>X</kbd> select
+              </span>
+              <span>
+                <kbd>A</kbd> approve
+              </span>
+              <span>
+                <kbd>R</kbd> reject
+              </span>
             </>
           )}
         </p>

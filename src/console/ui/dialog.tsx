@@ -46,6 +46,7 @@ export function ChangeDialog({ change, onClose }: { change: Change; onClose(): v
   const { changed, lastReasons } = useSession();
   const task = useTask();
   const [warned, setWarned] = useState<string[]>([]);
+  const warningList = useRef<HTMLDivElement>(null);
   const isOpen = useRef(true);
   useLayoutEffect(() => {
     forgetUnanswered();
@@ -53,6 +54,9 @@ export function ChangeDialog({ change, onClose }: { change: Change; onClose(): v
       isOpen.current = false;
     };
   }, []);
+  useLayoutEffect(() => {
+    if (warned.length > 0) warningList.current?.scrollIntoView({ block: "nearest" });
+  }, [warned]);
   const submit = ({ reason = "", ...values }: Params): void =>
     task.run(async () => {
       try {
@@ -83,7 +87,7 @@ export function ChangeDialog({ change, onClose }: { change: Change; onClose(): v
             required
           />
         )}
-        <div class="stack tight" aria-live="polite">
+        <div ref={warningList} class="stack tight" aria-live="polite">
           <Warnings of={warned} />
         </div>
         <Notice tone="bad">{task.error}</Notice>
