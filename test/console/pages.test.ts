@@ -15,7 +15,11 @@ describe.runIf(hasChromium)("in Chromium", { timeout: 90_000 }, () => {
     const { id, records } = await server.custody.revoke({ tool: "vendor_portal", since: "4d", reason: "breach" });
     const page = await signedIn(server);
     const found: string[] = [];
-    const deep = [`memories?query=transfer&id=${records.revoked[0]?.id}`, "lineage?tool=vendor_portal&period=month"];
+    const deep = [
+      "people?user=u-101&scope=acme",
+      `memories?query=transfer&id=${records.revoked[0]?.id}`,
+      "lineage?tool=vendor_portal&period=month",
+    ];
     for (const route of [...PAGES.filter((each) => each !== "lineage"), ...deep, `incidents?incident=${id}`]) {
       await goTo(page, route);
       found.push(...(await violations(page)).map((each) => `${route}: ${each}`));
@@ -58,12 +62,19 @@ describe.runIf(hasChromium)("in Chromium", { timeout: 90_000 }, () => {
     await note(custody, "vendor_portal", `=SUM(1,"2") | ${MARKUP} [x](https://example.net)`);
     const { id } = await custody.revoke({ tool: "vendor_portal", reason: MARKUP });
     await custody.trust.grant({ tool: "other", scope: "acme", class: "application", reason: MARKUP });
+    await custody.user({ scope: "acme", user: MARKUP }).add({ content: MARKUP });
     const page = await signedIn(server);
     const showsText = async (where) => {
       expect(await page.locator(where).innerText(), page.url()).toContain(MARKUP);
       expect(await page.locator("main img, main b").count()).toBe(0);
     };
-    for (const route of [...PAGES, `memories?id=${held}`, `lineage?id=${held}`, "review"]) {
+    for (const route of [
+      ...PAGES,
+      `people?scope=acme&user=${MARKUP}`,
+      `memories?id=${held}`,
+      `lineage?id=${held}`,
+      "review",
+    ]) {
       await goTo(page, route);
       await showsText("main");
     }
