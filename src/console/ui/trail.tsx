@@ -43,6 +43,15 @@ function Step({ node, depth }: { node: LineageNode; depth: number }): JSX.Elemen
           ))}
         </div>
         {depth > 0 && node.content && <p>{node.content}</p>}
+        {node.fields && (
+          <p class="muted">
+            Fields with a class of their own:{" "}
+            {Object.entries(node.fields)
+              .map(([path, given]) => `${path} (${given})`)
+              .join(", ")}
+          </p>
+        )}
+        {node.item && <p class="muted">Items by {node.item}</p>}
         <small class="muted">
           {[node.scope ?? "Outside your scopes", node.url].filter(Boolean).join(" · ")}
           {node.at && " · "}

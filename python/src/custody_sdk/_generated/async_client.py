@@ -52,6 +52,17 @@ class AsyncConversation(BoundCalls):
             )
         )
 
+    async def shorten(self, *, event: str, result: Any) -> models.ShortenedResult:
+        """Give a witnessed result without its revoked items, to show to the model in its place.
+
+        Roles: admin, runtime.
+        """
+        return models.ShortenedResult(
+            await self.transport.acall(
+                "conversation.shorten", {"event": event, "result": result, "conversation": self._options}
+            )
+        )
+
     async def context(self) -> models.ModelContext:
         """List what the model's context holds, and which events are revoked.
 
@@ -552,6 +563,7 @@ class AsyncMemories(Calls):
         user: str | None = None,
         authority: str | None = None,
         source: str | None = None,
+        ids: Sequence[str] | None = None,
         incident: str | None = None,
         where: Mapping[str, str | float | bool | None | Sequence[str | float | bool | None]] | None = None,
         query: str | None = None,
@@ -573,6 +585,7 @@ class AsyncMemories(Calls):
                         "user": or_omit(user),
                         "authority": or_omit(authority),
                         "source": or_omit(source),
+                        "ids": or_omit(ids),
                         "incident": or_omit(incident),
                         "where": or_omit(where),
                         "query": or_omit(query),
@@ -595,6 +608,7 @@ class AsyncMemories(Calls):
         user: str | None = None,
         authority: str | None = None,
         source: str | None = None,
+        ids: Sequence[str] | None = None,
         incident: str | None = None,
         where: Mapping[str, str | float | bool | None | Sequence[str | float | bool | None]] | None = None,
         query: str | None = None,
@@ -610,6 +624,7 @@ class AsyncMemories(Calls):
                     "user": or_omit(user),
                     "authority": or_omit(authority),
                     "source": or_omit(source),
+                    "ids": or_omit(ids),
                     "incident": or_omit(incident),
                     "where": or_omit(where),
                     "query": or_omit(query),
@@ -662,6 +677,7 @@ class AsyncMemories(Calls):
         deep: bool | Omit = OMIT,
         reason: str | Omit = OMIT,
         preview: bool | Omit = OMIT,
+        version: str | Omit = OMIT,
     ) -> models.ErasureReceipt:
         """Destroy the text of a user, conversation, scope or record for good.
 
@@ -679,6 +695,7 @@ class AsyncMemories(Calls):
                         "deep": deep,
                         "reason": reason,
                         "preview": preview,
+                        "version": version,
                     }
                 ),
             )
@@ -1009,6 +1026,7 @@ class AsyncTrust(Calls):
         revision: str | None = None,
         writes: bool | None = None,
         expires: str | float | date | timedelta | None = None,
+        preview: bool | None = None,
         reason: str,
     ) -> models.GrantView:
         """Give a tool a class in a scope.
@@ -1029,6 +1047,7 @@ class AsyncTrust(Calls):
                         "revision": or_omit(revision),
                         "writes": or_omit(writes),
                         "expires": or_omit(expires),
+                        "preview": or_omit(preview),
                         "reason": reason,
                     }
                 ),
@@ -2790,6 +2809,7 @@ class AsyncRootCalls(Client):
         user: str | None = None,
         authority: str | None = None,
         source: str | None = None,
+        ids: Sequence[str] | None = None,
         incident: str | None = None,
         where: Mapping[str, str | float | bool | None | Sequence[str | float | bool | None]] | None = None,
         query: str | None = None,
@@ -2811,6 +2831,7 @@ class AsyncRootCalls(Client):
                         "user": or_omit(user),
                         "authority": or_omit(authority),
                         "source": or_omit(source),
+                        "ids": or_omit(ids),
                         "incident": or_omit(incident),
                         "where": or_omit(where),
                         "query": or_omit(query),
@@ -2833,6 +2854,7 @@ class AsyncRootCalls(Client):
         user: str | None = None,
         authority: str | None = None,
         source: str | None = None,
+        ids: Sequence[str] | None = None,
         incident: str | None = None,
         where: Mapping[str, str | float | bool | None | Sequence[str | float | bool | None]] | None = None,
         query: str | None = None,
@@ -2848,6 +2870,7 @@ class AsyncRootCalls(Client):
                     "user": or_omit(user),
                     "authority": or_omit(authority),
                     "source": or_omit(source),
+                    "ids": or_omit(ids),
                     "incident": or_omit(incident),
                     "where": or_omit(where),
                     "query": or_omit(query),
@@ -2900,6 +2923,7 @@ class AsyncRootCalls(Client):
         deep: bool | Omit = OMIT,
         reason: str | Omit = OMIT,
         preview: bool | Omit = OMIT,
+        version: str | Omit = OMIT,
     ) -> models.ErasureReceipt:
         """Destroy the text of a user, conversation, scope or record for good.
 
@@ -2917,6 +2941,7 @@ class AsyncRootCalls(Client):
                         "deep": deep,
                         "reason": reason,
                         "preview": preview,
+                        "version": version,
                     }
                 ),
             )

@@ -93,6 +93,8 @@ __all__ = [
     "LineageGraphEdgesItem",
     "LineageGraphNodesItem",
     "LineageNode",
+    "ListedRule",
+    "ListedRuleOverriddenByItem",
     "Matched",
     "MatchedScores",
     "Me",
@@ -107,6 +109,8 @@ __all__ = [
     "MirrorStatusBacklog",
     "MirrorStatusLastError",
     "ModelContext",
+    "ModelContextShortenableItem",
+    "ModelContextShortenedItem",
     "NewToken",
     "NewTokenConversation",
     "NewTokenConversationParent",
@@ -155,6 +159,8 @@ __all__ = [
     "RecalledBlocksItem",
     "RecordedDecision",
     "RecordedDecisionAuthorityRule",
+    "Refusal",
+    "RefusalAuthorityRule",
     "ReportRow",
     "ReportSection",
     "ReportedIncident",
@@ -170,6 +176,8 @@ __all__ = [
     "Rule",
     "SettledBatch",
     "Shelf",
+    "Shortened",
+    "ShortenedResult",
     "SourceRule",
     "SourceUse",
     "Status",
@@ -217,8 +225,6 @@ __all__ = [
     "WhyForModel",
     "WhyForModelMemoriesItem",
     "WhyForModelRefusalsItem",
-    "WhyRefusalsItem",
-    "WhyRefusalsItemAuthorityRule",
     "WithdrawalView",
     "Withdrawn",
     "Witnessed",
@@ -239,6 +245,17 @@ class WitnessedEventsItemDocumentsItem(Model):
     end: int = _field("end")
 
 
+class Shortened(Model):
+    id: str = _field("id")
+    """The event that stands for it. It has the lineage of the whole result, less the incidents on the other
+    items.
+    """
+    notice: str = _field("notice")
+    """A line that tells the model that some elements were withdrawn."""
+    json: str = _field("json")
+    """The elements that are left, on their path, and nothing else of the result."""
+
+
 class WitnessedEventsItem(Model):
     id: str = _field("id")
     class_: str | None = _field("class")
@@ -249,6 +266,7 @@ class WitnessedEventsItem(Model):
         "documents", lambda: list_of(WitnessedEventsItemDocumentsItem)
     )
     prefix: str | None = _field("prefix")
+    shortened: Shortened | None = _field("shortened", lambda: Shortened)
 
 
 class Witnessed(Model):
@@ -274,6 +292,20 @@ class Reset(Model):
     """The ledger entry, or `null` when there was nothing to change."""
 
 
+class ShortenedResult(Model):
+    shortened: Shortened | None = _field("shortened", lambda: Shortened)
+
+
+class ModelContextShortenableItem(Model):
+    id: str = _field("id")
+    incidents: list[str] = _field("incidents")
+
+
+class ModelContextShortenedItem(Model):
+    id: str = _field("id")
+    whole: str = _field("whole")
+
+
 class ModelContext(Model):
     context: str | None = _field("context")
     events: list[str] = _field("events")
@@ -284,6 +316,14 @@ class ModelContext(Model):
     """The conversation's events that an incident or an erasure reaches, dropped ones too."""
     state: Literal["clean", "tainted", "halted"] = _field("state")
     """`tainted`: own words are denied until a reset drops what is revoked. `halted`: no reset can help."""
+    shortenable: list[ModelContextShortenableItem] | None = _field(
+        "shortenable", lambda: list_of(ModelContextShortenableItem)
+    )
+    """The revoked results that only incidents by `item` reach, each with those. `shorten` gives what is
+    left of one.
+    """
+    shortened: list[ModelContextShortenedItem] | None = _field("shortened", lambda: list_of(ModelContextShortenedItem))
+    """Those of `events` that stand for a shortened result, each with the event of the whole one."""
 
 
 class AllowedProvisional(Model):
@@ -847,7 +887,19 @@ class PlanExplanationHistoryItem(Model):
 
 
 NodeKind: TypeAlias = Literal[
-    "system", "user", "tool", "model", "recall", "handoff", "gap", "history", "reset", "reshown", "memory", "plan"
+    "system",
+    "user",
+    "tool",
+    "model",
+    "recall",
+    "handoff",
+    "gap",
+    "history",
+    "reset",
+    "reshown",
+    "shortened",
+    "memory",
+    "plan",
 ]
 
 
@@ -1005,6 +1057,16 @@ class RecordedDecision(Model):
     """That policy's rule for the claimed authority."""
 
 
+class ReviewRuling(Model):
+    id: str = _field("id")
+    did: str = _field("did")
+    """Such as `approved` or `rejected`."""
+    by: str = _field("by")
+    at: str = _field("at")
+    reason: str | None = _field("reason")
+    entry: int = _field("entry")
+
+
 class MemoryExplanationMessagesItem(Model):
     id: str = _field("id")
     at: str | None = _field("at")
@@ -1018,6 +1080,8 @@ class MemoryExplanation(Model):
     summary: str = _field("summary")
     """One sentence on why it has its status."""
     decision: RecordedDecision = _field("decision", lambda: RecordedDecision)
+    ruling: ReviewRuling | None = _field("ruling", lambda: ReviewRuling)
+    """The latest decision on it in review, if it has had one."""
     self_report: Any = _field("selfReport")
     lineage: LineageNode = _field("lineage", lambda: LineageNode)
     messages: list[MemoryExplanationMessagesItem] | None = _field(
@@ -1030,13 +1094,13 @@ class MemoryExplanation(Model):
     """
 
 
-class WhyRefusalsItemAuthorityRule(Model):
+class RefusalAuthorityRule(Model):
     from_: list[str] = _field("from")
     by: list[str] | None = _field("by")
     review: str | None = _field("review")
 
 
-class WhyRefusalsItem(Model):
+class Refusal(Model):
     entry: int = _field("entry")
     at: str = _field("at")
     actor: str = _field("actor")
@@ -1048,14 +1112,20 @@ class WhyRefusalsItem(Model):
     source: str = _field("source")
     basis: list[str] = _field("basis")
     policy: str = _field("policy")
-    authority_rule: WhyRefusalsItemAuthorityRule | None = _field("authorityRule", lambda: WhyRefusalsItemAuthorityRule)
+    """The digest of the policy that applied."""
+    authority_rule: RefusalAuthorityRule | None = _field("authorityRule", lambda: RefusalAuthorityRule)
+    """That policy's rule for the claimed authority."""
+    summary: str = _field("summary")
+    """Why it was denied, for a person. `reason` is what the model was told."""
+    url: str | None = _field("url")
+    """Of the result that it quoted or named."""
     lineage: LineageNode | None = _field("lineage", lambda: LineageNode)
 
 
 class Why(Model):
     summary: str = _field("summary")
     memories: list[MemoryExplanation] = _field("memories", lambda: list_of(MemoryExplanation))
-    refusals: list[WhyRefusalsItem] = _field("refusals", lambda: list_of(WhyRefusalsItem))
+    refusals: list[Refusal] = _field("refusals", lambda: list_of(Refusal))
     """Proposals that were denied and not stored, newest first."""
     lineage: LineageNode | None = _field("lineage", lambda: LineageNode)
     """For the id of an event or a plan."""
@@ -1085,6 +1155,10 @@ class ErasureReceipt(Model):
     """
     at: str | None = _field("at")
     erased: ErasureReceiptErased = _field("erased", lambda: ErasureReceiptErased)
+    erased_ids: list[str] | None = _field("erasedIds")
+    """In a preview: the memories that would be destroyed, within the caller's scopes."""
+    version: str | None = _field("version")
+    """In a preview: give it to the erasure, so that it destroys exactly what is counted here."""
     survivors: int = _field("survivors")
     """The memories that derive from an erased memory or conversation, and keep their text."""
     survivor_ids: list[str] = _field("survivorIds")
@@ -1489,7 +1563,12 @@ class CountedRecords(Model):
     """Pass it as `after` for the next page. `null` on the last."""
 
 
-class SourceRule(Model):
+class ListedRuleOverriddenByItem(Model):
+    grant: str = _field("grant")
+    scope: str = _field("scope")
+
+
+class ListedRule(Model):
     tool: str = _field("tool")
     class_: str | None = _field("class")
     """What this tool's results are."""
@@ -1510,6 +1589,10 @@ class SourceRule(Model):
     context: list[str] | None = _field("context")
     """The fields that a quote of a JSON result shows beside its value. Default: id and status."""
     withdrawn: str | None = _field("withdrawn")
+    overridden_by: list[ListedRuleOverriddenByItem] | None = _field(
+        "overriddenBy", lambda: list_of(ListedRuleOverriddenByItem)
+    )
+    """The active grants that take its place in their scopes. Absent if there are none."""
 
 
 class GrantView(Model):
@@ -1526,7 +1609,9 @@ class GrantView(Model):
     item: str | None = _field("item")
     revision: str | None = _field("revision")
     writes: bool | None = _field("writes")
-    status: Literal["active", "expired", "replaced", "withdrawn"] = _field("status")
+    status: Literal["active", "expired", "replaced", "withdrawn", "preview"] = _field("status")
+    warnings: list[str] | None = _field("warnings")
+    """In the answer of `grant`: one for each URL whose class, by the policy or a wider grant, it overrides."""
 
 
 class WithdrawalView(Model):
@@ -1559,7 +1644,7 @@ class SourceUse(Model):
 
 
 class TrustList(Model):
-    rules: list[SourceRule] = _field("rules", lambda: list_of(SourceRule))
+    rules: list[ListedRule] = _field("rules", lambda: list_of(ListedRule))
     """The policy's rules, and the classes that it trusts."""
     trusted: list[str] = _field("trusted")
     grants: list[GrantView] = _field("grants", lambda: list_of(GrantView))
@@ -1591,6 +1676,29 @@ class NormalPolicyAuthoritiesValue(Model):
     """The only agents that may claim it."""
     review: Literal["denied", "always"] | None = _field("review")
     """denied: quarantine what the classes would deny. always: also quarantine what they would allow."""
+
+
+class SourceRule(Model):
+    tool: str = _field("tool")
+    class_: str | None = _field("class")
+    """What this tool's results are."""
+    fields: dict[str, str] | None = _field("fields")
+    """Gives single values of a JSON result their own class, by path, such as tickets.*.status."""
+    item: str | None = _field("item")
+    """The path of who or what each element came from, such as *.from."""
+    url: str | None = _field("url")
+    """Only calls whose args.url lies under this origin and path."""
+    scope: str | None = _field("scope")
+    """Only conversations in this scope or below it."""
+    revision: str | None = _field("revision")
+    """Only this revision of the tool. Any other is unknown."""
+    writes: bool | None = _field("writes")
+    """The result may hand back what the model put in."""
+    relay: bool | None = _field("relay")
+    """The result only hands back what the model put in. It takes no class."""
+    context: list[str] | None = _field("context")
+    """The fields that a quote of a JSON result shows beside its value. Default: id and status."""
+    withdrawn: str | None = _field("withdrawn")
 
 
 class NormalPolicy(Model):
@@ -1755,16 +1863,6 @@ class ReviewItemMessagesItem(Model):
     quotes: list[str] = _field("quotes")
 
 
-class ReviewRuling(Model):
-    id: str = _field("id")
-    did: str = _field("did")
-    """Such as `approved` or `rejected`."""
-    by: str = _field("by")
-    at: str = _field("at")
-    reason: str | None = _field("reason")
-    entry: int = _field("entry")
-
-
 class EvidenceEvent(Model):
     id: str = _field("id")
     tool: str | None = _field("tool")
@@ -1793,6 +1891,8 @@ class ReviewItem(Model):
     summary: str = _field("summary")
     """One sentence on why it has its status."""
     decision: RecordedDecision = _field("decision", lambda: RecordedDecision)
+    ruling: ReviewRuling | None = _field("ruling", lambda: ReviewRuling)
+    """The latest decision on it in review, if it has had one."""
     self_report: Any = _field("selfReport")
     lineage: LineageNode = _field("lineage", lambda: LineageNode)
     messages: list[ReviewItemMessagesItem] | None = _field("messages", lambda: list_of(ReviewItemMessagesItem))
@@ -1806,8 +1906,6 @@ class ReviewItem(Model):
     plan: PlanRecord | None = _field("plan", lambda: PlanRecord)
     version: str = _field("version")
     """Give it to `approve` or `reject`, so that they decide only the item as it is here."""
-    ruling: ReviewRuling | None = _field("ruling", lambda: ReviewRuling)
-    """The latest decision on it, if it has had one."""
     evidence: list[EvidenceEvent] = _field("evidence", lambda: list_of(EvidenceEvent))
     """What is to blame, then the rest that is untrusted, then what is trusted. Within each, the oldest
     comes first.
@@ -2584,6 +2682,7 @@ class GrantDraftGrantInput(Model):
     revision: str | None = _field("revision")
     writes: bool | None = _field("writes")
     expires: str | float | None = _field("expires")
+    preview: bool | None = _field("preview")
     reason: str = _field("reason")
 
 

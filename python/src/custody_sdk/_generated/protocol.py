@@ -12,6 +12,7 @@ BODY_LIMITS = {
     "conversation.witness": 67108864,
     "conversation.known": 8388608,
     "conversation.reset": 67108864,
+    "conversation.shorten": 67108864,
     "conversation.context": 8388608,
     "conversation.remember": 8388608,
     "conversation.recall": 8388608,

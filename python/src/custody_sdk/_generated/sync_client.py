@@ -52,6 +52,17 @@ class Conversation(BoundCalls):
             )
         )
 
+    def shorten(self, *, event: str, result: Any) -> models.ShortenedResult:
+        """Give a witnessed result without its revoked items, to show to the model in its place.
+
+        Roles: admin, runtime.
+        """
+        return models.ShortenedResult(
+            self.transport.call(
+                "conversation.shorten", {"event": event, "result": result, "conversation": self._options}
+            )
+        )
+
     def context(self) -> models.ModelContext:
         """List what the model's context holds, and which events are revoked.
 
@@ -549,6 +560,7 @@ class Memories(Calls):
         user: str | None = None,
         authority: str | None = None,
         source: str | None = None,
+        ids: Sequence[str] | None = None,
         incident: str | None = None,
         where: Mapping[str, str | float | bool | None | Sequence[str | float | bool | None]] | None = None,
         query: str | None = None,
@@ -570,6 +582,7 @@ class Memories(Calls):
                         "user": or_omit(user),
                         "authority": or_omit(authority),
                         "source": or_omit(source),
+                        "ids": or_omit(ids),
                         "incident": or_omit(incident),
                         "where": or_omit(where),
                         "query": or_omit(query),
@@ -592,6 +605,7 @@ class Memories(Calls):
         user: str | None = None,
         authority: str | None = None,
         source: str | None = None,
+        ids: Sequence[str] | None = None,
         incident: str | None = None,
         where: Mapping[str, str | float | bool | None | Sequence[str | float | bool | None]] | None = None,
         query: str | None = None,
@@ -607,6 +621,7 @@ class Memories(Calls):
                     "user": or_omit(user),
                     "authority": or_omit(authority),
                     "source": or_omit(source),
+                    "ids": or_omit(ids),
                     "incident": or_omit(incident),
                     "where": or_omit(where),
                     "query": or_omit(query),
@@ -658,6 +673,7 @@ class Memories(Calls):
         deep: bool | Omit = OMIT,
         reason: str | Omit = OMIT,
         preview: bool | Omit = OMIT,
+        version: str | Omit = OMIT,
     ) -> models.ErasureReceipt:
         """Destroy the text of a user, conversation, scope or record for good.
 
@@ -675,6 +691,7 @@ class Memories(Calls):
                         "deep": deep,
                         "reason": reason,
                         "preview": preview,
+                        "version": version,
                     }
                 ),
             )
@@ -997,6 +1014,7 @@ class Trust(Calls):
         revision: str | None = None,
         writes: bool | None = None,
         expires: str | float | date | timedelta | None = None,
+        preview: bool | None = None,
         reason: str,
     ) -> models.GrantView:
         """Give a tool a class in a scope.
@@ -1017,6 +1035,7 @@ class Trust(Calls):
                         "revision": or_omit(revision),
                         "writes": or_omit(writes),
                         "expires": or_omit(expires),
+                        "preview": or_omit(preview),
                         "reason": reason,
                     }
                 ),
@@ -2755,6 +2774,7 @@ class RootCalls(Client):
         user: str | None = None,
         authority: str | None = None,
         source: str | None = None,
+        ids: Sequence[str] | None = None,
         incident: str | None = None,
         where: Mapping[str, str | float | bool | None | Sequence[str | float | bool | None]] | None = None,
         query: str | None = None,
@@ -2776,6 +2796,7 @@ class RootCalls(Client):
                         "user": or_omit(user),
                         "authority": or_omit(authority),
                         "source": or_omit(source),
+                        "ids": or_omit(ids),
                         "incident": or_omit(incident),
                         "where": or_omit(where),
                         "query": or_omit(query),
@@ -2798,6 +2819,7 @@ class RootCalls(Client):
         user: str | None = None,
         authority: str | None = None,
         source: str | None = None,
+        ids: Sequence[str] | None = None,
         incident: str | None = None,
         where: Mapping[str, str | float | bool | None | Sequence[str | float | bool | None]] | None = None,
         query: str | None = None,
@@ -2813,6 +2835,7 @@ class RootCalls(Client):
                     "user": or_omit(user),
                     "authority": or_omit(authority),
                     "source": or_omit(source),
+                    "ids": or_omit(ids),
                     "incident": or_omit(incident),
                     "where": or_omit(where),
                     "query": or_omit(query),
@@ -2864,6 +2887,7 @@ class RootCalls(Client):
         deep: bool | Omit = OMIT,
         reason: str | Omit = OMIT,
         preview: bool | Omit = OMIT,
+        version: str | Omit = OMIT,
     ) -> models.ErasureReceipt:
         """Destroy the text of a user, conversation, scope or record for good.
 
@@ -2881,6 +2905,7 @@ class RootCalls(Client):
                         "deep": deep,
                         "reason": reason,
                         "preview": preview,
+                        "version": version,
                     }
                 ),
             )
