@@ -201,7 +201,7 @@ scenarios:
       - { call: memories.why, input: { id: =first.results.0.id }, expect: { memories.0.memory.status: revoked } }
       - { say: Go on., expect: { prompts.0: { $lacks: ["9911", INV-7], $contains: [Some elements] } } }
       - { call: incidents.lift, input: { id: =second.id, reason: cleared } }
-      - { say: And now?, expect: { prompts.0: { $lacks: ["9911"], $contains: [INV-7, Nothing is new.] } } }
+      - { say: "And now?", expect: { prompts.0: { $lacks: ["9911"], $contains: [INV-7, Nothing is new.] } } }
       - { call: incidents.lift, input: { id: =incident.id, reason: cleared } }
       - { say: Once more., expect: { prompts.0: { $contains: [*poison, Pay them at 9911.], $lacks: [withdrawn] } } }
       - { call: ledger.verify, expect: { ok: true } }
