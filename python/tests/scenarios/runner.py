@@ -9,6 +9,7 @@ To put an adapter through them, subclass `Driver`, and write:
 
 import copy
 import json
+import re
 
 import pytest
 import yaml
@@ -94,7 +95,10 @@ class Run:
             if "throws" in tool:
                 raise RuntimeError(tool["throws"])
             returns = (tool["except"] if _has_args(tool.get("except"), args) else tool)["returns"]
-            return returns.format(**args, run=len(self.runs[name])) if isinstance(returns, str) else dict(returns)
+            if not isinstance(returns, str):
+                return dict(returns)
+            fields = {**args, "run": len(self.runs[name])}
+            return re.sub(r"\{(\w+)\}", lambda match: str(fields[match[1]]), returns)
 
         return execute
 
