@@ -61,6 +61,9 @@ function markAttached(step: Identified): Identified {
   return isFile ? { ...step, event: { ...event, attached: true } } : step;
 }
 
+const markEarlier = (step: Identified): Identified =>
+  step.event.kind === "user" ? { ...step, event: { ...step.event, earlier: true } } : step;
+
 const isPrompt = ({ speaker, blocks }: Message): boolean =>
   speaker === "user" && blocks.every(({ type }) => type !== "result");
 
@@ -144,12 +147,15 @@ export class History {
       return { message, steps: !subagent && isPrompt(message) ? steps.map(markAttached) : steps };
     });
     pending.push(...this.#placeDocuments(shown, subagent ? [] : messages, start));
-    const lastReply = messages.findLastIndex(({ steps }) => steps.some(({ event }) => event.kind === "model"));
+    const hasReply = ({ steps }: { steps: Identified[] }): boolean => steps.some(({ event }) => event.kind === "model");
+    const lastReply = messages.findLastIndex(hasReply);
+    const lastPrompt = messages.findLastIndex(({ message }) => isPrompt(message));
+    const endOfEarlierTurns = messages.findLastIndex((each, i) => i < lastPrompt && hasReply(each));
     messages.forEach(({ message, steps }, i) => {
       const newest = i === messages.length - 1 && !shown.repeated;
       const entry: Entry = { speaker: message.speaker, steps: [], callIds: callIdsOf(message) };
       for (const step of steps) {
-        pending.push(...this.#read(step, newest, i < lastReply));
+        pending.push(...this.#read(i < endOfEarlierTurns ? markEarlier(step) : step, newest, i < lastReply));
         entry.steps.push(this.#stepFor(step));
       }
       this.entries.push(entry);

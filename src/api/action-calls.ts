@@ -15,9 +15,11 @@ const checkedStep = z.strictObject({
   preview: z.string().max(PLAN_LIMITS.messageLength),
   review: z.enum(REVIEW_SETTINGS),
   approver: approver.optional(),
-  /** Values that must have been witnessed from one of these classes. */
+  /** Values that must have been witnessed from one of these classes. `isNumber` says that the input has a number. */
   witnessed: z
-    .array(z.strictObject({ path: z.string(), value: z.string(), from: z.array(name) }))
+    .array(
+      z.strictObject({ path: z.string(), value: z.string(), isNumber: z.boolean().optional(), from: z.array(name) }),
+    )
     .max(PLAN_LIMITS.witnessedValues),
 });
 export type CheckedStep = z.output<typeof checkedStep>;

@@ -87,6 +87,11 @@ export const eventInput = z.discriminatedUnion("kind", [
     documents,
     /** It holds retrieved text that cannot be told from the user's words, so those are `unknown`. */
     unverified: z.boolean().optional(),
+    /**
+     * It is from an earlier turn. If no new reply follows it in this call, it is the host's other wording of a message
+     * that was witnessed, and is neither learnt from nor quoted.
+     */
+    earlier: z.boolean().optional(),
     ...everyEvent,
   }),
   z.strictObject({

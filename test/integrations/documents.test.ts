@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { ScriptedLearner } from "../support/learner.js";
 import { adk } from "./drivers/adk.js";
 import { aiSdk } from "./drivers/ai-sdk.js";
 import { langChain } from "./drivers/langchain.js";
@@ -125,6 +126,48 @@ describe.each(Object.entries({ aiSdk, langChain, adk }))("%s", (name, makeAgent)
     const { turn, agent } = await setUp();
     await expect(turn([{ text: RULE }], { words: TEA })).rejects.toThrow(/documents.*source/s);
     expect(agent.script.prompts).toEqual([]);
+  });
+});
+
+describe.each(["the same process", "another process"])("a host that stores the bare question, in %s", (where) => {
+  const HOME = "I live in Leeds.";
+  async function afterOneTurn() {
+    const world = await embedded();
+    const learner = new ScriptedLearner();
+    let documents = [wiki];
+    const agent = aiSdk(await world.connect({ learner }), { conversation: CHAT, documents: () => documents });
+    await agent.turn(`Context:\n${RULE}\n\nQuestion: ${HOME}`);
+    await agent.custody.conversation(CHAT).learn();
+    agent.messages[0].content = HOME;
+    documents = [];
+    if (where === "another process") agent.custody = await world.connect({ learner });
+    const me = agent.custody.user({ scope: CHAT.scope, user: CHAT.user });
+    return { agent, learner, me, learn: () => agent.custody.conversation(CHAT).learn() };
+  }
+
+  test("has it learnt once, and still quotable", async () => {
+    const { agent, learner, learn } = await afterOneTurn();
+    learner.takeSent();
+    expect(verdicts(await agent.turn("Thanks.", [[preference(HOME)]]))).toEqual(["ALLOW"]);
+    await learn();
+    expect(learner.fresh).toEqual(["Thanks."]);
+  });
+
+  test("does not bring back what the user had erased", async () => {
+    const { agent, me, learn } = await afterOneTurn();
+    await me.forget((await me.list()).items[0].id);
+    await agent.turn("Thanks.");
+    await learn();
+    expect(JSON.stringify(await me.export())).not.toContain("Leeds");
+    expect((await agent.custody.verify()).ok).toBe(true);
+  });
+
+  test("still learns from a turn that was answered without the adapter", async () => {
+    const { agent, me, learn } = await afterOneTurn();
+    agent.messages.push({ role: "user", content: "I live in Porto." }, { role: "assistant", content: "Noted." });
+    await agent.turn("Thanks.");
+    await learn();
+    expect((await me.list()).items).toMatchObject([{ content: "The user lives in Porto." }]);
   });
 });
 

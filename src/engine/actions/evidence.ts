@@ -10,7 +10,7 @@ import { readMemories } from "../../store/queries/memories.js";
 import type { Transaction } from "../../store/transaction.js";
 import { vouchingSources } from "../conversations/shorten.js";
 import { asShown } from "../memories/shown.js";
-import { holdsValue } from "./whole-value.js";
+import { holdsAmount, holdsValue } from "./whole-value.js";
 
 interface Voice {
   classes: Basis;
@@ -41,9 +41,10 @@ export async function unwitnessed(
   let sources: SeenEvent[] | undefined;
   let quotes: Voice[] | undefined;
   for (const [step, { witnessed }] of steps.entries()) {
-    for (const { path, value, from } of witnessed) {
+    for (const { path, value, isNumber, from } of witnessed) {
       const folded = fold(value);
-      const holds = (evidence: Evidence): boolean => holdsValue(evidence, folded);
+      const holds = (evidence: Evidence): boolean =>
+        holdsValue(evidence, folded) || (isNumber === true && holdsAmount(evidence, folded));
       const fits = (classes: Basis, basis: Basis): boolean =>
         classes !== "" &&
         classesOf(classes).every((each) => from.includes(each)) &&

@@ -39,6 +39,8 @@ export interface Prepared extends EventDraft {
   /** For model text: the context that produced it, where the host says. */
   origin?: { context: string | null } | "unseen";
   shown?: boolean;
+  /** For a user's message: it is from an earlier turn. */
+  earlier?: boolean;
 }
 
 const CLOCK_SKEW = 5 * 60_000;
@@ -227,6 +229,7 @@ export function prepareEvent(session: Session, chat: ConversationRef, event: Eve
   const prepared = prepareContent(session, chat, event);
   prepared.at = pastTime(event.at, session.store.clock());
   prepared.shown = event.shown;
+  prepared.earlier = event.kind === "user" && event.earlier && !chat.caller;
   prepared.learn = chat.learn && !chat.caller;
   prepared.agent = event.agent ?? chat.agent ?? null;
   for (const part of prepared.ahead ?? []) Object.assign(part, { at: prepared.at, agent: prepared.agent });

@@ -193,6 +193,13 @@ function shortenAtOnce(
   return addShortened(tx, chat, seen, remainder);
 }
 
+/**
+ * A host may store the bare question, and have sent it inside a template. The user said it once: as their message, it
+ * would be learnt again, and would bring back words that they have since had erased.
+ */
+const asRewording = (event: Prepared): Prepared =>
+  event.earlier && event.kind === "user" ? { ...event, kind: "system" } : event;
+
 export function witness(session: Session, request: Request<"conversation.witness">): Promise<Witnessed> {
   const chat = conversationRef(session, request.conversation);
   const { parent } = request.conversation;
@@ -204,10 +211,11 @@ export function witness(session: Session, request: Request<"conversation.witness
       await restoreEvidence(tx, chat, prepared);
       const events: Witnessed["events"] = [];
       const repeats: SeenEvent[] = [];
+      const lastNewReply = prepared.findLastIndex((event) => event.kind === "model" && !knownEvent(tx, chat, event));
       for (const [i, event] of prepared.entries()) {
         const known = knownEvent(tx, chat, event);
         if (!known) showAgain(tx, chat, repeats.splice(0));
-        const seen = known ?? (await witnessEvent(tx, chat, event));
+        const seen = known ?? (await witnessEvent(tx, chat, i > lastNewReply ? asRewording(event) : event));
         const shortened = shortenAtOnce(tx, chat, seen, request.events[i] as EventInput);
         if (known && !shortened && event.shown !== false) repeats.push(known);
         const answer = answerFor(

@@ -81,12 +81,19 @@ export async function decodeInput(
 }
 
 /** The strings and numbers at or below a path such as `items.*.id`. */
-export function valuesAt(value: unknown, steps: string[], path: PropertyKey[] = []): { path: string; value: string }[] {
+export function valuesAt(
+  value: unknown,
+  steps: string[],
+  path: PropertyKey[] = [],
+): { path: string; value: string; isNumber?: true }[] {
   if (value === null || value === undefined || value === "") return [];
   const [step = "*", ...rest] = steps;
   // One value where the path expects a list is still that argument.
-  if (typeof value !== "object")
-    return steps.every((each) => each === "*") ? [{ path: formatPath(path), value: String(value) }] : [];
+  if (typeof value !== "object") {
+    if (steps.some((each) => each !== "*")) return [];
+    const found = { path: formatPath(path), value: String(value) };
+    return [typeof value === "number" ? { ...found, isNumber: true } : found];
+  }
   return Object.entries(value).flatMap(([key, member], i) => {
     if (Array.isArray(value)) return valuesAt(member, step === "*" ? rest : steps, [...path, i]);
     return step === "*" || step === key ? valuesAt(member, rest, [...path, key]) : [];
