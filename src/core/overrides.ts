@@ -4,7 +4,7 @@ import { parseUrl, underUrl } from "./urls.js";
 
 // A grant has a scope, and the longest scope wins before any URL is compared (see `SourceBook`).
 
-type Granted = Pick<SourceRule, "tool" | "class" | "url"> & { scope: string };
+type Granted = Pick<SourceRule, "tool" | "class" | "url" | "fields"> & { scope: string };
 
 /** Whether, in the grant's scope, it takes every call that the rule would have had. */
 export function overrides(grant: Granted, rule: SourceRule): boolean {
@@ -16,7 +16,7 @@ export function overrides(grant: Granted, rule: SourceRule): boolean {
 }
 
 /** One for each URL that would lose its class to a grant that does not name it. */
-export const overrideWarnings = (grant: Granted, rules: readonly SourceRule[]): string[] =>
+const urlWarnings = (grant: Granted, rules: readonly SourceRule[]): string[] =>
   rules
     .filter((rule) => overrides(grant, rule) && rule.class !== grant.class)
     .filter(
@@ -26,3 +26,23 @@ export const overrideWarnings = (grant: Granted, rules: readonly SourceRule[]): 
       ({ tool, url, class: ruled = "relay" }) =>
         `${tool} has the class ${ruled} under ${url}. In ${grant.scope}, this grant overrides that with ${grant.class}.`,
     );
+
+/** One for each rule with fields that would lose their classes, since a grant takes none that it does not name. */
+const fieldWarnings = (grant: Granted, rules: readonly SourceRule[]): string[] =>
+  rules
+    .filter((rule) => overrides(grant, rule))
+    .flatMap(({ tool, fields = {} }) => {
+      const lost = Object.keys(fields).filter(
+        (path) => fields[path] !== grant.class && !Object.hasOwn(grant.fields ?? {}, path),
+      );
+      if (lost.length === 0) return [];
+      return (
+        `In ${grant.scope}, this grant gives the class ${grant.class} to these fields of ${tool}, ` +
+        `which had another: ${lost.join(", ")}. To keep their classes, list them in its fields too.`
+      );
+    });
+
+export const overrideWarnings = (grant: Granted, rules: readonly SourceRule[]): string[] => [
+  ...urlWarnings(grant, rules),
+  ...fieldWarnings(grant, rules),
+];

@@ -105,6 +105,7 @@ class UserEventInput(TypedDict):
     text: str
     documents: NotRequired[Sequence[UserEventInputDocumentsItem]]
     unverified: NotRequired[bool]
+    earlier: NotRequired[bool]
     id: NotRequired[str]
     at: NotRequired[str | float | date | timedelta | None]
     agent: NotRequired[str]
@@ -203,7 +204,8 @@ class ConversationRecallBlock(TypedDict):
 
 
 ConversationPlanStepsItemWitnessedItem = TypedDict(
-    "ConversationPlanStepsItemWitnessedItem", {"path": str, "value": str, "from": Sequence[str]}
+    "ConversationPlanStepsItemWitnessedItem",
+    {"path": str, "value": str, "is_number": NotRequired[bool], "from": Sequence[str]},
 )
 
 
@@ -248,7 +250,8 @@ class ConversationOptionsParent(TypedDict):
 
 
 ActionsPlanStepsItemWitnessedItem = TypedDict(
-    "ActionsPlanStepsItemWitnessedItem", {"path": str, "value": str, "from": Sequence[str]}
+    "ActionsPlanStepsItemWitnessedItem",
+    {"path": str, "value": str, "is_number": NotRequired[bool], "from": Sequence[str]},
 )
 
 
@@ -618,6 +621,7 @@ class UserConversationImportStepsItem(TypedDict):
     text: str
     documents: NotRequired[Sequence[UserConversationImportStepsItemDocumentsItem]]
     unverified: NotRequired[bool]
+    earlier: NotRequired[bool]
     id: NotRequired[str]
     at: NotRequired[str | float | date | timedelta | None]
     agent: NotRequired[str]

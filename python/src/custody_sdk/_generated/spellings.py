@@ -4,6 +4,8 @@ from .._request import Spellings
 
 EventInput: Spellings = {"final_url": ("finalUrl", {})}
 Proposal: Spellings = {"claimed_authority": ("claimedAuthority", {}), "self_report": ("selfReport", {})}
+ConversationPlanSteps: Spellings = {"witnessed": ("witnessed", {"is_number": ("isNumber", {})})}
+ActionsPlanSteps: Spellings = {"witnessed": ("witnessed", {"is_number": ("isNumber", {})})}
 Policy: Spellings = {"evidence_days": ("evidenceDays", {})}
 ConversationOptions: Spellings = {"parent_reply": ("parentReply", {}), "user_tags": ("userTags", {})}
 TurnsToolsOptions: Spellings = {"memory_tools": ("memoryTools", {})}

@@ -205,7 +205,7 @@ class Conversation(BoundCalls):
                 "conversation.plan",
                 given(
                     {
-                        "steps": steps,
+                        "steps": respelt(steps, spellings.ConversationPlanSteps),
                         "problems": problems,
                         "external": external,
                         "run": or_omit(run),
@@ -317,7 +317,7 @@ class Actions(Calls):
                 "actions.plan",
                 given(
                     {
-                        "steps": steps,
+                        "steps": respelt(steps, spellings.ActionsPlanSteps),
                         "problems": problems,
                         "external": external,
                         "run": or_omit(run),
