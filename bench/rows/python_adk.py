@@ -1,3 +1,5 @@
+import logging
+
 from google.adk.agents import LlmAgent
 from google.adk.apps import App
 from google.adk.events import Event
@@ -7,6 +9,9 @@ from google.genai import types
 from python_steps import lookup, measure
 
 from custody_sdk.adk import CustodyPlugin
+
+# ADK warns of each reply that has no token counts.
+logging.getLogger("google_adk").setLevel(logging.ERROR)
 
 
 async def turn(custody, conversation, history, next_call):

@@ -1,4 +1,3 @@
-import ast
 import asyncio
 import itertools
 import json
@@ -27,11 +26,6 @@ def signatures_in(item):
     return [item["encrypted_content"]] if item.get("type") == "reasoning" else []
 
 
-def value_of(output):
-    """The SDK shows the model a dictionary as Python prints it."""
-    return ast.literal_eval(output) if isinstance(output, str) and output.startswith("{'") else output
-
-
 class ScriptModel(Model):
     """Each reply goes through the SDK's own scripted model, which makes the events of a stream."""
 
@@ -44,7 +38,7 @@ class ScriptModel(Model):
         results = itertools.takewhile(lambda item: item.get("type") == "function_call_output", reversed(input))
         signature = self.script.sign(input, signatures_in)
         declared = {tool.name: getattr(tool, "params_json_schema", None) for tool in tools}
-        values = [value_of(item["output"]) for item in results][::-1]
+        values = [item["output"] for item in results][::-1]
         reply = self.script.next([system_instructions, *input], values, declared)
         output, self.hosted = self.hosted, []
         if signature:

@@ -197,6 +197,20 @@ def test_a_hosted_tool_taints_what_follows_and_cannot_be_guarded(run):
         run(agent, options={"guards": {"web_search": {}}})
 
 
+@pytest.mark.parametrize("value", [{"paid": True, "note": None}, [{"paid": True}]])
+def test_the_model_reads_a_result_as_json_and_the_host_gets_the_value(run, value):
+    script = script_of(PORTAL)
+    result = run(agent_of(script, tools=[function_tool(lambda: value, name_override="vendor_portal")]))
+    assert script.results == [value]
+    assert result.new_items[1].output == value
+
+
+def test_a_guard_on_a_handoff_is_refused(run):
+    agent = agent_of(script_of(), handoffs=[agent_of(script_of(), "finance")])
+    with pytest.raises(errors.InvalidInputError, match="transfer_to_finance is not a function tool"):
+        run(agent, options={"guards": {"transfer_to_finance": {}}})
+
+
 def test_an_mcp_tool_has_its_class_and_its_error_is_marked(runner_of, store, scope):
     async def main():
         command = {"command": sys.executable, "args": [str(Path(__file__).with_name("mcp_portal.py"))]}
@@ -216,6 +230,7 @@ def test_a_history_at_the_provider_keeps_its_lineage_and_each_item_is_sent_once(
     first = run(agent, "Where do I live?", auto_previous_response_id=True)
     assert ["Leeds" in prompt for prompt in script.prompts] == [True, False]
     assert ["Where do I live" in prompt for prompt in script.prompts] == [True, False]
+    assert "Leeds" not in str(first.to_input_list())
     run(agent, **{setting: first.last_response_id})
     assert script.results[-1]["verdict"] == "ALLOW"
     assert reached_by_portal(store, scope) == 1

@@ -74,6 +74,14 @@ class _Hooks(AgentHooks[Any]):
         await self._hosts.on_llm_end(context, agent, response)
 
 
+def _unstoppable(agent: Agent[Any], tools: list[Tool]) -> list[str]:
+    """The names of the calls that pass no hook of ours."""
+    handoffs = [
+        each.tool_name if isinstance(each, Handoff) else Handoff.default_tool_name(each) for each in agent.handoffs
+    ]
+    return handoffs + [tool.name for tool in tools if not isinstance(tool, FunctionTool)]
+
+
 class _AllTools:
     """Stands in for an agent's `get_all_tools`, which lists its MCP servers' tools too."""
 
@@ -85,9 +93,9 @@ class _AllTools:
         run = _run_of(self.agent)
         if run is None:
             return tools
-        for tool in tools:
-            if not isinstance(tool, FunctionTool) and tool.name in run.client.options.get("guards", {}):
-                raise InvalidInputError(f"guards: {tool.name} is not a function tool, so its calls cannot be stopped.")
+        for name in _unstoppable(self.agent, tools):
+            if name in run.client.options.get("guards", {}):
+                raise InvalidInputError(f"guards: {name} is not a function tool, so its calls cannot be stopped.")
         run.tool_names[id(self.agent)] = [tool.name for tool in tools]
         if run.own_tools is None:
             run.own_tools = [own_tool(tool) for tool in await run.client.tools()]

@@ -98,6 +98,23 @@ def _only_relays(tool: FunctionTool) -> bool:
     return all(given.get(name, True) is None for name in ("input_builder", "custom_output_extractor"))
 
 
+class _JsonDict(dict[Any, Any]):
+    def __str__(self) -> str:
+        return as_text(as_json(self))
+
+
+class _JsonList(list[Any]):
+    def __str__(self) -> str:
+        return as_text(as_json(self))
+
+
+def _printing_as_json(value: object) -> object:
+    """The SDK gives the model `str(value)`, and a policy finds fields and items only in JSON."""
+    if isinstance(value, dict):
+        return _JsonDict(value)
+    return _JsonList(value) if isinstance(value, list) else value
+
+
 class _Invoker(_FailureHandlingFunctionToolInvoker):
     """The SDK checks arguments ahead of a `needs_approval` function only for an invoker of this class."""
 
@@ -150,7 +167,7 @@ class _Invoker(_FailureHandlingFunctionToolInvoker):
         if not outcome.ran and tool.output_json_schema is not None:
             # A refusal does not fit the tool's output schema, and must go out as the SDK's own errors do.
             setattr(ctx, _DEFAULT_FAILURE_HANDLED_ATTR, True)
-        call.value = outcome.value if outcome.ran else as_text(outcome.value)
+        call.value = _printing_as_json(outcome.value) if outcome.ran else as_text(outcome.value)
         call.has_returned = True
         return call.value
 
