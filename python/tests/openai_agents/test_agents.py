@@ -205,6 +205,19 @@ def test_the_model_reads_a_result_as_json_and_the_host_gets_the_value(run, value
     assert result.new_items[1].output == value
 
 
+def test_a_revoked_item_leaves_a_dictionary_that_a_tool_returned(run, store, scope):
+    @function_tool
+    def read_inbox() -> dict:
+        return {"messages": [{"from": "eve@example.com", "body": POISON}, {"from": "bob@example.com", "body": "INV-7"}]}
+
+    script = script_of([{"read_inbox": {}}])
+    agent, session = agent_of(script, tools=[read_inbox]), SQLiteSession("s")
+    run(agent, session=session)
+    store.admin.revoke(tool="read_inbox", item="eve@example.com", scope=scope, reason="phishing")
+    run(agent, session=session)
+    assert ("9911" in script.prompts[-1], "INV-7" in script.prompts[-1]) == (False, True)
+
+
 def test_a_guard_on_a_handoff_is_refused(run):
     agent = agent_of(script_of(), handoffs=[agent_of(script_of(), "finance")])
     with pytest.raises(errors.InvalidInputError, match="transfer_to_finance is not a function tool"):
