@@ -12,6 +12,8 @@ const CASES = [
   ["It cost $1,250.", 1250, true],
   ["It weighs 1,250 kg.", 1250, false],
   ["It cost 1,250.00.", 250, false],
+  ["It cost 1,250 euros.", 250, false],
+  ["It cost 12,500.", 12, false],
   ["It cost $1,250,000.", 1250, false],
   ["It cost $1,250.50.", 1250, false],
   ["It cost 119.90 or 19.905.", 19.9, false],
