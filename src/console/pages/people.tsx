@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import type { ListInput } from "../../api/memories.js";
 import type { UserOptions } from "../../api/users.js";
 import { STATUSES } from "../../core/vocabulary.js";
-import { userOver } from "../../sdk/user.js";
+import { exportWhole } from "../../sdk/user-export.js";
 import { call } from "../api.js";
 import { download } from "../download.js";
 import { usePages, useTask } from "../load.js";
@@ -23,7 +23,7 @@ function Person({ person, status }: { person: UserOptions; status: ListInput["st
   const page = usePages((after) => call("memories.list", { ...input, after }), input);
   const exporting = useTask();
   const save = async (): Promise<void> =>
-    download(`${user}.json`, "application/json", JSON.stringify(await userOver(call, person).export(), null, 2));
+    download(`${user}.json`, "application/json", JSON.stringify(await exportWhole(call, person), null, 2));
   const erase = (): void => confirm(erasing(`Erase everything of ${user} in ${scope} and below?`, "Erase", person));
   const actions = (
     <>
