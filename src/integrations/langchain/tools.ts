@@ -2,7 +2,7 @@ import { ToolMessage } from "@langchain/core/messages";
 import type { StructuredToolInterface } from "@langchain/core/tools";
 import { toJsonSchema } from "@langchain/core/utils/json_schema";
 import { interopSafeParseAsync, isInteropZodSchema } from "@langchain/core/utils/types";
-import { type Command, isGraphBubbleUp, isGraphInterrupt } from "@langchain/langgraph";
+import { type Command, isCommand, isGraphBubbleUp, isGraphInterrupt } from "@langchain/langgraph";
 import { type ToolCallRequest, ToolInvocationError } from "langchain";
 import type { Caller } from "../../agent/callers.js";
 import type { Answer, ConversationAdapter, Marks } from "../../agent/conversation-adapter.js";
@@ -10,6 +10,7 @@ import { digestOf } from "../../agent/identity.js";
 import type { ToolCall } from "../../agent/options.js";
 import { decodeLangChain } from "../../transcripts/formats/langchain.js";
 import { fieldsOf } from "../../transcripts/values.js";
+import { markUsersMessages } from "./commands.js";
 import { storeInPlaceOf } from "./store.js";
 
 type Result = ToolMessage | Command;
@@ -97,5 +98,6 @@ export async function runTool(
   const message = messageIn(result, call);
   const refused = marks.unverified && message?.status === "error";
   if (message) await adapter.returned(caller, decodeLangChain(message), refused ? { relay: true } : marks);
+  if (isCommand(result)) markUsersMessages(result, request.state.messages);
   return result;
 }
