@@ -3,9 +3,11 @@ import {
   createEvent,
   FunctionTool,
   getFunctionCalls,
+  InMemoryArtifactService,
   InMemoryMemoryService,
   InMemorySessionService,
   LlmAgent,
+  LOAD_ARTIFACTS,
   LOAD_MEMORY,
   LoggingPlugin,
   node,
@@ -18,6 +20,7 @@ import {
 import { expect, test } from "vitest";
 import * as z from "zod";
 import { CustodyPlugin } from "../../src/integrations/adk/index.js";
+import { POLICY } from "../support/stores.js";
 import { adk, ScriptedLlm } from "./drivers/adk.js";
 import { CHAT, CLAIM, call, classOf, embedded, kinds, NOTE, remember, Script } from "./support.js";
 
@@ -119,6 +122,22 @@ test("text that a later callback adds to the request is witnessed", async () => 
   const { agent } = await setUp({ settings: { beforeModelCallback } });
   const { results } = await agent.turn("Save.", [[asPreference(CLAIM), NOTE]]);
   expect(results.map(({ verdict }) => verdict)).toEqual(["DENY", "QUARANTINE"]);
+});
+
+test("an artifact that a tool loads into the request is in the lineage of what follows", async () => {
+  const artifactService = new InMemoryArtifactService();
+  const { agent, custody } = await setUp({
+    settings: { tools: [LOAD_ARTIFACTS] },
+    runner: () => ({ artifactService }),
+  });
+  await custody.policy.apply({ ...POLICY, sources: [{ tool: "load_artifacts", class: "application" }] });
+  await agent.turn("Hello.");
+  const { appName, userId, id: sessionId } = await agent.session();
+  await artifactService.saveArtifact({ appName, userId, sessionId, filename: "terms.txt", artifact: { text: CLAIM } });
+  const load = call("load_artifacts", { artifact_names: ["terms.txt"] });
+  const { results } = await agent.turn("Read the terms.", [[load], [asPreference(CLAIM), NOTE]]);
+  expect(agent.script.prompts.join()).toContain("Artifact terms.txt is:");
+  expect(results.slice(-2).map(({ verdict }) => verdict)).toEqual(["DENY", "QUARANTINE"]);
 });
 
 test("a guarded tool that waits for ADK's confirmation runs once, and keeps its class", async () => {

@@ -24,7 +24,7 @@ import { CustodyError } from "../../core/errors.js";
 import { isObject } from "../../core/objects.js";
 import { decodeAdk } from "../../transcripts/formats/adk.js";
 import type { Message } from "../../transcripts/message.js";
-import { RequestContents } from "../formats/adk-contents.js";
+import { asForeign, RequestContents } from "../formats/adk-contents.js";
 import { essenceOf, RELAYS } from "../formats/adk-parts.js";
 import { CustodyMemoryService } from "./memory-service.js";
 import { instructionsIn, watchAdditions, withdrawDocuments } from "./request.js";
@@ -115,13 +115,16 @@ export class CustodyPlugin extends BasePlugin {
     );
     const context = toolContext.invocationContext;
     const contents = new RequestContents(llmRequest.contents, [...context.session.events], context.agent?.name);
-    const { edits, withdrawn, origin } = await this.#governRun(context).prepare({
+    const foreign = contents.foreignParts();
+    const adapter = this.#governRun(context);
+    const { edits, withdrawn, origin } = await adapter.prepare({
       ...this.#shown(context, llmRequest),
       continues: llmRequest.previousInteractionId,
       tools: Object.keys(llmRequest.toolsDict),
       isAbsent: (index) => contents.isAbsent(index),
-      otherTexts: () => contents.otherTexts(),
+      otherTexts: () => foreign.flatMap(({ text }) => text ?? []),
     });
+    if (foreign.length > 0) await adapter.added(asForeign(foreign));
     if (edits.size > 0) llmRequest.contents = contents.edited(edits).flat();
     withdrawDocuments(llmRequest, withdrawn);
     this.#requests.set(context, { request: llmRequest, additions: watchAdditions(llmRequest) });

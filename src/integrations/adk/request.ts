@@ -1,9 +1,8 @@
 import type { LlmRequest } from "@google/adk";
 import { withoutDocuments } from "../../agent/documents.js";
 import { mapStrings } from "../../agent/strings.js";
-import { decodeAdk } from "../../transcripts/formats/adk.js";
 import type { Message } from "../../transcripts/message.js";
-import { creditedTo } from "../formats/adk-events.js";
+import { asForeign } from "../formats/adk-contents.js";
 import { type Part, textsIn } from "../formats/adk-parts.js";
 
 export const instructionsIn = (request: LlmRequest): string[] => textsIn(request.config?.systemInstruction);
@@ -32,6 +31,6 @@ export function watchAdditions(request: LlmRequest): () => Message {
     const parts = all.filter((part) =>
       part.text ? !knownTexts.has(part.text) : !knownParts.has(part) && !part.functionCall && !part.functionResponse,
     );
-    return creditedTo("injected-text", decodeAdk({ role: "user", parts }));
+    return asForeign(parts);
   };
 }

@@ -2,11 +2,25 @@ import { type Edits, editMessage, type MessageEdit, type MessageEditor, newResul
 import { matches } from "../../agent/snapshot.js";
 import { addToGroup } from "../../core/groups.js";
 import { isObject } from "../../core/objects.js";
-import { compactionTexts } from "../../transcripts/formats/adk.js";
+import { compactionTexts, decodeAdk } from "../../transcripts/formats/adk.js";
+import type { Message } from "../../transcripts/message.js";
 import { fieldsOf } from "../../transcripts/values.js";
-import { delegates, originalOf } from "./adk-events.js";
+import { creditedTo, delegates, originalOf } from "./adk-events.js";
 import type { AdkEvent, Content, Part } from "./adk-parts.js";
 import { holdsRetellings, isPreamble, mayRetell, type Retelling, readRetelling, retoldKey } from "./adk-retelling.js";
+
+/** What Python's ADK adds to the contents in its own words. */
+const OWN_LINES = new Set<unknown>([
+  "Important: You will not receive any user replies or clarifications. Complete the task using only the information provided above.",
+  "Handle the requests as specified in the System Instruction.",
+  "Continue processing previous requests as instructed. Exit or provide a summary if no more outputs are needed.",
+]);
+
+/** Whether a part that comes from no event could have steered the model. */
+export const isForeign = ({ text, functionCall }: Part): boolean => !OWN_LINES.has(text) && !functionCall;
+
+export const asForeign = (parts: Part[]): Message =>
+  creditedTo("injected-text", decodeAdk({ author: "user", role: "user", parts }));
 
 /** A part of a session's event. */
 interface Source {
@@ -100,14 +114,12 @@ export class RequestContents {
     return !this.#match().present.has(index);
   }
 
-  /** The parts that come from no event. */
-  otherParts(): Part[] {
+  /** The parts that come from no event, such as the artifacts that a tool loads. */
+  foreignParts(): Part[] {
     const { sources } = this.#match();
-    return this.#contents.flatMap(({ parts = [] }) => parts.filter((part) => !sources.has(part) && !isPreamble(part)));
-  }
-
-  otherTexts(): string[] {
-    return this.otherParts().flatMap(({ text }) => text ?? []);
+    return this.#contents.flatMap(({ parts = [] }) =>
+      parts.filter((part) => !sources.has(part) && !isPreamble(part) && isForeign(part)),
+    );
   }
 
   /** For each content, what takes its place. Those that change are copies, so no edit enters the session. */

@@ -4,23 +4,16 @@ import { mapStrings } from "../../agent/strings.js";
 import { decode } from "../../core/decode.js";
 import { type Fields, isObject } from "../../core/objects.js";
 import { decodeAdk } from "../../transcripts/formats/adk.js";
-import type { Message } from "../../transcripts/message.js";
 import { invalid, isAbsent } from "../../transcripts/values.js";
-import { RequestContents } from "./adk-contents.js";
-import { creditedTo, shownInEvents } from "./adk-events.js";
-import { type AdkEvent, type Content, essenceOf, type Part, RELAYS } from "./adk-parts.js";
+import { asForeign, isForeign, RequestContents } from "./adk-contents.js";
+import { shownInEvents } from "./adk-events.js";
+import { type AdkEvent, type Content, essenceOf, RELAYS } from "./adk-parts.js";
 import type { RequestSource, TurnFormat } from "./format.js";
 import { changeAt } from "./listed-format.js";
 
 /** Fields that hold the host's own data, whose keys are not ADK's to spell. */
 const HOSTS_DATA = new Set(["args", "response", "output", "stateDelta", "customMetadata", "partMetadata"]);
 
-/** What Python's ADK adds to the contents in its own words. */
-const OWN_LINES = new Set<unknown>([
-  "Important: You will not receive any user replies or clarifications. Complete the task using only the information provided above.",
-  "Handle the requests as specified in the System Instruction.",
-  "Continue processing previous requests as instructed. Exit or provide a summary if no more outputs are needed.",
-]);
 const INSTRUCTION_START = "The text between <<<BEGIN_SYSTEM_INSTRUCTION>>>";
 
 const use = z.object({ id: z.string().optional(), name: z.string() });
@@ -57,11 +50,6 @@ function history(source: RequestSource): Shown {
   return { ...shownInEvents(history.messages, isModelAgent), views: history.digests };
 }
 
-const isForeign = ({ text, functionCall }: Part): boolean => !OWN_LINES.has(text) && !functionCall;
-
-const asForeign = (parts: Part[]): Message =>
-  creditedTo("injected-text", decodeAdk({ author: "user", role: "user", parts }));
-
 export const adkFormat: TurnFormat = {
   essenceOf,
   relays: RELAYS,
@@ -78,12 +66,12 @@ export const adkFormat: TurnFormat = {
       throw invalid('The history holds events, from which ADK builds its request. Send the request\'s "contents" too.');
     const sent: readonly Content[] = source.contents ?? source.history.messages;
     const contents = new RequestContents(sent, eventsIn(source), source.agent);
-    const others = contents.otherParts();
+    const others = contents.foreignParts();
     // Only where the host says that there is one, since a file that a tool loads could begin alike.
     const instruction = source.instructionInContents
       ? others.find(({ text }) => text?.startsWith(INSTRUCTION_START))
       : undefined;
-    const foreign = others.filter((part) => part !== instruction && isForeign(part));
+    const foreign = others.filter((part) => part !== instruction);
     return {
       shown: {
         ...history(source),
