@@ -65,7 +65,7 @@ export class ClientModule {
   }
 
   /** One field as an argument: its declaration, and the value to send. */
-  argument(field, owner, erases) {
+  argument(field, owner, sendsNone) {
     const { key, schema, required } = field;
     const name = identifier(key);
     const ownType = this.inputs.typeOf(schema, owner + pascal(key), "inputs.");
@@ -73,14 +73,14 @@ export class ClientModule {
     const spellings = this.inputs.spellingsOf(schema, owner + pascal(key));
     const value = spellings ? `respelt(${name}, spellings.${spellings})` : name;
     if (required) return { declaration: `${name}: ${type}`, value };
-    // A None that was meant to be a user or an id must not widen an erasure, so it is sent, and refused.
-    if (admitsNull(schema) || erases) return { declaration: `${name}: ${type} | Omit = OMIT`, value };
+    // A None that was meant to be a user or an id must not widen a call to everyone, so it is sent, and refused.
+    if (admitsNull(schema) || sendsNone) return { declaration: `${name}: ${type} | Omit = OMIT`, value };
     return { declaration: `${name}: ${type} | None = None`, value: `or_omit(${value})` };
   }
 
   /** The parameters of a method, and the dictionary that it makes of them. `bound` holds ready-made entries. */
   signature(fields, owner, { erases = false, bound = [] } = {}) {
-    const args = new Map(fields.map((field) => [field, this.argument(field, owner, erases)]));
+    const args = new Map(fields.map((field) => [field, this.argument(field, owner, erases || field.key === "user")]));
     const first = positionalOf(fields);
     const named = fields.filter((field) => field !== first).map((field) => args.get(field).declaration);
     const parameters = ["self", first && args.get(first).declaration, named.length > 0 && "*", ...named];

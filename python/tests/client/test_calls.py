@@ -126,6 +126,17 @@ def test_a_missing_user_does_not_widen_an_erasure(custody, scope):
     assert len(custody.list(scope=scope).items) == 1
 
 
+def test_a_missing_user_does_not_stand_for_everyone(custody, scope):
+    calls = [
+        lambda: custody.conversation("c", scope=scope, user=None).remember({"content": "The user has asthma."}),
+        lambda: custody.list(scope=scope, user=None),
+    ]
+    for call in calls:
+        with pytest.raises(errors.InvalidInputError, match="user"):
+            call()
+    assert custody.list(scope=scope).items == []
+
+
 @pytest.mark.parametrize("result", [b"bytes", float("nan"), object()])
 def test_what_json_cannot_hold_is_refused(server, scope, result):
     with pytest.raises(errors.InvalidInputError, match="conversation.witness cannot be sent as JSON"):

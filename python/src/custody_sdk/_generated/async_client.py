@@ -306,7 +306,7 @@ class AsyncActions(Calls):
         request: str | None = None,
         lease: int | None = None,
         scope: str,
-        user: str | None = None,
+        user: str | Omit = OMIT,
     ) -> models.Work:
         """Record a person's plan, as checked by the caller's own operations.
 
@@ -326,7 +326,7 @@ class AsyncActions(Calls):
                         "request": or_omit(request),
                         "lease": or_omit(lease),
                         "scope": scope,
-                        "user": or_omit(user),
+                        "user": user,
                     }
                 ),
             )
@@ -375,7 +375,7 @@ class AsyncActions(Calls):
         )
 
     async def undo(
-        self, id: str, *, reason: str, user: str | None = None, lease: int, refusal: str | None = None
+        self, id: str, *, reason: str, user: str | Omit = OMIT, lease: int, refusal: str | None = None
     ) -> models.Work:
         """Record the plan that undoes another.
 
@@ -384,7 +384,7 @@ class AsyncActions(Calls):
         return models.Work(
             await self.transport.acall(
                 "actions.undo",
-                given({"id": id, "reason": reason, "user": or_omit(user), "lease": lease, "refusal": or_omit(refusal)}),
+                given({"id": id, "reason": reason, "user": user, "lease": lease, "refusal": or_omit(refusal)}),
             )
         )
 
@@ -417,7 +417,7 @@ class AsyncActions(Calls):
             "undone",
         ]
         | None = None,
-        user: str | None = None,
+        user: str | Omit = OMIT,
         conversation: str | None = None,
         op: str | None = None,
         incident: str | None = None,
@@ -436,7 +436,7 @@ class AsyncActions(Calls):
                     {
                         "scope": or_omit(scope),
                         "status": or_omit(status),
-                        "user": or_omit(user),
+                        "user": user,
                         "conversation": or_omit(conversation),
                         "op": or_omit(op),
                         "incident": or_omit(incident),
@@ -468,7 +468,7 @@ class AsyncActions(Calls):
             "undone",
         ]
         | None = None,
-        user: str | None = None,
+        user: str | Omit = OMIT,
         conversation: str | None = None,
         op: str | None = None,
         incident: str | None = None,
@@ -481,7 +481,7 @@ class AsyncActions(Calls):
                 {
                     "scope": or_omit(scope),
                     "status": or_omit(status),
-                    "user": or_omit(user),
+                    "user": user,
                     "conversation": or_omit(conversation),
                     "op": or_omit(op),
                     "incident": or_omit(incident),
@@ -518,7 +518,7 @@ class AsyncMemories(Calls):
         explain: bool | None = None,
         scope: str,
         reads: Sequence[str] | None = None,
-        user: str | None = None,
+        user: str | Omit = OMIT,
     ) -> builtins.list[models.Hit]:
         """Show what an agent would recall, and witness nothing.
 
@@ -544,7 +544,7 @@ class AsyncMemories(Calls):
                             "explain": or_omit(explain),
                             "scope": scope,
                             "reads": or_omit(reads),
-                            "user": or_omit(user),
+                            "user": user,
                             "query": query,
                         }
                     ),
@@ -560,7 +560,7 @@ class AsyncMemories(Calls):
             "live", "provisional", "superseded", "expired", "forgotten", "quarantined", "revoked", "erased", "any"
         ]
         | None = None,
-        user: str | None = None,
+        user: str | Omit = OMIT,
         authority: str | None = None,
         source: str | None = None,
         ids: Sequence[str] | None = None,
@@ -582,7 +582,7 @@ class AsyncMemories(Calls):
                     {
                         "scope": or_omit(scope),
                         "status": or_omit(status),
-                        "user": or_omit(user),
+                        "user": user,
                         "authority": or_omit(authority),
                         "source": or_omit(source),
                         "ids": or_omit(ids),
@@ -605,7 +605,7 @@ class AsyncMemories(Calls):
             "live", "provisional", "superseded", "expired", "forgotten", "quarantined", "revoked", "erased", "any"
         ]
         | None = None,
-        user: str | None = None,
+        user: str | Omit = OMIT,
         authority: str | None = None,
         source: str | None = None,
         ids: Sequence[str] | None = None,
@@ -621,7 +621,7 @@ class AsyncMemories(Calls):
                 {
                     "scope": or_omit(scope),
                     "status": or_omit(status),
-                    "user": or_omit(user),
+                    "user": user,
                     "authority": or_omit(authority),
                     "source": or_omit(source),
                     "ids": or_omit(ids),
@@ -1613,7 +1613,7 @@ class AsyncMirrors(Calls):
         )
 
     async def shelves(
-        self, scope: str, *, reads: Sequence[str] | None = None, user: str | None = None
+        self, scope: str, *, reads: Sequence[str] | None = None, user: str | Omit = OMIT
     ) -> builtins.list[models.Shelf]:
         """List where in a mirror a conversation may search.
 
@@ -1623,7 +1623,7 @@ class AsyncMirrors(Calls):
             "builtins.list[models.Shelf]",
             list_of(models.Shelf)(
                 await self.transport.acall(
-                    "mirrors.shelves", given({"scope": scope, "reads": or_omit(reads), "user": or_omit(user)})
+                    "mirrors.shelves", given({"scope": scope, "reads": or_omit(reads), "user": user})
                 )
             ),
         )
@@ -1699,7 +1699,7 @@ class AsyncMirrors(Calls):
         found: Sequence[Sequence[str | None]],
         scope: str,
         reads: Sequence[str] | None = None,
-        user: str | None = None,
+        user: str | Omit = OMIT,
     ) -> builtins.list[models.Hit]:
         """Show what an agent would recall with those ids, and witness nothing.
 
@@ -1727,7 +1727,7 @@ class AsyncMirrors(Calls):
                             "found": found,
                             "scope": scope,
                             "reads": or_omit(reads),
-                            "user": or_omit(user),
+                            "user": user,
                         }
                     ),
                 )
@@ -1764,7 +1764,7 @@ class AsyncMirrors(Calls):
 
 class AsyncLearning(Calls):
     async def run(
-        self, *, scope: str | None = None, user: str | None = None, older_than: int | None = None
+        self, *, scope: str | None = None, user: str | Omit = OMIT, older_than: int | None = None
     ) -> models.Learnt:
         """Run the server's learner over the messages that wait.
 
@@ -1772,13 +1772,12 @@ class AsyncLearning(Calls):
         """
         return models.Learnt(
             await self.transport.acall(
-                "learning.run",
-                given({"scope": or_omit(scope), "user": or_omit(user), "olderThan": or_omit(older_than)}),
+                "learning.run", given({"scope": or_omit(scope), "user": user, "olderThan": or_omit(older_than)})
             )
         )
 
     async def pending(
-        self, *, scope: str | None = None, user: str | None = None, older_than: int | None = None
+        self, *, scope: str | None = None, user: str | Omit = OMIT, older_than: int | None = None
     ) -> models.PendingMessages:
         """Count the messages that wait for a learner.
 
@@ -1786,8 +1785,7 @@ class AsyncLearning(Calls):
         """
         return models.PendingMessages(
             await self.transport.acall(
-                "learning.pending",
-                given({"scope": or_omit(scope), "user": or_omit(user), "olderThan": or_omit(older_than)}),
+                "learning.pending", given({"scope": or_omit(scope), "user": user, "olderThan": or_omit(older_than)})
             )
         )
 
@@ -1807,7 +1805,7 @@ class AsyncLearning(Calls):
         timeout: int,
         *,
         scope: str | None = None,
-        user: str | None = None,
+        user: str | Omit = OMIT,
         older_than: int | None = None,
         conversation: AsyncConversation | inputs.ConversationOptions | None = None,
         skip: Sequence[str] | None = None,
@@ -1822,7 +1820,7 @@ class AsyncLearning(Calls):
                 given(
                     {
                         "scope": or_omit(scope),
-                        "user": or_omit(user),
+                        "user": user,
                         "olderThan": or_omit(older_than),
                         "conversation": or_omit(respelt(conversation, spellings.ConversationOptions)),
                         "skip": or_omit(skip),
@@ -2584,7 +2582,7 @@ class AsyncOperations(Calls):
         *,
         steps: Sequence[inputs.OperationsDirectStepsItem],
         scope: str,
-        user: str | None = None,
+        user: str | Omit = OMIT,
         run: str | None = None,
     ) -> models.Plan:
         """Check a person's steps and record them as a plan, with no conversation.
@@ -2593,7 +2591,7 @@ class AsyncOperations(Calls):
         """
         return models.Plan(
             await self.transport.acall(
-                "operations.direct", given({"steps": steps, "scope": scope, "user": or_omit(user), "run": or_omit(run)})
+                "operations.direct", given({"steps": steps, "scope": scope, "user": user, "run": or_omit(run)})
             )
         )
 
@@ -2608,23 +2606,23 @@ class AsyncOperations(Calls):
             await self.transport.acall("operations.resume", given({"id": id, "witness": or_omit(witness)}))
         )
 
-    async def undo(self, id: str, *, reason: str, user: str | None = None) -> models.Outcome:
+    async def undo(self, id: str, *, reason: str, user: str | Omit = OMIT) -> models.Outcome:
         """Put back what a plan changed.
 
         Roles: admin, runtime.
         """
         return models.Outcome(
-            await self.transport.acall("operations.undo", given({"id": id, "reason": reason, "user": or_omit(user)}))
+            await self.transport.acall("operations.undo", given({"id": id, "reason": reason, "user": user}))
         )
 
-    async def undo_incident(self, id: str, *, reason: str | None = None, user: str | None = None) -> models.UndoReport:
+    async def undo_incident(self, id: str, *, reason: str | None = None, user: str | Omit = OMIT) -> models.UndoReport:
         """Undo the applied plans that an incident reaches.
 
         Roles: admin.
         """
         return models.UndoReport(
             await self.transport.acall(
-                "operations.undoIncident", given({"id": id, "reason": or_omit(reason), "user": or_omit(user)})
+                "operations.undoIncident", given({"id": id, "reason": or_omit(reason), "user": user})
             )
         )
 
@@ -2647,7 +2645,7 @@ class AsyncRootCalls(Client):
         scope: str,
         reads: Sequence[str] | None = None,
         agent: str | None = None,
-        user: str | None = None,
+        user: str | Omit = OMIT,
         shared: bool | None = None,
         partial: bool | None = None,
         resumed: bool | None = None,
@@ -2666,7 +2664,7 @@ class AsyncRootCalls(Client):
                     "scope": scope,
                     "reads": or_omit(reads),
                     "agent": or_omit(agent),
-                    "user": or_omit(user),
+                    "user": user,
                     "shared": or_omit(shared),
                     "partial": or_omit(partial),
                     "resumed": or_omit(resumed),
@@ -2764,7 +2762,7 @@ class AsyncRootCalls(Client):
         explain: bool | None = None,
         scope: str,
         reads: Sequence[str] | None = None,
-        user: str | None = None,
+        user: str | Omit = OMIT,
     ) -> builtins.list[models.Hit]:
         """Show what an agent would recall, and witness nothing.
 
@@ -2790,7 +2788,7 @@ class AsyncRootCalls(Client):
                             "explain": or_omit(explain),
                             "scope": scope,
                             "reads": or_omit(reads),
-                            "user": or_omit(user),
+                            "user": user,
                             "query": query,
                         }
                     ),
@@ -2806,7 +2804,7 @@ class AsyncRootCalls(Client):
             "live", "provisional", "superseded", "expired", "forgotten", "quarantined", "revoked", "erased", "any"
         ]
         | None = None,
-        user: str | None = None,
+        user: str | Omit = OMIT,
         authority: str | None = None,
         source: str | None = None,
         ids: Sequence[str] | None = None,
@@ -2828,7 +2826,7 @@ class AsyncRootCalls(Client):
                     {
                         "scope": or_omit(scope),
                         "status": or_omit(status),
-                        "user": or_omit(user),
+                        "user": user,
                         "authority": or_omit(authority),
                         "source": or_omit(source),
                         "ids": or_omit(ids),
@@ -2851,7 +2849,7 @@ class AsyncRootCalls(Client):
             "live", "provisional", "superseded", "expired", "forgotten", "quarantined", "revoked", "erased", "any"
         ]
         | None = None,
-        user: str | None = None,
+        user: str | Omit = OMIT,
         authority: str | None = None,
         source: str | None = None,
         ids: Sequence[str] | None = None,
@@ -2867,7 +2865,7 @@ class AsyncRootCalls(Client):
                 {
                     "scope": or_omit(scope),
                     "status": or_omit(status),
-                    "user": or_omit(user),
+                    "user": user,
                     "authority": or_omit(authority),
                     "source": or_omit(source),
                     "ids": or_omit(ids),
@@ -2994,7 +2992,7 @@ class AsyncRootCalls(Client):
         )
 
     async def learn(
-        self, *, scope: str | None = None, user: str | None = None, older_than: int | None = None
+        self, *, scope: str | None = None, user: str | Omit = OMIT, older_than: int | None = None
     ) -> models.Learnt:
         """Run the server's learner over the messages that wait.
 
@@ -3002,8 +3000,7 @@ class AsyncRootCalls(Client):
         """
         return models.Learnt(
             await self.transport.acall(
-                "learning.run",
-                given({"scope": or_omit(scope), "user": or_omit(user), "olderThan": or_omit(older_than)}),
+                "learning.run", given({"scope": or_omit(scope), "user": user, "olderThan": or_omit(older_than)})
             )
         )
 

@@ -306,7 +306,7 @@ class Actions(Calls):
         request: str | None = None,
         lease: int | None = None,
         scope: str,
-        user: str | None = None,
+        user: str | Omit = OMIT,
     ) -> models.Work:
         """Record a person's plan, as checked by the caller's own operations.
 
@@ -326,7 +326,7 @@ class Actions(Calls):
                         "request": or_omit(request),
                         "lease": or_omit(lease),
                         "scope": scope,
-                        "user": or_omit(user),
+                        "user": user,
                     }
                 ),
             )
@@ -375,7 +375,7 @@ class Actions(Calls):
         )
 
     def undo(
-        self, id: str, *, reason: str, user: str | None = None, lease: int, refusal: str | None = None
+        self, id: str, *, reason: str, user: str | Omit = OMIT, lease: int, refusal: str | None = None
     ) -> models.Work:
         """Record the plan that undoes another.
 
@@ -384,7 +384,7 @@ class Actions(Calls):
         return models.Work(
             self.transport.call(
                 "actions.undo",
-                given({"id": id, "reason": reason, "user": or_omit(user), "lease": lease, "refusal": or_omit(refusal)}),
+                given({"id": id, "reason": reason, "user": user, "lease": lease, "refusal": or_omit(refusal)}),
             )
         )
 
@@ -415,7 +415,7 @@ class Actions(Calls):
             "undone",
         ]
         | None = None,
-        user: str | None = None,
+        user: str | Omit = OMIT,
         conversation: str | None = None,
         op: str | None = None,
         incident: str | None = None,
@@ -434,7 +434,7 @@ class Actions(Calls):
                     {
                         "scope": or_omit(scope),
                         "status": or_omit(status),
-                        "user": or_omit(user),
+                        "user": user,
                         "conversation": or_omit(conversation),
                         "op": or_omit(op),
                         "incident": or_omit(incident),
@@ -466,7 +466,7 @@ class Actions(Calls):
             "undone",
         ]
         | None = None,
-        user: str | None = None,
+        user: str | Omit = OMIT,
         conversation: str | None = None,
         op: str | None = None,
         incident: str | None = None,
@@ -479,7 +479,7 @@ class Actions(Calls):
                 {
                     "scope": or_omit(scope),
                     "status": or_omit(status),
-                    "user": or_omit(user),
+                    "user": user,
                     "conversation": or_omit(conversation),
                     "op": or_omit(op),
                     "incident": or_omit(incident),
@@ -515,7 +515,7 @@ class Memories(Calls):
         explain: bool | None = None,
         scope: str,
         reads: Sequence[str] | None = None,
-        user: str | None = None,
+        user: str | Omit = OMIT,
     ) -> builtins.list[models.Hit]:
         """Show what an agent would recall, and witness nothing.
 
@@ -541,7 +541,7 @@ class Memories(Calls):
                             "explain": or_omit(explain),
                             "scope": scope,
                             "reads": or_omit(reads),
-                            "user": or_omit(user),
+                            "user": user,
                             "query": query,
                         }
                     ),
@@ -557,7 +557,7 @@ class Memories(Calls):
             "live", "provisional", "superseded", "expired", "forgotten", "quarantined", "revoked", "erased", "any"
         ]
         | None = None,
-        user: str | None = None,
+        user: str | Omit = OMIT,
         authority: str | None = None,
         source: str | None = None,
         ids: Sequence[str] | None = None,
@@ -579,7 +579,7 @@ class Memories(Calls):
                     {
                         "scope": or_omit(scope),
                         "status": or_omit(status),
-                        "user": or_omit(user),
+                        "user": user,
                         "authority": or_omit(authority),
                         "source": or_omit(source),
                         "ids": or_omit(ids),
@@ -602,7 +602,7 @@ class Memories(Calls):
             "live", "provisional", "superseded", "expired", "forgotten", "quarantined", "revoked", "erased", "any"
         ]
         | None = None,
-        user: str | None = None,
+        user: str | Omit = OMIT,
         authority: str | None = None,
         source: str | None = None,
         ids: Sequence[str] | None = None,
@@ -618,7 +618,7 @@ class Memories(Calls):
                 {
                     "scope": or_omit(scope),
                     "status": or_omit(status),
-                    "user": or_omit(user),
+                    "user": user,
                     "authority": or_omit(authority),
                     "source": or_omit(source),
                     "ids": or_omit(ids),
@@ -1591,7 +1591,7 @@ class Mirrors(Calls):
         )
 
     def shelves(
-        self, scope: str, *, reads: Sequence[str] | None = None, user: str | None = None
+        self, scope: str, *, reads: Sequence[str] | None = None, user: str | Omit = OMIT
     ) -> builtins.list[models.Shelf]:
         """List where in a mirror a conversation may search.
 
@@ -1600,9 +1600,7 @@ class Mirrors(Calls):
         return cast(
             "builtins.list[models.Shelf]",
             list_of(models.Shelf)(
-                self.transport.call(
-                    "mirrors.shelves", given({"scope": scope, "reads": or_omit(reads), "user": or_omit(user)})
-                )
+                self.transport.call("mirrors.shelves", given({"scope": scope, "reads": or_omit(reads), "user": user}))
             ),
         )
 
@@ -1677,7 +1675,7 @@ class Mirrors(Calls):
         found: Sequence[Sequence[str | None]],
         scope: str,
         reads: Sequence[str] | None = None,
-        user: str | None = None,
+        user: str | Omit = OMIT,
     ) -> builtins.list[models.Hit]:
         """Show what an agent would recall with those ids, and witness nothing.
 
@@ -1705,7 +1703,7 @@ class Mirrors(Calls):
                             "found": found,
                             "scope": scope,
                             "reads": or_omit(reads),
-                            "user": or_omit(user),
+                            "user": user,
                         }
                     ),
                 )
@@ -1740,20 +1738,19 @@ class Mirrors(Calls):
 
 
 class Learning(Calls):
-    def run(self, *, scope: str | None = None, user: str | None = None, older_than: int | None = None) -> models.Learnt:
+    def run(self, *, scope: str | None = None, user: str | Omit = OMIT, older_than: int | None = None) -> models.Learnt:
         """Run the server's learner over the messages that wait.
 
         Roles: admin, runtime.
         """
         return models.Learnt(
             self.transport.call(
-                "learning.run",
-                given({"scope": or_omit(scope), "user": or_omit(user), "olderThan": or_omit(older_than)}),
+                "learning.run", given({"scope": or_omit(scope), "user": user, "olderThan": or_omit(older_than)})
             )
         )
 
     def pending(
-        self, *, scope: str | None = None, user: str | None = None, older_than: int | None = None
+        self, *, scope: str | None = None, user: str | Omit = OMIT, older_than: int | None = None
     ) -> models.PendingMessages:
         """Count the messages that wait for a learner.
 
@@ -1761,8 +1758,7 @@ class Learning(Calls):
         """
         return models.PendingMessages(
             self.transport.call(
-                "learning.pending",
-                given({"scope": or_omit(scope), "user": or_omit(user), "olderThan": or_omit(older_than)}),
+                "learning.pending", given({"scope": or_omit(scope), "user": user, "olderThan": or_omit(older_than)})
             )
         )
 
@@ -1782,7 +1778,7 @@ class Learning(Calls):
         timeout: int,
         *,
         scope: str | None = None,
-        user: str | None = None,
+        user: str | Omit = OMIT,
         older_than: int | None = None,
         conversation: Conversation | inputs.ConversationOptions | None = None,
         skip: Sequence[str] | None = None,
@@ -1797,7 +1793,7 @@ class Learning(Calls):
                 given(
                     {
                         "scope": or_omit(scope),
-                        "user": or_omit(user),
+                        "user": user,
                         "olderThan": or_omit(older_than),
                         "conversation": or_omit(respelt(conversation, spellings.ConversationOptions)),
                         "skip": or_omit(skip),
@@ -2551,7 +2547,7 @@ class Operations(Calls):
         *,
         steps: Sequence[inputs.OperationsDirectStepsItem],
         scope: str,
-        user: str | None = None,
+        user: str | Omit = OMIT,
         run: str | None = None,
     ) -> models.Plan:
         """Check a person's steps and record them as a plan, with no conversation.
@@ -2560,7 +2556,7 @@ class Operations(Calls):
         """
         return models.Plan(
             self.transport.call(
-                "operations.direct", given({"steps": steps, "scope": scope, "user": or_omit(user), "run": or_omit(run)})
+                "operations.direct", given({"steps": steps, "scope": scope, "user": user, "run": or_omit(run)})
             )
         )
 
@@ -2573,24 +2569,20 @@ class Operations(Calls):
         """
         return models.Outcome(self.transport.call("operations.resume", given({"id": id, "witness": or_omit(witness)})))
 
-    def undo(self, id: str, *, reason: str, user: str | None = None) -> models.Outcome:
+    def undo(self, id: str, *, reason: str, user: str | Omit = OMIT) -> models.Outcome:
         """Put back what a plan changed.
 
         Roles: admin, runtime.
         """
-        return models.Outcome(
-            self.transport.call("operations.undo", given({"id": id, "reason": reason, "user": or_omit(user)}))
-        )
+        return models.Outcome(self.transport.call("operations.undo", given({"id": id, "reason": reason, "user": user})))
 
-    def undo_incident(self, id: str, *, reason: str | None = None, user: str | None = None) -> models.UndoReport:
+    def undo_incident(self, id: str, *, reason: str | None = None, user: str | Omit = OMIT) -> models.UndoReport:
         """Undo the applied plans that an incident reaches.
 
         Roles: admin.
         """
         return models.UndoReport(
-            self.transport.call(
-                "operations.undoIncident", given({"id": id, "reason": or_omit(reason), "user": or_omit(user)})
-            )
+            self.transport.call("operations.undoIncident", given({"id": id, "reason": or_omit(reason), "user": user}))
         )
 
     def recover(self, *, force: bool | None = None) -> builtins.list[models.Outcome]:
@@ -2612,7 +2604,7 @@ class RootCalls(Client):
         scope: str,
         reads: Sequence[str] | None = None,
         agent: str | None = None,
-        user: str | None = None,
+        user: str | Omit = OMIT,
         shared: bool | None = None,
         partial: bool | None = None,
         resumed: bool | None = None,
@@ -2631,7 +2623,7 @@ class RootCalls(Client):
                     "scope": scope,
                     "reads": or_omit(reads),
                     "agent": or_omit(agent),
-                    "user": or_omit(user),
+                    "user": user,
                     "shared": or_omit(shared),
                     "partial": or_omit(partial),
                     "resumed": or_omit(resumed),
@@ -2729,7 +2721,7 @@ class RootCalls(Client):
         explain: bool | None = None,
         scope: str,
         reads: Sequence[str] | None = None,
-        user: str | None = None,
+        user: str | Omit = OMIT,
     ) -> builtins.list[models.Hit]:
         """Show what an agent would recall, and witness nothing.
 
@@ -2755,7 +2747,7 @@ class RootCalls(Client):
                             "explain": or_omit(explain),
                             "scope": scope,
                             "reads": or_omit(reads),
-                            "user": or_omit(user),
+                            "user": user,
                             "query": query,
                         }
                     ),
@@ -2771,7 +2763,7 @@ class RootCalls(Client):
             "live", "provisional", "superseded", "expired", "forgotten", "quarantined", "revoked", "erased", "any"
         ]
         | None = None,
-        user: str | None = None,
+        user: str | Omit = OMIT,
         authority: str | None = None,
         source: str | None = None,
         ids: Sequence[str] | None = None,
@@ -2793,7 +2785,7 @@ class RootCalls(Client):
                     {
                         "scope": or_omit(scope),
                         "status": or_omit(status),
-                        "user": or_omit(user),
+                        "user": user,
                         "authority": or_omit(authority),
                         "source": or_omit(source),
                         "ids": or_omit(ids),
@@ -2816,7 +2808,7 @@ class RootCalls(Client):
             "live", "provisional", "superseded", "expired", "forgotten", "quarantined", "revoked", "erased", "any"
         ]
         | None = None,
-        user: str | None = None,
+        user: str | Omit = OMIT,
         authority: str | None = None,
         source: str | None = None,
         ids: Sequence[str] | None = None,
@@ -2832,7 +2824,7 @@ class RootCalls(Client):
                 {
                     "scope": or_omit(scope),
                     "status": or_omit(status),
-                    "user": or_omit(user),
+                    "user": user,
                     "authority": or_omit(authority),
                     "source": or_omit(source),
                     "ids": or_omit(ids),
@@ -2958,7 +2950,7 @@ class RootCalls(Client):
         )
 
     def learn(
-        self, *, scope: str | None = None, user: str | None = None, older_than: int | None = None
+        self, *, scope: str | None = None, user: str | Omit = OMIT, older_than: int | None = None
     ) -> models.Learnt:
         """Run the server's learner over the messages that wait.
 
@@ -2966,8 +2958,7 @@ class RootCalls(Client):
         """
         return models.Learnt(
             self.transport.call(
-                "learning.run",
-                given({"scope": or_omit(scope), "user": or_omit(user), "olderThan": or_omit(older_than)}),
+                "learning.run", given({"scope": or_omit(scope), "user": user, "olderThan": or_omit(older_than)})
             )
         )
 
