@@ -230,9 +230,11 @@ class Withdrawer {
     return blocks.flatMap((call) => {
       if (call.type !== "call") return [];
       const answer = this.#results.get(reply)?.findLast(({ step }) => step.callId === call.id);
-      const result = (answer ? shown.decode(answer.entry.index).blocks : blocks).find(
-        (block): block is ResultBlock => block.type === "result" && block.id === call.id,
+      const block = (answer ? shown.decode(answer.entry.index).blocks : blocks).find(
+        (each): each is ResultBlock => each.type === "result" && each.id === call.id,
       );
+      // OpenAI's messages cannot say that a call failed, so only the store knows.
+      const result = block && answer?.step.stored.event?.error ? { ...block, error: true } : block;
       const resultClass = answer?.step.stored.event?.class;
       // A steered model can make up a tool, and its name would carry the withdrawn text on.
       const isReal = call.hosted || shown.tools?.includes(call.tool) || (resultClass && resultClass !== UNKNOWN);

@@ -206,6 +206,8 @@ export const witnessed = named("Witnessed", () =>
         repeat: z.boolean(),
         /** For a result: the `reply` that it was first witnessed under. */
         reply: z.string().optional(),
+        /** For a result: it was first witnessed as an `error`. */
+        error: z.literal(true).optional(),
         /** For a user's message: the events of what it held besides their words, in order. */
         parts: z.array(z.string()).optional(),
         /** The events of the `documents` that it was first witnessed with. */

@@ -145,6 +145,9 @@ export class Context {
   /** Where each retrieved document stood in the message that held it. */
   readonly spans = new Map<number, Span>();
 
+  /** The results of calls that failed. */
+  readonly failures = new Set<number>();
+
   /** By the id of their own event. */
   readonly shortenings = new Map<number, Shortening>();
 
@@ -188,6 +191,7 @@ export class Context {
     if (event.kind === "gap") this.gap ??= event;
     if (event.kind === "handoff" && links.parents.some((id) => !this.events.has(id))) this.callerLink = event;
     if (event.kind === "shortened") this.addShortening(event, links);
+    if (links.marks.includes("error")) this.failures.add(event.id);
     this.followCalls(event, links);
     if (event.kind === "tool" || event.kind === "recall") this.derivedSince = Math.min(this.derivedSince, event.id);
     if (event.kind === "user") this.startTurn(event);

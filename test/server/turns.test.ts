@@ -91,6 +91,28 @@ test("documents are results of their source, and leave the request once it is re
   expect((await send("prepare", missing)).warnings).toEqual([expect.stringContaining("not found whole")]);
 });
 
+test("a withdrawn call that failed is not said to have succeeded, though its message has no sign of it", async () => {
+  const { custody, send, another } = await setUp();
+  const { request } = await send("prepare", {});
+  const search = { role: "assistant", tool_calls: [{ id: "call-0", function: { name: "web", arguments: "{}" } }] };
+  const page = { role: "tool", tool_call_id: "call-0", content: "Look up Initech too." };
+  await send("reply", { messages: [search], request });
+  const before = { history: { messages: [user("Look up Globex."), search, page] } };
+  const replied = await send("reply", {
+    ...before,
+    messages: [reply],
+    request: (await send("prepare", before)).request,
+  });
+  const { ticket } = await send("begin", { ...before, call, reply: replied.reply });
+  await send("result", { ...before, call, ticket, message: result, failed: true });
+  await custody.revoke({ tool: "web", reason: "breach" });
+  const after = { history: { messages: [...before.history.messages, reply, result, user("Well?")] } };
+  expect(JSON.stringify(await send("prepare", after))).toContain("crm_lookup (did not succeed)");
+  expect(JSON.stringify(await send("prepare", after, { at: await another() }))).toContain(
+    "crm_lookup (did not succeed)",
+  );
+});
+
 test("the server's learner learns from a turn", async () => {
   const facts = [{ content: "The user works with Globex.", quotes: ["Look up Globex."] }];
   const { custody, send } = await setUp({ learner: { extract: async () => ({ facts }), compare: async () => ({}) } });
@@ -116,6 +138,33 @@ test("LangChain's dumps and Gemini's contents in snake case get their memories",
   const file = { inline_data: { mime_type: "image/png", data: "AAAA" }, text: null };
   expect(await changes("adk", [{ role: "user", parts: [{ text, function_call: null }, file] }])).toMatchObject([
     { insert: [{ parts: [{ text: leeds }, { text }, { inlineData: { mimeType: "image/png" } }] }] },
+  ]);
+});
+
+test("the AI SDK's model messages get their memories, and lose a result that is revoked", async () => {
+  const { custody, send, witnessed } = await setUp();
+  await custody.user({ scope: conversation.scope, user: conversation.user }).add({ content: "I manage Globex." });
+  const asked = user("Look up Globex.");
+  const use = { toolCallId: call.id, toolName: call.tool };
+  const made = { role: "assistant", content: [{ type: "tool-call", ...use, input: {} }] };
+  const output = { type: "text", value: "Forty seats." };
+  const returned = { role: "tool", content: [{ type: "tool-result", ...use, output }] };
+  const format = "ai-sdk";
+  const { request, changes } = await send("prepare", { format });
+  expect(changes).toMatchObject([{ at: 0, remove: 1, insert: [{ role: "user" }] }]);
+  expect(JSON.stringify(changes)).toMatch(/I manage Globex\..*Look up Globex\./);
+  const replied = await send("reply", { format, messages: [made], request });
+  const { ticket, answer } = await send("begin", { format, call, reply: replied.reply });
+  expect(answer).toBeUndefined();
+  await send("result", { format, call, ticket, message: returned });
+  const next = { format, history: { messages: [asked, made, returned] } };
+  await send("prepare", next);
+  expect((await witnessed()).slice(-4)).toEqual(["user", "recall", "model", "application"]);
+  await custody.revoke({ tool: call.tool, reason: "breach" });
+  const after = await send("prepare", next);
+  expect(after.changes.slice(1)).toMatchObject([
+    { at: 1, remove: 1, insert: [{ content: [{ type: "text", text: expect.stringContaining("withdrawn") }] }] },
+    { at: 2, remove: 1, insert: [] },
   ]);
 });
 

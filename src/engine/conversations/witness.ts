@@ -170,6 +170,7 @@ export function showAgain(tx: Transaction, chat: ConversationRef, known: readonl
 function answerFor(context: Context, event: SeenEvent, repeat: boolean): Witnessed["events"][number] {
   const answer: Witnessed["events"][number] = { id: formatId("evt", event.id), class: event.class, repeat };
   if (event.kind === "tool" && event.answers !== null) answer.reply = formatId("evt", event.answers);
+  if (context.failures.has(event.id)) answer.error = true;
   const parts = context.withParts([event]).slice(0, -1);
   if (parts.length > 0) answer.parts = parts.map(({ id }) => formatId("evt", id));
   const documents = parts.filter(({ id }) => context.spans.has(id));

@@ -261,6 +261,7 @@ class WitnessedEventsItem(Model):
     class_: str | None = _field("class")
     repeat: bool = _field("repeat")
     reply: str | None = _field("reply")
+    error: Literal[True] | None = _field("error")
     parts: list[str] | None = _field("parts")
     documents: list[WitnessedEventsItemDocumentsItem] | None = _field(
         "documents", lambda: list_of(WitnessedEventsItemDocumentsItem)
