@@ -87,7 +87,7 @@ const keepsState = (world: World, { scope }: Chat, tool: string) =>
 
 function toolResult(world: World, chat: Chat, options, fields, input) {
   const { tool, revision, args, result, finalUrl } = input;
-  const call = { ...fields, tool, revision, args, url: args?.url, finalUrl, text: result };
+  const call = { ...fields, tool, revision, args, url: args?.url, finalUrl, text: result, error: input.error };
   const subagent = input.subagent && world.findChat({ ...chat, ...input.subagent });
   const answer = handOffAnswer(world, subagent);
   const dependent = (more, ...classes: string[]) => {
@@ -171,7 +171,7 @@ export function witness(world: World, label: string, options, inputs) {
     if (!known) showAgain();
     else if (input.shown !== false) repeats.push(known);
     const event = known || Object.assign(newEvent(world, options, `${label}.${index}`, input), { identity });
-    return { id: event.id, class: event.class ?? null, repeat: Boolean(known) };
+    return { id: event.id, class: event.class ?? null, repeat: Boolean(known), error: event.error };
   });
   showAgain();
   return answers;
