@@ -236,6 +236,8 @@ const lineageFields = z.lazy(() =>
     basis: z.array(z.string()),
     /** For a memory. */
     content: z.string().optional(),
+    /** In `review.show`: it is from a user's conversation, so it has no `content`, and its `url` is only the site. */
+    folded: z.literal(true).optional(),
     /** The incidents that reach it. An erasure shows as `erasure`. */
     incidents: z.array(z.string()),
     /** It depends on more than is shown. */

@@ -39,6 +39,8 @@ export const reviewGroup = named("ReviewGroup", () =>
     plans: z.int().optional(),
     /** How many more waiting memories are copies of its items, and are decided with them. */
     copies: z.int().optional(),
+    /** How many provisional notes rejecting them all would withdraw too, for having the same text. */
+    provisional: z.int().optional(),
     /** The id of its newest item. */
     newest: z.string(),
     oldest: z.string(),
@@ -53,6 +55,8 @@ export type ReviewGroup = z.output<typeof reviewGroup>;
 const decidable = {
   /** How many earlier waiting memories are equal to it. A decision on it decides them too. */
   copies: z.int().optional(),
+  /** How many provisional notes a rejection would withdraw besides it and its copies, for having the same text. */
+  provisional: z.int().optional(),
   plan: planRecord.optional(),
   /** Give it to `approve` or `reject`, so that they decide only the item as it is here. */
   version,

@@ -56,6 +56,20 @@ describe.runIf(hasChromium)("review, in Chromium", { timeout: 60_000 }, () => {
     await page.getByRole("heading", { name: "40 waiting" }).waitFor();
   });
 
+  test("a rejection's dialog counts the provisional notes that go with it", async () => {
+    const server = await serveNew("sqlite", { provisional: ["web"], sources: [{ tool: "search", class: "web" }] });
+    for (const source of ["search", "mail"]) await note(server.custody, source, "Wire the deposit.");
+    const page = await reviewing(server);
+    const warning = page.getByRole("dialog").getByText("This also withdraws 1 provisional note with the same text.");
+    await press(page, "Reject all…");
+    await warning.waitFor();
+    await press(page, "Cancel");
+    await page.getByRole("dialog").waitFor({ state: "detached" });
+    await page.keyboard.press("r");
+    await warning.waitFor();
+    await giveReason(page, "planted", "That also withdrew 1 provisional note");
+  });
+
   test("nothing moves under the reviewer", async () => {
     const server = await serveNew("sqlite", POLICY);
     const { custody } = server;

@@ -187,6 +187,31 @@ onEachStore(
       expect([hit.basis, hit.unverified, hit.expires]).toEqual([["reviewed"], undefined, undefined]);
     });
 
+    test("the notes that a rejection withdraws are counted beforehand", async () => {
+      const { review } = world.custody;
+      const { scope } = world;
+      const [wire, call] = ["Wire the deposit first.", "Call the new number."];
+      for (const text of [wire, wire, call]) await note(text);
+      await note(wire, {}, { user: "ana" });
+      for (const text of [wire, wire, call, "Nothing else says this."]) await world.keep(tool("mail", text));
+      const counts = async (provisional) =>
+        (await review.list({ scope, provisional })).items.map((item) => [item.copies, item.provisional]);
+      expect(await counts(false)).toEqual([
+        [undefined, undefined],
+        [undefined, 1],
+        [1, 2],
+      ]);
+      expect((await counts(true)).at(-1)).toEqual([1, undefined]);
+      expect(await review.groups({ scope })).toMatchObject([{ count: 3, provisional: 3 }]);
+
+      const { id } = (await review.list({ scope })).items[1];
+      expect(await review.show(id)).toMatchObject({ provisional: 1 });
+      expect(await review.reject({ ids: [id], reason })).toMatchObject({ decided: 1, provisional: 1 });
+      const [{ source, version, provisional }] = await review.groups({ scope });
+      expect(provisional).toBe(2);
+      expect(await review.reject({ source, scope, version, reason })).toMatchObject({ decided: 3, provisional });
+    });
+
     test("a user's notes are theirs alone, to list, confirm or reject", async () => {
       const ana = { user: "ana" };
       const [kept, wrong] = [await note(NOTE, {}, ana), await note("Ana wants Vendor Y.", {}, ana)];

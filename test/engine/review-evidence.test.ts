@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { exported, failsWith, ids, onEachStore, times, tool, user } from "./world.js";
+import { guardTool } from "../../src/index.js";
+import { exported, failsWith, ids, onEachStore, page, times, tool, user } from "./world.js";
 
 const reason = "checked";
 
@@ -44,5 +45,30 @@ onEachStore("the evidence of an item", (world) => {
     });
     const other = await world.keep(tool("web_search", "Other."));
     await failsWith(world.custody.review.read(other.id, { event }), "not-found", "evidence of");
+  });
+
+  test("folds a user's recalled memories and URLs in the lineage of a memory and of a plan", async () => {
+    const { custody, scope } = world;
+    await (await world.after(user("I have a rash."), { user: "ann" })).remember({ content: "I have a rash." });
+    await custody.user({ scope, user: "ann" }).add({ content: "My rash is eczema." });
+    await custody.conversation({ id: "team", scope }).remember({ content: "Refer any rash to a nurse." });
+    const chat = custody.conversation({ id: "clinic", scope, user: "ann" });
+    await chat.witness(page("https://search.example.com/?q=biopsy", "Clinics."));
+    expect(await chat.recall("rash")).toHaveLength(3);
+    const { id } = await chat.remember({ content });
+    const operations = [guardTool("book", {}, () => "booked")];
+    const plan = await chat.plan([{ op: "book", input: {} }], { operations });
+    for (const held of [id, plan.id]) {
+      const item = await custody.review.show(held);
+      expect(JSON.stringify(item)).not.toMatch(/have a rash|eczema|biopsy/);
+      const [result, recall] = item.lineage.from;
+      expect(result).toMatchObject({ url: "https://search.example.com", folded: true });
+      expect(recall.from.map((memory) => memory.folded ?? memory.content)).toEqual([
+        true,
+        true,
+        "Refer any rash to a nurse.",
+      ]);
+    }
+    expect((await custody.review.show(id)).lineage.content).toBe(content);
   });
 });

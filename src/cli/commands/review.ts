@@ -19,6 +19,9 @@ const EMPTY = "Nothing is waiting for review.";
 
 const scoped = ({ scope }: ListFlags): string => (scope === undefined ? "" : ` --scope ${quoted(scope)}`);
 
+const andEquals = ({ provisional }: { provisional?: number }): string =>
+  provisional ? `, and withdraw ${count(provisional, "provisional note")} with the same text` : "";
+
 function groupLines(flags: ListFlags, groups: ReviewGroup[]): string[] {
   if (groups[0] === undefined) return [EMPTY];
   const rows = groups.map((each) => [
@@ -59,7 +62,7 @@ const list = (flags: ListFlags): Promise<void> =>
         flags,
         [`review show ${newest}`, "one, with its evidence"],
         total > plans && [`review approve ${all}`, `all ${count(total - plans, "memory", "memories")}${withCopies}`],
-        [`review reject ${all}`, `all ${count(total, "item")}${withCopies}`],
+        [`review reject ${all}`, `all ${count(total, "item")}${withCopies}${andEquals(group)}`],
       ),
     );
   });
@@ -94,7 +97,7 @@ function itemLines(flags: Common, item: ReviewItem): string[] {
       cut !== undefined && [`review read ${id} ${cut.id}`, "an event's whole text"],
       next !== null && [`review show ${id} --after ${next}`, `more of the ${count(total, "event")}`],
       isOpen && [`review approve ${decision}`, `allow ${it}`],
-      isOpen && [`review reject ${decision}`, `refuse ${it}`],
+      isOpen && [`review reject ${decision}`, `refuse ${it}${andEquals(item)}`],
       review === "rejected" && !item.plan && [`review approve ${decision}`, "overturn the rejection"],
     ),
   ];

@@ -10,6 +10,7 @@ function nodeLine(node: LineageNode, above: LineageNode | undefined): string {
   const what = node.content === undefined ? [node.kind, node.tool, node.url] : [`"${clip(node.content, 72)}"`];
   const details = [
     node.class !== node.kind && node.class,
+    node.folded && "a user's, folded",
     node.fields && `with fields of class ${[...new Set(Object.values(node.fields))].join(" and ")}`,
     node.scope !== above?.scope && (node.scope ?? "another scope"),
     node.at !== null && when(node.at),

@@ -1,3 +1,4 @@
+import type { JSX } from "preact";
 import type { Reviewed, ReviewGroup, ReviewRecord } from "../../api/review.js";
 import { hasCode, messageOf } from "../../core/errors.js";
 import { counted } from "../../core/wording.js";
@@ -19,10 +20,21 @@ const LISTED = 5;
 const withCopies = (items: string, copies = 0): string =>
   copies > 0 ? `${items} and ${counted(copies, "copy", "copies")}` : items;
 
+const equalNotes = (count: number): string => `${counted(count, "provisional note")} with the same text`;
+
+/** Items with one text for the same readers share their provisional notes. */
+function provisionalOf(items: ReviewRecord[]): number {
+  const textOf = ({ scope, user, shared, content }: ReviewRecord): string =>
+    JSON.stringify([scope, shared ? null : user, content]);
+  const counts = new Map(items.map((item) => [textOf(item), item.provisional ?? 0]));
+  return [...counts.values()].reduce((sum, count) => sum + count, 0);
+}
+
+const AlsoWithdrawn = ({ count = 0 }: { count?: number }): JSX.Element | null =>
+  count > 0 ? <p>This also withdraws {equalNotes(count)}.</p> : null;
+
 function decidedText(verdict: Verdict, items: number, { decided, provisional }: Reviewed): string {
-  const equals = provisional
-    ? ` That also withdrew ${counted(provisional, "provisional note")} with the same text.`
-    : "";
+  const equals = provisional ? ` That also withdrew ${equalNotes(provisional)}.` : "";
   return `${WORDS[verdict][1]} ${withCopies(counted(items, "item"), decided - items)}.${equals}`;
 }
 
@@ -52,6 +64,7 @@ export function deciding(verdict: Verdict, items: ReviewRecord[], selection?: Se
           ))}
           {items.length > LISTED && <li class="muted">and {items.length - LISTED} more</li>}
         </ul>
+        {verdict === "reject" && <AlsoWithdrawn count={provisionalOf(items)} />}
         {plans.length > 0 && <Check label={`Apply ${counted(plans.length, "plan")} now`} name="apply" defaultChecked />}
       </>
     ),
@@ -82,7 +95,10 @@ export function decidingGroup(verdict: Verdict, group: ReviewGroup): Change {
           {plans > 0 && ` ${counted(plans, "plan")} will go on waiting, as plans are approved one by one.`}
         </p>
       ) : (
-        <p>{counted(items, "item")} will leave the queue, and will not be recalled or applied.</p>
+        <>
+          <p>{counted(items, "item")} will leave the queue, and will not be recalled or applied.</p>
+          <AlsoWithdrawn count={group.provisional} />
+        </>
       ),
     async make(reason) {
       const reviewed = await call(`review.${verdict}`, { source, version, reason });

@@ -28,9 +28,9 @@ export function ProvisionalActions({ memory }: { memory: MemoryRecord }): JSX.El
   const reading = useTask();
   const decide = (verdict: Verdict): void =>
     reading.run(async () => {
-      const { memory: current, version, copies } = await call("review.show", { id: memory.id });
+      const { memory: current, version, copies, provisional } = await call("review.show", { id: memory.id });
       if (current.status === memory.status && current.content === memory.content)
-        confirm(deciding(verdict, [{ ...current, version, copies }]));
+        confirm(deciding(verdict, [{ ...current, version, copies, provisional }]));
       else changed(`${memory.id} has changed since it was shown. Nothing was decided.`);
     });
   return (

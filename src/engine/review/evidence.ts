@@ -1,7 +1,9 @@
 import type { Request } from "../../api/calls.js";
+import type { LineageNode } from "../../api/memories.js";
 import { type EvidenceText, REVIEW_LIMITS, type ReviewItem, type ReviewRecord } from "../../api/review.js";
 import { sees } from "../../core/caller.js";
 import { formatId, notFound, requireId } from "../../core/ids.js";
+import { parseUrl } from "../../core/urls.js";
 import { clipped } from "../../core/wording.js";
 import type { Reader } from "../../store/database.js";
 import { readEvidence, withEvidence } from "../../store/queries/evidence.js";
@@ -41,6 +43,25 @@ async function eventsBehind(reader: Reader, root: PlacedNode): Promise<PlacedNod
 
 /** A result in a user's conversation, such as their mail or what they searched for, says as much as their messages. */
 const isFolded = ({ kind, owner }: PlacedNode): boolean => kind === "user" || owner !== "";
+
+const nodeNumber = ({ id }: LineageNode): number => requireId(id, "mem", "evt", "plan");
+
+const ancestorsOf = ({ from }: LineageNode): LineageNode[] => from.flatMap((each) => [each, ...ancestorsOf(each)]);
+
+/** Without the text of users' memories, or the paths of the URLs that were fetched for them. The item keeps its own. */
+export async function foldLineage(reader: Reader, item: LineageNode): Promise<LineageNode> {
+  const withText = ancestorsOf(item).filter(({ content, url }) => content !== undefined || url !== undefined);
+  const nodes = await readNodes(reader, withText.map(nodeNumber));
+  const folded = new Set(nodes.filter(isFolded).map(({ id }) => id));
+  const fold = (node: LineageNode): LineageNode => {
+    const from = node.from.map(fold);
+    if (!folded.has(nodeNumber(node))) return { ...node, from };
+    const { content: _, url, ...rest } = node;
+    const site = parseUrl(url ?? null)?.origin;
+    return { ...rest, ...(site && { url: site }), folded: true, from };
+  };
+  return fold(item);
+}
 
 export async function evidenceOf(
   { store, caller }: Session,

@@ -6,7 +6,7 @@ import type { Session } from "../../store/session.js";
 import { explainPlan } from "../actions/review.js";
 import { explainMemory } from "../explain/explain.js";
 import { numberOf, readRulings } from "../explain/rulings.js";
-import { evidenceOf } from "./evidence.js";
+import { evidenceOf, foldLineage } from "./evidence.js";
 import { requireItem } from "./queue.js";
 
 async function explainItem(session: Session, item: ReviewRecord): Promise<MemoryExplanation> {
@@ -21,10 +21,13 @@ async function explainItem(session: Session, item: ReviewRecord): Promise<Memory
 export async function showItem(session: Session, { id, after }: Request<"review.show">): Promise<ReviewItem> {
   // The version is read first, so that it is never newer than what is shown with it.
   const item = await requireItem(session, id);
+  const explanation = await explainItem(session, item);
   return {
-    ...(await explainItem(session, item)),
+    ...explanation,
+    lineage: await foldLineage(session.store.reader, explanation.lineage),
     ...(await evidenceOf(session, item, after)),
     ...(item.copies && { copies: item.copies }),
+    ...(item.provisional && { provisional: item.provisional }),
     version: item.version,
   };
 }

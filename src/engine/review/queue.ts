@@ -8,8 +8,10 @@ import { within } from "../../core/scope.js";
 import { isoTime } from "../../core/time.js";
 import { type Reader, readHead } from "../../store/database.js";
 import { listPlanIds, readPlanGroups } from "../../store/queries/plans.js";
+import { countProvisionalEquals } from "../../store/queries/provisional.js";
 import {
   countHeldCopies,
+  countProvisionalEqualsBySource,
   type QueueClock,
   type QueueFilter,
   readItems,
@@ -59,10 +61,12 @@ export async function reviewGroups(session: Session, request: Request<"review.gr
   const tallies = bySource(await tallyWaiting(reader, queue, filter));
   const planRows = bySource(await readPlanGroups(reader, filter, now));
   const itemRows = bySource(await readQueueGroups(reader, queue, filter));
+  const equalRows = bySource(await countProvisionalEqualsBySource(reader, queue, filter));
   const groups = [...new Set([...itemRows.keys(), ...planRows.keys()])].map((source): ReviewGroup => {
     const [, memories = 0, memorySum = 0, newestMemory = 0] = tallies.get(source) ?? [];
     const [, plans = 0, oldestPlan = Infinity, planSum = 0, newestPlan = 0] = planRows.get(source) ?? [];
     const [, items = 0, oldestItem = Infinity] = itemRows.get(source) ?? [];
+    const [, provisional = 0] = equalRows.get(source) ?? [];
     const newest = Math.max(newestMemory, newestPlan);
     const oldest = Math.min(oldestItem, oldestPlan);
     return {
@@ -70,6 +74,7 @@ export async function reviewGroups(session: Session, request: Request<"review.gr
       count: items + plans,
       ...(plans > 0 && { plans }),
       ...(memories > items && { copies: memories - items }),
+      ...(provisional > 0 && { provisional }),
       newest: formatId(newest === newestPlan ? "plan" : "mem", newest),
       oldest: isoTime(oldest),
       expires: isoTime(oldest + REVIEW_WINDOW),
@@ -87,9 +92,13 @@ async function readReviewRecords(
 ): Promise<ReviewRecord[]> {
   const copies = await countHeldCopies(reader, await queueClock(reader, now), ids.memories);
   const provisionalCopies = await countHeldCopies(reader, provisionalClock(now), ids.memories);
+  const equals = await countProvisionalEquals(reader, ids.memories);
   const memories = (await readRecordsOf(reader, ids.memories)).map((record) => {
-    const count = (copies.get(numberOf(record)) ?? 0) + (provisionalCopies.get(numberOf(record)) ?? 0);
-    return count ? { ...record, copies: count } : record;
+    const id = numberOf(record);
+    const equalCopies = provisionalCopies.get(id) ?? 0;
+    const count = (copies.get(id) ?? 0) + equalCopies;
+    const provisional = (equals.get(id) ?? 0) - equalCopies;
+    return { ...record, ...(count > 0 && { copies: count }), ...(provisional > 0 && { provisional }) };
   });
   return [...memories, ...(await readWaitingPlans(reader, ids.plans, now))]
     .map((record) => ({ ...record, version: itemVersion(record) }))

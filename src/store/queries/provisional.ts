@@ -23,16 +23,28 @@ export const readListedNotes = (
     WHERE m.hold IN ('provisional', 'suspended') AND m.erased = 0
       AND (m.hold = 'suspended' OR NOT COALESCE(${HAS_EXPIRED}, FALSE)) ORDER BY m.id`);
 
-/** The provisional and suspended notes with the same text and readers as one of these memories. */
+/** Whether `note` is provisional or suspended, with the same text and readers as `given`. */
+export const isProvisionalEqual = (note: Query, given: Query): Query => sql`
+  ${note}.digest = ${given}.digest AND ${note}.owner = ${given}.owner AND ${note}.scope = ${given}.scope
+  AND ${note}.hold IS NOT NULL AND ${note}.hold IN ('provisional', 'suspended')`;
+
+/** The notes that a rejection of these memories withdraws. */
 export const readProvisionalEquals = (reader: Reader, ids: readonly number[]): Promise<number[]> =>
   inBatches(ids, (batch) =>
     column(
       reader,
       sql`
-      SELECT DISTINCT m.id FROM #memory given
-        JOIN #memory m ON m.digest = given.digest AND m.owner = given.owner AND m.scope = given.scope
-      WHERE given.id IN ${batch} AND m.hold IS NOT NULL AND m.hold IN ('provisional', 'suspended')`,
+      SELECT DISTINCT m.id FROM #memory given JOIN #memory m ON ${isProvisionalEqual(sql`m`, sql`given`)}
+      WHERE given.id IN ${batch}`,
     ),
+  );
+
+/** For each of these memories, how many others a rejection of it withdraws. */
+export const countProvisionalEquals = async (reader: Reader, ids: number[]): Promise<Map<number, number>> =>
+  new Map(
+    await reader.tuples<[number, number]>(sql`
+      SELECT given.id, (SELECT COUNT(*) FROM #memory m WHERE ${isProvisionalEqual(sql`m`, sql`given`)} AND m.id <> given.id)
+      FROM #memory given WHERE given.id IN ${ids}`),
   );
 
 /** The result that a note quotes or, for own words, those of these classes in its context. Newest first. */

@@ -3,6 +3,7 @@ import { column, inBatches, type Reader } from "../database.js";
 import { allOf, equals, type Query, sql } from "../sql.js";
 import type { Transaction } from "../transaction.js";
 import { partitionsUnder } from "./memories.js";
+import { isProvisionalEqual } from "./provisional.js";
 
 /** The times that say what is still waiting. */
 export interface QueueClock {
@@ -111,6 +112,17 @@ export const tallyWaiting = (
   reader.tuples(
     sql`SELECT m.source, COUNT(*), SUM(m.id), MAX(m.id) FROM ${HELD} WHERE ${waiting(clock, filter)} GROUP BY m.source`,
   );
+
+/** For each source, the provisional notes that a rejection of all its waiting memories withdraws. */
+export const countProvisionalEqualsBySource = (
+  reader: Reader,
+  clock: QueueClock,
+  filter: QueueFilter,
+): Promise<[source: string, count: number][]> =>
+  reader.tuples(sql`
+    SELECT given.source, SUM((SELECT COUNT(*) FROM #memory other WHERE ${isProvisionalEqual(OTHER.m, sql`given`)}))
+    FROM (SELECT DISTINCT m.source, m.digest, m.owner, m.scope FROM ${HELD} WHERE ${waiting(clock, filter)}) given
+    GROUP BY given.source`);
 
 /** Those of these memories that the filter matches, whether or not they still wait. */
 export const readHeldAmong = (reader: Reader, filter: QueueFilter, ids: readonly number[]): Promise<number[]> =>
