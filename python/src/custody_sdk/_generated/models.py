@@ -921,6 +921,10 @@ class LineageNode(Model):
     basis: list[str] = _field("basis")
     content: str | None = _field("content")
     """For a memory."""
+    folded: Literal[True] | None = _field("folded")
+    """In `review.show`: it is from a user's conversation, so it has no `content`, and its `url` is only the
+    site.
+    """
     incidents: list[str] = _field("incidents")
     """The incidents that reach it. An erasure shows as `erasure`."""
     more: Literal[True] | None = _field("more")
@@ -1790,6 +1794,8 @@ class ReviewGroup(Model):
     """How many of them are plans, if any are. Those are approved only by id."""
     copies: int | None = _field("copies")
     """How many more waiting memories are copies of its items, and are decided with them."""
+    provisional: int | None = _field("provisional")
+    """How many provisional notes rejecting them all would withdraw too, for having the same text."""
     newest: str = _field("newest")
     """The id of its newest item."""
     oldest: str = _field("oldest")
@@ -1848,6 +1854,10 @@ class ReviewRecord(Model):
     """For a learnt fact: the quotes that it rests on."""
     copies: int | None = _field("copies")
     """How many earlier waiting memories are equal to it. A decision on it decides them too."""
+    provisional: int | None = _field("provisional")
+    """How many provisional notes a rejection would withdraw besides it and its copies, for having the same
+    text.
+    """
     plan: PlanRecord | None = _field("plan", lambda: PlanRecord)
     version: str = _field("version")
     """Give it to `approve` or `reject`, so that they decide only the item as it is here."""
@@ -1904,6 +1914,10 @@ class ReviewItem(Model):
     """
     copies: int | None = _field("copies")
     """How many earlier waiting memories are equal to it. A decision on it decides them too."""
+    provisional: int | None = _field("provisional")
+    """How many provisional notes a rejection would withdraw besides it and its copies, for having the same
+    text.
+    """
     plan: PlanRecord | None = _field("plan", lambda: PlanRecord)
     version: str = _field("version")
     """Give it to `approve` or `reject`, so that they decide only the item as it is here."""
