@@ -111,7 +111,7 @@ onEachStore("audit", (world) => {
 
     test("refuses an id that does not exist, and two questions at once", async () => {
       await failsWith(world.custody.why("mem_99999"), "not-found");
-      await failsWith(world.custody.why({ text: "a", source: "b" }), "invalid-input", "exactly one");
+      await failsWith(world.custody.why({ text: "a", entry: 1 }), "invalid-input", "give an id, or an entry");
     });
   });
 
