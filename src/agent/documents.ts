@@ -1,7 +1,7 @@
 import { type DocumentSpan, type EventInput, type RetrievedDocument, retrievedDocuments } from "../api/conversation.js";
 import { decode } from "../core/decode.js";
 import { CustodyError } from "../core/errors.js";
-import { addToGroup } from "../core/groups.js";
+import { groupBy } from "../core/groups.js";
 import { occurrences } from "../core/text/documents.js";
 import type { Message } from "../transcripts/message.js";
 import type { Stored } from "./entries.js";
@@ -64,9 +64,7 @@ function faultOf({ source }: RetrievedDocument, cause: string): CustodyError {
 
 /** The longest go first, since one chunk may hold another. */
 function groupByText(documents: readonly RetrievedDocument[]): [string, RetrievedDocument[]][] {
-  const groups = new Map<string, RetrievedDocument[]>();
-  for (const document of documents) addToGroup(groups, document.text, document);
-  return [...groups].sort(([a], [b]) => b.length - a.length);
+  return [...groupBy(documents, ({ text }) => text)].sort(([a], [b]) => b.length - a.length);
 }
 
 /** Finds each document in the request. `fault` says why the user's words could not be told from them, if so. */
