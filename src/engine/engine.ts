@@ -85,6 +85,7 @@ function engineOver(
   own: Session,
   checkpoints: CheckpointSigner,
   upkeep: Upkeep,
+  damage: CustodyError | undefined,
   embeddings?: AttachedEmbedder,
 ): Engine {
   const { store } = own;
@@ -130,7 +131,7 @@ function engineOver(
     authenticate: (secret) => tracked(() => authenticate(store, secret)),
     alerts,
     whyReadOnly: () => store.refusal?.message,
-    damage: store.refusal?.message === DAMAGED ? store.refusal : undefined,
+    damage,
     windDown: () => embeddings?.windDown(),
     close: () => (closing ??= close()),
   };
@@ -166,6 +167,7 @@ export async function openEngine(options: StoreOptions = {}, onDamage: OnDamage 
     const upgraded = await upgradeIfOld(session, checkpoints, options.onUpgrade);
     upkeep = new Upkeep(session, checkpoints, onError);
     if (upgraded) store.onAppend();
+    let damage: CustodyError | undefined;
     if (readOnly)
       store.refusal = new CustodyError(
         "store-read-only",
@@ -174,7 +176,8 @@ export async function openEngine(options: StoreOptions = {}, onDamage: OnDamage 
     else
       await startWriting(session, checkpoints, policy).catch((error: unknown) => {
         if (onDamage === "fail" || !hasCode(error, "ledger-mismatch")) throw error;
-        store.refusal = new CustodyError("store-read-only", DAMAGED);
+        damage = new CustodyError("store-read-only", DAMAGED);
+        store.refusal = damage;
         store.onError(error);
       });
     // A new policy or key is a change of trust.
@@ -182,7 +185,7 @@ export async function openEngine(options: StoreOptions = {}, onDamage: OnDamage 
     const { embedder, onEmbedding: onProgress } = options;
     const embeddings =
       embedder && new AttachedEmbedder(store, embedder, { readOnly: store.refusal !== undefined, onProgress });
-    return engineOver(session, checkpoints, upkeep, embeddings);
+    return engineOver(session, checkpoints, upkeep, damage, embeddings);
   } catch (error) {
     await upkeep?.stop();
     await database.close();
