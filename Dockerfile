@@ -1,4 +1,4 @@
-# "custody serve" in a container. See docs/production.md.
+# "custody serve" in a container. See docs/guides/deploying.md.
 
 # The full image has a compiler, for any SQLite driver that cannot fetch its binary.
 FROM node:24-bookworm AS build

@@ -1,4 +1,4 @@
-# PostgreSQL for a store that many processes share and, with "--profile server", a server on it. See docs/production.md.
+# PostgreSQL for a store that many processes share and, with "--profile server", a server on it. See docs/guides/deploying.md.
 services:
   postgres:
     image: postgres:17

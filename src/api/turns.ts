@@ -5,7 +5,7 @@ import { PLAN_LIMITS } from "./actions.js";
 import { conversationOptions, retrievedDocuments } from "./conversation.js";
 import { named } from "./define.js";
 
-// The calls through which an agent in any language takes a turn. docs/turn-calls.md gives their order.
+// The calls through which an agent in any language takes a turn. docs/reference/turn-calls.md gives their order.
 
 export const TURN_FORMATS = [
   "adk",

@@ -46,6 +46,6 @@ describe.each(STORES)("on %s", (kind) => {
 });
 
 test("the docs give the figures that the fleets produce", async () => {
-  const page = readFileSync(new URL("../../docs/lineage-spread.md", import.meta.url), "utf8");
+  const page = readFileSync(new URL("../../docs/concepts/lineage-spread.md", import.meta.url), "utf8");
   expect(page).toContain(await spreadTable(1, openCustody));
 });

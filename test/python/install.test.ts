@@ -6,7 +6,7 @@ import { programIn } from "../../scripts/python/environment.mjs";
 import { hasPython, outputOf, PYTHON_ENV, program, python, ROOT } from "../support/python.js";
 import { tempFolder } from "../support/stores.js";
 
-const PAGE = readFileSync(join(ROOT, "docs/python.md"), "utf8");
+const PAGE = readFileSync(join(ROOT, "docs/reference/python.md"), "utf8");
 const [, quickstart, printed] = /^## Quickstart\n+```python run\n(.*?)^```\n+```text output\n(.*?)^```/ms.exec(PAGE)!;
 
 async function wheel() {
