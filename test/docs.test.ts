@@ -12,7 +12,7 @@ const markdownIn = (folder) =>
   readdirSync(join(root, folder), { recursive: folder !== "." })
     .filter((file) => String(file).endsWith(".md"))
     .map((file) => join(folder, String(file)));
-const pages = [".", "docs", "examples"]
+const pages = [".", "docs", "examples", "bench"]
   .flatMap(markdownIn)
   .map((page) => ({ page, text: readFileSync(join(root, page), "utf8") }));
 
