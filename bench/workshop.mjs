@@ -92,6 +92,17 @@ export class Workshop {
     };
   }
 
+  /** The same, for a PostgreSQL store that holds a copy of a generated one. */
+  async filledPostgres(memories) {
+    const postgres = await this.postgres();
+    if (!postgres) return undefined;
+    const { options, client } = postgres;
+    const args = [COMMAND, "migrate", "--store", await this.filled(memories), "--to", options.store];
+    execFileSync(process.execPath, args, { env: environmentFor(options) });
+    await client.query("VACUUM ANALYZE");
+    return postgres;
+  }
+
   /** Starts `custody serve` in a process of its own, and connects to it as an admin. */
   async serve(options) {
     const custody = await openCustody(options);

@@ -1,7 +1,6 @@
-import { execFileSync } from "node:child_process";
 import { parseArgs } from "node:util";
 import { short } from "../timing.mjs";
-import { COMMAND, environmentFor, Workshop } from "../workshop.mjs";
+import { Workshop } from "../workshop.mjs";
 import { timeAgents } from "./agents.mjs";
 import { timeCommands } from "./command.mjs";
 import { timeConsole } from "./console.mjs";
@@ -34,14 +33,7 @@ async function record(part, column, measure) {
 
 /** The options of a generated store of either kind. */
 async function generated(kind, size) {
-  const store = await shop.filled(size);
-  if (kind === "SQLite") return { store };
-  const { options, client } = await shop.postgres();
-  execFileSync(process.execPath, [COMMAND, "migrate", "--store", store, "--to", options.store], {
-    env: environmentFor(options),
-  });
-  await client.query("VACUUM ANALYZE");
-  return options;
+  return kind === "SQLite" ? { store: await shop.filled(size) } : (await shop.filledPostgres(size)).options;
 }
 
 async function twoHandles(kind) {
