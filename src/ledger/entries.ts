@@ -184,6 +184,9 @@ export function readableEntry(leaf: string): Entry | undefined {
   }
 }
 
+/** Read without parsing the entry: canonical JSON puts `type` last. */
+export const typeIn = (leaf: string): string => leaf.slice(leaf.lastIndexOf('"', leaf.length - 3) + 1, -2);
+
 /** The format whose rules an entry was written by, and is to be judged by. */
 export const formatOf = (entry: Entry): number => entry.format ?? 1;
 

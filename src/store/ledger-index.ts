@@ -3,7 +3,7 @@ import { Query } from "./sql.js";
 // The database keeps this index itself, so it cannot disagree with the entries, and `verify` has nothing to check.
 
 /** The types of entry that change the status of a memory that is already stored. */
-const STATUS_CHANGES = [
+export const STATUS_CHANGES = [
   "review",
   "redaction",
   "hiding",
@@ -12,6 +12,7 @@ const STATUS_CHANGES = [
   "incident-opened",
   "incident-amended",
   "incident-lifted",
+  "upgraded",
 ] as const;
 export type StatusChange = (typeof STATUS_CHANGES)[number];
 

@@ -108,7 +108,7 @@ function viewsOf(past: Past): Map<string, Query> {
   const unchanged = sql`node + 0 <= ${nodes} AND NOT (incident + 0 IN ${reaches.map(({ incident }) => incident)})`;
   const stood = reaches.filter((reach) => reach.nodes.length > 0);
   const views = {
-    ledger_head: sql`SELECT ${columnsOf(head, { nodes: integer(nodes), observing: integer(observing) })} FROM #ledger_head`,
+    ledger_head: sql`SELECT ${columnsOf(head, { size: integer(entry + 1), nodes: integer(nodes), observing: integer(observing) })} FROM #ledger_head`,
     ledger: sql`SELECT * FROM #ledger WHERE id + 0 <= ${entry}`,
     refusal: sql`SELECT * FROM #refusal WHERE entry + 0 <= ${entry}`,
     node: sql`SELECT * FROM #node WHERE id + 0 <= ${nodes}`,

@@ -1,7 +1,7 @@
 import type { PlanStatus } from "../api/actions.js";
 import type { Hold, NodeKind, Origin, Rule, SourceClass } from "../core/vocabulary.js";
 import { alertEvent, alertState, delivery, webhook } from "./alert-tables.js";
-import { int, maybe, type RowOf, replacing, type Table, table, text } from "./columns.js";
+import { blob, int, maybe, type RowOf, replacing, type Table, table, text } from "./columns.js";
 import { hiding, learningLease, learningTask } from "./learning-tables.js";
 import { STATUS_CHANGE_INDEX } from "./ledger-index.js";
 import { copy, mirror } from "./mirror-tables.js";
@@ -53,12 +53,16 @@ export const head = table({
   ),
 });
 
+/** The newest entries, those that change a status, and those of format 1. Read entries through `queries/tree.ts`. */
 export const ledger = table({
   name: "ledger",
   columns: { id: int(), body: text() },
   key: ["id"],
   indexes: [STATUS_CHANGE_INDEX],
 });
+
+/** The other entries, deflated. Pack `id` holds `PACK_SIZE` places, from entry `id * PACK_SIZE` on. */
+export const ledgerPack = table({ name: "ledger_pack", columns: { id: int(), data: blob() }, key: ["id"] });
 
 /** The roots of the Merkle tree's larger subtrees, so that a proof reads few entries. */
 export const subtree = table({
@@ -316,6 +320,7 @@ export const tally = table({
 
 export type MetaRow = RowOf<typeof meta>;
 export type HeadRow = RowOf<typeof head>;
+export type LedgerRow = RowOf<typeof ledger>;
 export type RecordRow = RowOf<typeof record>;
 export type ConversationRow = RowOf<typeof conversation>;
 export type NodeRow = RowOf<typeof node>;
@@ -325,7 +330,7 @@ export type PlanRow = RowOf<typeof plan>;
 export type TallyRow = RowOf<typeof tally>;
 
 export const TABLES: readonly Table[] = [
-  ...[meta, head, ledger, subtree, record, setting, conversation, opening, node, edge, evidence],
+  ...[meta, head, ledger, ledgerPack, subtree, record, setting, conversation, opening, node, edge, evidence],
   ...[memory, memoryText, unindexing, plan, refusal, revocation, taint, partitionSize, tally, mirror, copy],
   ...[hiding, learningTask, learningLease, embedder, vector],
   ...[alertState, alertEvent, webhook, delivery],

@@ -10,10 +10,13 @@ import type { Table } from "./columns.js";
 import type { ConversationCache } from "./conversation-cache.js";
 import type { Changes, Locked, Reader, Writer } from "./database.js";
 import type { ConversationState } from "./queries/conversations.js";
+import { ledgerChanges } from "./queries/packs.js";
 import { RULE_KINDS, type Rules } from "./queries/rules.js";
 import { type Query, sql } from "./sql.js";
 import { stateConversation } from "./statements.js";
 import * as tables from "./tables.js";
+
+const READS_ENTRIES = /#ledger\b/;
 
 const orAbsent = <T>(items: T[]): T[] | undefined => (items.length > 0 ? items : undefined);
 
@@ -32,6 +35,8 @@ export class Transaction implements Reader {
   private sending: Promise<void> | undefined;
   private rows: Changes = new Map();
   private merged = new Map<Table, Map<string | number, object>>();
+  /** Held back until the commit, so that most entries are written only once, in their pack. */
+  private entries: tables.LedgerRow[] = [];
   private nodes: NodeStatement[] = [];
   private conversations: ConversationStatement[] = [];
   private records: RecordStatement[] = [];
@@ -157,7 +162,8 @@ export class Transaction implements Reader {
     };
     const body = canonicalJson(entry);
     [this.nodes, this.conversations, this.records] = [[], [], []];
-    this.insert(tables.ledger, { id: entry.index, body });
+    this.changeCount++;
+    this.entries.push({ id: entry.index, body });
     this.head.hash = leafHash(body);
     this.frontier.append(this.head.hash, this.keepSubtree);
     return this.head.size++;
@@ -171,7 +177,9 @@ export class Transaction implements Reader {
     this.sending.catch(() => {});
   }
 
-  private async flush(): Promise<void> {
+  private async flush(next?: Query): Promise<void> {
+    if (this.entries.length > 0 && next && READS_ENTRIES.test(next.text))
+      this.rows.set(tables.ledger, this.entries.splice(0));
     await this.sending;
     await this.send();
   }
@@ -185,12 +193,12 @@ export class Transaction implements Reader {
   }
 
   async all<Row>(query: Query): Promise<Row[]> {
-    await this.flush();
+    await this.flush(query);
     return this.locked.all(atTime(query, () => this.now));
   }
 
   async tuples<Row extends unknown[]>(query: Query): Promise<Row[]> {
-    await this.flush();
+    await this.flush(query);
     return this.locked.tuples(atTime(query, () => this.now));
   }
 
@@ -211,6 +219,9 @@ export class Transaction implements Reader {
 
   async commit(): Promise<void> {
     this.put(tables.head, 1, { ...this.head, frontier: this.frontier.roots.join(",") });
+    await this.sending;
+    const sizes = { before: this.locked.head.size, after: this.head.size };
+    for (const [table, rows] of await ledgerChanges(this.locked, this.entries, sizes)) this.rows.set(table, rows);
     await this.flush();
     await this.locked.commit();
   }

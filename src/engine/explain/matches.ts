@@ -5,6 +5,7 @@ import { requireId } from "../../core/ids.js";
 import { fold } from "../../core/text/fold.js";
 import { safeText } from "../../core/text/safe-text.js";
 import type { Entry } from "../../ledger/entries.js";
+import { readHead } from "../../store/database.js";
 import { listMemoryIds } from "../../store/queries/listing.js";
 import { type FullMemory, readMemories } from "../../store/queries/memories.js";
 import { findRefusals, type RefusalFilter } from "../../store/queries/refusals.js";
@@ -73,6 +74,8 @@ async function idsFor(
   if (id !== undefined) return [requireId(id, "mem", "evt", "plan")];
   if (entry === undefined)
     return listMemoryIds(reader, { scopes: audience.scopes, source, also: audience.partitions }, undefined, limit);
+  // A reader of the past sees whole packs of entries, and the last may reach beyond its time.
+  if (entry >= (await readHead(reader)).size) return [];
   const found = (await readEntries(reader, [entry])).get(entry);
   return found?.decision?.repeats ? [found.decision.repeats] : (found?.nodes ?? []).map((node) => node.id);
 }

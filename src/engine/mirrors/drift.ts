@@ -1,6 +1,8 @@
 import { type Entry, fromRuns } from "../../ledger/entries.js";
 import { type Reader, readHead, yieldToEventLoop } from "../../store/database.js";
+import { STATUS_CHANGES } from "../../store/ledger-index.js";
 import type { MirrorRow } from "../../store/mirror-tables.js";
+import { readStatusChanges } from "../../store/queries/history.js";
 import * as outbox from "../../store/queries/outbox.js";
 import type { Rules } from "../../store/queries/rules.js";
 import type { HeadRow } from "../../store/tables.js";
@@ -10,8 +12,8 @@ import { hasOtherText, readTrackedTexts } from "./texts.js";
 
 /** The entries that name the stored memories whose status they change. */
 const NAMED_CHANGES = ["review", "hiding"];
-/** All the entries that can change one. */
-const CHANGES = [...NAMED_CHANGES, "incident-%", "erasure", "policy", "upgraded"];
+/** All the entries that can change one. A redaction comes with its erasure. */
+const CHANGES = STATUS_CHANGES.filter((type) => type !== "redaction");
 const NODES_AT_ONCE = 5000;
 
 export interface Drift {
@@ -53,8 +55,7 @@ async function suspectsOf(
 /** Reads under no lock. The head is read first, so whatever changes meanwhile is looked at again next time. */
 export async function driftOf(reader: Reader, rules: Rules, mirror: MirrorRow, now: number): Promise<Drift> {
   const head = await readHead(reader);
-  const bodies = mirror.nodes === 0 ? [] : await outbox.readEntriesLike(reader, mirror.entries, head.size, CHANGES);
-  const changes = bodies.map((body) => JSON.parse(body) as Entry);
+  const changes = mirror.nodes === 0 ? [] : await readStatusChanges(reader, CHANGES, mirror.entries - 1, head.size - 1);
   const written = await outbox.firstMemoryTime(reader, mirror.nodes);
   const expired = await outbox.readExpired(reader, mirror.expired_through, now);
   const changed = changes[0] ? Date.parse(changes[0].time) : Infinity;

@@ -4,10 +4,11 @@ import { bearsOn, type Caller, permit } from "../../core/caller.js";
 import { notFound } from "../../core/ids.js";
 import { within } from "../../core/scope.js";
 import { isoTime, isoTimeOrNull } from "../../core/time.js";
-import { type Entry, fromRuns } from "../../ledger/entries.js";
+import { fromRuns } from "../../ledger/entries.js";
 import { withClock } from "../../store/clock.js";
 import type { Reader } from "../../store/database.js";
 import type { MirrorRow } from "../../store/mirror-tables.js";
+import { readStatusChanges } from "../../store/queries/history.js";
 import * as outbox from "../../store/queries/outbox.js";
 import type { Rules } from "../../store/queries/rules.js";
 import type { Session } from "../../store/session.js";
@@ -108,9 +109,9 @@ export async function copiesOfErasure(
   { store, caller }: Session,
   { entry }: Request<"mirrors.copies">,
 ): Promise<OutsideCopies[]> {
-  const [body] = await outbox.readEntriesLike(store.reader, entry, entry + 1, ["erasure"]);
-  if (body === undefined) throw notFound(`erasure ${entry}`, "Give the entry of an erasure's receipt.");
-  const { actor, scope, change } = JSON.parse(body) as Entry;
+  const [erasure] = await readStatusChanges(store.reader, ["erasure"], entry - 1, entry);
+  if (!erasure) throw notFound(`erasure ${entry}`, "Give the entry of an erasure's receipt.");
+  const { actor, scope, change } = erasure;
   if (actor !== caller.actor) permit(caller, scope);
   return outsideCopies(store.reader, [...fromRuns(change?.erased)], [...fromRuns(change?.rewritten)]);
 }

@@ -3,9 +3,9 @@ import type { Entry } from "../../ledger/entries.js";
 import { Frontier, type Hash, leafHash, type Subtree } from "../../ledger/merkle.js";
 import type { Reader } from "../../store/database.js";
 import { hashedBlocks } from "../../store/queries/blocks.js";
-import { ledgerEnd, readRange } from "../../store/queries/inventory.js";
-import { readLeaves, readSubtrees } from "../../store/queries/tree.js";
-import { type HeadRow, ledger } from "../../store/tables.js";
+import { ledgerEnd } from "../../store/queries/inventory.js";
+import { readLeaves, readPlaces, readSubtrees } from "../../store/queries/tree.js";
+import type { HeadRow } from "../../store/tables.js";
 import { Fault } from "./fault.js";
 
 /** Entry `index` does not name the hash of the one before it. One of the two has been changed. */
@@ -32,9 +32,7 @@ export async function checkChain(reader: Reader, head: HeadRow, sizes: readonly 
   let treeFault: Fault | undefined;
 
   async function takeEntries(end: number): Promise<void> {
-    const rows = await readRange(reader, ledger, tree.size, end - 1);
-    while (tree.size < end) {
-      const leaf = rows.get(tree.size)?.body;
+    for (const leaf of await readPlaces(reader, tree.size, end)) {
       if (leaf === undefined) throw new Fault(tree.size, `it is missing; the store has had ${head.size} entries.`);
       if (previousIn(leaf) !== previous) throw await blame(reader, head, tree.size);
       previous = leafHash(leaf);

@@ -3,7 +3,7 @@ import { int, maybe, text } from "../columns.js";
 import { hiding, learningLease, learningTask } from "../learning-tables.js";
 import { STATUS_CHANGE_INDEX } from "../ledger-index.js";
 import { sql } from "../sql.js";
-import { taint } from "../tables.js";
+import { ledgerPack, taint } from "../tables.js";
 import { embedder, vector } from "../vector-tables.js";
 import { reindex } from "./reindex.js";
 import {
@@ -118,6 +118,8 @@ export const toFormat2: Migration = {
     createIndex("conversation", 5, "(name_digest) WHERE name_digest IS NOT NULL"),
     addColumn("ledger_head", "latest_clock", int(), "0"),
     createIndex("ledger", 1, STATUS_CHANGE_INDEX),
+    // The old entries stay as they are: packing them would lengthen the upgrade, and shrink no file.
+    createTable(ledgerPack),
 
     ...reindex,
     createTable(embedder),

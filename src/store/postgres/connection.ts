@@ -5,13 +5,25 @@ import { Query, sql } from "../sql.js";
 import { type Server, serverFailure } from "./errors.js";
 
 const NUMBER_TYPES = new Set([20, 21, 23, 700, 701, 1700]);
+const BYTEA = 17;
+const fromHex = (text: string): Buffer => Buffer.from(text.slice(2), "hex");
 // Set on each query, so that a host's own type parsers neither affect us nor are affected.
 const types = {
-  getTypeParser: (oid: number): ((text: string) => unknown) => (NUMBER_TYPES.has(oid) ? Number : String),
+  getTypeParser: (oid: number): ((text: string) => unknown) =>
+    NUMBER_TYPES.has(oid) ? Number : oid === BYTEA ? fromHex : String,
 };
 
 /** A tsvector holds at most 1 MB. */
 const ROW_LENGTH = 250_000;
+
+function toJson({ columns }: Table, rows: object[]): string {
+  const blobs = Object.keys(columns).filter((name) => columns[name]?.type === "blob");
+  const spelt = (row: object): object => ({
+    ...row,
+    ...Object.fromEntries(blobs.map((name) => [name, `\\x${(row as Record<string, Buffer>)[name]?.toString("hex")}`])),
+  });
+  return JSON.stringify(blobs.length > 0 ? rows.map(spelt) : rows);
+}
 
 export class PostgresConnection implements Writer {
   private readonly client: Queryable;
@@ -60,7 +72,7 @@ export class PostgresConnection implements Writer {
     await this.run(
       new Query(
         `WITH ${inserts.join(", ")} SELECT`,
-        [...changes.values()].map((rows) => JSON.stringify(rows)),
+        [...changes].map(([table, rows]) => toJson(table, rows)),
       ),
     );
   }

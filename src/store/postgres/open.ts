@@ -28,7 +28,7 @@ import { type Connections, connectTo, type Lease } from "./pool.js";
 
 const DIALECT: Dialect = {
   // Byte order, as on SQLite, so that a range of scopes means the same on both.
-  types: { int: "bigint", text: 'text COLLATE "C"' },
+  types: { int: "bigint", text: 'text COLLATE "C"', blob: "bytea" },
   createTable: (table) => [
     `CREATE TABLE #${table.name} ${columnDefinitions(table, DIALECT.types)}`,
     ...indexDefinitions(table),

@@ -1,44 +1,53 @@
-import type { EntryType } from "../../ledger/entries.js";
+import { type EntryType, typeIn } from "../../ledger/entries.js";
 import { column, inBatches, type Reader, yieldToEventLoop } from "../database.js";
-import { isStatusChange, mayBeOfType } from "../ledger-index.js";
-import { allOf, anyOf, Query, sql, underScopes } from "../sql.js";
+import { isStatusChange, mayBeOfType, type StatusChange } from "../ledger-index.js";
+import { sql, underScopes } from "../sql.js";
+import { readPlaces } from "./tree.js";
 
 export interface EntrySearch {
   start: number;
   end: number;
   order: "oldest" | "newest";
   types?: readonly EntryType[];
-  /** The most leaves in one batch. */
+  /** How many leaves the caller expects to need at once. */
   batch: number;
 }
 
-/** How many entries one query may pass over, so that a rare type does not hold up other calls. */
-const WINDOW = 20_000;
+/** How many entries are read at once in looking for a type that has no index. */
+const WINDOW = 1024;
 
-function endsWithType(type: EntryType): Query {
-  const ending = `"type":"${type}"}`;
-  return sql`substr(body, length(body) - ${new Query(String(ending.length - 1))}) = ${ending}`;
+type Found = [index: number, leaf: string][];
+
+async function readIndexed(reader: Reader, search: EntrySearch, types: readonly StatusChange[]): Promise<Found> {
+  // The sum keeps the database on the index of types.
+  return reader.tuples(sql`
+    SELECT id, body FROM #ledger WHERE id + 0 >= ${search.start} AND id + 0 < ${search.end} AND ${mayBeOfType(types)}
+    ORDER BY id + 0 ${search.order === "oldest" ? sql`ASC` : sql`DESC`} LIMIT ${search.batch}`);
+}
+
+/** The next entries that may be wanted, and the index of the last that was looked at. */
+async function readNext(reader: Reader, search: EntrySearch): Promise<{ found: Found; last: number }> {
+  const { start, end, order, types, batch } = search;
+  if (types?.every(isStatusChange)) {
+    const found = await readIndexed(reader, search, types);
+    return { found, last: found[batch - 1]?.[0] ?? (order === "oldest" ? end : start) };
+  }
+  const size = Math.min(end - start, types ? WINDOW : batch);
+  const from = order === "oldest" ? start : end - size;
+  const found: Found = [];
+  for (const [offset, leaf] of (await readPlaces(reader, from, from + size)).entries())
+    if (leaf !== undefined) found.push([from + offset, leaf]);
+  return order === "oldest" ? { found, last: from + size - 1 } : { found: found.reverse(), last: from };
 }
 
 /** The leaves in `[start, end)` that have one of the types, each with its index, in batches that may be empty. */
-export async function* searchLeaves(reader: Reader, search: EntrySearch): AsyncGenerator<[number, string][]> {
-  const { order, types, batch } = search;
-  const indexed = types?.every(isStatusChange) ? mayBeOfType(types) : undefined;
-  const ofType = allOf(indexed, types && anyOf(...types.map(endsWithType)));
-  // The sum keeps the database on the index of types.
-  const id = indexed ? sql`id + 0` : sql`id`;
-  const window = indexed ? Infinity : WINDOW;
-  const direction = order === "oldest" ? sql`ASC` : sql`DESC`;
+export async function* searchLeaves(reader: Reader, search: EntrySearch): AsyncGenerator<Found> {
+  const { order, types } = search;
   for (let { start, end } = search; start < end; ) {
-    const from = order === "oldest" ? start : Math.max(start, end - window);
-    const to = order === "oldest" ? Math.min(end, start + window) : end;
-    const rows = await reader.tuples<[number, string]>(sql`
-      SELECT id, body FROM #ledger WHERE ${id} >= ${from} AND ${id} < ${to} AND ${ofType}
-      ORDER BY ${id} ${direction} LIMIT ${batch}`);
-    yield rows;
-    const stoppedAt = rows[batch - 1]?.[0];
-    if (order === "oldest") start = stoppedAt === undefined ? to : stoppedAt + 1;
-    else end = stoppedAt ?? from;
+    const { found, last } = await readNext(reader, { ...search, start, end });
+    yield types ? found.filter(([, leaf]) => types.includes(typeIn(leaf) as EntryType)) : found;
+    if (order === "oldest") start = last + 1;
+    else end = last;
     await yieldToEventLoop();
   }
 }

@@ -1,5 +1,6 @@
 import type { Table } from "../columns.js";
 import { column, count, type Reader } from "../database.js";
+import { PACK_SIZE } from "../ledger-packs.js";
 import { Query, sql } from "../sql.js";
 import type { RecordRow } from "../tables.js";
 
@@ -7,7 +8,11 @@ import type { RecordRow } from "../tables.js";
 
 const named = (table: Table): Query => new Query(`#${table.name}`);
 
-export const ledgerEnd = (reader: Reader): Promise<number> => count(reader, sql`SELECT MAX(id) + 1 FROM #ledger`);
+export const ledgerEnd = async (reader: Reader): Promise<number> =>
+  Math.max(
+    await count(reader, sql`SELECT MAX(id) + 1 FROM #ledger`),
+    PACK_SIZE * (await count(reader, sql`SELECT MAX(id) + 1 FROM #ledger_pack`)),
+  );
 
 /** The rows with ids from `first` to `last`, by id. */
 export async function readRange<Row extends { id: number }>(

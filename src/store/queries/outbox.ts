@@ -1,6 +1,6 @@
 import { column, count, inBatches, one, type Reader } from "../database.js";
 import { type CopyRow, copy, type MirrorRow } from "../mirror-tables.js";
-import { allOf, anyOf, type Query, sql } from "../sql.js";
+import { allOf, type Query, sql } from "../sql.js";
 import type { Transaction } from "../transaction.js";
 import { IS_LIVE, partitionsUnder, statusIn } from "./memories.js";
 
@@ -36,12 +36,6 @@ export const readExpired = (reader: Reader, after: number, through: number): Pro
   reader.tuples(
     sql`SELECT id, expires FROM #memory WHERE expires > ${after} AND expires <= ${through} ORDER BY expires`,
   );
-
-/** The entries in this range whose type is like one of these patterns. `type` is the last member of an entry. */
-export function readEntriesLike(reader: Reader, from: number, to: number, types: readonly string[]): Promise<string[]> {
-  const ofType = anyOf(...types.map((type) => sql`body LIKE ${`%"type":"${type}"}`}`));
-  return column(reader, sql`SELECT body FROM #ledger WHERE id >= ${from} AND id < ${to} AND ${ofType} ORDER BY id`);
-}
 
 export const firstMemoryTime = async (reader: Reader, after: number): Promise<number | undefined> =>
   (

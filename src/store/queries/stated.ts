@@ -1,14 +1,21 @@
 import { inBatches, type Reader } from "../database.js";
+import { leafInPack, PACK_SIZE } from "../ledger-packs.js";
 import { sql } from "../sql.js";
 import type { MemoryTextRow, NodeRow } from "../tables.js";
 
 export type StatedNode = NodeRow & Pick<MemoryTextRow, "committed_terms"> & { entry_body: string | null };
 
+type Stored = StatedNode & { pack: Buffer | null };
+
 /** The nodes of these memories, each with the ledger entry that it names. */
-export const readStatedNodes = (reader: Reader, ids: readonly number[]): Promise<StatedNode[]> =>
-  inBatches(ids, (batch) =>
-    reader.all(sql`
-      SELECT n.*, t.committed_terms, l.body AS entry_body
+export async function readStatedNodes(reader: Reader, ids: readonly number[]): Promise<StatedNode[]> {
+  const nodes = await inBatches(ids, (batch) =>
+    reader.all<Stored>(sql`
+      SELECT n.*, t.committed_terms, l.body AS entry_body, p.data AS pack
       FROM #node n LEFT JOIN #memory_text t ON t.id = n.id LEFT JOIN #ledger l ON l.id = n.entry
+        LEFT JOIN #ledger_pack p ON p.id = n.entry / ${PACK_SIZE}
       WHERE n.id IN ${batch}`),
   );
+  for (const node of nodes) node.entry_body ??= leafInPack(node.pack, node.entry) ?? null;
+  return nodes;
+}

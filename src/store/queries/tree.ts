@@ -3,12 +3,39 @@ import { BLOCK_HEIGHT } from "../../ledger/blocks.js";
 import { type Entry, readableEntry } from "../../ledger/entries.js";
 import { Frontier, foldRoots, type Hash, leafHash, subtreesOf } from "../../ledger/merkle.js";
 import { column, type Reader, yieldToEventLoop } from "../database.js";
-import { sql } from "../sql.js";
+import { leafIn, packOf, unpackLeaves } from "../ledger-packs.js";
+import { type Query, sql } from "../sql.js";
 
-export const readLeaves = (reader: Reader, start: number, end: number): Promise<string[]> =>
-  column(reader, sql`SELECT body FROM #ledger WHERE id >= ${start} AND id < ${end} ORDER BY id`);
+type Stored = [id: number, body: string, data: null] | [id: number, body: null, data: Buffer];
 
-const PAGE = 500;
+/** One statement reads both tables, so that no entry is missed while a writer packs it. */
+async function readStored(reader: Reader, rows: Query, packs: Query): Promise<(index: number) => string | undefined> {
+  const stored = await reader.tuples<Stored>(sql`
+    SELECT id, body, NULL FROM #ledger WHERE ${rows} UNION ALL SELECT id, NULL, data FROM #ledger_pack WHERE ${packs}`);
+  const [bodies, packed] = [new Map<number, string>(), new Map<number, string[]>()];
+  for (const [id, body, data] of stored) {
+    if (data) packed.set(id, unpackLeaves(data));
+    else bodies.set(id, body);
+  }
+  return (index) => bodies.get(index) ?? leafIn(packed.get(packOf(index)), index);
+}
+
+/** One item for each index in `[start, end)`: its entry's text, unless that is missing. */
+export async function readPlaces(reader: Reader, start: number, end: number): Promise<(string | undefined)[]> {
+  const leafAt = await readStored(
+    reader,
+    sql`id >= ${start} AND id < ${end}`,
+    sql`id >= ${packOf(start)} AND id <= ${packOf(end - 1)}`,
+  );
+  const places: (string | undefined)[] = [];
+  for (let index = start; index < end; index++) places.push(leafAt(index));
+  return places;
+}
+
+export const readLeaves = async (reader: Reader, start: number, end: number): Promise<string[]> =>
+  (await readPlaces(reader, start, end)).filter((leaf) => leaf !== undefined);
+
+const PAGE = 512;
 
 export async function* leafPages(reader: Reader, start: number, end: number): AsyncGenerator<string[]> {
   for (let at = start; at < end; at += PAGE) {
@@ -22,8 +49,13 @@ function unreadable(index: number): never {
 }
 
 export async function readEntries(reader: Reader, indexes: readonly number[]): Promise<Map<number, Entry>> {
-  const rows = await reader.tuples<[number, string]>(sql`SELECT id, body FROM #ledger WHERE id IN ${indexes}`);
-  return new Map(rows.map(([id, body]) => [id, readableEntry(body) ?? unreadable(id)]));
+  const leafAt = await readStored(reader, sql`id IN ${indexes}`, sql`id IN ${[...new Set(indexes.map(packOf))]}`);
+  const entries = new Map<number, Entry>();
+  for (const index of indexes) {
+    const leaf = leafAt(index);
+    if (leaf !== undefined) entries.set(index, readableEntry(leaf) ?? unreadable(index));
+  }
+  return entries;
 }
 
 export const readSubtrees = (reader: Reader, height: number, start: number): Promise<Hash[]> =>

@@ -1,12 +1,13 @@
+import { dirname } from "node:path";
 import { parentPort, workerData } from "node:worker_threads";
-import Sqlite from "better-sqlite3";
-import { BLOCK_SIZE, hashBlock } from "../../ledger/blocks.js";
+import { readBlock } from "../queries/blocks.js";
+import { SqliteConnection } from "./connection.js";
 
-const database = new Sqlite(workerData as string, { readonly: true, fileMustExist: true });
-const select = database.prepare("SELECT body FROM ledger WHERE id >= ? AND id < ? ORDER BY id").pluck();
+const file = workerData as string;
+const reader = new SqliteConnection(file, dirname(file), { readonly: true, fileMustExist: true });
 
-parentPort?.on("message", (blocks: number[]) => {
-  parentPort?.postMessage(
-    blocks.map((block) => hashBlock(select.all(block * BLOCK_SIZE, (block + 1) * BLOCK_SIZE) as string[])),
-  );
+parentPort?.on("message", async (blocks: number[]) => {
+  const hashed = [];
+  for (const block of blocks) hashed.push(await readBlock(reader, block));
+  parentPort?.postMessage(hashed);
 });

@@ -37,7 +37,7 @@ async function copyTable(source: SqliteConnection, table: Table, target: Writer)
   let weight = 0;
   for (const row of source.prepare(`SELECT * FROM ${table.name}`).iterate() as Iterable<object>) {
     page.push(row);
-    for (const value of Object.values(row)) weight += 20 + (typeof value === "string" ? value.length : 0);
+    for (const value of Object.values(row)) weight += 20 + ((value as { length?: number } | null)?.length ?? 0);
     if (weight < PAGE_WEIGHT) continue;
     await target.write(new Map([[table, page]]));
     [page, weight] = [[], 0];

@@ -34,7 +34,7 @@ import { retry, type Wait } from "./waiting.js";
 export const DATABASE_FILE = "custody.db";
 
 const DIALECT: Dialect = {
-  types: { int: "INTEGER", text: "TEXT" },
+  types: { int: "INTEGER", text: "TEXT", blob: "BLOB" },
   createTable(table) {
     const byRowid = table.key.length === 1 && table.columns[table.key[0] as string]?.type === "int";
     const columns = columnDefinitions(table, DIALECT.types);
