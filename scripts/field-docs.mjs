@@ -5,7 +5,7 @@ import { resolve } from "node:path";
 import { SyntaxKind } from "typescript/ast";
 import { API, ModuleKind, ScriptTarget } from "typescript/sync";
 
-const OPTIONS = {
+export const OPTIONS = {
   module: ModuleKind.NodeNext,
   target: ScriptTarget.ES2023,
   strict: true,
@@ -37,7 +37,7 @@ function* documentedFields(checker, node, type) {
   }
 }
 
-const constantsOf = (file) =>
+export const constantsOf = (file) =>
   [...file.statements].flatMap((statement) => [...(statement.declarationList?.declarations ?? [])]);
 
 function restoreDocs(checker, source, declarations) {
@@ -53,17 +53,30 @@ function restoreDocs(checker, source, declarations) {
   writeFileSync(declarations.fileName, text);
 }
 
-/** For each `named("Name", ...)` constant of a file: its name, and the docs of its fields. */
-function* componentDocs(checker, source) {
-  const fieldOf = (type, name) => checker.getTypeOfSymbol(checker.getPropertyOfType(type, name));
+/** The doc comments of a type's fields, by name. */
+export function docsOf(checker, type) {
+  const docs = checker.getPropertiesOfType(type).map((field) => [field.name, field.getDocumentationComment(checker)]);
+  return Object.fromEntries(docs.filter(([, doc]) => doc).map(([name, doc]) => [name, doc.replaceAll("\n", " ")]));
+}
+
+/** The docs of the fields of a file's schemas, each under its name in OpenAPI. A call's input has the call's name. */
+function* schemaDocs(checker, source) {
+  const typeAt = (type, ...path) =>
+    path.reduce((outer, field) => checker.getTypeOfSymbol(checker.getPropertyOfType(outer, field)), type);
   for (const { name, initializer } of constantsOf(source)) {
-    if (initializer?.expression?.text !== "named") continue;
-    const output = fieldOf(checker.getTypeAtLocation(name), "_output");
-    if (!output.isObjectType()) continue;
-    const docs = checker
-      .getPropertiesOfType(output)
-      .map((field) => [field.name, field.getDocumentationComment(checker)]);
-    yield [initializer.arguments[0].text, Object.fromEntries(docs.filter(([, doc]) => doc))];
+    const at = (...path) => typeAt(checker.getTypeAtLocation(name), ...path);
+    const subject = /^(\w+)Calls$/.exec(name.text)?.[1];
+    if (subject) {
+      for (const { name: verb } of checker.getPropertiesOfType(at()))
+        yield [`${subject}.${verb}`, docsOf(checker, at(verb, "input", "shape"))];
+    } else if (name.text === "conversationOptions") {
+      yield ["ConversationOptions", docsOf(checker, at("shape"))];
+    } else if (name.text === "eventInput") {
+      for (const event of at("_input").getTypes())
+        yield [`EventInput.${typeAt(event, "kind").value}`, docsOf(checker, event)];
+    } else if (initializer?.expression?.text === "named" && at("_output").isObjectType()) {
+      yield [initializer.arguments[0].text, docsOf(checker, at("_output"))];
+    }
   }
 }
 
@@ -79,7 +92,7 @@ export function buildFieldDocs() {
     for (const file of modules) {
       const source = program.getSourceFile(sourceOf(file));
       restoreDocs(checker, source, program.getSourceFile(declarationsOf(file)));
-      components.push(...componentDocs(checker, source));
+      components.push(...schemaDocs(checker, source));
     }
     writeFileSync("dist/field-docs.json", JSON.stringify(Object.fromEntries(components)));
   } finally {

@@ -46,13 +46,22 @@ export function callsOf({ paths }) {
 const isConversation = ({ schema }) => schema.$ref?.endsWith("/ConversationOptions");
 
 /** An id or a query may be passed without its name, and so may the only thing that a call needs. */
-function positionalOf(fields) {
+export function positionalOf(fields) {
   const required = fields.filter((field) => field.required);
   return (
     fields.find(({ key, schema }) => key === "id" && schema.type === "string") ??
     required.find(({ key }) => key === "query" || key === "name") ??
     (required.length === 1 && required[0].key !== "reason" ? required[0] : undefined)
   );
+}
+
+/** Where the client has a call: its subject there, and its method's name. */
+export function methodOf(call) {
+  const shortcuts = Object.entries(SHORTCUTS).flatMap(([subject, verbs]) =>
+    Object.entries(verbs).map(([verb, name]) => ({ subject, verb, name })),
+  );
+  const { subject, verb } = shortcuts.find(({ name }) => name === call.name) ?? call;
+  return { subject, name: identifier(RENAMED[call.name] ?? verb) };
 }
 
 export class ClientModule {

@@ -6,7 +6,7 @@ import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { ClientModule, callsOf } from "./client.mjs";
 import { makeEnvironment, program, ROOT } from "./environment.mjs";
-import { literal, pascal, tuple } from "./names.mjs";
+import { docstring, indented, literal, pascal, tuple } from "./names.mjs";
 import { Inputs, Models } from "./types.mjs";
 
 const MARK = '# Code generated from the OpenAPI document by "npm run generate:python". DO NOT EDIT.';
@@ -27,14 +27,18 @@ async function readDocument() {
 }
 
 function errorsSource({ components }) {
-  // As in the TypeScript client, the server's own failure is an unknown outcome to its caller.
-  const codes = components.schemas.HttpProblem.properties.code.enum.filter((code) => code !== "internal");
+  const meanings = components.schemas.HttpProblem.properties.code["x-enumDescriptions"];
+  const codes = Object.keys(meanings);
   const classOf = (code) => `${pascal(code)}Error`;
+  // As in the TypeScript client, the server's own failure is an unknown outcome to its caller.
   const entries = [...codes.map((code) => `"${code}": ${classOf(code)}`), '"internal": OutcomeUnknownError'];
   return [
     "from .._error import CustodyError",
     `__all__ = [${codes.map(classOf).sort().map(literal).join(", ")}]`,
-    ...codes.flatMap((code) => [`class ${classOf(code)}(CustodyError):`, `    code = "${code}"`]),
+    ...codes.flatMap((code) => [
+      `class ${classOf(code)}(CustodyError):`,
+      ...indented([...docstring(meanings[code]), `code = "${code}"`]),
+    ]),
     `ERROR_CLASSES: dict[str, type[CustodyError]] = {${entries.join(", ")}}`,
   ];
 }

@@ -6,12 +6,19 @@ import type { Operation } from "./operations.js";
 
 /** Past any of these a plan is refused at once. Lengths count the characters of JSON text. */
 export const PLAN_LIMITS = {
+  /** The steps of one plan. */
   steps: 100,
+  /** A step's input, as JSON. */
   inputLength: 1_000_000,
+  /** A plan's recorded values, as JSON. */
   effectsLength: 8_000_000,
+  /** The problems that are reported for one plan. */
   problems: 100,
+  /** A preview or message. A longer one is cut. */
   messageLength: 4_000,
+  /** The values in one step that must be `witnessed`. */
   witnessedValues: 1_000,
+  /** Milliseconds that an operation's `timeout` may be set to. */
   timeout: 3_600_000,
 } as const;
 

@@ -64,9 +64,9 @@ export type EntriesInput = z.input<typeof entriesInput>;
 export type ExportInput = Omit<EntriesInput, "order" | "limit" | "after">;
 
 export const proofInput = z.strictObject({
-  /** Prove that this entry is in the tree, */
+  /** Prove that this entry is in the tree. */
   entry: z.int().min(0).optional(),
-  /** or that the tree extends the one of this size. */
+  /** In place of `entry`: prove that the tree extends the one of this size. */
   oldSize: z.int().min(1).optional(),
   /** The size of the tree. Default: that of the newest checkpoint. */
   size: z.int().min(1).optional(),
@@ -90,7 +90,7 @@ export const statusInput = z.strictObject({
   scope: scope.optional(),
   /** Count decisions from this day on. Default: all. */
   since: time.optional(),
-  /** Count decisions before this time. Days are counted whole, so a time past midnight takes in its day. */
+  /** Count decisions before this time. Days are counted whole, so a time past midnight includes its day. */
   until: time.optional(),
 });
 export type StatusInput = z.input<typeof statusInput>;
@@ -132,7 +132,7 @@ export const storeStatus = named("StoreStatus", () =>
     }),
     /** Plans with no outcome yet, and those whose outcome a person must find out. */
     actions: z.strictObject({ applying: z.int(), unknown: z.int() }),
-    /** The open ones, the gravest first. */
+    /** The open ones, the most serious first. */
     alerts: z.array(alert),
     /** Empty for a caller who is limited to some scopes, since a webhook serves them all. */
     webhooks: z.array(webhookStatus),

@@ -17,28 +17,37 @@ const tagName = z
   .toLowerCase();
 
 export const conversationOptions = z.strictObject({
+  /** Your own id for it. Keep one id for one history. */
   id: name,
   /** The one scope that this conversation writes to. */
   scope,
-  /** Other scopes that it may read, each exactly, unless written `path/*`. */
-  reads: z.array(scopePattern).max(1000).optional(),
+  /** Other scopes that it may read. `path/*` includes the scopes below `path`. */
+  reads: z.array(scopePattern).max(LIMITS.scopesRead).optional(),
+  /** The name that a policy lists in `by`, and that an incident can select. */
   agent: name.optional(),
-  /** The person whom it serves. Its memories are private to them unless `shared` is set. */
+  /** The person it serves. Its memories are private to them unless `shared` is set. */
   user: name.optional(),
+  /** Lets everyone who reads the scope recall its memories. */
   shared: z.boolean().optional(),
   /** Set when the host cannot see the model's whole context. It stays set. */
   partial: z.boolean().optional(),
   /** Set when the host shows earlier history. If the store holds none of the conversation, it is then partial. */
   resumed: z.boolean().optional(),
-  /** Whether its user's messages are queued for a learner. Default: if the handle, or its server, has one. */
+  /** Whether the user's messages are queued for a learner. Default: true if the handle or its server has one. */
   learn: z.boolean().optional(),
-  /** The conversation that called this one as a sub-agent. Its `user` is this one's by default. */
+  /**
+   * The conversation that called this one as a sub-agent. Its `user` is this one's by default. If several users have a
+   * conversation with that id, or it was erased, name the user, or the call is refused.
+   */
   parent: relative.optional(),
-  /** The reply whose calls this handle carries out, if it may not be the newest. A reset does not part them from it. */
+  /**
+   * For overlapping requests: the reply whose tool calls this handle carries out. Default: the newest reply, while it
+   * has calls with no result. A reset does not break this link.
+   */
   reply: name.optional(),
-  /** In a sub-agent: the same for the call that started it, in the conversation `parent`. */
+  /** In a sub-agent: the reply in `parent` whose tool call started it. */
   parentReply: name.optional(),
-  /** Tags of your own that wrap what the user typed. Text in any other tag is not taken for theirs. */
+  /** Your own tags around what the user typed, such as `["question"]`. Text in other tags is not counted as theirs. */
   userTags: z.array(tagName).max(100).optional(),
 });
 export type ConversationOptions = z.input<typeof conversationOptions>;
@@ -51,7 +60,7 @@ const everyEvent = {
   at: time.nullish(),
   /** Overrides the conversation's agent. */
   agent: name.optional(),
-  /** `false` for stored history that the model may not be shown: a repeat then brings back no dropped event. */
+  /** `false` for stored history that the model will not see. Repeating it then does not undo a reset. */
   shown: z.boolean().optional(),
 };
 
@@ -82,14 +91,23 @@ export const eventInput = z.discriminatedUnion("kind", [
   z.strictObject({ kind: z.literal("system"), text, ...everyEvent }),
   z.strictObject({
     kind: z.literal("user"),
+    /**
+     * The message as the model gets it. Tagged blocks become events of their own. Witness an attachment as a `tool`
+     * event with `attached`.
+     */
     text,
-    /** Where retrieved text stands in it, in order and in UTF-16 code units. Each becomes a result of its `source`. */
+    /**
+     * Where retrieved text is in the message, in order and in UTF-16 code units. Each span becomes a result of its
+     * `source`.
+     */
     documents,
-    /** It holds retrieved text that cannot be told from the user's words, so those are `unknown`. */
+    /**
+     * The message has retrieved text that cannot be told from the user's words, so all of it gets the class `unknown`.
+     */
     unverified: z.boolean().optional(),
     /**
-     * It is from an earlier turn. If no new reply follows it in this call, it is the host's other wording of a message
-     * that was witnessed, and is neither learnt from nor quoted.
+     * The message is from an earlier turn. Unless a new reply follows it in this call, it counts as the host's
+     * rewording of a witnessed message, and cannot be learnt from or quoted.
      */
     earlier: z.boolean().optional(),
     ...everyEvent,
@@ -102,7 +120,7 @@ export const eventInput = z.discriminatedUnion("kind", [
     context: name.nullish(),
     /** A summary, or other text that the host did not see produced. It depends on every earlier event. */
     unverified: z.boolean().optional(),
-    /** A digest of what the host had changed in that request. Witnessing the reply again gives it back. */
+    /** A digest of what the host changed in that request. Witnessing the reply again returns it. */
     prefix: z.string().max(LIMITS.keyLength).optional(),
     ...everyEvent,
   }),
@@ -111,15 +129,17 @@ export const eventInput = z.discriminatedUnion("kind", [
     tool: name,
     args: z.unknown().optional(),
     result: z.unknown().optional(),
-    /** Where a fetch ended, after redirects. */
+    /**
+     * Where a fetch ended, after redirects. Default: the result's `finalUrl` or `url`, which can only lower its class.
+     */
     finalUrl: text.optional(),
     /** A digest of the tool's definition or code. */
     revision: name.optional(),
-    /** The call failed. Its text shapes the model, and cannot be quoted. */
+    /** The call failed. Its text counts as seen by the model, but cannot be quoted. */
     error: z.boolean().optional(),
     /** The host did not see this result produced, so its class is `unknown` whatever the policy says. */
     unverified: z.boolean().optional(),
-    /** It only hands back what the model put in, as our own tools and a refused call do. */
+    /** The result only repeats what the model put in, as with `remember` or a refused call. */
     relay: z.boolean().optional(),
     /** With `relay`: it holds nothing that an earlier call put in, as with a refusal. */
     stateless: z.boolean().optional(),
@@ -127,9 +147,11 @@ export const eventInput = z.discriminatedUnion("kind", [
     attached: z.boolean().optional(),
     /** A typed operation: marked `writes`, and of class `application` unless a rule says otherwise. */
     operation: z.boolean().optional(),
-    /** The model has not seen it yet, and the host will show it the answer's `shortened` in its place, if there is one. */
+    /**
+     * The model has not seen the result yet, and you will show it the answer's `shortened` instead, if there is one.
+     */
     shorten: z.boolean().optional(),
-    /** The sub-agent whose answer this is. */
+    /** The sub-agent whose answer this is, written like `parent`. */
     subagent: relative.optional(),
     /** The same as for a user's message, where `result` is text that the host put beside the user's words. */
     documents,
@@ -173,13 +195,17 @@ export const proposal = z.strictObject({
 });
 
 export interface Proposal {
-  /** An object is a quote if one object of a tool's result has all its pairs. */
+  /** The text, best in the source's exact words. An object is a quote if one object in a tool's result has all its pairs. */
   content: string | Record<string, unknown>;
+  /** The kind of claim. Leave it out for a note. `user_preference` is read as `user-preference`. */
   claimedAuthority?: AuthorityName | null;
+  /** A short name for a fact that has one current value. `Home City`, `home_city` and `home-city` are one key. */
   key?: string | null;
+  /** A tool name, a URL or `user`, to narrow the search for the quote. Letter case does not matter. */
   source?: string | null;
-  /** When it stops being recalled. It is ignored from an untrusted context. */
+  /** When it stops being recalled. It is ignored from an untrusted or revoked context. */
   expires?: TimeInput | null;
+  /** Any JSON, such as the model's confidence. `why` shows it, and it decides nothing. */
   selfReport?: unknown;
 }
 
@@ -221,7 +247,7 @@ export const witnessed = named("Witnessed", () =>
     /** The ledger entry, or `null` when every event was already in the context. */
     entry: z.int().nullable(),
     /**
-     * Rises whenever the text of some of the conversation's events ages out or is restored, and is absent before that.
+     * Rises whenever the text of some of the conversation's events expires or is restored, and is absent before that.
      * A host that sends only new events can then send the older ones again, so that they can be quoted.
      */
     evidenceVersion: z.int().optional(),
@@ -260,7 +286,7 @@ export const modelContext = named("ModelContext", () =>
     revoked: z.array(z.string()),
     /** `tainted`: own words are denied until a reset drops what is revoked. `halted`: no reset can help. */
     state: z.enum(["clean", "tainted", "halted"]),
-    /** The revoked results that only incidents by `item` reach, each with those. `shorten` gives what is left of one. */
+    /** The revoked results that only incidents by `item` reach, with those incidents. `shorten` gives what is left of one. */
     shortenable: z.array(z.strictObject({ id: z.string(), incidents: z.array(z.string()) })).optional(),
     /** Those of `events` that stand for a shortened result, each with the event of the whole one. */
     shortened: z.array(z.strictObject({ id: z.string(), whole: z.string() })).optional(),
@@ -268,43 +294,63 @@ export const modelContext = named("ModelContext", () =>
 );
 export type ModelContext = z.output<typeof modelContext>;
 
-export const decision = named("Decision", () => {
-  const stored = {
-    id: z.string(),
-    /** Nothing new was stored: `id` names the equal record that was already there. */
-    repeat: z.literal(true).optional(),
-  };
-  const refusal = { rule, reason: z.string() };
-  const entry = z.int();
-  return z.union([
-    named("Allowed", () =>
-      z.strictObject({
-        verdict: z.literal("ALLOW"),
-        ...stored,
-        entry,
-        /** It is kept as a provisional note, until `expires` or a person's approval. */
-        provisional: z.strictObject({ expires: z.string(), reason: z.string() }).optional(),
-        /** What enforcement would have said, for a write that observe mode let through. */
-        observed: z.strictObject({ verdict: z.enum(["DENY", "QUARANTINE"]), ...refusal }).optional(),
-      }),
-    ),
-    named("Quarantined", () => z.strictObject({ verdict: z.literal("QUARANTINE"), ...stored, ...refusal, entry })),
-    named("Denied", () =>
-      z.strictObject({ verdict: z.literal("DENY"), ...refusal, entry, nearMatches: z.array(z.string()).optional() }),
-    ),
-  ]);
-});
+const stored = {
+  id: z.string(),
+  /** Nothing new was stored: `id` names the equal record that was already there. */
+  repeat: z.literal(true).optional(),
+};
+const refusal = {
+  rule,
+  /** Why, and how to fix the call, in words for the model. */
+  reason: z.string(),
+};
+const entry = z.int();
+
+const allowed = named("Allowed", () =>
+  z.strictObject({
+    verdict: z.literal("ALLOW"),
+    ...stored,
+    entry,
+    /** It is kept as a provisional note, until `expires` or a person's approval. */
+    provisional: z.strictObject({ expires: z.string(), reason: z.string() }).optional(),
+    /** What enforcement would have said, for a write that observe mode let through. */
+    observed: z.strictObject({ verdict: z.enum(["DENY", "QUARANTINE"]), ...refusal }).optional(),
+  }),
+);
+const quarantined = named("Quarantined", () =>
+  z.strictObject({ verdict: z.literal("QUARANTINE"), ...stored, ...refusal, entry }),
+);
+const denied = named("Denied", () =>
+  z.strictObject({
+    verdict: z.literal("DENY"),
+    ...refusal,
+    entry,
+    /** Witnessed text that is close to `content`, for the model to quote instead. */
+    nearMatches: z.array(z.string()).optional(),
+  }),
+);
+
+export const decision = named("Decision", () => z.union([allowed, quarantined, denied]));
 export type Decision = z.output<typeof decision>;
 
 /** A `remember` call found in a transcript, to be replayed through the gate. */
 const recordedProposal = z.strictObject({ kind: z.literal("remember"), proposal: z.unknown() });
 
 export const importInput = z.strictObject({
-  /** Without an `id`, the conversation is known by its content. */
+  /**
+   * Without an `id`, it is recognized by its content. A transcript that extends a known one continues it, and a shorter
+   * one adds nothing. One that branches off is a new conversation, with its own copy of the opening.
+   */
   conversation: conversationOptions.partial({ id: true }),
-  /** A step with no `id` is known by its position, and one with no `at` has no time. */
+  /**
+   * Events, and `{ kind: "remember", proposal }` steps, which are replayed only if the event before them is new. A step
+   * with no `id` is known by its position, and one with no `at` has no time.
+   */
   steps: z.array(z.discriminatedUnion("kind", [...eventInput.options, recordedProposal])).max(LIMITS.eventsPerCall),
-  /** The kinds of event to propose whole, as notes. */
+  /**
+   * The kinds of event to propose whole, as notes. Default: none. Model text and a relay's result become own words, and
+   * the rest become quotes. A failed call is not kept.
+   */
   keep: z.array(z.enum(["user", "tool", "model"])).optional(),
   /** What each kept note is given. An expiry that has passed makes it history. */
   keepWith: rememberOptions.extend({ expires: time.optional(), key: memoryKey.toLowerCase().optional() }).optional(),

@@ -22,7 +22,7 @@ export interface CallDeclaration<
   Result extends z.ZodType = z.ZodType,
   Form extends MethodForm | undefined = MethodForm | undefined,
 > {
-  /** One line, for the OpenAPI document. */
+  /** One line, for the OpenAPI document and the reference. */
   summary: string;
   /** Decodes every request. */
   input: Input;

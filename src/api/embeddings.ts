@@ -2,16 +2,19 @@ import * as z from "zod";
 import { named } from "./define.js";
 
 export const EMBEDDING_LIMITS = {
-  /** The most texts in one call of `embed`. */
+  /** The texts in one call of `embed`. */
   batch: 64,
   /** A longer memory is embedded in parts, since one vector would blur its subjects. Each fits in a passage. */
   partLength: 500,
   /** How much of a memory is embedded. */
   textLength: 32_000,
+  /** How much of a query is embedded. */
   queryLength: 2000,
+  /** A vector's dimensions. */
   dimensions: 16_384,
-  /** In milliseconds, as is the next. */
+  /** Milliseconds that a recall waits for the embedder, unless it sets its own `timeout`. */
   queryTimeout: 2000,
+  /** Milliseconds for one batch. */
   batchTimeout: 120_000,
   /** The vectors that one process keeps in memory. */
   cacheBytes: 512 * 2 ** 20,

@@ -3,20 +3,27 @@ import type { TokenView } from "./tokens.js";
 
 export const MIB = 1024 * 1024;
 
-/** Past any of these a request is refused at once. Times are in milliseconds. */
+/** The server refuses a request that is over one of these. */
 export const HTTP_LIMITS = {
+  /** A request's body. */
   bodyBytes: 8 * MIB,
-  /** For the calls that carry events, or a plan's inputs or values. */
+  /** The body of a call that carries events, or a plan's inputs or values. */
   largeBodyBytes: 64 * MIB,
+  /** Levels of JSON nesting. */
   nesting: 128,
+  /** The JSON values in one body. */
   jsonValues: 1_000_000,
+  /** Milliseconds for the headers to arrive. */
   headersTime: 10_000,
+  /** Milliseconds for the whole request to arrive. */
   requestTime: 30_000,
-  /** For the store to answer a health check. */
+  /** Milliseconds for the store to answer a health check. */
   healthTime: 2_000,
+  /** Open connections. */
   connections: 10_000,
-  /** For one token on one server, each second. */
+  /** Requests a second, for one token on one server. `--rate` changes it. */
   rate: 20_000,
+  /** Requests a second, for an agent's token. */
   agentRate: 200,
 } as const;
 

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { name, paging, reason, scope, time, webUrl } from "../core/fields.js";
+import { LIMITS } from "../core/limits.js";
 import { planRecord } from "./actions.js";
 import { version } from "./common.js";
 import { named } from "./define.js";
@@ -8,25 +9,29 @@ import { outsideCopies } from "./mirrors.js";
 
 /** Every field that is given must match. */
 export const sourceSelector = z.strictObject({
+  /** Results of this tool. All the selecting fields that you give must match. */
   tool: name.optional(),
+  /** Only this revision of the tool. */
   revision: name.optional(),
   /** Calls to this origin and path, or below it. */
   url: webUrl.optional(),
   /** With `tool`: only the elements of its results that have this item, or lack one. */
   item: name.optional(),
+  /** Events of this agent. */
   agent: name.optional(),
+  /** Events of this conversation. */
   conversation: name.optional(),
   /** The ids of memories or events. */
-  id: z.union([name, z.array(name).min(1).max(10_000)]).optional(),
+  id: z.union([name, z.array(name).min(1).max(LIMITS.idsPerCall)]).optional(),
   /** Where the source was used: this scope and those below it. Descendants are withdrawn in every scope. */
   scope: scope.optional(),
 });
 export type SourceSelector = z.input<typeof sourceSelector>;
 
 const window = {
-  /** `null` or `always` for no start. */
+  /** When the source went bad. `null` or `always` for no start. */
   since: time.nullish(),
-  /** Not included. `null` or `never` for no end. */
+  /** When it was fixed (not included). `null` or `never` for no end. */
   until: time.nullish(),
   /** Also withdraw exposed records: clean quotes chosen after the bad source entered their conversation. */
   strict: z.boolean().optional(),
@@ -38,7 +43,7 @@ export const reportOptions = {
 };
 
 const change = {
-  /** Needed unless this is a preview. */
+  /** Why, for the ledger. Needed unless this is a preview. */
   reason: reason.optional(),
   /** Report what would happen, and change nothing. */
   preview: z.boolean().optional(),
@@ -61,7 +66,7 @@ export type AmendOptions = z.input<typeof amendOptions>;
 
 export const graphInput = sourceSelector.extend({
   ...window,
-  /** An incident, in place of a selector. A window that is given takes the place of its own. */
+  /** An incident, in place of a selector. `since` and `until` override its window. */
   incident: name.optional(),
   /** Past this many records, those of one scope, status and generation are folded together. Default: 60. */
   foldAbove: z.int().min(0).max(2000).optional(),
@@ -142,9 +147,9 @@ export const damage = named("Damage", () =>
     ),
     /** The plans that relied on a revoked record, newest first. */
     actions: z.array(z.string()),
-    /** How many of those have each status, as it stands. */
+    /** How many of those have each status now. */
     actionStatuses: z.array(z.strictObject({ status: planRecord.unwrap().shape.status, count: z.int() })),
-    /** The newest of each kind, with their status as it stands. */
+    /** The newest of each kind, with their current status. */
     records: z.strictObject({
       revoked: z.array(memoryRecord),
       exposed: z.array(memoryRecord),
@@ -173,9 +178,9 @@ export type IncidentReport = z.output<typeof incidentReport>;
 
 export const incidentPreview = named("IncidentPreview", () =>
   damage.unwrap().extend({
-    /** The other incidents that stand against this source, or some of its records, in any window. */
+    /** The other open incidents on this source, or some of its records, in any window. */
     standing: z.array(incidentSummary),
-    /** For an amendment: the incident as it stands. */
+    /** For an amendment: the incident as it is now. */
     amends: incidentSummary.optional(),
     /** For an amendment: the memories that nothing would withhold any longer. */
     released: z.int().optional(),
@@ -254,20 +259,25 @@ export const countedRecords = named("CountedRecords", () =>
     next: z.string().nullable(),
   }),
 );
-/** One page of the records behind a figure, newest first, with their status as it stands. */
+/** One page of the records behind a figure, newest first, with their current status. */
 export type CountedRecords = z.output<typeof countedRecords>;
 
 export const eraseInput = z.strictObject({
+  /** Everything of this user. */
   user: name.optional(),
+  /** Everything that was witnessed, written or learnt in this conversation. */
   conversation: name.optional(),
   /** Alone, erases the scope and those below it. With `user` or `conversation`, narrows them. */
   scope: scope.optional(),
+  /** These memories with their equal copies, or these events with their quotes. */
   id: sourceSelector.shape.id,
   /** Also destroy everything that derives from it, whoever it belongs to. */
   deep: z.boolean().optional(),
+  /** Why, for the ledger. Needed unless this is a preview. */
   reason: reason.optional(),
+  /** Report what would happen, and change nothing. */
   preview: z.boolean().optional(),
-  /** That of a preview. If the erasure would reach other records than that showed, it fails with `conflict`. */
+  /** A preview's `version`. If the erasure would now reach other records, it fails with `conflict`. */
   version: version.optional(),
 });
 export type EraseInput = z.input<typeof eraseInput>;

@@ -4,19 +4,25 @@ import { named } from "./define.js";
 
 /** Lengths count UTF-16 code units, and times are in milliseconds. */
 export const LEARNING_LIMITS = {
-  /** New messages in one call of `extract`, and their length in all. A longer message is learnt in pieces. */
+  /** The new messages in one call of `extract`. */
   freshMessages: 10,
+  /** Their length in all. A longer message is learnt in pieces. */
   freshLength: 8000,
-  /** Earlier messages shown before them, and how much of each. */
+  /** The earlier messages shown before them. */
   earlierMessages: 4,
+  /** How much of each earlier message is shown. */
   earlierLength: 2000,
+  /** The facts in one answer. */
   factsPerAnswer: 100,
+  /** One fact. */
   factLength: 1000,
+  /** The quotes of one fact. */
   quotesPerFact: 20,
   /** The memories shown in one call of `compare`. */
   knownMemories: 30,
-  /** For one call of a learner, unless it sets its own. */
+  /** Milliseconds for one call of a learner, unless it sets its own `timeout`. */
   timeout: 60_000,
+  /** Milliseconds that a learner's `timeout` may be set to. */
   longestTimeout: 3_600_000,
 } as const;
 
@@ -112,9 +118,11 @@ export const learnt = named("Learnt", () =>
   z.strictObject({
     /** How many messages were learnt from. */
     messages: z.int(),
-    /** The ids of the facts that were stored, of the memories that they replaced, and of those forgotten. */
+    /** The ids of the facts that were stored. */
     facts: z.array(z.string()),
+    /** The ids of the memories that they replaced. */
     replaced: z.array(z.string()),
+    /** The ids of the memories that the user asked to forget. */
     forgotten: z.array(z.string()),
     /** How many messages the learner failed on. */
     failed: z.int(),

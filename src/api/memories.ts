@@ -11,14 +11,14 @@ export type { Page } from "./common.js";
 export const query = z.string().max(LIMITS.queryLength);
 
 export const recallOptions = z.strictObject({
-  /** Default: 10. */
+  /** The most hits. Default: 10. Other values under the key of a hit do not count towards it. */
   limit: z.int().min(1).max(LIMITS.hitsPerRecall).optional(),
   /**
-   * The most characters of content to return. Of a long memory that does not fit, the matching passage is given.
-   * Any other hit that does not fit is left out, and is not witnessed.
+   * The most characters of content to return. A long memory that does not fit is cut to the matching passage. Any other
+   * hit that does not fit is left out, and is not witnessed.
    */
   budget: z.int().min(1).optional(),
-  /** From other scopes take only quotes, because own words spread lineage. */
+  /** Takes only quotes from other scopes, since a model's own words bring their lineage with them. */
   quotesOnlyElsewhere: z.boolean().optional(),
   /** Only memories with this key. A blank query then gives the newest first. */
   key: printable(LIMITS.keyLength).overwrite(hyphenated).min(1).toLowerCase().optional(),
@@ -32,7 +32,7 @@ export const recallOptions = z.strictObject({
   until: time.optional(),
   /** Adds superseded and expired memories, each with its `status`. */
   history: z.boolean().optional(),
-  /** Set it to false to leave out provisional notes, which make the conversation that reads them untrusted. */
+  /** `false` leaves out provisional notes, which make the conversation that reads them untrusted. */
   provisional: z.boolean().optional(),
   /** Adds `scores` to each hit's `matched`. */
   explain: z.boolean().optional(),
@@ -40,19 +40,25 @@ export const recallOptions = z.strictObject({
 export type RecallOptions = z.input<typeof recallOptions>;
 
 export const chatRecallOptions = recallOptions.extend({
-  /** The model did not ask for it, so it gets only provisional notes whose classes it has. A `block` implies this. */
+  /**
+   * The model did not ask, so it gets only provisional notes whose classes are already in its context. `block` implies
+   * this.
+   */
   automatic: z.boolean().optional(),
   /**
-   * Makes the hits the block that goes with the user's message `turn`, which `recalled` gives back. The memories in
-   * `shown` are left out. Their successors, and standing memories, are added whatever the query.
+   * Stores the hits as the block for the user's message `turn`, which `recalled` returns later. The memories in `shown`
+   * are left out. Their successors, and standing memories, are added whatever the query.
    */
   block: z.strictObject({ turn: name, shown: z.array(name).max(LIMITS.keptEvents) }).optional(),
 });
 export type ChatRecallOptions = z.input<typeof chatRecallOptions>;
 
 export const viewpoint = z.strictObject({
+  /** The agent's scope. */
   scope,
-  reads: z.array(scopePattern).max(1000).optional(),
+  /** Other scopes that it may read. `path/*` includes the scopes below `path`. */
+  reads: z.array(scopePattern).max(LIMITS.scopesRead).optional(),
+  /** The person it serves, whose private memories are included. */
   user: name.optional(),
 });
 export type Viewpoint = z.input<typeof viewpoint>;
@@ -94,6 +100,7 @@ export const hit = named("Hit", () =>
     origin,
     /** The quoted tool, `user`, or `model` for own words. */
     source: z.string(),
+    /** The classes of the sources that it depends on. */
     basis: z.array(z.string()),
     at: z.string(),
     /** Nobody knows when it was said, so `at` is when it was stored. A model is shown no date. */
@@ -103,7 +110,7 @@ export const hit = named("Hit", () =>
     key: z.string().optional(),
     /** When it stops being recalled. */
     expires: z.string().optional(),
-    /** It holds in every conversation, as "always answer briefly" does. */
+    /** It applies in every conversation, as "always answer briefly" does. */
     standing: z.literal(true).optional(),
     /** The host's own JSON. `renderHits` leaves it out. */
     metadata: metadata.optional(),
@@ -135,7 +142,7 @@ export const recalled = named("Recalled", () =>
     others: z.array(hit),
     /** Whether these are only the additions since `after`. If not, they replace what that answer gave. */
     additions: z.boolean(),
-    /** For `after`. */
+    /** Pass it as `after`, to get only what has changed. */
     cursor: z.string(),
     /** Whether the context holds every event, and none is revoked. If not, `context` tells more. */
     intact: z.boolean(),
@@ -158,7 +165,7 @@ export const memoryRecord = named("MemoryRecord", () =>
       shared: z.boolean(),
       agent: z.string().nullable(),
       conversation: z.string().nullable(),
-      /** Where it stands in review, if the policy did not simply allow it. */
+      /** Its state in review, if the policy did not simply allow it. */
       review: hold.nullable(),
       rule: rule.nullable(),
       entry: z.int(),
@@ -183,8 +190,11 @@ export const listInput = z.strictObject({
   scope: scope.optional(),
   /** Default: `live`, or `any` with `incident`. */
   status: z.enum([...STATUSES, "any"]).optional(),
+  /** Only this user's memories. Default: everyone's. */
   user: name.optional(),
+  /** Only this authority, or `note`. */
   authority: name.optional(),
+  /** Only from this source. */
   source: name.optional(),
   /** Only these memories. */
   ids: z.array(name).min(1).max(100).optional(),
@@ -200,9 +210,9 @@ export const listInput = z.strictObject({
 export type ListInput = z.input<typeof listInput>;
 
 export const whyQuestion = z.strictObject({
-  /** A memory, event or plan. */
+  /** The id of a memory, event or plan. */
   id: name.optional(),
-  /** Words of a memory, or the whole text of a proposal that was refused. */
+  /** Words of a memory, or the whole text of a denied proposal, with or without its full stop. */
   text: z.string().min(1).max(LIMITS.contentLength).optional(),
   /** A tool, or `user`. With `text`, both must match. */
   source: name.optional(),
@@ -212,7 +222,9 @@ export const whyQuestion = z.strictObject({
 export type WhyQuestion = z.input<typeof whyQuestion>;
 
 export const whyInput = whyQuestion.extend({
+  /** This scope and those below it. Default: all. */
   scope: scope.optional(),
+  /** The most memories, and the most denials. Default: 10. */
   limit: z.int().min(1).max(100).optional(),
   ...pastOptions,
 });

@@ -19,9 +19,12 @@ export type Where = z.input<typeof where>;
 
 /** What the host attaches to a memory. A model can set neither. */
 export const rememberOptions = z.strictObject({
-  /** The host's own JSON, which `where` filters by. It is stored as given, and never put in a prompt. */
+  /**
+   * Your own JSON, which `where` filters by. It is stored as given, and never put in a prompt. An agent's token cannot
+   * set it.
+   */
   metadata: metadata.optional(),
-  /** It holds in every conversation, as "always answer briefly" does. */
+  /** It applies in every conversation, as "always answer briefly" does. An agent's token cannot set it. */
   standing: z.boolean().optional(),
 });
 export type RememberOptions = z.input<typeof rememberOptions>;

@@ -7,16 +7,23 @@ import { query } from "./memories.js";
 export const DEFAULT_HITS = 10;
 
 export const MIRROR_LIMITS = {
+  /** The mirrors of one handle. */
   mirrors: 16,
   /** How many copies are written or deleted at once. */
   batch: 16,
-  /** The start of a longer memory is sent, since embedders refuse long input. Recall returns all of it. */
+  /** How much of a memory is sent, since embedders refuse long input. Recall returns all of it. */
   textLength: 8000,
+  /** How much of a query is sent. */
   queryLength: 2000,
+  /** The shelves that one recall searches. */
   shelvesSearched: 16,
+  /** How much of a mirror's error message is kept. */
   messageLength: 300,
-  /** Milliseconds. A claim outlasts a write by far, so that a slow write is rarely overtaken. */
+  /** Milliseconds for one write or delete. */
   writeTimeout: 30_000,
+  /**
+   * Milliseconds that a claimed batch stays claimed. It is far longer than a write, so a slow one is rarely sent twice.
+   */
   lease: 120_000,
 } as const;
 

@@ -94,8 +94,9 @@ export interface Host<Tx = unknown> {
 }
 
 export interface ActionOptions {
+  /** The typed operations that plans may use. */
   operations?: readonly Operation[];
-  /** Needed unless every operation is external. */
+  /** The database that the operations change. Needed unless every operation is external. */
   host?: Host;
 }
 

@@ -3,10 +3,13 @@ import { checkpoint, decisionCounts, ledgerFilter } from "./audit.js";
 import { named } from "./define.js";
 
 export const REPORT_LIMITS = {
+  /** The rows of each list, by default. */
   rows: 100,
+  /** The rows of each list, with `limit`. */
   mostRows: 1000,
-  /** Each takes a walk through the lineage. */
+  /** The incidents that are described, since each takes a walk through the lineage. */
   incidents: 50,
+  /** The records that one row names. */
   recordsNamed: 10,
 } as const;
 

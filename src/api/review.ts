@@ -10,15 +10,18 @@ import { memoryExplanation, memoryRecord, ruling } from "./memories.js";
 export const REVIEW_WINDOW = 14 * DAY;
 
 export const REVIEW_LIMITS = {
-  /** In one decision by id. */
+  /** The ids in one decision. */
   items: 10_000,
-  /** The events on one page of evidence, and the characters shown of each. */
+  /** The events on one page of evidence. */
   evidenceEvents: 20,
+  /** How much of each event is shown there. */
   evidenceLength: 4_000,
 } as const;
 
 export const reviewFilter = z.strictObject({
+  /** This scope and those below it. Default: all. */
   scope: scope.optional(),
+  /** Only the items that wait under this source. */
   source: name.optional(),
   /** Leaves out whatever arrived after the item with this id. */
   through: name.optional(),
@@ -115,20 +118,20 @@ export const readInput = byId.extend({
 export const evidenceText = named("EvidenceText", () =>
   z.strictObject({
     text: z.string(),
-    /** The ledger entry that records the look, if the text was folded. */
+    /** The ledger entry that records the read, if the text was folded. */
     entry: z.int().nullable(),
   }),
 );
 export type EvidenceText = z.output<typeof evidenceText>;
 
 export const reviewDecision = z.strictObject({
-  /** Either these items, */
+  /** The items to decide, all or none. */
   ids: z.array(name).min(1).max(REVIEW_LIMITS.items).optional(),
-  /** or every waiting memory of this source (and, to reject, its plans too), */
+  /** In place of `ids`: every waiting memory of this source. A rejection takes its plans too. */
   source: name.optional(),
-  /** optionally only in this scope and below, */
+  /** With `source`: only this scope and those below it. */
   scope: scope.optional(),
-  /** and only up to this id. */
+  /** With `source`: nothing that arrived after this item. */
   through: name.optional(),
   /** The version that was read: that of the source's group, or of the item if there is one id. */
   version: version.optional(),

@@ -10,7 +10,7 @@ export const tokenInput = z.strictObject({
   /** Who holds it. The ledger names them as the actor. */
   name,
   role: z.enum(ROLES).exclude(["agent"]),
-  /** Each with the scopes below it. Default: all of the caller's. */
+  /** The scopes that it reaches, each with those below it. Default: all of the caller's. */
   scopes: z.array(scope).min(1).max(100).optional(),
   /** A time, or a span from now such as `90d`. */
   expires: time.optional(),

@@ -14,14 +14,17 @@ export const grantInput = z.strictObject({
   tool: name,
   /** The grant holds in this scope and those below it. */
   scope,
+  /** The class of its results. */
   class: givenClass,
   /** Single values of a JSON result that have a class of their own, by path. */
   fields: fieldClasses.optional(),
   /** The path of who or what each element came from. Default: that of the tool's rule. */
   item: fieldPath.optional(),
+  /** Only calls to this origin and path, or below it. */
   url: webUrl.optional(),
   /** Only this revision of the tool. Any other is `unknown` until it is granted too. */
   revision: name.optional(),
+  /** Its results may repeat what the model put in. */
   writes: z.boolean().optional(),
   /** A time, or a span from now such as `30d`. */
   expires: time.optional(),
@@ -34,9 +37,11 @@ export type GrantInput = z.input<typeof grantInput>;
 export const withdrawInput = z.strictObject({
   tool: name,
   scope,
+  /** Only calls to this origin and path, or below it. */
   url: webUrl.optional(),
   /** Since when the tool has been bad: a time, `now` or `always`. */
   since: time,
+  /** Also withdraw clean quotes chosen after the tool entered their conversation. */
   strict: z.boolean().optional(),
   reason,
 });

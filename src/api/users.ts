@@ -27,6 +27,7 @@ export const userListInput = z.strictObject({
     .optional(),
   /** Ranks by these words, in one page. Without it the newest come first. */
   query: query.optional(),
+  /** Only memories with this metadata. */
   where: where.optional(),
   ...paging,
 });
@@ -37,7 +38,7 @@ export const typedMemory = rememberOptions.extend({
   content: z.string().max(LIMITS.typedLength).regex(/\S/, "must not be blank"),
   /** When it stops being recalled. */
   expires: time.optional(),
-  /** Whether a learner is to find the older memories that it replaces. Default: if there is a learner. */
+  /** Whether a learner looks for older memories that this one replaces. Default: true if there is a learner. */
   learn: z.boolean().optional(),
 });
 export type TypedMemory = z.input<typeof typedMemory>;
@@ -108,7 +109,7 @@ export const userRuling = named("UserRuling", () =>
     id: z.string(),
     /** The status of the memory or plan afterwards. */
     status: z.union([status, planRecord.unwrap().shape.status]),
-    /** The ledger entry, or `null` if it already stood so. */
+    /** The ledger entry, or `null` if nothing changed. */
     entry: z.int().nullable(),
   }),
 );

@@ -5,7 +5,7 @@ import { parseSpan } from "../core/time.js";
 import type { Common } from "./command.js";
 import { changing, reading, type Use } from "./stores.js";
 
-export const TIME = "a date, an ISO time (UTC unless it names a zone) or a span such as 3d";
+export const TIME = "a date, an ISO time (UTC by default) or a span such as 3d";
 
 export function wholeNumber(text: string): number {
   if (/^\d{1,15}$/.test(text)) return Number(text);

@@ -13,7 +13,9 @@ import { isEmbedder } from "./embeddings/checked-embedder.js";
 export type { UpgradeProgress };
 
 export interface StoreOptions extends ActionOptions, LearnerOptions, MirrorOptions {
-  /** A folder, a `postgres://` URL, or the host's own `pg.Pool`. Default: `.custody`. */
+  /**
+   * A folder for SQLite, a `postgres://` URL, or your own `pg.Pool`. It is created on first use. Default: `.custody`.
+   */
   store?: string | PostgresPool;
   /** A YAML or JSON file, or an object. It is installed if it is new. Default: whatever the store has. */
   policy?: string | PolicyDocument;
@@ -23,25 +25,28 @@ export interface StoreOptions extends ActionOptions, LearnerOptions, MirrorOptio
   readOnly?: boolean;
   /** The PostgreSQL schema of our tables. Default: the URL's `schema` parameter, or `custody`. */
   schema?: string;
-  /** Default: `CUSTODY_SIGNING_KEY`, or an embedded store's own key file. To rotate, give `NEW,CURRENT`. */
+  /**
+   * Needed for PostgreSQL. Default: `CUSTODY_SIGNING_KEY`, or a SQLite store's own key file. To rotate, give
+   * `NEW,CURRENT`.
+   */
   signingKey?: string;
-  /** Default: `CUSTODY_SIGNING_KEY_FILE`. */
+  /** A file with the signing key. Default: `CUSTODY_SIGNING_KEY_FILE`. */
   signingKeyFile?: string;
   /** Where the newest checkpoint is kept. Default: `CUSTODY_CHECKPOINT_FILE`, the store's folder, or the user's state folder. */
   checkpointFile?: string;
   /** How many milliseconds a write waits for other writers before it fails as `busy`. Default: 30,000. */
   lockTimeout?: number;
-  /** Hears how far the upgrade of a store that an older release wrote has come. */
+  /** Called with the progress of an upgrade, when an older release wrote the store. */
   onUpgrade?: (progress: UpgradeProgress) => void;
-  /** Makes recall go by meaning as well as by words. */
+  /** Lets recall match by meaning as well as by words. */
   embedder?: Embedder;
-  /** Hears how far the embedder has come with a backlog, as after a change of model. */
+  /** Called with the embedder's progress through a backlog, as after a change of model. */
   onEmbedding?: (progress: EmbeddingProgress) => void;
-  /** Hears within seconds when an alert opens, grows or closes, whichever process caused it. It is not awaited. */
+  /** Called within seconds when an alert opens, grows or closes, whichever process caused it. It is not awaited. */
   onEvent?: (event: AlertEvent) => unknown;
-  /** Epoch milliseconds. For tests and simulations. */
+  /** Returns epoch milliseconds. For tests and simulations. */
   clock?: () => number;
-  /** Hears of failures in the background, such as a checkpoint that could not be written. Default: a process warning. */
+  /** Called with background failures, such as a checkpoint that could not be written. Default: a process warning. */
   onError?: (error: unknown) => void;
 }
 

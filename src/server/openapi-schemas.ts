@@ -34,7 +34,7 @@ class NamedMetadata extends $ZodRegistry<z.core.GlobalMeta> {
   }
 }
 
-/** The doc comments of each named schema's fields, which the build lists. */
+/** The doc comments of fields, which the build lists by the name of their schema or call. */
 const readFieldDocs = (): Record<string, Record<string, string>> =>
   JSON.parse(readFileSync(join(packageFolder(), "dist", "field-docs.json"), "utf8"));
 
@@ -43,12 +43,23 @@ export class OpenApiSchemas {
   readonly components: Record<string, unknown> = {};
   private readonly fieldDocs = readFieldDocs();
 
-  request(schema: z.ZodType): JsonSchema {
-    return this.convert(schema, "input", REQUEST_NAMES);
+  request(call: string, schema: z.ZodType): JsonSchema {
+    const body = this.convert(schema, "input", REQUEST_NAMES);
+    this.describeFields(call, body);
+    return body;
   }
 
   result(schema: z.ZodType): JsonSchema {
     return this.convert(schema, "output", SCHEMA_NAMES);
+  }
+
+  private describeFields(name: string, { properties = {}, oneOf = [] }: JsonSchema): void {
+    for (const [field, schema] of Object.entries(properties)) {
+      const description = this.fieldDocs[name]?.[field];
+      if (description) Object.assign(schema, { description });
+    }
+    for (const member of oneOf)
+      this.describeFields(`${name}.${(member.properties?.kind as JsonSchema | undefined)?.const}`, member);
   }
 
   private convert(schema: z.ZodType, io: "input" | "output", names: Names): JsonSchema {
@@ -70,10 +81,7 @@ export class OpenApiSchemas {
     const text = JSON.stringify(converted).replaceAll('"$ref":"#/$defs/', '"$ref":"#/components/schemas/');
     const { items, $defs = {} } = JSON.parse(text) as JsonSchema;
     for (const [name, definition] of Object.entries($defs)) {
-      for (const [field, schema] of Object.entries(definition.properties ?? {})) {
-        const description = this.fieldDocs[name]?.[field];
-        if (description) Object.assign(schema, { description });
-      }
+      this.describeFields(name, definition);
       this.components[name] ??= definition;
       if (!isDeepStrictEqual(this.components[name], definition)) throw new Error(`Two schemas are named ${name}.`);
     }

@@ -3,6 +3,7 @@ import { proposal } from "../api/conversation.js";
 import { named } from "../api/define.js";
 import { HTTP_LIMITS, type Me, RETRY_RULES } from "../api/http.js";
 import { ROLES, tokenView } from "../api/tokens.js";
+import { ERROR_CODES } from "../core/errors.js";
 import { policyDocument } from "../core/policy-schema.js";
 import { readManifest } from "../platform/manifest.js";
 import { pathOf } from "../sdk/client/protocol.js";
@@ -11,11 +12,15 @@ import { OpenApiSchemas } from "./openapi-schemas.js";
 import { PROBLEM_TYPE, STATUS_OF } from "./problems.js";
 import { admits } from "./roles.js";
 
+type Declared = Omit<Endpoint, "run">;
+
 const problem = named("HttpProblem", () =>
   z.object({
     title: z.string(),
     status: z.int(),
-    code: z.enum([...Object.keys(STATUS_OF), "internal"]).describe("Branch on this, never on the text."),
+    code: z
+      .enum([...Object.keys(STATUS_OF), "internal"])
+      .meta({ description: "Branch on this, never on the text.", "x-enumDescriptions": ERROR_CODES }),
     detail: z.string().describe("The cause, and how to fix it."),
   }),
 );
@@ -25,7 +30,7 @@ const me: z.ZodType<Me> = named("Me", () =>
 );
 
 /** The proposal and the policy pass the request's schema undecoded, and meet their own further in. */
-function bodyOf({ input: schema, roles }: Endpoint, schemas: OpenApiSchemas): object {
+function bodyOf({ name, input: schema, roles }: Declared, schemas: OpenApiSchemas): object {
   const { shape } = schema;
   const shown = schema.extend({
     ...("proposal" in shape && { proposal }),
@@ -35,7 +40,7 @@ function bodyOf({ input: schema, roles }: Endpoint, schemas: OpenApiSchemas): ob
         conversation: shape.conversation.optional().describe("Required, unless the token is an agent's."),
       }),
   });
-  return schemas.request(shown);
+  return schemas.request(name, shown);
 }
 
 const responses = (type: string, schema: object): object => ({
@@ -48,7 +53,7 @@ const RETRY_PARAMETERS = [
   { $ref: "#/components/parameters/IdempotencyResent" },
 ];
 
-const operationOf = (endpoint: Endpoint, schemas: OpenApiSchemas): object => ({
+const operationOf = (endpoint: Declared, schemas: OpenApiSchemas): object => ({
   operationId: endpoint.name,
   tags: [endpoint.name.split(".")[0]],
   summary: endpoint.summary,
@@ -64,7 +69,7 @@ const read = (operationId: string, summary: string, answers: object, more?: obje
   get: { operationId, tags: ["server"], summary, responses: answers, ...more },
 });
 
-export function openApiDocument(endpoints: readonly Endpoint[]): object {
+export function openApiDocument(endpoints: readonly Declared[]): object {
   const { version, description } = readManifest();
   const schemas = new OpenApiSchemas();
   const problemSchema = schemas.result(problem);

@@ -31,7 +31,7 @@ export const actionsCalls = {
     effects: [],
   }),
   outcome: defineCall({
-    summary: "Record what came of applying a plan",
+    summary: "Record the outcome of applying a plan",
     input: outcomeInput,
     result: work,
     roles: ["runtime"],

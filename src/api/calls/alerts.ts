@@ -3,7 +3,7 @@ import { alert, alertsInput, dismissInput } from "../alerts.js";
 import { defineCall } from "../define.js";
 
 export const alertsCalls = {
-  /** The open alerts, the gravest first. Their counts are those within the caller's scopes. */
+  /** The open alerts, the most serious first. Their counts are those within the caller's scopes. */
   list: defineCall({
     summary: "List the open alerts",
     input: alertsInput,

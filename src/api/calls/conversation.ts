@@ -60,8 +60,14 @@ export const conversationCalls = {
   }),
   /** Adds to the context what incidents by `item` leave of a result. Keep it in a `reset`, and drop the whole one. */
   shorten: defineCall({
-    summary: "Give a witnessed result without its revoked items, to show to the model in its place",
-    input: z.strictObject({ conversation, event: name, result: z.unknown() }),
+    summary: "Get a witnessed result without its revoked items, to show to the model instead",
+    input: z.strictObject({
+      conversation,
+      /** The result's id, from `shortenable` in `context`. */
+      event: name,
+      /** Its value, as it was witnessed. */
+      result: z.unknown(),
+    }),
     result: named("ShortenedResult", () =>
       z.strictObject({
         /** Absent if it is not revoked, or must go whole. */
@@ -102,8 +108,12 @@ export const conversationCalls = {
     effects: [],
   }),
   recalled: defineCall({
-    summary: "Give back what this conversation recalled, as far as it may still be shown",
-    input: z.strictObject({ conversation, after: z.string().max(LIMITS.nameLength).optional() }),
+    summary: "List what this conversation recalled and may still be shown",
+    input: z.strictObject({
+      conversation,
+      /** The `cursor` of an earlier answer. */
+      after: z.string().max(LIMITS.nameLength).optional(),
+    }),
     result: recalled,
     roles: ["runtime"],
     retry: "fresh",
@@ -112,7 +122,7 @@ export const conversationCalls = {
   }),
   /** Resolves when the user's messages so far have been learnt from, or tried. A learner's failure is a result. */
   learn: defineCall({
-    summary: "Learn facts from the user's messages, with the server's learner",
+    summary: "Run the learner over the user's new messages",
     input: z.strictObject({ conversation }),
     result: learnt,
     roles: ["runtime"],
@@ -140,7 +150,7 @@ export const conversationCalls = {
     bodyLimit: HTTP_LIMITS.largeBodyBytes,
   }),
   citations: defineCall({
-    summary: "Check that the memories which an answer cites were recalled, and still stand",
+    summary: "Check that the memories which an answer cites were recalled, and are still valid",
     input: z.strictObject({ conversation, ids: citationIds }),
     result: citations,
     roles: ["runtime", "agent"],

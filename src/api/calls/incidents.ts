@@ -63,7 +63,7 @@ export const incidentsCalls = {
     effects: ["changes-memories", "changes-trust"],
   }),
   lift: defineCall({
-    summary: "End an incident, and release what only it held",
+    summary: "End an incident, and bring back what only it withdrew",
     input: byId.extend({ reason, ...onVersion }),
     result: lifted,
     roles: [],

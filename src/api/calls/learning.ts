@@ -25,7 +25,7 @@ const held = named("HeldLease", () => z.strictObject({ held: z.boolean() }));
 /** All but `run` are for a caller that has a learner of its own. A lease is lost if it runs out, or its user erases anything. */
 export const learningCalls = {
   run: defineCall({
-    summary: "Run the server's learner over the messages that wait",
+    summary: "Run the learner over the queued messages",
     input: learnInput,
     result: learnt,
     roles: ["runtime"],

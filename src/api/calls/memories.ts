@@ -6,7 +6,7 @@ import { hit, listInput, memoryRecord, query, recallOptions, viewpoint, why, why
 
 export const memoriesCalls = {
   recall: defineCall({
-    summary: "Show what an agent would recall, and witness nothing",
+    summary: "Show what an agent would recall; nothing is witnessed, so never give these hits to a model",
     input: recallOptions.extend({ ...viewpoint.shape, query }),
     result: z.array(hit),
     roles: ["runtime", "auditor"],

@@ -38,7 +38,7 @@ export const mirrorsCalls = {
     effects: [],
   }),
   settle: defineCall({
-    summary: "Record what came of a claimed batch",
+    summary: "Record the outcome of a claimed batch",
     input: z.strictObject({ name: label, lease: name, outcomes: z.array(taskOutcome).max(MIRROR_LIMITS.batch) }),
     result: named("SettledBatch", () => z.strictObject({ recorded: z.int() })),
     roles: ["runtime"],

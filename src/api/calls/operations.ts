@@ -10,9 +10,13 @@ const step = z.strictObject({ op: z.string(), input: z.unknown().default({}) });
 const steps = z.array(step).max(PLAN_LIMITS.steps);
 const byModel = {
   conversation,
+  /** Your own id for the request. Equal actions within it have one effect. Default: the user's turn. */
   run: name.optional(),
+  /** Names the model's tool call. One call has one effect, even if it is sent again in another run. */
   call: name.optional(),
+  /** The model that proposed the steps, for the audit. */
   model: name.optional(),
+  /** `false` if you witness the results yourself, as tool events with `operation: true`. */
   witness: z.boolean().optional(),
 };
 const undoing = byId.extend({ reason, user: name.optional() });
@@ -43,7 +47,7 @@ export const operationsCalls = {
   }),
   // If the user has spoken in between, a second delivery is a new request.
   act: defineCall({
-    summary: "Run a model's tool call as a plan, and apply it if it may be",
+    summary: "Run a model's tool call as a plan, and apply it if it is allowed",
     input: z.strictObject({ ...byModel, step }),
     result: actResult,
     roles: ["runtime"],
@@ -90,7 +94,10 @@ export const operationsCalls = {
   }),
   recover: defineCall({
     summary: "Settle the plans whose worker was lost",
-    input: z.strictObject({ force: z.boolean().optional() }),
+    input: z.strictObject({
+      /** Also the plans whose worker is not yet overdue. */
+      force: z.boolean().optional(),
+    }),
     result: z.array(outcome),
     roles: [],
     retry: "fresh",

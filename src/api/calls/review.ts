@@ -44,7 +44,7 @@ export const reviewCalls = {
   }),
   /** The whole text of one event of an item's evidence. If it is folded, the ledger records who read it. */
   read: defineCall({
-    summary: "Read one event of an item's evidence in full; a look at a user's text is recorded",
+    summary: "Read one event of an item's evidence in full; reading a user's text is recorded",
     input: readInput,
     result: evidenceText,
     roles: ["reviewer", "auditor"],

@@ -4,7 +4,7 @@ import { defineCall } from "../define.js";
 
 export const storeCalls = {
   status: defineCall({
-    summary: "Report counts, refusal rates and the age of the queue",
+    summary: "Report open alerts, counts, refusal rates and backlogs",
     input: statusInput,
     result: storeStatus,
     roles: ["reviewer", "auditor"],

@@ -24,7 +24,7 @@ export const tokensCalls = {
     method: "input",
   }),
   list: defineCall({
-    summary: "List the tokens in force, without their secrets",
+    summary: "List the valid tokens, without their secrets",
     input: nothing,
     result: z.array(tokenView),
     roles: ["auditor"],

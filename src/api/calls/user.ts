@@ -1,4 +1,4 @@
-import { name, paging } from "../../core/fields.js";
+import { name, paging, reason } from "../../core/fields.js";
 import { pageOf, version } from "../common.js";
 import { decision } from "../conversation.js";
 import { defineCall } from "../define.js";
@@ -16,7 +16,11 @@ import {
 } from "../users.js";
 
 const oneMemory = userOptions.extend({ id: name });
-const erasing = eraseInput.pick({ reason: true, preview: true }).shape;
+const erasing = {
+  /** Why, for the ledger. Default: "The user asked for it." */
+  reason: reason.optional(),
+  ...eraseInput.pick({ preview: true }).shape,
+};
 
 /** What a host does for a user whom it has signed in. An agent's token can make none of them. */
 export const userCalls = {
@@ -72,7 +76,7 @@ export const userCalls = {
   }),
   /** Admits a held note, restores a forgotten memory, or approves a held plan. Show the user its exact text first. */
   confirm: defineCall({
-    summary: "Admit a held note or plan, or restore a forgotten memory, on its user's word",
+    summary: "Confirm a held note or plan for its user, or restore a forgotten memory",
     input: oneMemory.extend({
       /** For a plan: the version that the user was shown. Needed if its preview has changed after an approval. */
       version: version.optional(),
@@ -85,7 +89,7 @@ export const userCalls = {
   }),
   /** Turns down a note or plan that waits for the user, or that they had confirmed. */
   reject: defineCall({
-    summary: "Turn down a held note or plan, on its user's word",
+    summary: "Reject a held note or plan for its user",
     input: oneMemory,
     result: userRuling,
     roles: ["runtime"],

@@ -146,7 +146,7 @@ export function register(program: Command): void {
     .option("--conversation <id>", "only this conversation's")
     .option("--op <name>", "only plans with this operation")
     .option("--incident <id>", "only what this incident reaches")
-    .option("--limit <n>", `the most plans (default: ${ROWS_SHOWN}, or all with --json)`, wholeNumber)
+    .option("--limit <n>", `how many plans to show (default: ${ROWS_SHOWN}, or all with --json)`, wholeNumber)
     .action(list);
   addCommand(actions, "show <id>", "Show who asked for a plan, what it changed, and what it relied on").action(
     async (id: string, flags: Common) =>

@@ -47,7 +47,7 @@ export function register(program: Command): void {
         drafts.draftGrant(reader, { request: words.join(" "), scope: flags.scope, model, now: Date.now() }),
       ),
     );
-  role("notice <incident>", "Draft the notice of an incident: what was cut, and why").action(
+  role("notice <incident>", "Draft the notice of an incident: what was withdrawn, and why").action(
     (incident: string, flags: Flags) =>
       show(flags, (drafts, reader, model) => drafts.draftNotice(reader, { incident, model })),
   );

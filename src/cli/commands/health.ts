@@ -156,7 +156,7 @@ function interval(text: string): number {
 }
 
 export function register(program: Command): void {
-  addCommand(program, "status", "Show counts, refusal rates, the review queue and the ledger's state")
+  addCommand(program, "status", "Show alerts, counts, refusal rates, backlogs and the ledger's state")
     .option("--scope <scope>", "only this scope and those below it")
     .option("--since <time>", `count decisions from this day on: ${TIME}`)
     .option("--until <time>", "count decisions before this day")
@@ -164,7 +164,11 @@ export function register(program: Command): void {
   withEmbedder(
     withLearner(addCommand(program, "sweep", "Open due incidents, expire what is old, and sign a checkpoint")),
   )
-    .option("--every <span>", "keep sweeping at this interval, such as 5m", interval)
+    .option(
+      "--every <span>",
+      "keep sweeping at this interval, such as 5m, even while the store is busy or unreachable",
+      interval,
+    )
     .option(...MIRRORS_OPTION)
     .action(sweep);
 }

@@ -101,7 +101,11 @@ async function lift(id: string, flags: Common & Versioned & { reason: string }):
 
 export function register(program: Command): void {
   withWindow(
-    addCommand(program, "revoke", "Withdraw all that derives from a bad source; previews unless --yes")
+    addCommand(
+      program,
+      "revoke",
+      "Withdraw everything that derives from a bad source, picked by all the options given; previews unless --yes",
+    )
       .option("--tool <name>", "results of this tool", single)
       .option("--revision <digest>", "only this revision of it", single)
       .option("--url <prefix>", "calls to this origin and path, or below", single)

@@ -51,7 +51,7 @@ async function init(flags: Flags): Promise<void> {
 
 export function register(program: Command): void {
   addCommand(program, "init", `Write a commented policy to ${POLICY_FILE}, or to --policy`)
-    .option("--from <files...>", "list the tools seen in these transcripts")
+    .option("--from <files...>", "list the tools and fields seen in these transcripts, as comments that trust nothing")
     .addOption(new Option("--preset <name>", "start from a ready policy").choices(Object.keys(PRESETS)))
     .addOption(formatOption())
     .option("--force", "replace the file if it exists")

@@ -101,16 +101,22 @@ async function replaceKey(flags: Confirmed): Promise<void> {
 }
 
 export function register(program: Command): void {
-  addCommand(program, "verify", "Check the ledger, and every record against it; exits 1 on a fault")
-    .option("--against <file>", "a checkpoint kept elsewhere, which the ledger must extend (repeatable)", repeated)
+  addCommand(program, "verify", "Check the ledger, and every record against it; exits 1 if a check fails")
+    .option(
+      "--against <file>",
+      "saved output of `custody checkpoint`, which the ledger must extend (repeatable)",
+      repeated,
+    )
     .option("--key <verifier-key>", "a public key that must be one of the store's")
     .option("--ledger-only", "check the chain, tree and signatures, but not the records")
     .action(verify);
-  addCommand(program, "checkpoint", "Print the newest signed checkpoint, to keep elsewhere").action(checkpoint);
+  addCommand(program, "checkpoint", "Print the newest signed checkpoint, to keep elsewhere; needs no key").action(
+    checkpoint,
+  );
   withLedgerFilter(addCommand(program, "export", "Print the ledger, each line the exact bytes of one leaf"))
     .option("--type <type>", "only entries of this type, such as review (repeatable)", repeated)
     .action(exportLedger);
-  addCommand(program, "keygen", "Print a new signing key").action(keygen);
+  addCommand(program, "keygen", "Print a new signing key, and its public key on standard error").action(keygen);
   withPreview(
     addCommand(program, "replace-key", "Start a new signing key when the current one is lost; previews unless --yes"),
   ).action(replaceKey);

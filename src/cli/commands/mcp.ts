@@ -156,7 +156,7 @@ const withParty = (command: Command): Command =>
     );
 
 export function register(program: Command): void {
-  const summary = "Serve memory to an MCP client over stdio, and front other MCP servers";
+  const summary = "Serve memory to an MCP client over stdio, and act as a gateway to other MCP servers";
   withEmbedder(withLearner(withParty(addCommand(program, "mcp", summary))))
     .option("--config <file>", "an mcpServers file: offer those servers' tools, and witness their results")
     .option("--operations <file>", "a module whose default export is { operations, host }")

@@ -90,7 +90,7 @@ const asOfOption = (): Option => new Option("--as-of <time>", `as things stood t
 export function register(program: Command): void {
   withEmbedder(addCommand(program, "recall [query...]", "Show what an agent would recall; it writes nothing"))
     .requiredOption("--scope <scope>", "the agent's scope")
-    .option("--user <id>", "the user whom it serves")
+    .option("--user <id>", "the user that it serves")
     .option("--reads <scope>", "another scope that it may read, or scope/* (repeatable)", repeated)
     .addOption(whereOption())
     .option("--since <time>", `only memories from this time on: ${TIME}`)
@@ -98,18 +98,18 @@ export function register(program: Command): void {
     .option("--no-provisional", "leave out provisional notes")
     .option("--history", "add superseded and expired memories")
     .option("--explain", "show why each hit matched, and its scores")
-    .option("--limit <n>", "the most hits (default: 10)", wholeNumber)
+    .option("--limit <n>", "how many hits to show (default: 10)", wholeNumber)
     .action(recall);
   addCommand(program, "list", "List every user's memories, newest first")
     .option("--scope <scope>", "only this scope and those below it")
-    .addOption(new Option("--status <status>", "live unless given").choices([...STATUSES, "any"]))
+    .addOption(new Option("--status <status>", "only this status (default: live)").choices([...STATUSES, "any"]))
     .option("--user <id>", "only this user's")
     .option("--authority <name>", "only this authority, or note")
     .option("--source <tool>", "only from this source")
     .option("--incident <id>", "only what this incident reaches")
     .addOption(whereOption())
     .addOption(asOfOption())
-    .option("--limit <n>", "the most rows (default: 50, or all with --json)", wholeNumber)
+    .option("--limit <n>", "how many rows to show (default: 50, or all with --json)", wholeNumber)
     .action(list);
   addCommand(program, "why [id]", "Explain why something is remembered, or why it is not")
     .option("--text <text>", "words of a memory, or the whole text of a refused proposal")
@@ -117,6 +117,6 @@ export function register(program: Command): void {
     .option("--entry <n>", "the decision at this ledger entry", wholeNumber)
     .option("--scope <scope>", "only this scope and those below it")
     .addOption(asOfOption())
-    .option("--limit <n>", "the most memories, and the most denials (default: 10)", wholeNumber)
+    .option("--limit <n>", "how many memories and denials to show (default: 10)", wholeNumber)
     .action(why);
 }

@@ -32,7 +32,7 @@ async function forget(name: string, flags: Common & { reason: string }): Promise
 
 export function register(program: Command): void {
   const group = program.command("mirror").description("Manage outside stores");
-  addCommand(group, "forget <name>", "Stop tracking an outside store that is gone or empty")
+  addCommand(group, "forget <name>", "Stop tracking an outside store that is gone or empty; deletes nothing there")
     .requiredOption("--reason <text>", "why; it is kept in the ledger")
     .action(forget);
 }

@@ -118,8 +118,10 @@ export function register(program: Command): void {
   addCommand(policy, "check [file]", `Check a policy file (default: ${POLICY_FILE}), and warn of likely mistakes`)
     .option("--strict", "exit 1 if there is a warning")
     .action(onFile(check));
-  addCommand(policy, "diff [file]", "Replay the recorded decisions under a policy file").action(onFile(diff));
-  addCommand(policy, "apply [file]", "Make a file the policy in force").action(onFile(apply));
-  addCommand(policy, "show", "Print the policy in force").action(current);
+  addCommand(policy, "diff [file]", "Show which recorded decisions a policy file would change").action(onFile(diff));
+  addCommand(policy, "apply [file]", "Install a policy file, even one that the store has replaced before").action(
+    onFile(apply),
+  );
+  addCommand(policy, "show", "Print the store's policy").action(current);
   addCommand(policy, "schema", "Print the JSON Schema of a policy file, for editors").action(schema);
 }

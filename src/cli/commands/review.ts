@@ -140,12 +140,12 @@ export function register(program: Command): void {
     .option("--source <name>", "list the items of this source")
     .option("--provisional", "list the provisional notes instead, to approve those worth keeping")
     .option("--scope <scope>", "only this scope and those below it")
-    .option("--limit <n>", "the most items (default: 50, or all with --json)", wholeNumber)
+    .option("--limit <n>", "how many items to show (default: 50, or all with --json)", wholeNumber)
     .action(list);
   addCommand(review, "show <id>", "Show one item, with its lineage and evidence")
     .option("--after <cursor>", "the next page of its evidence")
     .action(showItem);
-  addCommand(review, "read <id> <event>", "Show one event's whole text; a look at a user's text is recorded").action(
+  addCommand(review, "read <id> <event>", "Show one event's whole text; reading a user's text is recorded").action(
     readEvent,
   );
   const summaries = { approve: "Let memories be recalled, or plans be applied", reject: "Refuse memories or plans" };
@@ -155,7 +155,11 @@ export function register(program: Command): void {
       .option("--source <name>", "in place of ids, all that is waiting from this source", single)
       .option("--scope <scope>", "with --source, only this scope and those below it", single)
       .option("--through <id>", "with --source, nothing that arrived after this item")
-      .option("--if-version <version>", "only as list or show gave it; once for each id", repeated)
+      .option(
+        "--if-version <version>",
+        "fail if it has changed since list or show gave this version; once for each id",
+        repeated,
+      )
       .action((ids: string[], flags: DecisionFlags) => decide(verdict, ids, flags));
   }
 }

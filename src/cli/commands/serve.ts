@@ -126,12 +126,16 @@ export function register(program: Command): void {
   withEmbedder(withLearner(addCommand(program, "serve", "Serve the HTTP API and the console")))
     .option("--port <number>", "the port, or 0 for any free one (default: 7431)", wholeNumber)
     .option("--bind <address>", "the address to listen on (default: 127.0.0.1)")
-    .option("--allow-host <name>", "a host name that clients reach it by; may be repeated", repeated)
+    .option(
+      "--allow-host <name>",
+      "a host name that clients reach it by, besides localhost and IP addresses; may be repeated",
+      repeated,
+    )
     .option("--operations <file>", "a module whose default export is { operations, host }")
     .option(...MIRRORS_OPTION)
     .option("--model <file>", "a module whose default export is an AI SDK model, for drafts")
     .option("--webhook <url>", "post alerts here, signed with $CUSTODY_WEBHOOK_SECRET (default: $CUSTODY_WEBHOOK_URL)")
-    .option("--sweep-every <span>", "the pause between sweeps, or never (default: 5m)", pause)
+    .option("--sweep-every <span>", "the pause between sweeps, or never; one runs at the start (default: 5m)", pause)
     .option("--rate <number>", `requests a second for each token (default: ${HTTP_LIMITS.rate})`, wholeNumber)
     .option("--quiet", "log only refusals and failures")
     .addOption(new Option("--temporary", "use a new store, and delete it on stopping").conflicts("store"))

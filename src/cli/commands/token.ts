@@ -39,7 +39,7 @@ export function addTokenCommands(program: Command): void {
       const input = { name, role: flags.role, scopes: flags.scope, expires: flags.expires };
       await show(flags, await creating(flags, (custody) => custody.tokens.create(input)), created);
     });
-  addCommand(parent, "list", "List the tokens in force").action(async (flags: Common) =>
+  addCommand(parent, "list", "List the valid tokens").action(async (flags: Common) =>
     showAll(flags, await reading(flags, (custody) => custody.tokens.list()), listed),
   );
   addCommand(parent, "revoke <id>", "Revoke a token, and the agent tokens that it minted").action(

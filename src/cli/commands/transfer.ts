@@ -39,7 +39,7 @@ async function report(flags: Common, result: Backup | Migration, lines: string[]
 }
 
 export function register(program: Command): void {
-  addCommand(program, "backup <dir>", "copy a live SQLite store into a new folder, and verify the copy")
+  addCommand(program, "backup <dir>", "Copy a live SQLite store into a new folder, and verify the copy")
     .option("--no-key", "leave the store's own signing key out of the copy")
     .action(async (folder: string, flags: Common & { key: boolean }) => {
       const { backup } = await import("../../engine/maintenance/transfer/backup.js");
@@ -47,7 +47,7 @@ export function register(program: Command): void {
       await report(flags, result, describeBackup(result));
     });
 
-  addCommand(program, "migrate", "move a SQLite store into PostgreSQL, and verify it there")
+  addCommand(program, "migrate", "Move a SQLite store into PostgreSQL, and verify it there")
     .requiredOption("--to <url>", "the postgres:// URL of the target")
     .option("--schema <name>", "the target's schema (default: the URL's schema parameter, or custody)")
     .action(async (flags: Common & { to: string; schema?: string }) => {

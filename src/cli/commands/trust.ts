@@ -130,14 +130,14 @@ const withTarget = (command: Command): Command =>
 export function register(program: Command): void {
   const trust = program.command("trust").description("List, grant or withdraw trust in tools");
   addCommand(trust, "list", "Show rules, grants, withdrawals and the tools seen")
-    .option("--scope <scope>", "only what bears on this scope")
+    .option("--scope <scope>", "only what applies to this scope")
     .action(list);
   withTarget(addCommand(trust, "grant", "Give a tool a class in one scope"))
     .requiredOption("--class <class>", "the class of its results")
     .option("--field <path=class>", "a value of its JSON results that has a class of its own (repeatable)", addField)
     .option("--item <path>", "where each element says who it came from, such as *.from", single)
     .option("--revision <digest>", "only this revision; any other is unknown")
-    .option("--writes", "its results may hand back what the model put in")
+    .option("--writes", "its results may repeat what the model put in")
     .option("--expires <time>", "a time, or a span from now such as 30d")
     .option("--override", "grant it even if that overrides the class of a URL")
     .action(grant);

@@ -131,7 +131,7 @@ async function destroy(id: string | undefined, flags: Flags & Confirmed): Promis
 const withTyping = (command: Command): Command =>
   command
     .option("--expires <time>", "when it stops being recalled: a time, or a span from now such as 30d")
-    .option("--standing", 'it holds in every conversation, as "always answer briefly" does')
+    .option("--standing", 'it applies in every conversation, as "always answer briefly" does')
     .addOption(metadataOption());
 
 const withPreview = (command: Command): Command =>
@@ -148,25 +148,27 @@ export function register(program: Command): void {
 
   command("list [query...]", "List what is remembered about the user, each fact once")
     .addOption(
-      new Option("--status <status>", "live unless given; quarantined shows what waits for the user").choices([
-        ...STATUSES.filter((status) => status !== "erased"),
-        "any",
-      ]),
+      new Option(
+        "--status <status>",
+        "only this status; quarantined shows what waits for the user (default: live and provisional)",
+      ).choices([...STATUSES.filter((status) => status !== "erased"), "any"]),
     )
     .addOption(whereOption())
-    .option("--limit <n>", "the most memories (default: 50, or all with --json)", wholeNumber)
+    .option("--limit <n>", "how many memories to show (default: 50, or all with --json)", wholeNumber)
     .action(list);
   withTyping(command("add <text>", "Remember what the user typed, as their own words")).action(add);
   withTyping(command("correct <id> <text>", "Replace a memory with what the user typed")).action(correct);
   command("plans", "List the plans that wait for the user to confirm them")
-    .addOption(new Option("--status <status>", "needs_review unless given").choices([...PLAN_STATUSES, "any"]))
+    .addOption(
+      new Option("--status <status>", "only this status (default: needs_review)").choices([...PLAN_STATUSES, "any"]),
+    )
     .option("--conversation <id>", "only this conversation's", single)
-    .option("--limit <n>", "the most plans (default: 50, or all with --json)", wholeNumber)
+    .option("--limit <n>", "how many plans to show (default: 50, or all with --json)", wholeNumber)
     .action(listPlans);
-  command("confirm <id>", "Admit a held note or plan, or restore a forgotten memory").action(
+  command("confirm <id>", "Confirm a held note or plan, or restore a forgotten memory").action(
     ruling("confirm", "Confirmed"),
   );
-  command("reject <id>", "Turn down a held note or plan").action(ruling("reject", "Rejected"));
+  command("reject <id>", "Reject a held note or plan").action(ruling("reject", "Rejected"));
   withPreview(command("forget <id>", "Destroy one memory for good; previews unless --yes")).action(destroy);
   command("export", "Print the user's memories and own messages as JSON").action(async (flags: Flags) =>
     printJson(await reading(flags, (custody) => userOf(custody, flags).export())),

@@ -12,7 +12,7 @@ export interface Input {
 }
 
 export const formatOption = (): Option =>
-  new Option("--format <name>", "the transcripts' format (default: told by their shape)").choices(FORMATS);
+  new Option("--format <name>", "the transcripts' format (default: detected)").choices(FORMATS);
 
 /** Runs a check of a path, and names the path if it fails. */
 async function checking<T>(path: string, fix: string, check: () => Promise<T>): Promise<T> {

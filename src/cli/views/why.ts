@@ -74,7 +74,7 @@ export function explanation({
       ["Key", memory.key],
       ["Expires", memory.expires && when(memory.expires)],
       ["Metadata", memory.metadata && clip(JSON.stringify(memory.metadata), TEXT_SHOWN)],
-      ["Standing", memory.standing && "it holds in every conversation"],
+      ["Standing", memory.standing && "it applies in every conversation"],
       ...decisionFacts(decision),
       ["Review", ruling && describeChange(ruling)],
       ["Self-report", selfReport !== undefined && clip(JSON.stringify(selfReport), TEXT_SHOWN)],

@@ -30,12 +30,13 @@ export { renderHits } from "../render.js";
 export interface ClientOptions extends ActionOptions, LearnerOptions, MirrorOptions {
   /** Where `custody serve` listens, such as `http://127.0.0.1:7431`. */
   url: string;
+  /** From `custody token create`. */
   token: string;
   /** How many milliseconds one attempt waits for an answer. Default: five minutes, as `verify` can take long. */
   timeout?: number;
   /** For how many milliseconds after its first failure a call is retried. Default: 10,000. */
   retryFor?: number;
-  /** Hears of the failures of a mirror or the learner. Default: a process warning. */
+  /** Called with the failures of a mirror or the learner. Default: a process warning. */
   onError?: (error: unknown) => void;
 }
 

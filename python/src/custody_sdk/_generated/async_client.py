@@ -45,6 +45,11 @@ class AsyncConversation(BoundCalls):
         """State that the model's context holds only these events.
 
         Roles: admin, runtime.
+
+        keep: The events that the model's context still holds, by the ids that `witness` gave. Default: none.
+
+        cut: The `parts` of kept messages that the host has cut out of them. A message is otherwise kept with
+        all its parts.
         """
         return models.Reset(
             await self.transport.acall(
@@ -53,9 +58,13 @@ class AsyncConversation(BoundCalls):
         )
 
     async def shorten(self, *, event: str, result: Any) -> models.ShortenedResult:
-        """Give a witnessed result without its revoked items, to show to the model in its place.
+        """Get a witnessed result without its revoked items, to show to the model instead.
 
         Roles: admin, runtime.
+
+        event: The result's id, from `shortenable` in `context`.
+
+        result: Its value, as it was witnessed.
         """
         return models.ShortenedResult(
             await self.transport.acall(
@@ -76,6 +85,12 @@ class AsyncConversation(BoundCalls):
         """Put a model's proposal through the gate; a refusal is a result.
 
         Roles: admin, runtime, agent.
+
+        metadata: Your own JSON, which `where` filters by. It is stored as given, and never put in a prompt.
+        An agent's token cannot set it.
+
+        standing: It applies in every conversation, as "always answer briefly" does. An agent's token cannot
+        set it.
         """
         return cast(
             "models.Decision",
@@ -115,6 +130,39 @@ class AsyncConversation(BoundCalls):
         """Search the live memories, and witness what is returned.
 
         Roles: admin, runtime, agent.
+
+        limit: The most hits. Default: 10. Other values under the key of a hit do not count towards it.
+
+        budget: The most characters of content to return. A long memory that does not fit is cut to the
+        matching passage. Any other hit that does not fit is left out, and is not witnessed.
+
+        quotes_only_elsewhere: Takes only quotes from other scopes, since a model's own words bring their
+        lineage with them.
+
+        key: Only memories with this key. A blank query then gives the newest first.
+
+        key_prefix: Only memories whose key starts with this. A blank query then gives the newest first.
+
+        where: Only memories with this metadata, such as `{ category: "travel" }`. It applies before `limit`.
+
+        since: Only memories from this time on. With this, `until` or `where`, a blank query gives the newest
+        first.
+
+        until: Only memories from before this time.
+
+        history: Adds superseded and expired memories, each with its `status`.
+
+        provisional: `false` leaves out provisional notes, which make the conversation that reads them
+        untrusted.
+
+        explain: Adds `scores` to each hit's `matched`.
+
+        automatic: The model did not ask, so it gets only provisional notes whose classes are already in its
+        context. `block` implies this.
+
+        block: Stores the hits as the block for the user's message `turn`, which `recalled` returns later.
+        The memories in `shown` are left out. Their successors, and standing memories, are added whatever the
+        query.
         """
         return cast(
             "builtins.list[models.Hit]",
@@ -145,9 +193,11 @@ class AsyncConversation(BoundCalls):
         )
 
     async def recalled(self, *, after: str | None = None) -> models.Recalled:
-        """Give back what this conversation recalled, as far as it may still be shown.
+        """List what this conversation recalled and may still be shown.
 
         Roles: admin, runtime.
+
+        after: The `cursor` of an earlier answer.
         """
         return models.Recalled(
             await self.transport.acall(
@@ -156,7 +206,7 @@ class AsyncConversation(BoundCalls):
         )
 
     async def learn(self) -> models.Learnt:
-        """Learn facts from the user's messages, with the server's learner.
+        """Run the learner over the user's new messages.
 
         Roles: admin, runtime.
         """
@@ -168,6 +218,14 @@ class AsyncConversation(BoundCalls):
         """Explain a decision to a model: ids, rules and times, never text.
 
         Roles: admin, runtime, agent.
+
+        id: The id of a memory, event or plan.
+
+        text: Words of a memory, or the whole text of a denied proposal, with or without its full stop.
+
+        source: A tool, or `user`. With `text`, both must match.
+
+        entry: The `entry` of a decision.
         """
         return models.WhyForModel(
             await self.transport.acall(
@@ -199,6 +257,12 @@ class AsyncConversation(BoundCalls):
         """Record a model's plan, as checked by the caller's own operations.
 
         Roles: admin, runtime.
+
+        external: It runs outside the host's transaction, so no receipt can tell what happened.
+
+        request: In place of steps: a request for a person to handle.
+
+        lease: Records the intent in the same commit, if the plan may start.
         """
         return models.Work(
             await self.transport.acall(
@@ -231,6 +295,14 @@ class AsyncConversation(BoundCalls):
         """Check a model's steps and record them as a plan; nothing is applied.
 
         Roles: admin, runtime, agent.
+
+        run: Your own id for the request. Equal actions within it have one effect. Default: the user's turn.
+
+        call: Names the model's tool call. One call has one effect, even if it is sent again in another run.
+
+        model: The model that proposed the steps, for the audit.
+
+        witness: `false` if you witness the results yourself, as tool events with `operation: true`.
         """
         return cast(
             "models.Plan | models.PlanForAgent",
@@ -260,9 +332,17 @@ class AsyncConversation(BoundCalls):
         model: str | None = None,
         witness: bool | None = None,
     ) -> models.ActResult:
-        """Run a model's tool call as a plan, and apply it if it may be.
+        """Run a model's tool call as a plan, and apply it if it is allowed.
 
         Roles: admin, runtime.
+
+        run: Your own id for the request. Equal actions within it have one effect. Default: the user's turn.
+
+        call: Names the model's tool call. One call has one effect, even if it is sent again in another run.
+
+        model: The model that proposed the steps, for the audit.
+
+        witness: `false` if you witness the results yourself, as tool events with `operation: true`.
         """
         return cast(
             "models.ActResult",
@@ -284,7 +364,7 @@ class AsyncConversation(BoundCalls):
         )
 
     async def check_citations(self, ids: Sequence[str]) -> models.Citations:
-        """Check that the memories which an answer cites were recalled, and still stand.
+        """Check that the memories which an answer cites were recalled, and are still valid.
 
         Roles: admin, runtime, agent.
         """
@@ -311,6 +391,12 @@ class AsyncActions(Calls):
         """Record a person's plan, as checked by the caller's own operations.
 
         Roles: admin, runtime.
+
+        external: It runs outside the host's transaction, so no receipt can tell what happened.
+
+        request: In place of steps: a request for a person to handle.
+
+        lease: Records the intent in the same commit, if the plan may start.
         """
         return models.Work(
             await self.transport.acall(
@@ -355,9 +441,12 @@ class AsyncActions(Calls):
         effects: Sequence[inputs.ActionsOutcomeEffectsItem] | None = None,
         problems: Sequence[inputs.ActionsOutcomeProblemsItem] | None = None,
     ) -> models.Work:
-        """Record what came of applying a plan.
+        """Record the outcome of applying a plan.
 
         Roles: admin, runtime.
+
+        previews: With `needs_review`, which sends an approved plan back: each step's preview as it reads
+        now.
         """
         return models.Work(
             await self.transport.acall(
@@ -380,6 +469,8 @@ class AsyncActions(Calls):
         """Record the plan that undoes another.
 
         Roles: admin, runtime.
+
+        refusal: Why the caller cannot run the undo. It is then recorded as refused, and not started.
         """
         return models.Work(
             await self.transport.acall(
@@ -428,6 +519,14 @@ class AsyncActions(Calls):
         """List plans, a page at a time.
 
         Roles: admin, auditor, reviewer, runtime.
+
+        scope: This scope and those below it.
+
+        incident: Only what this incident reaches.
+
+        failed_after_approval: Only plans that a person approved, and that ended without being applied.
+
+        after: The `next` of the previous page.
         """
         return models.PlanRecordPage(
             await self.transport.acall(
@@ -474,7 +573,14 @@ class AsyncActions(Calls):
         incident: str | None = None,
         failed_after_approval: bool | None = None,
     ) -> AsyncIterator[models.PlanRecord]:
-        """Every item of `list`, read a page at a time."""
+        """Every item of `list`, read a page at a time.
+
+        scope: This scope and those below it.
+
+        incident: Only what this incident reaches.
+
+        failed_after_approval: Only plans that a person approved, and that ended without being applied.
+        """
         async for page in self.transport.apages(
             "actions.list",
             given(
@@ -520,9 +626,41 @@ class AsyncMemories(Calls):
         reads: Sequence[str] | None = None,
         user: str | Omit = OMIT,
     ) -> builtins.list[models.Hit]:
-        """Show what an agent would recall, and witness nothing.
+        """Show what an agent would recall; nothing is witnessed, so never give these hits to a model.
 
         Roles: admin, auditor, runtime.
+
+        limit: The most hits. Default: 10. Other values under the key of a hit do not count towards it.
+
+        budget: The most characters of content to return. A long memory that does not fit is cut to the
+        matching passage. Any other hit that does not fit is left out, and is not witnessed.
+
+        quotes_only_elsewhere: Takes only quotes from other scopes, since a model's own words bring their
+        lineage with them.
+
+        key: Only memories with this key. A blank query then gives the newest first.
+
+        key_prefix: Only memories whose key starts with this. A blank query then gives the newest first.
+
+        where: Only memories with this metadata, such as `{ category: "travel" }`. It applies before `limit`.
+
+        since: Only memories from this time on. With this, `until` or `where`, a blank query gives the newest
+        first.
+
+        until: Only memories from before this time.
+
+        history: Adds superseded and expired memories, each with its `status`.
+
+        provisional: `false` leaves out provisional notes, which make the conversation that reads them
+        untrusted.
+
+        explain: Adds `scores` to each hit's `matched`.
+
+        scope: The agent's scope.
+
+        reads: Other scopes that it may read. `path/*` includes the scopes below `path`.
+
+        user: The person it serves, whose private memories are included.
         """
         return cast(
             "builtins.list[models.Hit]",
@@ -574,6 +712,29 @@ class AsyncMemories(Calls):
         """List or search memories, a page at a time.
 
         Roles: admin, auditor.
+
+        scope: This scope and those below it. Default: all.
+
+        status: Default: `live`, or `any` with `incident`.
+
+        user: Only this user's memories. Default: everyone's.
+
+        authority: Only this authority, or `note`.
+
+        source: Only from this source.
+
+        ids: Only these memories.
+
+        incident: Only what this incident reaches.
+
+        where: Only memories with this metadata.
+
+        query: Ranks by these words, in one page. Without it the newest come first.
+
+        as_of: Answer for this time: only what had been stored by then, with its status then. Erased text
+        stays erased.
+
+        after: The `next` of the previous page.
         """
         return models.MemoryRecordPage(
             await self.transport.acall(
@@ -614,7 +775,29 @@ class AsyncMemories(Calls):
         query: str | None = None,
         as_of: str | float | date | timedelta | None = None,
     ) -> AsyncIterator[models.MemoryRecord]:
-        """Every item of `list`, read a page at a time."""
+        """Every item of `list`, read a page at a time.
+
+        scope: This scope and those below it. Default: all.
+
+        status: Default: `live`, or `any` with `incident`.
+
+        user: Only this user's memories. Default: everyone's.
+
+        authority: Only this authority, or `note`.
+
+        source: Only from this source.
+
+        ids: Only these memories.
+
+        incident: Only what this incident reaches.
+
+        where: Only memories with this metadata.
+
+        query: Ranks by these words, in one page. Without it the newest come first.
+
+        as_of: Answer for this time: only what had been stored by then, with its status then. Erased text
+        stays erased.
+        """
         async for page in self.transport.apages(
             "memories.list",
             given(
@@ -649,6 +832,21 @@ class AsyncMemories(Calls):
         """Explain why something is remembered, or why it is not.
 
         Roles: admin, auditor, reviewer.
+
+        id: The id of a memory, event or plan.
+
+        text: Words of a memory, or the whole text of a denied proposal, with or without its full stop.
+
+        source: A tool, or `user`. With `text`, both must match.
+
+        entry: The `entry` of a decision.
+
+        scope: This scope and those below it. Default: all.
+
+        limit: The most memories, and the most denials. Default: 10.
+
+        as_of: Answer for this time: only what had been stored by then, with its status then. Erased text
+        stays erased.
         """
         return models.Why(
             await self.transport.acall(
@@ -682,6 +880,23 @@ class AsyncMemories(Calls):
         """Destroy the text of a user, conversation, scope or record for good.
 
         Roles: admin.
+
+        user: Everything of this user.
+
+        conversation: Everything that was witnessed, written or learnt in this conversation.
+
+        scope: Alone, erases the scope and those below it. With `user` or `conversation`, narrows them.
+
+        id: These memories with their equal copies, or these events with their quotes.
+
+        deep: Also destroy everything that derives from it, whoever it belongs to.
+
+        reason: Why, for the ledger. Needed unless this is a preview.
+
+        preview: Report what would happen, and change nothing.
+
+        version: A preview's `version`. If the erasure would now reach other records, it fails with
+        `conflict`.
         """
         return models.ErasureReceipt(
             await self.transport.acall(
@@ -724,6 +939,36 @@ class AsyncIncidents(Calls):
         """Report what revoking a source would withdraw.
 
         Roles: admin, auditor.
+
+        tool: Results of this tool. All the selecting fields that you give must match.
+
+        revision: Only this revision of the tool.
+
+        url: Calls to this origin and path, or below it.
+
+        item: With `tool`: only the elements of its results that have this item, or lack one.
+
+        agent: Events of this agent.
+
+        conversation: Events of this conversation.
+
+        id: The ids of memories or events.
+
+        scope: Where the source was used: this scope and those below it. Descendants are withdrawn in every
+        scope.
+
+        since: When the source went bad. `null` or `always` for no start.
+
+        until: When it was fixed (not included). `null` or `never` for no end.
+
+        strict: Also withdraw exposed records: clean quotes chosen after the bad source entered their
+        conversation.
+
+        reason: Why, for the ledger. Needed unless this is a preview.
+
+        growth: Whether a preview works out `growth`. Default: true.
+
+        limit: How many records of each kind the report lists. Default: 20.
         """
         return models.IncidentPreview(
             await self.transport.acall(
@@ -770,6 +1015,34 @@ class AsyncIncidents(Calls):
         """Revoke a source, and withdraw all that derives from it.
 
         Roles: admin.
+
+        tool: Results of this tool. All the selecting fields that you give must match.
+
+        revision: Only this revision of the tool.
+
+        url: Calls to this origin and path, or below it.
+
+        item: With `tool`: only the elements of its results that have this item, or lack one.
+
+        agent: Events of this agent.
+
+        conversation: Events of this conversation.
+
+        id: The ids of memories or events.
+
+        scope: Where the source was used: this scope and those below it. Descendants are withdrawn in every
+        scope.
+
+        since: When the source went bad. `null` or `always` for no start.
+
+        until: When it was fixed (not included). `null` or `never` for no end.
+
+        strict: Also withdraw exposed records: clean quotes chosen after the bad source entered their
+        conversation.
+
+        growth: Whether a preview works out `growth`. Default: true.
+
+        limit: How many records of each kind the report lists. Default: 20.
         """
         return models.IncidentReport(
             await self.transport.acall(
@@ -799,6 +1072,8 @@ class AsyncIncidents(Calls):
         """List incidents, a page at a time.
 
         Roles: admin, auditor.
+
+        after: The `next` of the previous page.
         """
         return models.IncidentSummaryPage(
             await self.transport.acall("incidents.list", given({"limit": or_omit(limit), "after": or_omit(after)}))
@@ -814,6 +1089,8 @@ class AsyncIncidents(Calls):
         """Report what an incident reaches.
 
         Roles: admin, auditor.
+
+        limit: How many records of each kind the report lists. Default: 20.
         """
         return models.IncidentReport(
             await self.transport.acall("incidents.show", given({"id": id, "limit": or_omit(limit)}))
@@ -835,6 +1112,24 @@ class AsyncIncidents(Calls):
         """Move an incident's window.
 
         Roles: admin.
+
+        since: When the source went bad. `null` or `always` for no start.
+
+        until: When it was fixed (not included). `null` or `never` for no end.
+
+        strict: Also withdraw exposed records: clean quotes chosen after the bad source entered their
+        conversation.
+
+        reason: Why, for the ledger. Needed unless this is a preview.
+
+        preview: Report what would happen, and change nothing.
+
+        growth: Whether a preview works out `growth`. Default: true.
+
+        limit: How many records of each kind the report lists. Default: 20.
+
+        version: The incident's `version` as you read it. If someone has changed it since, the call fails
+        with `conflict`.
         """
         return cast(
             "models.IncidentReport | models.IncidentPreview",
@@ -859,9 +1154,12 @@ class AsyncIncidents(Calls):
         )
 
     async def lift(self, id: str, *, reason: str, version: str | None = None) -> models.Lifted:
-        """End an incident, and release what only it held.
+        """End an incident, and bring back what only it withdrew.
 
         Roles: admin.
+
+        version: The incident's `version` as you read it. If someone has changed it since, the call fails
+        with `conflict`.
         """
         return models.Lifted(
             await self.transport.acall(
@@ -884,6 +1182,23 @@ class AsyncIncidents(Calls):
         """Count a source's events over time.
 
         Roles: admin, auditor.
+
+        tool: Results of this tool. All the selecting fields that you give must match.
+
+        revision: Only this revision of the tool.
+
+        url: Calls to this origin and path, or below it.
+
+        item: With `tool`: only the elements of its results that have this item, or lack one.
+
+        agent: Events of this agent.
+
+        conversation: Events of this conversation.
+
+        id: The ids of memories or events.
+
+        scope: Where the source was used: this scope and those below it. Descendants are withdrawn in every
+        scope.
         """
         return models.Activity(
             await self.transport.acall(
@@ -923,6 +1238,35 @@ class AsyncIncidents(Calls):
         """Trace a source to the memories and plans that derive from it.
 
         Roles: admin, auditor.
+
+        tool: Results of this tool. All the selecting fields that you give must match.
+
+        revision: Only this revision of the tool.
+
+        url: Calls to this origin and path, or below it.
+
+        item: With `tool`: only the elements of its results that have this item, or lack one.
+
+        agent: Events of this agent.
+
+        conversation: Events of this conversation.
+
+        id: The ids of memories or events.
+
+        scope: Where the source was used: this scope and those below it. Descendants are withdrawn in every
+        scope.
+
+        since: When the source went bad. `null` or `always` for no start.
+
+        until: When it was fixed (not included). `null` or `never` for no end.
+
+        strict: Also withdraw exposed records: clean quotes chosen after the bad source entered their
+        conversation.
+
+        incident: An incident, in place of a selector. `since` and `until` override its window.
+
+        fold_above: Past this many records, those of one scope, status and generation are folded together.
+        Default: 60.
         """
         return models.LineageGraph(
             await self.transport.acall(
@@ -973,6 +1317,41 @@ class AsyncIncidents(Calls):
         Roles: admin, auditor.
 
         It reads every page, and joins them.
+
+        tool: Results of this tool. All the selecting fields that you give must match.
+
+        revision: Only this revision of the tool.
+
+        url: Calls to this origin and path, or below it.
+
+        item: With `tool`: only the elements of its results that have this item, or lack one.
+
+        agent: Events of this agent.
+
+        conversation: Events of this conversation.
+
+        id: The ids of memories or events.
+
+        scope: Where the source was used: this scope and those below it. Descendants are withdrawn in every
+        scope.
+
+        since: When the source went bad. `null` or `always` for no start.
+
+        until: When it was fixed (not included). `null` or `never` for no end.
+
+        strict: Also withdraw exposed records: clean quotes chosen after the bad source entered their
+        conversation.
+
+        incident: An incident, in place of a selector. `since` and `until` override its window.
+
+        fold_above: Past this many records, those of one scope, status and generation are folded together.
+        Default: 60.
+
+        count: The figure of a report or a preview whose records are wanted.
+
+        nodes: In place of `count`: the ids of some nodes of the graph that the other fields draw.
+
+        in_scope: Only those in exactly this scope, as a row of a report's `scopes` counts them.
         """
         return models.CountedRecords(
             joined(
@@ -1032,6 +1411,24 @@ class AsyncTrust(Calls):
         """Give a tool a class in a scope.
 
         Roles: admin.
+
+        scope: The grant holds in this scope and those below it.
+
+        class_: The class of its results.
+
+        fields: Single values of a JSON result that have a class of their own, by path.
+
+        item: The path of who or what each element came from. Default: that of the tool's rule.
+
+        url: Only calls to this origin and path, or below it.
+
+        revision: Only this revision of the tool. Any other is `unknown` until it is granted too.
+
+        writes: Its results may repeat what the model put in.
+
+        expires: A time, or a span from now such as `30d`.
+
+        preview: Grants nothing, and answers with the grant as it would be, and its warnings.
         """
         return models.GrantView(
             await self.transport.acall(
@@ -1067,6 +1464,12 @@ class AsyncTrust(Calls):
         """Take a tool's class away, and open an incident for it.
 
         Roles: admin.
+
+        url: Only calls to this origin and path, or below it.
+
+        since: Since when the tool has been bad: a time, `now` or `always`.
+
+        strict: Also withdraw clean quotes chosen after the tool entered their conversation.
         """
         return models.Withdrawn(
             await self.transport.acall(
@@ -1148,6 +1551,12 @@ class AsyncReview(Calls):
         """Count the review queue by source.
 
         Roles: admin, auditor, reviewer.
+
+        scope: This scope and those below it. Default: all.
+
+        source: Only the items that wait under this source.
+
+        through: Leaves out whatever arrived after the item with this id.
         """
         return cast(
             "builtins.list[models.ReviewGroup]",
@@ -1172,6 +1581,17 @@ class AsyncReview(Calls):
         """List what waits for review, a page at a time.
 
         Roles: admin, auditor, reviewer.
+
+        scope: This scope and those below it. Default: all.
+
+        source: Only the items that wait under this source.
+
+        through: Leaves out whatever arrived after the item with this id.
+
+        provisional: Lists the provisional notes instead, which are not in the queue. Approving one makes it
+        live.
+
+        after: The `next` of the previous page.
         """
         return models.ReviewRecordPage(
             await self.transport.acall(
@@ -1197,7 +1617,17 @@ class AsyncReview(Calls):
         through: str | None = None,
         provisional: bool | None = None,
     ) -> AsyncIterator[models.ReviewRecord]:
-        """Every item of `list`, read a page at a time."""
+        """Every item of `list`, read a page at a time.
+
+        scope: This scope and those below it. Default: all.
+
+        source: Only the items that wait under this source.
+
+        through: Leaves out whatever arrived after the item with this id.
+
+        provisional: Lists the provisional notes instead, which are not in the queue. Approving one makes it
+        live.
+        """
         async for page in self.transport.apages(
             "review.list",
             given(
@@ -1216,13 +1646,17 @@ class AsyncReview(Calls):
         """Show a waiting item with its evidence.
 
         Roles: admin, auditor, reviewer.
+
+        after: The `evidencePage.next` of an earlier answer.
         """
         return models.ReviewItem(await self.transport.acall("review.show", given({"id": id, "after": or_omit(after)})))
 
     async def read(self, id: str, *, event: str) -> models.EvidenceText:
-        """Read one event of an item's evidence in full; a look at a user's text is recorded.
+        """Read one event of an item's evidence in full; reading a user's text is recorded.
 
         Roles: admin, auditor, reviewer.
+
+        event: The id of an event in the item's evidence.
         """
         return models.EvidenceText(await self.transport.acall("review.read", {"id": id, "event": event}))
 
@@ -1240,6 +1674,18 @@ class AsyncReview(Calls):
         """Approve waiting items.
 
         Roles: admin, reviewer.
+
+        ids: The items to decide, all or none.
+
+        source: In place of `ids`: every waiting memory of this source. A rejection takes its plans too.
+
+        scope: With `source`: only this scope and those below it.
+
+        through: With `source`: nothing that arrived after this item.
+
+        version: The version that was read: that of the source's group, or of the item if there is one id.
+
+        versions: For several ids, the version that was read of each, in the same order.
         """
         return models.Reviewed(
             await self.transport.acall(
@@ -1272,6 +1718,18 @@ class AsyncReview(Calls):
         """Reject waiting items.
 
         Roles: admin, reviewer.
+
+        ids: The items to decide, all or none.
+
+        source: In place of `ids`: every waiting memory of this source. A rejection takes its plans too.
+
+        scope: With `source`: only this scope and those below it.
+
+        through: With `source`: nothing that arrived after this item.
+
+        version: The version that was read: that of the source's group, or of the item if there is one id.
+
+        versions: For several ids, the version that was read of each, in the same order.
         """
         return models.Reviewed(
             await self.transport.acall(
@@ -1304,6 +1762,15 @@ class AsyncTokens(Calls):
         """Create a token; its secret is shown only here.
 
         Roles: admin.
+
+        name: Who holds it. The ledger names them as the actor.
+
+        scopes: The scopes that it reaches, each with those below it. Default: all of the caller's.
+
+        expires: A time, or a span from now such as `90d`.
+
+        first: Fail with `conflict` if the store has ever had an admin's token. Of several racing callers,
+        one succeeds.
         """
         return models.NewToken(
             await self.transport.acall(
@@ -1329,6 +1796,8 @@ class AsyncTokens(Calls):
         """Mint a short-lived agent token for one conversation.
 
         Roles: admin, runtime.
+
+        expires: At most a day from now. Default: `1h`.
         """
         return models.NewToken(
             await self.transport.acall(
@@ -1340,7 +1809,7 @@ class AsyncTokens(Calls):
         )
 
     async def list(self) -> builtins.list[models.TokenView]:
-        """List the tokens in force, without their secrets.
+        """List the valid tokens, without their secrets.
 
         Roles: admin, auditor.
         """
@@ -1367,6 +1836,13 @@ class AsyncLedger(Calls):
         """Check the ledger, its signatures and the stored records.
 
         Roles: admin, auditor.
+
+        against: Checkpoints kept elsewhere, as signed notes. The ledger must extend each of them.
+
+        verifier_key: A public key that must be one of the store's. Default: that of the signing key, if
+        there is one.
+
+        ledger_only: Check the hash chain, the tree and the signatures, but not the stored records.
         """
         return models.Verification(
             await self.transport.acall(
@@ -1437,6 +1913,16 @@ class AsyncLedger(Calls):
         """Read the exact text of ledger entries, a page at a time.
 
         Roles: admin, auditor.
+
+        since: Only entries that were written at this time or later.
+
+        until: Only entries that were written before this time.
+
+        scope: Only entries that concern this scope, or one below it.
+
+        types: Only entries of these types.
+
+        after: The `next` of the previous page.
         """
         return models.TextPage(
             await self.transport.acall(
@@ -1499,7 +1985,16 @@ class AsyncLedger(Calls):
         | None = None,
         order: Literal["oldest", "newest"] | None = None,
     ) -> AsyncIterator[str]:
-        """Every item of `entries`, read a page at a time."""
+        """Every item of `entries`, read a page at a time.
+
+        since: Only entries that were written at this time or later.
+
+        until: Only entries that were written before this time.
+
+        scope: Only entries that concern this scope, or one below it.
+
+        types: Only entries of these types.
+        """
         async for page in self.transport.apages(
             "ledger.entries",
             given(
@@ -1526,6 +2021,14 @@ class AsyncLedger(Calls):
         """Report on a period for an auditor, from the ledger.
 
         Roles: admin, auditor.
+
+        since: Only entries that were written at this time or later.
+
+        until: Only entries that were written before this time.
+
+        scope: Only entries that concern this scope, or one below it.
+
+        limit: How many rows each list keeps. Default: 100. The counts always cover the whole period.
         """
         return models.AuditReport(
             await self.transport.acall(
@@ -1542,6 +2045,12 @@ class AsyncLedger(Calls):
         """Prove that an entry is in the ledger, or that the ledger only grew.
 
         Roles: admin, auditor.
+
+        entry: Prove that this entry is in the tree.
+
+        old_size: In place of `entry`: prove that the tree extends the one of this size.
+
+        size: The size of the tree. Default: that of the newest checkpoint.
         """
         return models.Proof(
             await self.transport.acall(
@@ -1558,9 +2067,14 @@ class AsyncStore(Calls):
         since: str | float | date | timedelta | None = None,
         until: str | float | date | timedelta | None = None,
     ) -> models.StoreStatus:
-        """Report counts, refusal rates and the age of the queue.
+        """Report open alerts, counts, refusal rates and backlogs.
 
         Roles: admin, auditor, reviewer.
+
+        since: Count decisions from this day on. Default: all.
+
+        until: Count decisions before this time. Days are counted whole, so a time past midnight includes its
+        day.
         """
         return models.StoreStatus(
             await self.transport.acall(
@@ -1594,6 +2108,8 @@ class AsyncMirrors(Calls):
         """Claim a batch of the writes and deletes that are pending for a mirror.
 
         Roles: admin, runtime.
+
+        retry: Makes what is backing off due now.
         """
         return models.Claim(
             await self.transport.acall(
@@ -1604,7 +2120,7 @@ class AsyncMirrors(Calls):
     async def settle(
         self, name: str, *, lease: str, outcomes: Sequence[inputs.MirrorsSettleOutcomesItem]
     ) -> models.SettledBatch:
-        """Record what came of a claimed batch.
+        """Record the outcome of a claimed batch.
 
         Roles: admin, runtime.
         """
@@ -1618,6 +2134,12 @@ class AsyncMirrors(Calls):
         """List where in a mirror a conversation may search.
 
         Roles: admin, auditor, runtime.
+
+        scope: The agent's scope.
+
+        reads: Other scopes that it may read. `path/*` includes the scopes below `path`.
+
+        user: The person it serves, whose private memories are included.
         """
         return cast(
             "builtins.list[models.Shelf]",
@@ -1651,6 +2173,41 @@ class AsyncMirrors(Calls):
         """Recall with the ids that mirrors found, and witness what is returned.
 
         Roles: admin, runtime.
+
+        limit: The most hits. Default: 10. Other values under the key of a hit do not count towards it.
+
+        budget: The most characters of content to return. A long memory that does not fit is cut to the
+        matching passage. Any other hit that does not fit is left out, and is not witnessed.
+
+        quotes_only_elsewhere: Takes only quotes from other scopes, since a model's own words bring their
+        lineage with them.
+
+        key: Only memories with this key. A blank query then gives the newest first.
+
+        key_prefix: Only memories whose key starts with this. A blank query then gives the newest first.
+
+        where: Only memories with this metadata, such as `{ category: "travel" }`. It applies before `limit`.
+
+        since: Only memories from this time on. With this, `until` or `where`, a blank query gives the newest
+        first.
+
+        until: Only memories from before this time.
+
+        history: Adds superseded and expired memories, each with its `status`.
+
+        provisional: `false` leaves out provisional notes, which make the conversation that reads them
+        untrusted.
+
+        explain: Adds `scores` to each hit's `matched`.
+
+        automatic: The model did not ask, so it gets only provisional notes whose classes are already in its
+        context. `block` implies this.
+
+        block: Stores the hits as the block for the user's message `turn`, which `recalled` returns later.
+        The memories in `shown` are left out. Their successors, and standing memories, are added whatever the
+        query.
+
+        found: The ids that each mirror found, best first. `null` is a hit that came without one.
         """
         return cast(
             "builtins.list[models.Hit]",
@@ -1704,6 +2261,40 @@ class AsyncMirrors(Calls):
         """Show what an agent would recall with those ids, and witness nothing.
 
         Roles: admin, auditor, runtime.
+
+        limit: The most hits. Default: 10. Other values under the key of a hit do not count towards it.
+
+        budget: The most characters of content to return. A long memory that does not fit is cut to the
+        matching passage. Any other hit that does not fit is left out, and is not witnessed.
+
+        quotes_only_elsewhere: Takes only quotes from other scopes, since a model's own words bring their
+        lineage with them.
+
+        key: Only memories with this key. A blank query then gives the newest first.
+
+        key_prefix: Only memories whose key starts with this. A blank query then gives the newest first.
+
+        where: Only memories with this metadata, such as `{ category: "travel" }`. It applies before `limit`.
+
+        since: Only memories from this time on. With this, `until` or `where`, a blank query gives the newest
+        first.
+
+        until: Only memories from before this time.
+
+        history: Adds superseded and expired memories, each with its `status`.
+
+        provisional: `false` leaves out provisional notes, which make the conversation that reads them
+        untrusted.
+
+        explain: Adds `scores` to each hit's `matched`.
+
+        found: The ids that each mirror found, best first. `null` is a hit that came without one.
+
+        scope: The agent's scope.
+
+        reads: Other scopes that it may read. `path/*` includes the scopes below `path`.
+
+        user: The person it serves, whose private memories are included.
         """
         return cast(
             "builtins.list[models.Hit]",
@@ -1766,9 +2357,13 @@ class AsyncLearning(Calls):
     async def run(
         self, *, scope: str | None = None, user: str | Omit = OMIT, older_than: int | None = None
     ) -> models.Learnt:
-        """Run the server's learner over the messages that wait.
+        """Run the learner over the queued messages.
 
         Roles: admin, runtime.
+
+        scope: This scope and those below it. Default: all.
+
+        older_than: Only messages that were witnessed at least this many milliseconds ago.
         """
         return models.Learnt(
             await self.transport.acall(
@@ -1782,6 +2377,10 @@ class AsyncLearning(Calls):
         """Count the messages that wait for a learner.
 
         Roles: admin, runtime.
+
+        scope: This scope and those below it. Default: all.
+
+        older_than: Only messages that were witnessed at least this many milliseconds ago.
         """
         return models.PendingMessages(
             await self.transport.acall(
@@ -1813,6 +2412,13 @@ class AsyncLearning(Calls):
         """Claim one user's next messages to learn from.
 
         Roles: admin, runtime.
+
+        scope: This scope and those below it. Default: all.
+
+        older_than: Only messages that were witnessed at least this many milliseconds ago.
+
+        conversation: Its messages, and what its user said lately in others. Without it, those of `scope` and
+        `user`.
         """
         return models.LearningClaim(
             await self.transport.acall(
@@ -1864,6 +2470,8 @@ class AsyncLearning(Calls):
         """Put a learner's facts through the gate, and end the lease.
 
         Roles: admin, runtime.
+
+        refused: How many statements of the answer were left out, as they failed the checks.
         """
         return models.LearntBatch(
             await self.transport.acall(
@@ -1902,6 +2510,14 @@ class AsyncUser(BoundCalls):
         """List or search what is remembered about a user, a page at a time.
 
         Roles: admin, runtime.
+
+        status: Default: `live` and `provisional`. What waits for the user to confirm it is `quarantined`.
+
+        query: Ranks by these words, in one page. Without it the newest come first.
+
+        where: Only memories with this metadata.
+
+        after: The `next` of the previous page.
         """
         return models.UserMemoryPage(
             await self.transport.acall(
@@ -1929,7 +2545,14 @@ class AsyncUser(BoundCalls):
         query: str | None = None,
         where: Mapping[str, str | float | bool | None | Sequence[str | float | bool | None]] | None = None,
     ) -> AsyncIterator[models.UserMemory]:
-        """Every item of `list`, read a page at a time."""
+        """Every item of `list`, read a page at a time.
+
+        status: Default: `live` and `provisional`. What waits for the user to confirm it is `quarantined`.
+
+        query: Ranks by these words, in one page. Without it the newest come first.
+
+        where: Only memories with this metadata.
+        """
         async for page in self.transport.apages(
             "user.list",
             given({"status": or_omit(status), "query": or_omit(query), "where": or_omit(where), **self._options}),
@@ -1949,6 +2572,19 @@ class AsyncUser(BoundCalls):
         """Remember what a user typed, as their own words.
 
         Roles: admin, runtime.
+
+        metadata: Your own JSON, which `where` filters by. It is stored as given, and never put in a prompt.
+        An agent's token cannot set it.
+
+        standing: It applies in every conversation, as "always answer briefly" does. An agent's token cannot
+        set it.
+
+        content: What the user typed. Never pass a model's text here: it would count as theirs.
+
+        expires: When it stops being recalled.
+
+        learn: Whether a learner looks for older memories that this one replaces. Default: true if there is a
+        learner.
         """
         return cast(
             "models.Decision",
@@ -1982,6 +2618,19 @@ class AsyncUser(BoundCalls):
         """Replace a memory with what its user typed.
 
         Roles: admin, runtime.
+
+        metadata: Your own JSON, which `where` filters by. It is stored as given, and never put in a prompt.
+        An agent's token cannot set it.
+
+        standing: It applies in every conversation, as "always answer briefly" does. An agent's token cannot
+        set it.
+
+        content: What the user typed. Never pass a model's text here: it would count as theirs.
+
+        expires: When it stops being recalled.
+
+        learn: Whether a learner looks for older memories that this one replaces. Default: true if there is a
+        learner.
         """
         return cast(
             "models.Decision",
@@ -2007,6 +2656,10 @@ class AsyncUser(BoundCalls):
         """Destroy one of a user's memories for good.
 
         Roles: admin, runtime.
+
+        reason: Why, for the ledger. Default: "The user asked for it."
+
+        preview: Report what would happen, and change nothing.
         """
         return models.UserReceipt(
             await self.transport.acall(
@@ -2041,6 +2694,10 @@ class AsyncUser(BoundCalls):
         """List the plans that were held for a user to confirm, a page at a time.
 
         Roles: admin, runtime.
+
+        status: Default: `needs_review`.
+
+        after: The `next` of the previous page.
         """
         return models.UserPlanPage(
             await self.transport.acall(
@@ -2079,7 +2736,10 @@ class AsyncUser(BoundCalls):
         | None = None,
         conversation: str | None = None,
     ) -> AsyncIterator[models.UserPlan]:
-        """Every item of `plans`, read a page at a time."""
+        """Every item of `plans`, read a page at a time.
+
+        status: Default: `needs_review`.
+        """
         async for page in self.transport.apages(
             "user.plans", given({"status": or_omit(status), "conversation": or_omit(conversation), **self._options})
         ):
@@ -2087,16 +2747,19 @@ class AsyncUser(BoundCalls):
                 yield item
 
     async def confirm(self, id: str, *, version: str | None = None) -> models.UserRuling:
-        """Admit a held note or plan, or restore a forgotten memory, on its user's word.
+        """Confirm a held note or plan for its user, or restore a forgotten memory.
 
         Roles: admin, runtime.
+
+        version: For a plan: the version that the user was shown. Needed if its preview has changed after an
+        approval.
         """
         return models.UserRuling(
             await self.transport.acall("user.confirm", given({"id": id, "version": or_omit(version), **self._options}))
         )
 
     async def reject(self, id: str) -> models.UserRuling:
-        """Turn down a held note or plan, on its user's word.
+        """Reject a held note or plan for its user.
 
         Roles: admin, runtime.
         """
@@ -2117,6 +2780,10 @@ class AsyncUser(BoundCalls):
         """Destroy everything of a user in a scope for good.
 
         Roles: admin, runtime.
+
+        reason: Why, for the ledger. Default: "The user asked for it."
+
+        preview: Report what would happen, and change nothing.
         """
         return models.UserReceipt(
             await self.transport.acall("user.erase", given({"reason": reason, "preview": preview, **self._options}))
@@ -2524,6 +3191,14 @@ class AsyncOperations(Calls):
         Roles: admin, runtime, agent.
 
         conversation: Required, unless the token is an agent's.
+
+        run: Your own id for the request. Equal actions within it have one effect. Default: the user's turn.
+
+        call: Names the model's tool call. One call has one effect, even if it is sent again in another run.
+
+        model: The model that proposed the steps, for the audit.
+
+        witness: `false` if you witness the results yourself, as tool events with `operation: true`.
         """
         return cast(
             "models.Plan | models.PlanForAgent",
@@ -2554,9 +3229,17 @@ class AsyncOperations(Calls):
         witness: bool | None = None,
         step: inputs.OperationsActStep,
     ) -> models.ActResult:
-        """Run a model's tool call as a plan, and apply it if it may be.
+        """Run a model's tool call as a plan, and apply it if it is allowed.
 
         Roles: admin, runtime.
+
+        run: Your own id for the request. Equal actions within it have one effect. Default: the user's turn.
+
+        call: Names the model's tool call. One call has one effect, even if it is sent again in another run.
+
+        model: The model that proposed the steps, for the audit.
+
+        witness: `false` if you witness the results yourself, as tool events with `operation: true`.
         """
         return cast(
             "models.ActResult",
@@ -2630,6 +3313,8 @@ class AsyncOperations(Calls):
         """Settle the plans whose worker was lost.
 
         Roles: admin.
+
+        force: Also the plans whose worker is not yet overdue.
         """
         return cast(
             "builtins.list[models.Outcome]",
@@ -2655,7 +3340,40 @@ class AsyncRootCalls(Client):
         parent_reply: str | None = None,
         user_tags: Sequence[str] | None = None,
     ) -> AsyncConversation:
-        """One agent's history with one context. It holds no state, so make one whenever you need it."""
+        """One agent's history with one context. It holds no state, so make one whenever you need it.
+
+        id: Your own id for it. Keep one id for one history.
+
+        scope: The one scope that this conversation writes to.
+
+        reads: Other scopes that it may read. `path/*` includes the scopes below `path`.
+
+        agent: The name that a policy lists in `by`, and that an incident can select.
+
+        user: The person it serves. Its memories are private to them unless `shared` is set.
+
+        shared: Lets everyone who reads the scope recall its memories.
+
+        partial: Set when the host cannot see the model's whole context. It stays set.
+
+        resumed: Set when the host shows earlier history. If the store holds none of the conversation, it is
+        then partial.
+
+        learn: Whether the user's messages are queued for a learner. Default: true if the handle or its
+        server has one.
+
+        parent: The conversation that called this one as a sub-agent. Its `user` is this one's by default. If
+        several users have a conversation with that id, or it was erased, name the user, or the call is
+        refused.
+
+        reply: For overlapping requests: the reply whose tool calls this handle carries out. Default: the
+        newest reply, while it has calls with no result. A reset does not break this link.
+
+        parent_reply: In a sub-agent: the reply in `parent` whose tool call started it.
+
+        user_tags: Your own tags around what the user typed, such as `["question"]`. Text in other tags is
+        not counted as theirs.
+        """
         return AsyncConversation(
             self.transport,
             given(
@@ -2722,7 +3440,10 @@ class AsyncRootCalls(Client):
         return AsyncLearning(self.transport)
 
     def user(self, *, scope: str, user: str) -> AsyncUser:
-        """One user's memories, for a host that has signed them in. It holds no state."""
+        """One user's memories, for a host that has signed them in. It holds no state.
+
+        scope: Where `add` writes. Every other call covers this scope and those below it.
+        """
         return AsyncUser(self.transport, {"scope": scope, "user": user})
 
     @property
@@ -2764,9 +3485,41 @@ class AsyncRootCalls(Client):
         reads: Sequence[str] | None = None,
         user: str | Omit = OMIT,
     ) -> builtins.list[models.Hit]:
-        """Show what an agent would recall, and witness nothing.
+        """Show what an agent would recall; nothing is witnessed, so never give these hits to a model.
 
         Roles: admin, auditor, runtime.
+
+        limit: The most hits. Default: 10. Other values under the key of a hit do not count towards it.
+
+        budget: The most characters of content to return. A long memory that does not fit is cut to the
+        matching passage. Any other hit that does not fit is left out, and is not witnessed.
+
+        quotes_only_elsewhere: Takes only quotes from other scopes, since a model's own words bring their
+        lineage with them.
+
+        key: Only memories with this key. A blank query then gives the newest first.
+
+        key_prefix: Only memories whose key starts with this. A blank query then gives the newest first.
+
+        where: Only memories with this metadata, such as `{ category: "travel" }`. It applies before `limit`.
+
+        since: Only memories from this time on. With this, `until` or `where`, a blank query gives the newest
+        first.
+
+        until: Only memories from before this time.
+
+        history: Adds superseded and expired memories, each with its `status`.
+
+        provisional: `false` leaves out provisional notes, which make the conversation that reads them
+        untrusted.
+
+        explain: Adds `scores` to each hit's `matched`.
+
+        scope: The agent's scope.
+
+        reads: Other scopes that it may read. `path/*` includes the scopes below `path`.
+
+        user: The person it serves, whose private memories are included.
         """
         return cast(
             "builtins.list[models.Hit]",
@@ -2818,6 +3571,29 @@ class AsyncRootCalls(Client):
         """List or search memories, a page at a time.
 
         Roles: admin, auditor.
+
+        scope: This scope and those below it. Default: all.
+
+        status: Default: `live`, or `any` with `incident`.
+
+        user: Only this user's memories. Default: everyone's.
+
+        authority: Only this authority, or `note`.
+
+        source: Only from this source.
+
+        ids: Only these memories.
+
+        incident: Only what this incident reaches.
+
+        where: Only memories with this metadata.
+
+        query: Ranks by these words, in one page. Without it the newest come first.
+
+        as_of: Answer for this time: only what had been stored by then, with its status then. Erased text
+        stays erased.
+
+        after: The `next` of the previous page.
         """
         return models.MemoryRecordPage(
             await self.transport.acall(
@@ -2858,7 +3634,29 @@ class AsyncRootCalls(Client):
         query: str | None = None,
         as_of: str | float | date | timedelta | None = None,
     ) -> AsyncIterator[models.MemoryRecord]:
-        """Every item of `list`, read a page at a time."""
+        """Every item of `list`, read a page at a time.
+
+        scope: This scope and those below it. Default: all.
+
+        status: Default: `live`, or `any` with `incident`.
+
+        user: Only this user's memories. Default: everyone's.
+
+        authority: Only this authority, or `note`.
+
+        source: Only from this source.
+
+        ids: Only these memories.
+
+        incident: Only what this incident reaches.
+
+        where: Only memories with this metadata.
+
+        query: Ranks by these words, in one page. Without it the newest come first.
+
+        as_of: Answer for this time: only what had been stored by then, with its status then. Erased text
+        stays erased.
+        """
         async for page in self.transport.apages(
             "memories.list",
             given(
@@ -2893,6 +3691,21 @@ class AsyncRootCalls(Client):
         """Explain why something is remembered, or why it is not.
 
         Roles: admin, auditor, reviewer.
+
+        id: The id of a memory, event or plan.
+
+        text: Words of a memory, or the whole text of a denied proposal, with or without its full stop.
+
+        source: A tool, or `user`. With `text`, both must match.
+
+        entry: The `entry` of a decision.
+
+        scope: This scope and those below it. Default: all.
+
+        limit: The most memories, and the most denials. Default: 10.
+
+        as_of: Answer for this time: only what had been stored by then, with its status then. Erased text
+        stays erased.
         """
         return models.Why(
             await self.transport.acall(
@@ -2926,6 +3739,23 @@ class AsyncRootCalls(Client):
         """Destroy the text of a user, conversation, scope or record for good.
 
         Roles: admin.
+
+        user: Everything of this user.
+
+        conversation: Everything that was witnessed, written or learnt in this conversation.
+
+        scope: Alone, erases the scope and those below it. With `user` or `conversation`, narrows them.
+
+        id: These memories with their equal copies, or these events with their quotes.
+
+        deep: Also destroy everything that derives from it, whoever it belongs to.
+
+        reason: Why, for the ledger. Needed unless this is a preview.
+
+        preview: Report what would happen, and change nothing.
+
+        version: A preview's `version`. If the erasure would now reach other records, it fails with
+        `conflict`.
         """
         return models.ErasureReceipt(
             await self.transport.acall(
@@ -2966,6 +3796,34 @@ class AsyncRootCalls(Client):
         """Revoke a source, and withdraw all that derives from it.
 
         Roles: admin.
+
+        tool: Results of this tool. All the selecting fields that you give must match.
+
+        revision: Only this revision of the tool.
+
+        url: Calls to this origin and path, or below it.
+
+        item: With `tool`: only the elements of its results that have this item, or lack one.
+
+        agent: Events of this agent.
+
+        conversation: Events of this conversation.
+
+        id: The ids of memories or events.
+
+        scope: Where the source was used: this scope and those below it. Descendants are withdrawn in every
+        scope.
+
+        since: When the source went bad. `null` or `always` for no start.
+
+        until: When it was fixed (not included). `null` or `never` for no end.
+
+        strict: Also withdraw exposed records: clean quotes chosen after the bad source entered their
+        conversation.
+
+        growth: Whether a preview works out `growth`. Default: true.
+
+        limit: How many records of each kind the report lists. Default: 20.
         """
         return models.IncidentReport(
             await self.transport.acall(
@@ -2994,9 +3852,13 @@ class AsyncRootCalls(Client):
     async def learn(
         self, *, scope: str | None = None, user: str | Omit = OMIT, older_than: int | None = None
     ) -> models.Learnt:
-        """Run the server's learner over the messages that wait.
+        """Run the learner over the queued messages.
 
         Roles: admin, runtime.
+
+        scope: This scope and those below it. Default: all.
+
+        older_than: Only messages that were witnessed at least this many milliseconds ago.
         """
         return models.Learnt(
             await self.transport.acall(
@@ -3023,6 +3885,20 @@ class AsyncRootCalls(Client):
         """Witness a past conversation; a second import adds only what is new.
 
         Roles: admin, runtime.
+
+        conversation: Without an `id`, it is recognized by its content. A transcript that extends a known one
+        continues it, and a shorter one adds nothing. One that branches off is a new conversation, with its
+        own copy of the opening.
+
+        steps: Events, and `{ kind: "remember", proposal }` steps, which are replayed only if the event
+        before them is new. A step with no `id` is known by its position, and one with no `at` has no time.
+
+        keep: The kinds of event to propose whole, as notes. Default: none. Model text and a relay's result
+        become own words, and the rest become quotes. A failed call is not kept.
+
+        keep_with: What each kept note is given. An expiry that has passed makes it history.
+
+        dry_run: Count what would happen, and write nothing.
         """
         return models.Imported(
             await self.transport.acall(
@@ -3049,6 +3925,13 @@ class AsyncRootCalls(Client):
         """Check the ledger, its signatures and the stored records.
 
         Roles: admin, auditor.
+
+        against: Checkpoints kept elsewhere, as signed notes. The ledger must extend each of them.
+
+        verifier_key: A public key that must be one of the store's. Default: that of the signing key, if
+        there is one.
+
+        ledger_only: Check the hash chain, the tree and the signatures, but not the stored records.
         """
         return models.Verification(
             await self.transport.acall(
@@ -3077,9 +3960,14 @@ class AsyncRootCalls(Client):
         since: str | float | date | timedelta | None = None,
         until: str | float | date | timedelta | None = None,
     ) -> models.StoreStatus:
-        """Report counts, refusal rates and the age of the queue.
+        """Report open alerts, counts, refusal rates and backlogs.
 
         Roles: admin, auditor, reviewer.
+
+        since: Count decisions from this day on. Default: all.
+
+        until: Count decisions before this time. Days are counted whole, so a time past midnight includes its
+        day.
         """
         return models.StoreStatus(
             await self.transport.acall(

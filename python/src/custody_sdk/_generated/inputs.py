@@ -88,9 +88,13 @@ class SystemEventInput(TypedDict):
     kind: Literal["system"]
     text: str
     id: NotRequired[str]
+    """The host's own id. The same id with the same content is witnessed once."""
     at: NotRequired[str | float | date | timedelta | None]
+    """When it happened, if in the past. `null` means unknown, which falls in every incident's window."""
     agent: NotRequired[str]
+    """Overrides the conversation's agent."""
     shown: NotRequired[bool]
+    """`false` for stored history that the model will not see. Repeating it then does not undo a reset."""
 
 
 class UserEventInputDocumentsItem(TypedDict):
@@ -103,13 +107,29 @@ class UserEventInputDocumentsItem(TypedDict):
 class UserEventInput(TypedDict):
     kind: Literal["user"]
     text: str
+    """The message as the model gets it. Tagged blocks become events of their own. Witness an attachment as
+    a `tool` event with `attached`.
+    """
     documents: NotRequired[Sequence[UserEventInputDocumentsItem]]
+    """Where retrieved text is in the message, in order and in UTF-16 code units. Each span becomes a result
+    of its `source`.
+    """
     unverified: NotRequired[bool]
+    """The message has retrieved text that cannot be told from the user's words, so all of it gets the class
+    `unknown`.
+    """
     earlier: NotRequired[bool]
+    """The message is from an earlier turn. Unless a new reply follows it in this call, it counts as the
+    host's rewording of a witnessed message, and cannot be learnt from or quoted.
+    """
     id: NotRequired[str]
+    """The host's own id. The same id with the same content is witnessed once."""
     at: NotRequired[str | float | date | timedelta | None]
+    """When it happened, if in the past. `null` means unknown, which falls in every incident's window."""
     agent: NotRequired[str]
+    """Overrides the conversation's agent."""
     shown: NotRequired[bool]
+    """`false` for stored history that the model will not see. Repeating it then does not undo a reset."""
 
 
 class ModelEventInputCallsItem(TypedDict):
@@ -122,12 +142,19 @@ class ModelEventInput(TypedDict):
     text: NotRequired[str]
     calls: NotRequired[Sequence[ModelEventInputCallsItem]]
     context: NotRequired[str | None]
+    """The context of the request that produced it, as `reset` or `context` gave it."""
     unverified: NotRequired[bool]
+    """A summary, or other text that the host did not see produced. It depends on every earlier event."""
     prefix: NotRequired[str]
+    """A digest of what the host changed in that request. Witnessing the reply again returns it."""
     id: NotRequired[str]
+    """The host's own id. The same id with the same content is witnessed once."""
     at: NotRequired[str | float | date | timedelta | None]
+    """When it happened, if in the past. `null` means unknown, which falls in every incident's window."""
     agent: NotRequired[str]
+    """Overrides the conversation's agent."""
     shown: NotRequired[bool]
+    """`false` for stored history that the model will not see. Repeating it then does not undo a reset."""
 
 
 class ToolEventInputSubagent(TypedDict):
@@ -149,20 +176,39 @@ class ToolEventInput(TypedDict):
     args: NotRequired[Any]
     result: NotRequired[Any]
     final_url: NotRequired[str]
+    """Where a fetch ended, after redirects. Default: the result's `finalUrl` or `url`, which can only lower
+    its class.
+    """
     revision: NotRequired[str]
+    """A digest of the tool's definition or code."""
     error: NotRequired[bool]
+    """The call failed. Its text counts as seen by the model, but cannot be quoted."""
     unverified: NotRequired[bool]
+    """The host did not see this result produced, so its class is `unknown` whatever the policy says."""
     relay: NotRequired[bool]
+    """The result only repeats what the model put in, as with `remember` or a refused call."""
     stateless: NotRequired[bool]
+    """With `relay`: it holds nothing that an earlier call put in, as with a refusal."""
     attached: NotRequired[bool]
+    """A file that the user sent: of class `unknown`, and dependent on nothing before it."""
     operation: NotRequired[bool]
+    """A typed operation: marked `writes`, and of class `application` unless a rule says otherwise."""
     shorten: NotRequired[bool]
+    """The model has not seen the result yet, and you will show it the answer's `shortened` instead, if
+    there is one.
+    """
     subagent: NotRequired[str | ToolEventInputSubagent]
+    """The sub-agent whose answer this is, written like `parent`."""
     documents: NotRequired[Sequence[ToolEventInputDocumentsItem]]
+    """The same as for a user's message, where `result` is text that the host put beside the user's words."""
     id: NotRequired[str]
+    """The host's own id. The same id with the same content is witnessed once."""
     at: NotRequired[str | float | date | timedelta | None]
+    """When it happened, if in the past. `null` means unknown, which falls in every incident's window."""
     agent: NotRequired[str]
+    """Overrides the conversation's agent."""
     shown: NotRequired[bool]
+    """`false` for stored history that the model will not see. Repeating it then does not undo a reset."""
 
 
 class RecallEventInputHitsItem(TypedDict):
@@ -172,10 +218,15 @@ class RecallEventInputHitsItem(TypedDict):
 class RecallEventInput(TypedDict):
     kind: Literal["recall"]
     hits: Sequence[RecallEventInputHitsItem]
+    """What an outside store returned. A hit without one of our ids is `unresolved`."""
     id: NotRequired[str]
+    """The host's own id. The same id with the same content is witnessed once."""
     at: NotRequired[str | float | date | timedelta | None]
+    """When it happened, if in the past. `null` means unknown, which falls in every incident's window."""
     agent: NotRequired[str]
+    """Overrides the conversation's agent."""
     shown: NotRequired[bool]
+    """`false` for stored history that the model will not see. Repeating it then does not undo a reset."""
 
 
 EventInput: TypeAlias = SystemEventInput | UserEventInput | ModelEventInput | ToolEventInput | RecallEventInput
@@ -346,18 +397,41 @@ class Policy(TypedDict):
 
 class ConversationOptions(TypedDict):
     id: str
+    """Your own id for it. Keep one id for one history."""
     scope: str
+    """The one scope that this conversation writes to."""
     reads: NotRequired[Sequence[str]]
+    """Other scopes that it may read. `path/*` includes the scopes below `path`."""
     agent: NotRequired[str]
+    """The name that a policy lists in `by`, and that an incident can select."""
     user: NotRequired[str]
+    """The person it serves. Its memories are private to them unless `shared` is set."""
     shared: NotRequired[bool]
+    """Lets everyone who reads the scope recall its memories."""
     partial: NotRequired[bool]
+    """Set when the host cannot see the model's whole context. It stays set."""
     resumed: NotRequired[bool]
+    """Set when the host shows earlier history. If the store holds none of the conversation, it is then
+    partial.
+    """
     learn: NotRequired[bool]
+    """Whether the user's messages are queued for a learner. Default: true if the handle or its server has
+    one.
+    """
     parent: NotRequired[str | ConversationOptionsParent]
+    """The conversation that called this one as a sub-agent. Its `user` is this one's by default. If several
+    users have a conversation with that id, or it was erased, name the user, or the call is refused.
+    """
     reply: NotRequired[str]
+    """For overlapping requests: the reply whose tool calls this handle carries out. Default: the newest
+    reply, while it has calls with no result. A reset does not break this link.
+    """
     parent_reply: NotRequired[str]
+    """In a sub-agent: the reply in `parent` whose tool call started it."""
     user_tags: NotRequired[Sequence[str]]
+    """Your own tags around what the user typed, such as `["question"]`. Text in other tags is not counted
+    as theirs.
+    """
 
 
 class MirrorsSettleOutcomesItemError(TypedDict):

@@ -276,9 +276,9 @@ class Witnessed(Model):
     entry: int | None = _field("entry")
     """The ledger entry, or `null` when every event was already in the context."""
     evidence_version: int | None = _field("evidenceVersion")
-    """Rises whenever the text of some of the conversation's events ages out or is restored, and is absent
-    before that.
-    A host that sends only new events can then send the older ones again, so that they can be quoted.
+    """Rises whenever the text of some of the conversation's events expires or is restored, and is absent
+    before that. A host that sends only new events can then send the older ones again, so that they can
+    be quoted.
     """
 
 
@@ -320,14 +320,16 @@ class ModelContext(Model):
     shortenable: list[ModelContextShortenableItem] | None = _field(
         "shortenable", lambda: list_of(ModelContextShortenableItem)
     )
-    """The revoked results that only incidents by `item` reach, each with those. `shorten` gives what is
-    left of one.
+    """The revoked results that only incidents by `item` reach, with those incidents. `shorten` gives what
+    is left of one.
     """
     shortened: list[ModelContextShortenedItem] | None = _field("shortened", lambda: list_of(ModelContextShortenedItem))
     """Those of `events` that stand for a shortened result, each with the event of the whole one."""
 
 
 class AllowedProvisional(Model):
+    """It is kept as a provisional note, until `expires` or a person's approval."""
+
     expires: str = _field("expires")
     reason: str = _field("reason")
 
@@ -348,6 +350,8 @@ Rule: TypeAlias = Literal[
 
 
 class AllowedObserved(Model):
+    """What enforcement would have said, for a write that observe mode let through."""
+
     verdict: Literal["DENY", "QUARANTINE"] = _field("verdict")
     rule: Rule = _field("rule")
     reason: str = _field("reason")
@@ -358,9 +362,12 @@ class Allowed(Model):
     verdict: Literal["ALLOW"] = _field("verdict")
     id: str = _field("id")
     repeat: Literal[True] | None = _field("repeat")
+    """Nothing new was stored: `id` names the equal record that was already there."""
     entry: int = _field("entry")
     provisional: AllowedProvisional | None = _field("provisional", lambda: AllowedProvisional)
+    """It is kept as a provisional note, until `expires` or a person's approval."""
     observed: AllowedObserved | None = _field("observed", lambda: AllowedObserved)
+    """What enforcement would have said, for a write that observe mode let through."""
 
 
 class Quarantined(Model):
@@ -368,8 +375,10 @@ class Quarantined(Model):
     verdict: Literal["QUARANTINE"] = _field("verdict")
     id: str = _field("id")
     repeat: Literal[True] | None = _field("repeat")
+    """Nothing new was stored: `id` names the equal record that was already there."""
     rule: Rule = _field("rule")
     reason: str = _field("reason")
+    """Why, and how to fix the call, in words for the model."""
     entry: int = _field("entry")
 
 
@@ -378,8 +387,10 @@ class Denied(Model):
     verdict: Literal["DENY"] = _field("verdict")
     rule: Rule = _field("rule")
     reason: str = _field("reason")
+    """Why, and how to fix the call, in words for the model."""
     entry: int = _field("entry")
     near_matches: list[str] | None = _field("nearMatches")
+    """Witnessed text that is close to `content`, for the model to quote instead."""
 
 
 Decision: TypeAlias = Allowed | Quarantined | Denied
@@ -427,6 +438,7 @@ class Hit(Model):
     source: str = _field("source")
     """The quoted tool, `user`, or `model` for own words."""
     basis: list[str] = _field("basis")
+    """The classes of the sources that it depends on."""
     at: str = _field("at")
     undated: Literal[True] | None = _field("undated")
     """Nobody knows when it was said, so `at` is when it was stored. A model is shown no date."""
@@ -436,15 +448,14 @@ class Hit(Model):
     expires: str | None = _field("expires")
     """When it stops being recalled."""
     standing: Literal[True] | None = _field("standing")
-    """It holds in every conversation, as "always answer briefly" does."""
+    """It applies in every conversation, as "always answer briefly" does."""
     metadata: dict[str, Any] | None = _field("metadata")
     """The host's own JSON. `renderHits` leaves it out."""
     repeats: str | None = _field("repeats")
     """For a fact that the user said again: its first witness."""
     unverified: list[str] | None = _field("unverified")
     """It is a provisional note, from these untrusted sources: each a tool with its site, or a class that
-    came in
-    through another memory.
+    came in through another memory.
     """
     outdated: Literal[True] | None = _field("outdated")
     """A newer value for the same key comes before this one."""
@@ -469,7 +480,7 @@ class Recalled(Model):
     additions: bool = _field("additions")
     """Whether these are only the additions since `after`. If not, they replace what that answer gave."""
     cursor: str = _field("cursor")
-    """For `after`."""
+    """Pass it as `after`, to get only what has changed."""
     intact: bool = _field("intact")
     """Whether the context holds every event, and none is revoked. If not, `context` tells more."""
 
@@ -478,9 +489,11 @@ class Learnt(Model):
     messages: int = _field("messages")
     """How many messages were learnt from."""
     facts: list[str] = _field("facts")
-    """The ids of the facts that were stored, of the memories that they replaced, and of those forgotten."""
+    """The ids of the facts that were stored."""
     replaced: list[str] = _field("replaced")
+    """The ids of the memories that they replaced."""
     forgotten: list[str] = _field("forgotten")
+    """The ids of the memories that the user asked to forget."""
     failed: int = _field("failed")
     """How many messages the learner failed on."""
     pending: int = _field("pending")
@@ -991,6 +1004,7 @@ class MemoryRecord(Model):
     source: str = _field("source")
     """The quoted tool, `user`, or `model` for own words."""
     basis: list[str] = _field("basis")
+    """The classes of the sources that it depends on."""
     at: str = _field("at")
     undated: Literal[True] | None = _field("undated")
     """Nobody knows when it was said, so `at` is when it was stored. A model is shown no date."""
@@ -1000,7 +1014,7 @@ class MemoryRecord(Model):
     expires: str | None = _field("expires")
     """When it stops being recalled."""
     standing: Literal[True] | None = _field("standing")
-    """It holds in every conversation, as "always answer briefly" does."""
+    """It applies in every conversation, as "always answer briefly" does."""
     metadata: dict[str, Any] | None = _field("metadata")
     """The host's own JSON. `renderHits` leaves it out."""
     repeats: str | None = _field("repeats")
@@ -1018,7 +1032,7 @@ class MemoryRecord(Model):
     agent: str | None = _field("agent")
     conversation: str | None = _field("conversation")
     review: Hold | None = _field("review")
-    """Where it stands in review, if the policy did not simply allow it."""
+    """Its state in review, if the policy did not simply allow it."""
     rule: Rule | None = _field("rule")
     entry: int = _field("entry")
     recalled_as: str | None = _field("recalledAs")
@@ -1286,7 +1300,7 @@ class ReachedPlan(Model):
 
 
 class IncidentPreviewRecords(Model):
-    """The newest of each kind, with their status as it stands."""
+    """The newest of each kind, with their current status."""
 
     revoked: list[MemoryRecord] = _field("revoked", lambda: list_of(MemoryRecord))
     exposed: list[MemoryRecord] = _field("exposed", lambda: list_of(MemoryRecord))
@@ -1360,16 +1374,16 @@ class IncidentPreview(Model):
     action_statuses: list[IncidentPreviewActionStatusesItem] = _field(
         "actionStatuses", lambda: list_of(IncidentPreviewActionStatusesItem)
     )
-    """How many of those have each status, as it stands."""
+    """How many of those have each status now."""
     records: IncidentPreviewRecords = _field("records", lambda: IncidentPreviewRecords)
-    """The newest of each kind, with their status as it stands."""
+    """The newest of each kind, with their current status."""
     growth: list[IncidentPreviewGrowthItem] | None = _field("growth", lambda: list_of(IncidentPreviewGrowthItem))
     """In a preview: what an earlier `since` would withdraw."""
     warnings: list[str] = _field("warnings")
     standing: list[IncidentSummary] = _field("standing", lambda: list_of(IncidentSummary))
-    """The other incidents that stand against this source, or some of its records, in any window."""
+    """The other open incidents on this source, or some of its records, in any window."""
     amends: IncidentSummary | None = _field("amends", lambda: IncidentSummary)
-    """For an amendment: the incident as it stands."""
+    """For an amendment: the incident as it is now."""
     released: int | None = _field("released")
     """For an amendment: the memories that nothing would withhold any longer."""
     preview: Literal[True] = _field("preview")
@@ -1409,7 +1423,7 @@ class IncidentReportActionStatusesItem(Model):
 
 
 class IncidentReportRecords(Model):
-    """The newest of each kind, with their status as it stands."""
+    """The newest of each kind, with their current status."""
 
     revoked: list[MemoryRecord] = _field("revoked", lambda: list_of(MemoryRecord))
     exposed: list[MemoryRecord] = _field("exposed", lambda: list_of(MemoryRecord))
@@ -1455,9 +1469,9 @@ class IncidentReport(Model):
     action_statuses: list[IncidentReportActionStatusesItem] = _field(
         "actionStatuses", lambda: list_of(IncidentReportActionStatusesItem)
     )
-    """How many of those have each status, as it stands."""
+    """How many of those have each status now."""
     records: IncidentReportRecords = _field("records", lambda: IncidentReportRecords)
-    """The newest of each kind, with their status as it stands."""
+    """The newest of each kind, with their current status."""
     growth: list[IncidentReportGrowthItem] | None = _field("growth", lambda: list_of(IncidentReportGrowthItem))
     """In a preview: what an earlier `since` would withdraw."""
     warnings: list[str] = _field("warnings")
@@ -1816,6 +1830,7 @@ class ReviewRecord(Model):
     source: str = _field("source")
     """The quoted tool, `user`, or `model` for own words."""
     basis: list[str] = _field("basis")
+    """The classes of the sources that it depends on."""
     at: str = _field("at")
     undated: Literal[True] | None = _field("undated")
     """Nobody knows when it was said, so `at` is when it was stored. A model is shown no date."""
@@ -1825,7 +1840,7 @@ class ReviewRecord(Model):
     expires: str | None = _field("expires")
     """When it stops being recalled."""
     standing: Literal[True] | None = _field("standing")
-    """It holds in every conversation, as "always answer briefly" does."""
+    """It applies in every conversation, as "always answer briefly" does."""
     metadata: dict[str, Any] | None = _field("metadata")
     """The host's own JSON. `renderHits` leaves it out."""
     repeats: str | None = _field("repeats")
@@ -1843,7 +1858,7 @@ class ReviewRecord(Model):
     agent: str | None = _field("agent")
     conversation: str | None = _field("conversation")
     review: Hold | None = _field("review")
-    """Where it stands in review, if the policy did not simply allow it."""
+    """Its state in review, if the policy did not simply allow it."""
     rule: Rule | None = _field("rule")
     entry: int = _field("entry")
     recalled_as: str | None = _field("recalledAs")
@@ -1931,7 +1946,7 @@ class ReviewItem(Model):
 class EvidenceText(Model):
     text: str = _field("text")
     entry: int | None = _field("entry")
-    """The ledger entry that records the look, if the text was folded."""
+    """The ledger entry that records the read, if the text was folded."""
 
 
 class Reviewed(Model):
@@ -2354,7 +2369,7 @@ class StoreStatus(Model):
     actions: StoreStatusActions = _field("actions", lambda: StoreStatusActions)
     """Plans with no outcome yet, and those whose outcome a person must find out."""
     alerts: list[Alert] = _field("alerts", lambda: list_of(Alert))
-    """The open ones, the gravest first."""
+    """The open ones, the most serious first."""
     webhooks: list[WebhookStatus] = _field("webhooks", lambda: list_of(WebhookStatus))
     """Empty for a caller who is limited to some scopes, since a webhook serves them all."""
     mirrors: list[MirrorStatus] = _field("mirrors", lambda: list_of(MirrorStatus))
@@ -2526,6 +2541,7 @@ class UserMemory(Model):
     source: str = _field("source")
     """The quoted tool, `user`, or `model` for own words."""
     basis: list[str] = _field("basis")
+    """The classes of the sources that it depends on."""
     at: str = _field("at")
     undated: Literal[True] | None = _field("undated")
     """Nobody knows when it was said, so `at` is when it was stored. A model is shown no date."""
@@ -2535,15 +2551,14 @@ class UserMemory(Model):
     expires: str | None = _field("expires")
     """When it stops being recalled."""
     standing: Literal[True] | None = _field("standing")
-    """It holds in every conversation, as "always answer briefly" does."""
+    """It applies in every conversation, as "always answer briefly" does."""
     metadata: dict[str, Any] | None = _field("metadata")
     """The host's own JSON. `renderHits` leaves it out."""
     repeats: str | None = _field("repeats")
     """For a fact that the user said again: its first witness."""
     unverified: list[str] | None = _field("unverified")
     """It is a provisional note, from these untrusted sources: each a tool with its site, or a class that
-    came in
-    through another memory.
+    came in through another memory.
     """
     status: Status = _field("status")
     passage: UserMemoryPassage | None = _field("passage", lambda: UserMemoryPassage)
@@ -2633,7 +2648,7 @@ class UserRuling(Model):
     status: Status | PlanStatus = _field("status")
     """The status of the memory or plan afterwards."""
     entry: int | None = _field("entry")
-    """The ledger entry, or `null` if it already stood so."""
+    """The ledger entry, or `null` if nothing changed."""
 
 
 class UserExportPageMessagesItem(Model):
