@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { describe, expect, test } from "vitest";
+import { openCustody } from "../src/index.js";
 import { hasPython, PYTHON_ENV, program } from "./support/python.js";
 import { tempFolder } from "./support/stores.js";
 
@@ -71,6 +72,32 @@ describe("the docs", () => {
       }
     },
   );
+
+  test("the generated pages are what the source gives", async () => {
+    const fresh = tempFolder();
+    await promisify(execFile)(process.execPath, [join(root, "scripts/reference/generate.mjs"), fresh]);
+    const textOf = (folder, page) => readFileSync(join(folder, page), "utf8");
+    const stale = readdirSync(fresh).filter(
+      (page) => textOf(fresh, page) !== textOf(join(root, "docs/reference"), page),
+    );
+    expect(readdirSync(fresh)).toContain("calls.md");
+    expect(stale, 'The source has changed. Run "npm run generate:docs".').toEqual([]);
+  });
+
+  test("the TypeScript handle has every method that calls.md names", async () => {
+    const custody = await openCustody({ store: tempFolder() });
+    const handles = {
+      custody,
+      chat: custody.conversation({ id: "c", scope: "s" }),
+      me: custody.user({ scope: "s", user: "u" }),
+    };
+    const page = readFileSync(join(root, "docs/reference/calls.md"), "utf8");
+    const named = [...page.matchAll(/^TypeScript `([\w.]+)\(/gm)].map(([, path]) => path!);
+    const isMethod = (path) => typeof path.split(".").reduce((outer, name) => outer?.[name], handles) === "function";
+    await custody.close();
+    expect(named).toContain("chat.remember");
+    expect(named.filter((path) => !isMethod(path))).toEqual([]);
+  });
 
   test("every link to a page, heading or file of the project leads somewhere", () => {
     const anchorsOf = (file) =>
