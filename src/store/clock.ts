@@ -21,5 +21,5 @@ export const withClock = (reader: Reader, clock: () => number): Reader => ({
   all: (query) => reader.all(atTime(query, clock)),
   tuples: (query) => reader.tuples(atTime(query, clock)),
   postings: (groups, match) => reader.postings(groups, match),
-  hashBlocks: (count) => reader.hashBlocks?.(count),
+  file: reader.file,
 });

@@ -1,7 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { CustodyError } from "../core/errors.js";
-import type { Block } from "../ledger/blocks.js";
 import type { ColumnTypes, Table } from "./columns.js";
 import { type Query, sql } from "./sql.js";
 import { FORMAT_VERSION, type HeadRow, head, type MetaRow, meta } from "./tables.js";
@@ -21,8 +20,8 @@ export interface Reader {
   tuples<Row extends unknown[]>(query: Query): Promise<Row[]>;
   /** For each group, the ids of the documents that hold any of its tokens, or a token that starts with one. */
   postings(groups: readonly string[][], match: "whole" | "prefix"): Promise<number[][]>;
-  /** The ledger's first `count` blocks, hashed, in order, where that is faster than reading them through this. */
-  hashBlocks?(count: number): AsyncIterable<Block | undefined> | undefined;
+  /** The database's file, where other threads can open it too. */
+  readonly file?: string | undefined;
 }
 
 export interface Writer extends Reader {

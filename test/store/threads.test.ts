@@ -1,12 +1,11 @@
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { locate } from "../../src/engine/location.js";
 import { connectForSlowWork } from "../../src/store/sqlite/thread.js";
 import { failure, using } from "../fleet/support.js";
 import { newStore } from "../support/stores.js";
 
-// Both fall back to the calling thread without a word, so only these tests would show a thread that is never started.
+// It falls back to the calling thread without a word, so only this test would show a thread that is never started.
 
 test("a slow statement leaves the event loop running, and its failure keeps SQLite's code", async () => {
   const options = newStore();
@@ -19,13 +18,4 @@ test("a slow statement leaves the event loop running, and its failure keeps SQLi
   expect(await counting).toEqual({ last: 3_000_000 });
   expect(await failure(connection.run("SELECT * FROM nothing_here"))).toMatchObject({ code: "SQLITE_ERROR" });
   await connection.close();
-});
-
-test("a snapshot offers to hash a long ledger on threads, and not a short one", async () => {
-  const { database } = await locate(newStore());
-  await database.snapshot(async (reader) => {
-    expect(reader.hashBlocks?.(1000)).toBeDefined();
-    expect(reader.hashBlocks?.(10)).toBeUndefined();
-  });
-  await database.close();
 });

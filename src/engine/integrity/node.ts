@@ -1,4 +1,3 @@
-import { canonicalJson } from "../../core/canonical.js";
 import { isoTimeOrNull } from "../../core/time.js";
 import { commitment } from "../../ledger/digests.js";
 import { type Entry, formatOf, type NodeStatement, type Restatement } from "../../ledger/entries.js";
@@ -18,15 +17,19 @@ export interface NodeRows {
   restatement?: Restatement;
 }
 
-const differingField = (a: object, b: object): string | undefined =>
-  [...new Set([...Object.keys(a), ...Object.keys(b)])].find(
-    (key) => canonicalJson(a[key as keyof object] ?? null) !== canonicalJson(b[key as keyof object] ?? null),
-  );
+type Fields = Record<string, unknown>;
 
-function differenceOf(stored: NodeStatement, stated: NodeStatement): string | undefined {
-  if (JSON.stringify(stored) === JSON.stringify(stated)) return undefined;
-  const field = differingField(stored, stated);
-  return field === "memory" ? (differingField(stored.memory ?? {}, stated.memory ?? {}) ?? field) : field;
+/** The first field in which a stored row's statement differs from the ledger's. Lists count as one field. */
+function differenceOf(stored: object, stated: object): string | undefined {
+  for (const name in stored) {
+    const [ours, theirs] = [(stored as Fields)[name] ?? null, (stated as Fields)[name] ?? null];
+    if (ours === theirs) continue;
+    if (typeof ours !== "object" || typeof theirs !== "object" || !ours || !theirs) return name;
+    const inner = differenceOf(ours, theirs);
+    if (inner !== undefined) return Array.isArray(ours) ? name : inner;
+  }
+  for (const name in stated) if (!(name in stored) && (stated as Fields)[name] !== undefined) return name;
+  return undefined;
 }
 
 const agrees = (memory: MemoryRow, node: NodeRow, stated: NodeStatement): boolean =>

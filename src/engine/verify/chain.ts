@@ -1,12 +1,12 @@
 import { BLOCK_HEIGHT, BLOCK_SIZE, type Block, previousIn } from "../../ledger/blocks.js";
-import type { Entry } from "../../ledger/entries.js";
 import { Frontier, type Hash, leafHash, type Subtree } from "../../ledger/merkle.js";
 import type { Reader } from "../../store/database.js";
-import { hashedBlocks } from "../../store/queries/blocks.js";
 import { ledgerEnd } from "../../store/queries/inventory.js";
 import { readLeaves, readPlaces, readSubtrees } from "../../store/queries/tree.js";
 import type { HeadRow } from "../../store/tables.js";
+import { onEachBlock } from "./block-tasks.js";
 import { Fault } from "./fault.js";
+import { onThreads } from "./threads.js";
 
 /** Entry `index` does not name the hash of the one before it. One of the two has been changed. */
 async function blame(reader: Reader, head: HeadRow, index: number): Promise<Fault> {
@@ -47,7 +47,8 @@ export async function checkChain(reader: Reader, head: HeadRow, sizes: readonly 
     previous = last;
   }
 
-  for await (const block of hashedBlocks(reader, Math.floor(head.size / BLOCK_SIZE))) {
+  const whole = head.size - (head.size % BLOCK_SIZE);
+  for await (const block of onThreads(reader, "hash", whole) ?? onEachBlock(reader, "hash", 0, whole)) {
     const end = tree.size + BLOCK_SIZE;
     // A block that is broken, or in which a checkpoint ends, is gone through again entry by entry.
     if (block?.previous === previous && !sizes.some((size) => size > tree.size && size <= end)) takeBlock(block);
@@ -69,14 +70,4 @@ export async function checkChain(reader: Reader, head: HeadRow, sizes: readonly 
   if (tree.roots.join(",") !== head.frontier)
     throw new Fault(null, "The stored Merkle tree does not match the entries.");
   return roots;
-}
-
-export function parseEntry(leaf: string, index: number): Entry {
-  try {
-    const entry = JSON.parse(leaf) as Entry;
-    if (entry.index === index) return entry;
-  } catch {
-    // Falls through to the same fault: either way it is not what a writer wrote.
-  }
-  throw new Fault(index, "it is not a well-formed entry for this place in the ledger.");
 }

@@ -6,17 +6,18 @@ import { breaksIn, type KeyLink, openCheckpoint } from "../../ledger/key-chain.j
 import type { Hash } from "../../ledger/merkle.js";
 import { parseTreeHead } from "../../ledger/notes.js";
 import { type Reader, readHead } from "../../store/database.js";
-import { leafPages } from "../../store/queries/tree.js";
 import type { Session } from "../../store/session.js";
 import type { HeadRow } from "../../store/tables.js";
 import { type CheckpointSigner, readStoredCheckpoint } from "../checkpoints/checkpoint-signer.js";
 import { readKeyChain } from "../checkpoints/keys.js";
-import { checkChain, parseEntry } from "./chain.js";
+import type { BlockRows } from "./block-rows.js";
+import { onEachBlock } from "./block-tasks.js";
+import { checkChain } from "./chain.js";
 import { Fault } from "./fault.js";
-import { formatCheck } from "./formats.js";
 import { breakWarning, checkKeys } from "./keys.js";
 import { RowCheck } from "./rows.js";
 import { checkStatuses } from "./statuses.js";
+import { onThreads } from "./threads.js";
 
 /** Signed notes, each with what to call it in a message. */
 type Notes = [name: string, note: string][];
@@ -57,18 +58,31 @@ function checkCheckpoints(
   return signed;
 }
 
-async function checkRecords(reader: Reader, head: HeadRow): Promise<number> {
+async function checkRows(
+  reader: Reader,
+  head: HeadRow,
+  blocks: AsyncIterable<BlockRows | undefined>,
+): Promise<RowCheck> {
   const rows = new RowCheck(reader);
-  const checkFormat = formatCheck();
-  let index = 0;
-  for await (const page of leafPages(reader, 0, head.size)) {
-    const entries = page.map((leaf) => parseEntry(leaf, index++));
-    for (const entry of entries) checkFormat(entry);
-    await rows.take(entries);
+  for await (const block of blocks) {
+    if (!block) throw new Fault(null, "A thread found a fault.");
+    await rows.take(block);
   }
   await rows.finish(head);
+  return rows;
+}
+
+async function checkRecords(reader: Reader, head: HeadRow): Promise<number> {
+  const inSnapshot = (): Promise<RowCheck> => checkRows(reader, head, onEachBlock(reader, "rows", 0, head.size));
+  const threaded = onThreads(reader, "rows", head.size);
+  // Threads may have seen a later change, so only a fault that the snapshot shows too is one.
+  const rows = threaded
+    ? await checkRows(reader, head, threaded).catch((error) =>
+        error instanceof Fault ? inSnapshot() : Promise.reject(error),
+      )
+    : await inSnapshot();
   await checkStatuses(reader, head, [...rows.cascade]);
-  return rows.nodes;
+  return rows.stated.nodes;
 }
 
 /** Reads one snapshot, through a handle that cannot write. */

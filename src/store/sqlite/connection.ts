@@ -21,7 +21,7 @@ export class SqliteConnection implements Writer {
   readonly native: Sqlite.Database;
   private readonly folder: string;
   private readonly statements = new LRUCache<string, Sqlite.Statement>({ max: STATEMENTS_KEPT });
-  private readonly columnNames = new WeakMap<Sqlite.Statement, string[]>();
+  private readonly rowShapes = new WeakMap<Sqlite.Statement, { names: string[]; empty: object }>();
   private readonly inserts = new Map<Table, { statement: Sqlite.Statement; columns: string[] }>();
 
   constructor(file: string, folder: string, options: Sqlite.Options) {
@@ -46,15 +46,22 @@ export class SqliteConnection implements Writer {
     return statement;
   }
 
+  /** A wide row that grew a field at a time would become a hash table, which is slow to read and to copy. */
+  private shapeOf(statement: Sqlite.Statement): { names: string[]; empty: object } {
+    const names = statement.columns().map(({ name }) => name);
+    const shape = { names, empty: Object.fromEntries(names.map((name) => [name, null])) };
+    this.rowShapes.set(statement, shape);
+    return shape;
+  }
+
   /** Making the objects here takes half the time that the driver takes to. */
   async all<Row>(query: Query): Promise<Row[]> {
     const tuples = await this.tuples(query);
     if (tuples.length === 0) return [];
     const statement = this.prepare(query.text);
-    const names = this.columnNames.get(statement) ?? statement.columns().map(({ name }) => name);
-    this.columnNames.set(statement, names);
+    const { names, empty } = this.rowShapes.get(statement) ?? this.shapeOf(statement);
     return tuples.map((tuple) => {
-      const row: Record<string, unknown> = {};
+      const row: Record<string, unknown> = { ...empty };
       for (let i = 0; i < names.length; i++) row[names[i] as string] = tuple[i];
       return row as Row;
     });

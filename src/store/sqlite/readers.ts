@@ -4,7 +4,6 @@ import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { codeOf, hasCode } from "../../core/errors.js";
 import type { DatabaseOptions } from "../database.js";
-import { ThreadedReader } from "./block-threads.js";
 import { SqliteConnection } from "./connection.js";
 import { fileFailure } from "./errors.js";
 
@@ -68,7 +67,7 @@ export class Readers {
 
   private connectDirectly(): SqliteConnection {
     const options = { timeout: this.timeout, fileMustExist: true };
-    const reader = new ThreadedReader(this.file, dirname(this.file), options);
+    const reader = Object.assign(new SqliteConnection(this.file, dirname(this.file), options), { file: this.file });
     try {
       reader.guard(() => reader.native.exec("PRAGMA query_only = ON; PRAGMA schema_version"));
     } catch (error) {
