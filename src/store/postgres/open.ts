@@ -24,6 +24,7 @@ import { type HeadRow, type MetaRow, TABLES } from "../tables.js";
 import { parseAddress, placeOf, schemaName } from "./address.js";
 import { PostgresConnection } from "./connection.js";
 import { type Server, serverFailure } from "./errors.js";
+import { SET_PLANNER } from "./planner-settings.js";
 import { type Connections, connectTo, type Lease } from "./pool.js";
 
 const DIALECT: Dialect = {
@@ -142,7 +143,7 @@ class PostgresDatabase implements Database {
       `SET LOCAL lock_timeout = ${this.server.lockTimeout}`,
       // A writer that vanishes without closing its socket must not hold the lock for good.
       "SET LOCAL idle_in_transaction_session_timeout = '60s'",
-      "SET LOCAL jit = off",
+      SET_PLANNER,
       ...locking,
     ]);
   }
@@ -222,11 +223,7 @@ class PostgresDatabase implements Database {
   }
 
   async snapshot<T>(read: (reader: Reader) => Promise<T>): Promise<T> {
-    const [transaction] = await this.begin([
-      "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
-      "SET LOCAL jit = off",
-      "SELECT 1",
-    ]);
+    const [transaction] = await this.begin(["BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", SET_PLANNER]);
     try {
       return await read(transaction);
     } finally {

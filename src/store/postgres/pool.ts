@@ -2,6 +2,7 @@ import type { PostgresClient, PostgresPool, Queryable } from "../../api/postgres
 import { CustodyError } from "../../core/errors.js";
 import { TIMED_OUT, withDeadline } from "../../platform/deadline.js";
 import { connectionAfter, NoAnswer } from "./errors.js";
+import { queryWithSettings } from "./planner-settings.js";
 
 /** How long a statement may take beyond its wait for the lock, unless the URL or the pool sets `query_timeout`. */
 const STATEMENT_TIME = 90_000;
@@ -34,10 +35,14 @@ export class Lease implements Queryable {
     return this.client !== undefined;
   }
 
-  async query(config: Parameters<Queryable["query"]>[0]): Promise<unknown> {
+  query(config: Parameters<Queryable["query"]>[0]): Promise<unknown> {
+    return this.use((client) => client.query(config));
+  }
+
+  async use(send: (client: PostgresClient) => Promise<unknown>): Promise<unknown> {
     if (!this.client) throw new Error("the connection is closed");
     try {
-      return await within(this.timeout, this.client.query(config), "answer");
+      return await within(this.timeout, send(this.client), "answer");
     } catch (error) {
       this.state = connectionAfter(error);
       if (this.state !== "sound") this.destroy();
@@ -92,7 +97,9 @@ export class Connections implements Queryable {
   }
 
   query(config: Parameters<Queryable["query"]>[0]): Promise<unknown> {
-    return this.onLiveConnection((lease) => lease.query(config).finally(() => lease.release()));
+    return this.onLiveConnection((lease) =>
+      lease.use((client) => queryWithSettings(client, config)).finally(() => lease.release()),
+    );
   }
 }
 
