@@ -4,9 +4,9 @@ import { bearsOn, scopesFor } from "../../core/caller.js";
 import { DAY, isoTimeOrNull, LAST_TIME, parseWindow } from "../../core/time.js";
 import { withClock } from "../../store/clock.js";
 import { readHead } from "../../store/database.js";
-import { countByStatus } from "../../store/queries/listing.js";
 import { listPlanIds } from "../../store/queries/plans.js";
 import { readSetting } from "../../store/queries/records.js";
+import { countByStatus } from "../../store/queries/status-counts.js";
 import { countUnresolved, readDecisionTallies } from "../../store/queries/tallies.js";
 import type { Session } from "../../store/session.js";
 import { listAlerts } from "../alerts/list.js";
@@ -35,7 +35,7 @@ export async function status(session: Session, request: Request<"store.status">)
     store: store.database.kind,
     mode: policy.document.mode,
     policy: policy.digest,
-    // Outside a transaction, PostgreSQL would spend seconds compiling each of these queries.
+    // The counts come from several queries, and must add up.
     memories: await store.database.snapshot((snapshot) => countByStatus(withClock(snapshot, store.clock), scopes)),
     decisions: decisionsIn(await readDecisionTallies(reader, scopes, days)),
     queue: {

@@ -1,5 +1,5 @@
-import { STATUSES, type Status } from "../../core/vocabulary.js";
-import { column, count, inBatches, type Reader, yieldToEventLoop } from "../database.js";
+import type { Status } from "../../core/vocabulary.js";
+import { column, count, type Reader, yieldToEventLoop } from "../database.js";
 import { allOf, equals, type Query, sql, underScopes } from "../sql.js";
 import { countMemories, IS_PROVISIONAL, MAY_BE_REPLACED, STATUS, statusAmong } from "./memories.js";
 
@@ -106,34 +106,4 @@ export async function listMemoryIds(
     ids.push(...(await newestIn(reader, filter, range, end, limit - ids.length)));
   }
   return ids;
-}
-
-export async function countByStatus(
-  reader: Reader,
-  scopes: readonly string[] | undefined,
-): Promise<Record<Status, number>> {
-  // A memory that is not reached, held, keyed, hidden or due to expire is live, so only those need a look.
-  const special = new Set<number>();
-  for (const ids of [
-    sql`SELECT node FROM #revocation`,
-    sql`SELECT id FROM #memory WHERE erased = 1`,
-    sql`SELECT id FROM #memory WHERE hold IS NOT NULL`,
-    sql`SELECT id FROM #memory WHERE key_digest IS NOT NULL`,
-    sql`SELECT id FROM #memory WHERE expires IS NOT NULL`,
-    sql`SELECT memory FROM #hiding`,
-  ]) {
-    for (const id of await column<number>(reader, ids)) special.add(id);
-    await yieldToEventLoop();
-  }
-  const counted = await inBatches(Array.from(Float64Array.from(special).sort()), (batch) =>
-    reader.tuples<[Status, number]>(
-      sql`SELECT ${statusAmong(batch)} AS status, COUNT(*) FROM #memory m
-      WHERE m.id IN ${batch} AND ${underScopes(sql`m.scope`, scopes)} GROUP BY 1`,
-    ),
-  );
-  const counts = Object.fromEntries(STATUSES.map((status) => [status, 0])) as Record<Status, number>;
-  for (const [status, number] of counted) counts[status] += number;
-  const notLive = STATUSES.reduce((sum, status) => sum + (status === "live" ? 0 : counts[status]), 0);
-  counts.live = (await countMemories(reader, scopes)) - notLive;
-  return counts;
 }
