@@ -1,7 +1,7 @@
 import type { Queryable } from "../../api/postgres.js";
 import { conflictClause, type Table } from "../columns.js";
 import { type Changes, column, type SearchDocument, type Writer } from "../database.js";
-import { Query, sql } from "../sql.js";
+import { type Parameter, Query, sql } from "../sql.js";
 import { type Server, serverFailure } from "./errors.js";
 
 const NUMBER_TYPES = new Set([20, 21, 23, 700, 701, 1700]);
@@ -12,6 +12,10 @@ const types = {
   getTypeParser: (oid: number): ((text: string) => unknown) =>
     NUMBER_TYPES.has(oid) ? Number : oid === BYTEA ? fromHex : String,
 };
+
+/** The driver would quote and escape each number of a list. */
+const encode = (value: Parameter): Parameter =>
+  Array.isArray(value) && value.every((item) => typeof item === "number") ? `{${value}}` : value;
 
 /** A tsvector holds at most 1 MB. */
 const ROW_LENGTH = 250_000;
@@ -43,7 +47,7 @@ export class PostgresConnection implements Writer {
       if (found === "#") return `"${this.schema}".`;
       return found.startsWith("IN") ? `= ANY($${++position})` : `$${++position}`;
     });
-    const config = { text: translated, values: [...parameters], rowMode, types };
+    const config = { text: translated, values: parameters.map(encode), rowMode, types };
     try {
       return (await this.client.query(config)) as Result;
     } catch (error) {
@@ -79,7 +83,7 @@ export class PostgresConnection implements Writer {
 
   writePairs(table: Table, numbers: readonly number[], value: number): Promise<void> {
     const text = `INSERT INTO #${table.name} (${table.key.join(", ")}) SELECT unnest(?::bigint[]), ?::bigint`;
-    return this.run(new Query(text, [`{${numbers}}`, value]));
+    return this.run(new Query(text, [numbers, value]));
   }
 
   async postings(groups: readonly string[][], match: "whole" | "prefix"): Promise<number[][]> {

@@ -24,8 +24,8 @@ import { type HeadRow, type MetaRow, TABLES } from "../tables.js";
 import { parseAddress, placeOf, schemaName } from "./address.js";
 import { PostgresConnection } from "./connection.js";
 import { type Server, serverFailure } from "./errors.js";
-import { SET_PLANNER } from "./planner-settings.js";
 import { type Connections, connectTo, type Lease } from "./pool.js";
+import { APPLY_SETTINGS } from "./settings.js";
 
 const DIALECT: Dialect = {
   // Byte order, as on SQLite, so that a range of scopes means the same on both.
@@ -143,7 +143,7 @@ class PostgresDatabase implements Database {
       `SET LOCAL lock_timeout = ${this.server.lockTimeout}`,
       // A writer that vanishes without closing its socket must not hold the lock for good.
       "SET LOCAL idle_in_transaction_session_timeout = '60s'",
-      SET_PLANNER,
+      APPLY_SETTINGS,
       ...locking,
     ]);
   }
@@ -223,7 +223,7 @@ class PostgresDatabase implements Database {
   }
 
   async snapshot<T>(read: (reader: Reader) => Promise<T>): Promise<T> {
-    const [transaction] = await this.begin(["BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", SET_PLANNER]);
+    const [transaction] = await this.begin(["BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", APPLY_SETTINGS]);
     try {
       return await read(transaction);
     } finally {

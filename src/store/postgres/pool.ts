@@ -2,7 +2,7 @@ import type { PostgresClient, PostgresPool, Queryable } from "../../api/postgres
 import { CustodyError } from "../../core/errors.js";
 import { TIMED_OUT, withDeadline } from "../../platform/deadline.js";
 import { connectionAfter, NoAnswer } from "./errors.js";
-import { queryWithSettings } from "./planner-settings.js";
+import { queryWithSettings } from "./settings.js";
 
 /** How long a statement may take beyond its wait for the lock, unless the URL or the pool sets `query_timeout`. */
 const STATEMENT_TIME = 90_000;

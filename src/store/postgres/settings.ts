@@ -1,16 +1,20 @@
 import type { Writable } from "node:stream";
 import type { Queryable } from "../../api/postgres.js";
 
-/**
- * Our queries look rows up by their keys, a batch at a time. By default the planner would compile such a query, start
- * workers for it, or scan a whole table for each batch, and each of those takes longer than the lookups do.
- */
-const SETTINGS = { jit: "off", max_parallel_workers_per_gather: "0", random_page_cost: "1.1" };
+const SETTINGS = {
+  // Our queries look rows up by their keys, a batch at a time. By default the planner would compile such a query,
+  // start workers for it, or scan a whole table for each batch, and each of those takes longer than the lookups do.
+  jit: "off",
+  max_parallel_workers_per_gather: "0",
+  random_page_cost: "1.1",
+  // The one form that we parse.
+  bytea_output: "hex",
+};
 
 const assignments = Object.entries(SETTINGS).map(([name, value]) => `set_config('${name}', '${value}', true)`);
 
 /** Applies them until the transaction ends, and returns no row. */
-export const SET_PLANNER = `SELECT WHERE (${assignments.join(" || ")}) IS NULL`;
+export const APPLY_SETTINGS = `SELECT WHERE (${assignments.join(" || ")}) IS NULL`;
 
 /** What `pg` offers to extensions that write protocol messages, as its cursors do. */
 interface Protocol {
@@ -23,12 +27,12 @@ interface Protocol {
 type Statement = Parameters<Queryable["query"]>[0];
 
 function sendAfterSettings(client: Queryable, statement: Statement): Promise<unknown> {
-  if (!statement.values?.length) return client.query({ ...statement, text: `${SET_PLANNER}; ${statement.text}` });
+  if (!statement.values?.length) return client.query({ ...statement, text: `${APPLY_SETTINGS}; ${statement.text}` });
   // With parameters, a text holds only one statement. But all that precedes the query's Sync is one transaction.
   const { connection } = client as Queryable & { connection: Protocol };
   connection.stream.cork?.();
   try {
-    connection.parse({ text: SET_PLANNER });
+    connection.parse({ text: APPLY_SETTINGS });
     connection.bind({});
     connection.execute({});
     return client.query(statement);
