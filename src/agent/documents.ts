@@ -58,7 +58,7 @@ const holds = (messages: readonly Message[], text: string): boolean =>
 
 function faultOf({ source }: RetrievedDocument, cause: string): CustodyError {
   const result = "so this turn's user message counts as unknown, and nothing in it is learnt or quoted as the user's.";
-  const fix = "Give each document's text exactly as it stands in the instructions or the user's message.";
+  const fix = "Give each document's text exactly as it appears in the instructions or the user's message.";
   return new CustodyError("invalid-input", `documents: one from ${source} ${cause}, ${result} ${fix}`);
 }
 

@@ -67,6 +67,6 @@ export const asDeclared = (custody: Custody, tools: readonly OwnTool[], { strict
 export function nameTaken(tool: string): CustodyError {
   return new CustodyError(
     "invalid-input",
-    `The agent already has a tool named ${tool}, which would write past the gate. Remove it, or rename it.`,
+    `The agent already has a tool named ${tool}, whose writes would bypass custody. Remove it, or rename it.`,
   );
 }

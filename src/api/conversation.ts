@@ -179,7 +179,9 @@ export const proposal = z.strictObject({
     .string()
     .max(LIMITS.keyLength)
     .nullish()
-    .describe("The kind of claim this is. It needs exact words from a fitting source. Leave it out to save a note."),
+    .describe(
+      "The kind of claim this is. It needs exact words from a source that may make it. Leave it out to save a note.",
+    ),
   key: z
     .string()
     .overwrite(hyphenated)

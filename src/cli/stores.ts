@@ -50,7 +50,7 @@ export async function policyToUse(flags: Common, installed: string | undefined):
   if (installed === undefined) return POLICY_FILE;
   const local = await readPolicyFile(POLICY_FILE).catch(() => undefined);
   if (local?.digest !== installed)
-    warn(`note: ./${POLICY_FILE} is not the policy in force. To install it, run: custody policy apply ${POLICY_FILE}`);
+    warn(`note: ./${POLICY_FILE} is not the store's policy. To install it, run: custody policy apply ${POLICY_FILE}`);
   return undefined;
 }
 

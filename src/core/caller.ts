@@ -20,7 +20,7 @@ export const bearsOn = (scopes: readonly string[] | undefined, scope: string | u
 /** Refuses a scope that is not the caller's. No scope means the whole store. */
 export function permit(caller: Caller, scope: string | undefined): void {
   if (sees(caller, scope)) return;
-  const wanted = scope === undefined ? "This call reaches every scope" : `The scope ${scope} is not yours`;
+  const wanted = scope === undefined ? "This call reaches every scope" : `The scope ${scope} is not allowed`;
   throw new CustodyError(
     "forbidden",
     `${wanted}: the token is limited to ${caller.scopes?.join(", ")}. Stay within that, or use a wider token.`,

@@ -25,7 +25,7 @@ export function denialSummary(rule: Rule | undefined, facts: GateFacts | undefin
         ? `${lead}, from a result that may only repeat what an untrusted source said.`
         : `${lead}, which needs a source of class ${either(from)}. Its source had the class ${either(classesOf(facts.speakers))}.`;
     case "evidence-required":
-      return `${lead}, which needs a source's exact words. ${facts.echo ? "The tool had only handed the agent's own words back." : "No message or tool result had them."}`;
+      return `${lead}, which needs a source's exact words. ${facts.echo ? "The tool had only repeated the agent's own words." : "No message or tool result had them."}`;
     case "revoked-source":
       return `It depends on a source that had been ${facts.taint ?? "revoked"}.`;
     default:

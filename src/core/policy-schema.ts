@@ -9,7 +9,7 @@ const lowerLabel = label.toLowerCase();
 const classExcept = (...reserved: string[]): typeof lowerLabel =>
   lowerLabel.refine(
     (text) => !reserved.includes(text),
-    `must not be ${reserved.join(", ")}, which only the code gives`,
+    `must not be ${reserved.join(", ")}, which is reserved for custody itself`,
   );
 
 const listedClass = classExcept("unknown", "unresolved", "system");
@@ -36,8 +36,8 @@ export const sourceRule = z.strictObject({
   url: webUrl.optional().describe("Only calls whose args.url lies under this origin and path."),
   scope: scope.optional().describe("Only conversations in this scope or below it."),
   revision: name.optional().describe("Only this revision of the tool. Any other is unknown."),
-  writes: z.boolean().optional().describe("The result may hand back what the model put in."),
-  relay: z.boolean().optional().describe("The result only hands back what the model put in. It takes no class."),
+  writes: z.boolean().optional().describe("The result may repeat what the model put in."),
+  relay: z.boolean().optional().describe("The result only repeats what the model put in. It takes no class."),
   context: z
     .array(name)
     .max(LIMITS.contextFields)

@@ -6,7 +6,7 @@ import { NOTE, type Rule } from "./vocabulary.js";
 
 const AS_NOTE = 'leave out "claimedAuthority" to save a note';
 const ECHO =
-  "a tool result holds these words, but so do the arguments of its call, so they are an echo of what you sent and no quote";
+  "a tool result holds these words, but so do the arguments of its call, so they only echo what you sent and do not count as a quote";
 const list = (names: readonly string[]): string => (names.length > 0 ? names.join(", ") : "none");
 
 export const malformedReason = (faults: string): string =>
@@ -37,7 +37,7 @@ export function reasonFor(rule: Rule, facts: GateFacts, policy: Policy): string 
   const orNote = policy.document.notes ? `, or ${AS_NOTE}` : "";
   switch (rule) {
     case "malformed":
-      return malformedReason("the proposal did not decode");
+      return malformedReason("the proposal is malformed");
     case "unknown-authority":
       return `Not saved: the policy has no authority "${claimed}". Use one of: ${known}${orNote}.`;
     case "writer-not-authorized":

@@ -65,7 +65,7 @@ export function parseTime(input: TimeInput, field: string, now: number, spans: "
   if (time >= 0 && time <= LAST_TIME) return time;
   throw new CustodyError(
     "invalid-input",
-    `${field}: ${JSON.stringify(String(input).slice(0, 60))} is not a time that can be read only one way. ` +
+    `${field}: ${JSON.stringify(String(input).slice(0, 60))} is not a time, or could be read in more than one way. ` +
       "Write it year first, as 2026-08-14 or 2026-08-14T09:30:00Z, or as a span such as 3d.",
   );
 }

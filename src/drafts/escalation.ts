@@ -38,7 +38,7 @@ function aboutPlans(report: IncidentReport): (string | false)[] {
   const elsewhere = plansIn(report) - report.actions.length;
   return [
     inEffect > 0 &&
-      `${counted(inEffect, "plan")} relied on what was cut and may still be in effect: please check your own records.`,
+      `${counted(inEffect, "plan")} relied on what was withdrawn and may still be in effect: please check your own records.`,
     undone > 0 && `${counted(undone, "plan that relied on it has", "plans that relied on it have")} been undone.`,
     unapplied > 0 &&
       `${counted(unapplied, "plan that relied on it was", "plans that relied on it were")} never applied.`,
@@ -82,7 +82,7 @@ export async function draftNotice(reader: DraftReader, { model, ...request }: No
   const examples = report.records.revoked.filter(({ user, shared }) => user === null || shared);
   const prose = await proseFor(
     {
-      task: "A source that AI agents relied on was found to be bad, and what they remembered from it was withdrawn. Write the opening of the notice to the teams affected: what was cut, why, and what they should check.",
+      task: "A source that AI agents relied on was found to be bad, and what they remembered from it was withdrawn. Write the opening of the notice to the teams affected: what was withdrawn, why, and what they should check.",
       // No count or time is shown, so none can be repeated against the wrong noun.
       material: {
         id: report.id,

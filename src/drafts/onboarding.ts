@@ -92,7 +92,7 @@ export async function draftGrant(reader: DraftReader, { model, ...input }: Grant
       .map(([path, given]) => `${path}=${given}`)
       .join(", "),
     Item: item,
-    Writes: writes ? "yes: its results may hand back what the model put in" : "no",
+    Writes: writes ? "yes: its results may repeat what the model put in" : "no",
     Expires: parseSpan(expires) === undefined ? expires : `${expires} after it is submitted`,
     Witnessed: `${counted(results(uses), "result")}, ${unclassified.toLocaleString("en")} with no class`,
     "Might also mean": alternatives.join(", "),

@@ -44,7 +44,7 @@ function template({ memory, decision, plan }: ReviewItem): string {
       : decision.rule === "source-cannot-establish-authority"
         ? `Only a source of class ${decision.authorityRule?.from.join(" or ")} can establish that.`
         : decision.rule === "untrusted-basis"
-          ? `The policy does not trust ${memory.group}, so nothing vouches for the text.`
+          ? `The policy does not trust ${memory.group}, so the text is unverified.`
           : memory.rule === "resembles-erased"
             ? "It shares words with a memory that has been erased, and may say the same."
             : decision.reason;

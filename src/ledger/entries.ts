@@ -65,7 +65,7 @@ export interface RecordStatement {
 
 export interface DecisionStatement {
   conversation: number;
-  /** Absent when the proposal did not decode. */
+  /** Absent when the proposal is malformed. */
   facts?: GateFacts;
   /** Events of the source that the proposal named. */
   named?: number[];

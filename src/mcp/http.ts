@@ -25,7 +25,10 @@ const address = z.strictObject({
 function bindingOf(token: TokenView, query: object): ConversationBinding {
   if (token.conversation) {
     if (Object.keys(query).length === 0) return ofToken(token.conversation);
-    throw new CustodyError("forbidden", "An agent's token fixes its conversation. Leave the query out of the URL.");
+    throw new CustodyError(
+      "forbidden",
+      "An agent's token already sets its conversation. Leave the query out of the URL.",
+    );
   }
   const form = "Without an agent's token, the URL is /mcp?scope=SCOPE&conversation=ID";
   const { conversation, ...party } = decode(address, query, form);

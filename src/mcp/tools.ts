@@ -43,7 +43,7 @@ const rememberAlone: MemoryTool<unknown> = {
 
 async function propose(chat: Conversation, step: Step): Promise<CallToolResult> {
   const { id: plan, status, approver, problems } = await chat.plan([step]);
-  const message = "This connection only proposes. The application applies a plan that is ready or approved.";
+  const message = "This connection can only propose plans. The application applies a plan that is ready or approved.";
   return answer(
     { plan, status, ...(approver && { approver }), message, problems: problems.map((each) => each.message) },
     status === "refused",

@@ -23,7 +23,7 @@ export function hostCheck(allowed: readonly string[]): (headers: IncomingHttpHea
       if (name !== "localhost" && !names.has(name) && !isIP(name.replace(/^\[|\]$/g, "")))
         throw new CustodyError(
           "forbidden",
-          `This server does not answer to the host ${JSON.stringify(name)}. If that is its name, start it with --allow-host.`,
+          `This server does not accept the host ${JSON.stringify(name)}. If that is its name, start it with --allow-host.`,
         );
       lastGood = host;
     }

@@ -30,7 +30,7 @@ function gaugesOf(store: StoreStatus | undefined): Registry {
   for (const kind of ALERT_KINDS) alerts.set({ kind }, store.alerts.filter((alert) => alert.kind === kind).length);
   const ofWebhooks = (field: "pending" | "dropped"): number =>
     store.webhooks.reduce((sum, each) => sum + each[field], 0);
-  gauge("custody_webhook_pending", "Events that a webhook has not taken yet.", ofWebhooks("pending"));
+  gauge("custody_webhook_pending", "Events that a webhook has not accepted yet.", ofWebhooks("pending"));
   gauge("custody_webhook_dropped", "Events that a webhook will never get.", ofWebhooks("dropped"));
   const sweptAt = lastSweep ? Date.parse(lastSweep) / 1000 : 0;
   gauge("custody_last_sweep_timestamp_seconds", "When the store was last swept.", sweptAt);

@@ -63,7 +63,11 @@ export function sendProblem(reply: FastifyReply, body: Problem): void {
 }
 
 const UNREADABLE: Record<string, Problem> = {
-  ERR_HTTP_REQUEST_TIMEOUT: problem(408, "limit-exceeded", "The request took too long to arrive. Send it at once."),
+  ERR_HTTP_REQUEST_TIMEOUT: problem(
+    408,
+    "limit-exceeded",
+    "The request took too long to arrive. Send it without pauses.",
+  ),
   HPE_HEADER_OVERFLOW: problem(431, "limit-exceeded", "The request's headers are too long. Send fewer."),
 };
 

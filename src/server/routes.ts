@@ -15,7 +15,7 @@ function inConversation(body: Fields, own: ConversationOptions): Fields {
   const bound = isObject(named) && named.resumed === true ? { ...own, resumed: true } : own;
   const agrees = ([field, value]: [string, unknown]): boolean => isDeepStrictEqual(value, (bound as Fields)[field]);
   if (isObject(named) && Object.entries(named).every(agrees)) return { ...body, conversation: bound };
-  throw new CustodyError("forbidden", 'An agent\'s token fixes its conversation. Leave out "conversation".');
+  throw new CustodyError("forbidden", 'An agent\'s token already sets its conversation. Leave out "conversation".');
 }
 
 function refuseHostFields(body: Fields, hostOnly: readonly string[] = []): void {
@@ -34,7 +34,7 @@ async function answerLost(): Promise<never> {
   throw new CustodyError(
     "outcome-unknown",
     "This server has no answer to the earlier request with this Idempotency-Key, which may have taken effect. " +
-      "Look whether it did before you make the call again.",
+      "Check whether it did before you make the call again.",
   );
 }
 

@@ -75,7 +75,7 @@ export async function startSending(
   const stop = new AbortController();
   let sentUnrecorded: string | undefined;
   const reportFailure = (failure: string): void =>
-    report(new CustodyError("store-unavailable", `The webhook did not take an event: ${failure}.`));
+    report(new CustodyError("store-unavailable", `The webhook did not accept an event: ${failure}.`));
 
   async function sendUnrecorded(): Promise<void> {
     const event = alerts.unrecorded();

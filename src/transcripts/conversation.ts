@@ -58,7 +58,9 @@ function decode(value: unknown, format: MessageFormat, recognized: MessageFormat
   const message = DECODERS[format](value);
   const shown = recognized === format ? undefined : recognizeMessages([value]);
   if (!shown || shown === format || message.blocks.length >= DECODERS[shown](value).blocks.length) return message;
-  throw invalid(`This message is ${shown}, not ${format}. Name that format, or none.`);
+  throw invalid(
+    `This message is ${shown}, not ${format}. Give that format, or leave the format out to have it detected.`,
+  );
 }
 
 function systemMessage(value: unknown): Message {
@@ -77,7 +79,8 @@ function translate(
   implied?: MessageFormat,
   system?: Located,
 ): Transcript[] {
-  if (asked && !isMessageFormat(asked)) throw invalid(`This is not ${asked}. Name another format, or none.`);
+  if (asked && !isMessageFormat(asked))
+    throw invalid(`This is not ${asked}. Give another format, or leave the format out to have it detected.`);
   const recognized = recognizeMessages(messages.map(({ value }) => value));
   if (!recognized && messages.length > 0 && !messages.some(({ value }) => isMessage(fieldsOf(value))))
     throw invalid(`No message here has a "role". ${USE_A_FORMAT}`);

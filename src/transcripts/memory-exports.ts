@@ -45,7 +45,7 @@ function readRecord(value: unknown, owner: string | undefined): [MemoryExport["f
   if ("observations" in record || record.type === "entity")
     return ["mcp-memory", entityTexts(record).map((text) => ({ text }))];
   throw invalid(
-    'This is no mem0 record (with "memory"), no entity or relation of an MCP memory server, and no memory that agent-custody exported. Give one of those exports.',
+    'This is not a mem0 record (with "memory"), an entity or relation of an MCP memory server, or a memory that agent-custody exported. Give one of those exports.',
   );
 }
 

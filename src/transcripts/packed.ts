@@ -9,10 +9,13 @@ type Bytes = AsyncIterable<Uint8Array>;
 const MAX_UNPACKED_BYTES = 2 ** 30;
 
 const GZIP = "\x1f\x8b";
-const UNPACK = "Unpack it, and name what comes out.";
+const UNPACK = "Unpack it, and give the path of the result.";
 /** The first bytes of the archives that we do not open, and what to do about each. */
 const ARCHIVES: [signature: string, advice: string][] = [
-  ["PK\x03\x04", "This is a zip archive. Unzip it, and name the folder, or the conversations.json of a data export."],
+  [
+    "PK\x03\x04",
+    "This is a zip archive. Unzip it, and give the path of the folder, or of the conversations.json of a data export.",
+  ],
   ["\x28\xb5\x2f\xfd", `This is compressed with zstd. ${UNPACK}`],
   ["\xfd7zXZ", `This is compressed with xz. ${UNPACK}`],
   ["BZh", `This is compressed with bzip2. ${UNPACK}`],

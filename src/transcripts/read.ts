@@ -30,7 +30,7 @@ type PieceKind = "message" | (typeof LOGS)[number];
 const LOGS = ["otel", "claude-code", "codex"] as const;
 
 const wrongFormat = (found: Format, asked: Format): string =>
-  `This is ${found}, not ${asked}. Name that format, or none.`;
+  `This is ${found}, not ${asked}. Give that format, or leave the format out to have it detected.`;
 
 function exportFormatOf(conversation: Fields): "chatgpt" | "claude-ai" | undefined {
   if ("messages" in conversation) return undefined;
@@ -59,7 +59,7 @@ function unrecognized({ value, place }: Located): { problem: Problem } {
   const found = isObject(value)
     ? 'This object has no "messages" and no "role"'
     : `This is ${value === null ? "null" : describe(value)}`;
-  return { problem: { place, message: `${found}, so it is no conversation or message. ${USE_A_FORMAT}` } };
+  return { problem: { place, message: `${found}, so it is not a conversation or a message. ${USE_A_FORMAT}` } };
 }
 
 function attempt(place: string, read: () => ReadResult[]): ReadResult[] {

@@ -21,7 +21,7 @@ export function recordedTime(value: unknown, field: string): number | undefined 
     if (!hasCode(error, "invalid-input")) throw error;
   }
   throw invalid(
-    `"${field}" is ${describe(value)}, which is not a time that can be read only one way. ` +
+    `"${field}" is ${describe(value)}, which is not a time, or could be read in more than one way. ` +
       "Write it year first, as 2026-08-14T09:30:00Z, or as epoch seconds or milliseconds.",
   );
 }

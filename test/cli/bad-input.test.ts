@@ -19,7 +19,7 @@ test.each([
   ["ingest SAMPLES --scope a --at 01/02/2026", /year first/],
   ["ingest SAMPLES --scope a --policy typo.yaml", /typo\.yaml:2.*Did you mean "trusted"/],
   ["ingest typo.yaml --scope a", /typo\.yaml/],
-  ["import SAMPLES --scope a --class application", /no mem0 record/],
+  ["import SAMPLES --scope a --class application", /not a mem0 record/],
 ])("`custody %s` exits 2 with its cause, and creates no store", async (command, cause) => {
   const { run, save, options } = shell();
   save("typo.yaml", "notes: true\ntrustd: [wiki]\n");

@@ -195,7 +195,7 @@ describe.runIf(hasChromium)("incidents and lineage, in Chromium", { timeout: 60_
       /\| applied \| acme\/sales \| \d{4}-.*2099-12-25.* Not undone: /,
     );
     await press(page, "Draft a notice");
-    await page.getByText(/2 plans relied on what was cut.*1 plan that relied on it has been undone/).waitFor();
+    await page.getByText(/2 plans relied on what was withdrawn.*1 plan that relied on it has been undone/).waitFor();
     expect((await server.custody.verify()).problem).toBeNull();
   });
 

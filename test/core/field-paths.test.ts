@@ -31,7 +31,7 @@ test.each([
 
 test.each([
   ["    class: application\n    fields:\n      notes: customer", /:5: .*notes: is customer, which is untrusted/],
-  ["    class: customer\n    fields:\n      notes: reviewed", /:5: .*only the code gives/],
+  ["    class: customer\n    fields:\n      notes: reviewed", /:5: .*is reserved/],
   ["    class: customer\n    fields:\n      id: runtime\n      i\\d: customer", /:6: .*listed twice/],
   ["    relay: true\n    item: from", /:2: .*a relay takes no "fields" or "item"/],
 ])("a rule that could give trust by mistake fails at load: %j", (rule, fault) =>

@@ -119,7 +119,10 @@ describe.skipIf(!hasPostgres)("PostgreSQL with a home that cannot hold a file", 
     const custody = await open({ ...newStore("postgres"), checkpointFile: undefined, onError });
     await say(custody, "Hello.");
     await expectSound(custody, { against: (await custody.sweep()).checkpoint.note });
-    expect(await custody.verify()).toMatchObject({ unsigned: 0, warnings: [expect.stringContaining("cut tail")] });
+    expect(await custody.verify()).toMatchObject({
+      unsigned: 0,
+      warnings: [expect.stringContaining("removed from the end")],
+    });
     expect(onError).not.toHaveBeenCalled();
   });
 

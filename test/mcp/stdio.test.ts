@@ -103,7 +103,7 @@ test("against a server, a runtime's token names its conversation and an agent's 
   expect(await bound.remember("I like jazz.", claim)).toMatchObject({ verdict: "ALLOW" });
   expect(await agent.run(["mcp", "--url", url, "--conversation", "c2"])).toMatchObject({
     code: 2,
-    stderr: expect.stringContaining("fixes its conversation"),
+    stderr: expect.stringContaining("already sets its conversation"),
   });
 });
 

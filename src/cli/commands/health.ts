@@ -30,9 +30,9 @@ function age(seconds: number): string {
 
 function mirrorLine({ name, copies, backlog, lastError }: MirrorStatus): string {
   const { puts, deletes, ageSeconds } = backlog;
-  const owed = `owed ${count(puts, "write")} and ${count(deletes, "delete")}, the oldest for ${age(ageSeconds ?? 0)}`;
+  const pending = `${count(puts, "write")} and ${count(deletes, "delete")} pending, the oldest for ${age(ageSeconds ?? 0)}`;
   const failure = lastError ? ` Last error, ${when(lastError.at)}: ${inline(lastError.message)}` : "";
-  return `${name}: ${count(copies, "copy", "copies")}, ${ageSeconds === null ? "up to date" : owed}.${failure}`;
+  return `${name}: ${count(copies, "copy", "copies")}, ${ageSeconds === null ? "up to date" : pending}.${failure}`;
 }
 
 function learningLine({ pending, oldest, failing, learnt, missed, failures, refused }: LearningStatus): string {

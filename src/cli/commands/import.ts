@@ -89,7 +89,8 @@ function cautions({ skipped, page, mayBeCut, messages = 0 }: MemoryExport, { cho
     page && `This is one page of a longer export${total}. Import the other pages too.`,
     mayBeCut && MAY_BE_CUT,
     withdrawn.length > 0 && `Left out what is not current, in the file or in this store: ${withdrawn.join(", ")}.`,
-    doubtful > 0 && `Gave ${count(doubtful, "record")} the class unknown, for a basis that this policy does not trust.`,
+    doubtful > 0 &&
+      `Gave ${count(doubtful, "record")} the class unknown, as this policy does not trust the sources behind them.`,
     messages > 0 && `Left out ${count(messages, "message")}: a file cannot prove what a user said.`,
   ].filter((caution) => typeof caution === "string");
 }

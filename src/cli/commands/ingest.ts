@@ -42,7 +42,7 @@ function kinds(text: string, earlier: Keep = []): Keep {
   if (named.join() === "none") return [];
   if (named.length > 0 && named.every((kind) => ["user", "tool", "model"].includes(kind)))
     return [...earlier, ...(named as Keep)];
-  throw new InvalidArgumentError("Give any of user, tool and model, apart by commas, or none.");
+  throw new InvalidArgumentError("Give any of user, tool and model, separated by commas, or none.");
 }
 
 function pastTime(text: string): number {

@@ -39,7 +39,7 @@ async function init(flags: Flags): Promise<void> {
   const named = file === POLICY_FILE ? "" : ` --policy ${quoted(file)}`;
   await show(flags, { file, preset: flags.preset ?? null, tools: tools.map(({ tool }) => tool), problems }, () => [
     `Wrote ${file}${from ? `, listing the ${count(tools.length, "tool")} seen` : ""}.`,
-    ...(preset?.caution ?? ["It trusts no tool yet: give a class to each one that you vouch for."]),
+    ...(preset?.caution ?? ["It trusts no tool yet: give a class to each one that you trust."]),
     ...nextSteps(
       flags,
       [`policy check${named}`, "after you edit it"],

@@ -80,7 +80,9 @@ function replacementLines(
   { preview, lostKey, verifierKey, keyFile, entry }: KeyReplacement,
 ): string[] {
   return [
-    preview ? "Preview of a new signing key. `custody verify` will report the break for good." : "The key is replaced.",
+    preview
+      ? "Preview of a new signing key. `custody verify` will always report that the key was replaced."
+      : "The key is replaced.",
     ...facts([
       ["Lost key", lostKey],
       ["New key", verifierKey],

@@ -70,13 +70,13 @@ async function boundConversation(url: string, flags: McpFlags): Promise<Conversa
     (value) => value !== undefined,
   );
   if (conversation && (others || scope !== conversation.scope))
-    throw invalid("An agent's token fixes its conversation and operations. Give only --url.");
+    throw invalid("An agent's token already sets its conversation and operations. Give only --url.");
   return conversation;
 }
 
 async function mcp(flags: McpFlags): Promise<void> {
   if (flags.config && process.env.CUSTODY_BEHIND_GATEWAY)
-    throw invalid("A gateway's file lists a gateway, which could start itself without end. Take that entry out.");
+    throw invalid("A gateway's file lists a gateway, which could keep starting itself. Remove that entry.");
   // Standard output carries the protocol, and an operation may well log.
   Object.assign(console, new Console(process.stderr));
   const { url, config, operations, conversation, idle } = flags;

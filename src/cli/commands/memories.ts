@@ -85,7 +85,7 @@ async function why(id: string | undefined, flags: Common & WhyInput): Promise<vo
   await show(flags, await reading(flags, (custody) => custody.why({ ...own(flags), id })), whyLines);
 }
 
-const asOfOption = (): Option => new Option("--as-of <time>", `as things stood then: ${TIME}`);
+const asOfOption = (): Option => new Option("--as-of <time>", `as things were then: ${TIME}`);
 
 export function register(program: Command): void {
   withEmbedder(addCommand(program, "recall [query...]", "Show what an agent would recall; it writes nothing"))

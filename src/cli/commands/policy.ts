@@ -73,11 +73,11 @@ function diffLines(flags: Flags, file: string, diff: PolicyDiff): string[] {
   ]);
   const example = changes[0]?.examples[0];
   return [
-    `Under ${file}, ${figure(changed)} of ${count(replayed, "recorded decision")} would have gone otherwise. Nothing has changed.`,
+    `Under ${file}, ${figure(changed)} of ${count(replayed, "recorded decision")} would have been decided differently. Nothing has changed.`,
     ...warnings(
       unread
         ? [
-            `The text of ${count(unread, "result or quote", "results or quotes")} is gone, so the new fields gave it no trust.`,
+            `The text of ${count(unread, "result or quote", "results or quotes")} is gone, so it could not be tried against the new fields.`,
           ]
         : [],
     ),

@@ -45,7 +45,7 @@ const filesAt = (path: string): Promise<string[]> =>
 /** Checks every path before any is read. A folder stands for the transcripts in it, and no path for standard input. */
 export async function inputsOf(paths: string[]): Promise<Input[]> {
   if (paths.length === 0 && process.stdin.isTTY)
-    throw new CustodyError("invalid-input", "Name the files to read, or pipe one in.");
+    throw new CustodyError("invalid-input", "Give the files to read, or pipe one in.");
   const files = await Promise.all((paths.length === 0 ? ["-"] : paths).map(filesAt));
   return Promise.all([...new Set(files.flat())].map(inputOf));
 }

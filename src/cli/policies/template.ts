@@ -105,7 +105,7 @@ export function policyText(seen: ToolSeen[], { caution, trusted, provisional, ru
   const offered =
     uncovered.length > 0
       ? [
-          "  # Seen in your transcripts. Uncomment those that you vouch for, with the right class and marks.",
+          "  # Seen in your transcripts. Uncomment those that you trust, with the right class and marks.",
           ...uncovered.flatMap(suggestions),
         ]
       : [

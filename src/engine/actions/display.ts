@@ -10,10 +10,10 @@ const FATES: Record<PlanStatus, string> = {
   rejected: "Not applied: a reviewer rejected it.",
   expired: "Not applied: nobody approved or applied it in time.",
   handled: "No model could plan this request, and a person dealt with it.",
-  applying: "Started, with no outcome recorded yet. If its worker is lost, recover settles it.",
+  applying: "Started, with no outcome recorded yet. If its worker is lost, actions.recover resolves it.",
   applied: "Applied.",
   failed: "Not applied: it failed, and nothing was changed.",
-  aborted: "Not applied: its worker was lost before it committed, and is fenced off.",
+  aborted: "Not applied: its worker was lost before it committed, and can no longer commit it.",
   unknown: "It may or may not have been applied. Check with the outside service, then settle it.",
   undone: "Applied, and since undone.",
 };
@@ -36,7 +36,7 @@ function fateOf({ status, approver, history }: PlanRecord): string {
 
 export function describePlan(plan: PlanRecord): string {
   const paths = plan.status === "needs_review" ? plan.unwitnessed.slice(0, PATHS_NAMED).map(({ path }) => path) : [];
-  const doubt = paths.length > 0 && `No fitting source gave the value of ${paths.join(", ")}.`;
+  const doubt = paths.length > 0 && `No allowed source gave the value of ${paths.join(", ")}.`;
   return [fateOf(plan), doubt, plan.problems[0]?.message].filter(Boolean).join(" ");
 }
 

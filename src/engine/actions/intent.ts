@@ -62,7 +62,7 @@ export function recordOutcome(session: Session, { id, ...ending }: Request<"acti
     async run(tx) {
       const plan = await requirePlan(session, tx, id);
       if (!historyOf(plan).some(({ status }) => status === "applying"))
-        throw new CustodyError("conflict", `${id} has no intent, so it can have no outcome. Apply it first.`);
+        throw new CustodyError("conflict", `${id} was never started, so it has no outcome to record. Apply it first.`);
       if (plan.state === "applying" || (plan.state === "unknown" && ending.status !== "unknown"))
         await end(tx, session.caller.actor, plan, ending);
       return readWork(tx, plan, tx.now);

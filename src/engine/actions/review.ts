@@ -80,7 +80,7 @@ export async function plansToDecide(
     const why =
       plan.state === status || status === "expired"
         ? `is ${status}, and is not held for review${last}`
-        : "is revoked, and review never overrides that";
+        : "is revoked, and a reviewer cannot change that";
     throw new CustodyError("conflict", `${name} ${why}. Leave it out; nothing was decided.`);
   });
 }

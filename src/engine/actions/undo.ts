@@ -14,8 +14,11 @@ import { exactView, readRecord } from "./views.js";
 function obstacle(plan: FullPlan, now: number): string | undefined {
   if (plan.undoes !== null) return "is itself an undo. Make a new plan to redo the change";
   if (plan.state !== "applied") return `is ${statusOf(plan, now)}, and only an applied plan can be undone`;
-  if (plan.salt === null) return "has been erased, and its before-values with it. Fix the data by hand";
-  return endingOf(plan).effects ? undefined : "was settled by hand, so it has no before-values. Fix the data by hand";
+  if (plan.salt === null)
+    return "has been erased, along with the values that an undo would restore. Fix the data by hand";
+  return endingOf(plan).effects
+    ? undefined
+    : "was settled by hand, so the values to restore are not known. Fix the data by hand";
 }
 
 /** For an applied plan: why its latest undo failed, or why none can be tried. */

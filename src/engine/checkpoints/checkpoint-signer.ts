@@ -54,7 +54,7 @@ export class CheckpointSigner {
     if (fits && (await rangeRoot(reader, 0, signed.size)) === signed.root) return;
     throw new CustodyError(
       "ledger-mismatch",
-      `The ledger (${size} entries) does not extend the checkpoint in ${this.file}, so nothing more is written. Run \`custody verify\`. ` +
+      `The ledger (${size} entries) does not extend the checkpoint in ${this.file}: entries were lost or changed, so writes are refused. Run \`custody verify\`. ` +
         "If you restored a backup on purpose, move that file aside and keep it.",
     );
   }

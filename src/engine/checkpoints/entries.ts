@@ -62,7 +62,7 @@ export async function prove(
   if (size > newest || (entry ?? (oldSize as number) - 1) >= size) {
     throw new CustodyError(
       "invalid-input",
-      `That is beyond the tree of size ${size} (the ledger has ${newest} entries). Sign a checkpoint first, or give a size.`,
+      `That is outside the tree of size ${size} (the ledger has ${newest} entries). Sign a checkpoint first, or give a size.`,
     );
   }
   const hashesOf = (path: ProofStep[]): Promise<string[]> =>

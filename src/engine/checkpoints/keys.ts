@@ -8,7 +8,7 @@ import type { Session } from "../../store/session.js";
 import type { Transaction } from "../../store/transaction.js";
 
 export interface KeySources {
-  /** Secret keys, apart by commas or lines. To rotate, put the new key before the current one. */
+  /** Secret keys, separated by commas or lines. To rotate, put the new key before the current one. */
   signingKey?: string;
   signingKeyFile?: string;
   /** The key file in an embedded store's folder. */

@@ -20,7 +20,7 @@ export class EmbedderTimeout extends CustodyError {}
 /** What the embedder threw may quote a memory, so it goes along only as the cause, and stays out of logs. */
 export function embedderFailure({ name }: Embedder, error: unknown): CustodyError {
   if (hasCode(error, "embedder-failed")) return error as CustodyError;
-  const thrown = error instanceof Error ? error.name : "something that is no Error";
+  const thrown = error instanceof Error ? error.name : "something that is not an Error";
   return new CustodyError("embedder-failed", `The embedder ${name} threw ${thrown}.`, { cause: error });
 }
 

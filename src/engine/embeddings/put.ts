@@ -21,7 +21,7 @@ export interface Batch {
 export const displaced = (name: string, by: string): CustodyError =>
   new CustodyError(
     "embedder-failed",
-    `The store's vectors are from the embedder ${by}, and not from ${name}, so recall here goes by words. ` +
+    `The store's vectors are from the embedder ${by}, and not from ${name}, so recall here matches by words only. ` +
       "Give every process the same embedder.",
   );
 

@@ -34,7 +34,7 @@ function admissionReason({ claimedAuthority, quote, learnt, speakers, basis }: G
 }
 
 function reasonOf({ facts, rule, observed }: DecisionStatement, policy: Policy): string {
-  if (!facts) return malformedReason("the proposal did not decode");
+  if (!facts) return malformedReason("the proposal is malformed");
   if (observed)
     return `Let through by observe mode. Enforcement would have said: ${reasonFor(observed.rule, facts, policy)}`;
   if (rule) return reasonFor(rule, facts, policy);

@@ -42,7 +42,7 @@ function lackingItemWarnings({ selector, matches }: Walk): string[] {
   if (lacking === 0) return [];
   return [
     `In ${counted(lacking, "result", "results")} of ${selector.tool}, some or all of the text has no known item, so it matches every item. ` +
-      'That is so if the rule had no "item" then, the result has another shape, or the call failed.',
+      'This happens if the rule had no "item" then, the result has another shape, or the call failed.',
   ];
 }
 

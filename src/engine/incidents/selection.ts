@@ -66,10 +66,7 @@ export async function resolveSelector(
 ): Promise<Selector> {
   const { tool, revision, url, item, agent, conversation, id } = input;
   if (item !== undefined && tool === undefined)
-    throw new CustodyError(
-      "invalid-input",
-      "item: give the tool too, whose rule says where the item of an element is.",
-    );
+    throw new CustodyError("invalid-input", "item: give the tool too, since its rule says where to find the item.");
   if (item !== undefined && namesOfItem(item).length === 0)
     throw new CustodyError("invalid-input", "item: give a value that the tool's results have, such as an address.");
   if ([tool, revision, url, agent, conversation, id].every((given) => given === undefined)) {

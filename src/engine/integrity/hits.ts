@@ -9,7 +9,7 @@ import { faultInNode, readRestatements } from "./node.js";
 function faultIn(memory: FullMemory, node: StatedNode | undefined, restatement?: Restatement): string | undefined {
   const entry = node && readableEntry(node.entry_body ?? "");
   const statement = entry?.nodes?.find(({ id }) => id === memory.id);
-  if (!node || !entry || !statement?.memory) return "is stated by no ledger entry.";
+  if (!node || !entry || !statement?.memory) return "has no ledger entry.";
   if (statement.memory.hold && memory.hold === null) return "was held for review, and is stored as allowed.";
   const { content, excerpt, key, report, evidence, metadata } = memory;
   const text =

@@ -41,7 +41,7 @@ function expiryOf(writing: WriteContext, { expires, folded }: DecodedProposal): 
   try {
     return futureTime(expires, writing.at ?? writing.tx.now);
   } catch {
-    return { faults: "expires must be a time to come, written as 2026-08-14 or as a span such as 3d", folded };
+    return { faults: "expires must be in the future, written as 2026-08-14 or as a span such as 3d", folded };
   }
 }
 

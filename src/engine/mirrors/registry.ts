@@ -15,7 +15,8 @@ export const covers = (caller: Caller, row: MirrorRow): boolean =>
 /** A mirror is sent every user's memories in its scopes, so only a caller with all of those may work on it. */
 export async function requireMirror(reader: Reader, caller: Caller, name: string): Promise<MirrorRow> {
   const row = await readMirror(reader, name);
-  if (!row) throw new CustodyError("not-found", `There is no mirror named ${name}. Status lists those there are.`);
+  if (!row)
+    throw new CustodyError("not-found", `There is no mirror named ${name}. \`custody status\` lists the mirrors.`);
   for (const scope of scopesOf(row) ?? [undefined]) permit(caller, scope);
   return row;
 }

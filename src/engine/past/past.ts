@@ -57,7 +57,7 @@ function readPast<Result>(
   return store.database.snapshot(async (snapshot) => {
     const { entry, time } = await find(snapshot);
     const then = new Store(store.database, () => time, readerOfPast(snapshot, await pastAfter(store, snapshot, entry)));
-    then.refusal = new CustodyError("store-read-only", "The past can only be read.");
+    then.refusal = new CustodyError("store-read-only", "A view of the past (asOf) is read-only.");
     return read({ store: then, caller });
   });
 }

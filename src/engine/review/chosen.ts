@@ -47,7 +47,7 @@ async function staleItem(tx: Transaction, item: ReviewRecord): Promise<CustodyEr
 async function requireDecidable(tx: Transaction, item: ReviewRecord): Promise<void> {
   const { id, status, review } = item;
   if (status === "erased" || status === "revoked")
-    throw conflict(`${id} is ${status}, and review never overrides that. Leave it out; nothing was decided.`);
+    throw conflict(`${id} is ${status}, and a reviewer cannot change that. Leave it out; nothing was decided.`);
   if (review !== null && review !== "approved") return;
   const [ruling] = await readRulings(tx, [item]);
   const why = ruling ? `: it was ${describeChange(ruling)}` : "";
@@ -100,13 +100,13 @@ async function memberAmong(tx: Transaction, filter: QueueFilter, ids: number[]):
 }
 
 async function staleGroup(tx: Transaction, filter: QueueFilter, seen: GroupState): Promise<CustodyError> {
-  const changed = `What waits from ${filter.source} has changed since you read it`;
+  const changed = `The group of waiting items from ${filter.source} has changed since you read it`;
   const fix = "Nothing was changed. Read the queue again first.";
   for await (const entry of readReviews(tx, seen.ledgerSize)) {
     const id = await memberAmong(tx, filter, decidedBy(entry));
     if (id) return conflict(`${changed}: ${id} was ${describeChange(rulingIn(entry, id))}. ${fix}`);
   }
-  return conflict(`${changed}: an item has expired, or an incident or an erasure has changed what waits. ${fix}`);
+  return conflict(`${changed}: an item has expired, or an incident or an erasure has changed the queue. ${fix}`);
 }
 
 const differs = (ids: number[], seen: Tally): boolean => String(tallyOf(ids)) !== String(seen);

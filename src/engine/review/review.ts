@@ -40,7 +40,10 @@ export function decideItems(
   const { store, caller } = session;
   const { ids, source, scope } = request;
   if ((ids === undefined) === (source === undefined)) {
-    throw new CustodyError("invalid-input", "Say what is decided: either ids, or a source whose whole group it is.");
+    throw new CustodyError(
+      "invalid-input",
+      "Say what to decide: give either ids, or a source to decide all of its items.",
+    );
   }
   const reason = safeText(request.reason);
   // A call that has been made finds its own versions stale. If its answer was lost, it must not hear of a conflict.

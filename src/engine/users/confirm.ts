@@ -45,8 +45,8 @@ const conflict = ({ id }: FullMemory, why: string): CustodyError =>
   new CustodyError("conflict", `${formatId("mem", id)} ${why} Nothing was changed.`);
 
 function whyNotUsers({ status, hold }: FullMemory): string {
-  if (status === "erased" || status === "revoked") return `is ${status}, and a user never overrides that.`;
-  if (status !== "quarantined") return `is ${status}, and waits for nobody. To remove it, forget it.`;
+  if (status === "erased" || status === "revoked") return `is ${status}, and a user cannot change that.`;
+  if (status !== "quarantined") return `is ${status}, so it needs no confirmation. To remove it, forget it.`;
   if (hold === "declined") return "was rejected by its user. They can add it again in their own words.";
   return "is for a reviewer to decide, not its user. They can forget it, or add it in their own words.";
 }
@@ -64,7 +64,7 @@ async function confirm(
   // A model can propose the same words again, and that must not get them past a reviewer's no.
   const rejected = equals.some(({ hold }) => hold === "rejected");
   if (rejected && memory.status !== "forgotten")
-    throw conflict(memory, "equals a memory that a reviewer rejected, and a user never overrides that.");
+    throw conflict(memory, "equals a memory that a reviewer rejected, and a user cannot change that.");
   let entry = memory.status === "forgotten" ? null : await recordRuling(tx, author, waiting, "confirmed");
   const forgotten = idsOf(equals.filter(({ status }) => status === "forgotten"));
   for (const id of forgotten) entry = (await restoreForgotten(tx, author, id)) ?? entry;

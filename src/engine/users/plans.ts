@@ -29,13 +29,13 @@ type Ruling = "approved" | "rejected";
 /** Why the user cannot give this ruling, if they cannot. */
 async function obstacle(reader: Reader, plan: FullPlan, ruling: Ruling, now: number): Promise<string | undefined> {
   const status = statusOf(plan, now);
-  if (status === "refused" && plan.state !== status) return "is revoked, and a user never overrides that.";
+  if (status === "refused" && plan.state !== status) return "is revoked, and a user cannot change that.";
   // Until a plan starts, they can take back their own word.
   if (status === "approved" && historyOf(plan).at(-1)?.byUser) return undefined;
   if (status !== "needs_review") return `is ${status}, and does not wait for its user.`;
   if (!isOfferedToUser(plan)) return "is for a reviewer to decide, not its user.";
   if (ruling === "approved" && (await equalsRejected(reader, plan, bodyOf(plan))))
-    return "equals a plan that a reviewer rejected, and a user never overrides that.";
+    return "equals a plan that a reviewer rejected, and a user cannot change that.";
   return undefined;
 }
 

@@ -42,7 +42,7 @@ function textOf(session: Session, given: TypedMemory): Text {
   const content = safeText(cutPrivate(given.content, true).text).trim();
   const folded = fold(content);
   if (folded === "" || isAllPrivate(content)) {
-    throw new CustodyError("invalid-input", "content: holds no words that may be stored. Private text never is.");
+    throw new CustodyError("invalid-input", "content: has no words to store. Private text is never stored.");
   }
   const expires = given.expires === undefined ? undefined : futureTime(given.expires, session.store.clock());
   const metadata = encodeMetadata(given.metadata);

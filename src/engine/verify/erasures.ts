@@ -12,5 +12,8 @@ export async function checkRemains(reader: Reader, entry: Entry): Promise<void> 
       ? await hasRemnant(reader, nodes)
       : (await digestRemains(reader, nodes, [...fromRuns(erasedConversations)])) !== remains;
   if (changed)
-    throw new Fault(entry.index, "what it left of the erased records, for incidents to go by, has been changed.");
+    throw new Fault(
+      entry.index,
+      "what it kept of the erased records, so that incidents can still match them, has been changed.",
+    );
 }

@@ -14,10 +14,13 @@ export async function checkKeys(reader: Reader, origin: string, chain: KeyLink[]
   if (created?.change?.verifierKey !== chain[0]?.verifierKey)
     throw new Fault(0, "the store's list of keys does not start with the key that it was created with.");
   const broken = brokenLink(origin, chain);
-  if (broken) throw new Fault(broken.from, "the key that it installs is not vouched for by the key before it.");
+  if (broken) throw new Fault(broken.from, "the key that it installs is not signed by the key before it.");
   const held = chain.findLastIndex(({ verifierKey }) => anchors.includes(verifierKey));
   if (anchors.length > 0 && held < 0) {
-    throw new Fault(null, `The store's keys do not include ${anchors[0]}: it is another store, or it was signed anew.`);
+    throw new Fault(
+      null,
+      `The store's keys do not include ${anchors[0]}: it is another store, or it was signed again with another key.`,
+    );
   }
   // Anyone who can write to the database can claim that the key was lost.
   const claimed = breaksIn(chain).findLast((link) => chain.indexOf(link) > held);

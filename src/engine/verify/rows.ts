@@ -80,7 +80,7 @@ export class RowCheck {
       if (stated !== stored)
         throw new Fault(
           entry,
-          `${nodeId("memory", id)} should stand in review as ${stated ?? "allowed"}, but is stored as ${stored ?? "allowed"}.`,
+          `${nodeId("memory", id)} should have the review state ${stated ?? "allowed"}, but is stored as ${stored ?? "allowed"}.`,
         );
     }
     for (const { kind, id, body, salt } of await readAllRecords(this.reader)) {

@@ -102,10 +102,12 @@ export async function verify(
     : checkpoints.signers.map(({ verifierKey }) => verifierKey);
   const warnings = [
     ...(notes.length === 0
-      ? [`No checkpoint was given, and there is none in ${checkpoints.file}, so a cut tail would not show.`]
+      ? [
+          `No checkpoint was given, and there is none in ${checkpoints.file}, so entries removed from the end would go unnoticed.`,
+        ]
       : []),
     ...(anchors.length === 0 && notes.length === 0
-      ? ["No key was given, so the store's own word was taken for its keys."]
+      ? ["No key was given, so the store's own list of keys was trusted."]
       : []),
   ];
   return store.database.snapshot(async (reader) => {

@@ -86,7 +86,10 @@ export class CustodyPlugin extends BasePlugin {
   }): Promise<undefined> {
     const { session, memoryService, liveRequestQueue, pluginManager } = invocationContext;
     if (liveRequestQueue) {
-      throw new CustodyError("invalid-input", "runLive shows plugins no model request to witness. Use runAsync.");
+      throw new CustodyError(
+        "invalid-input",
+        "runLive hides its model requests from plugins, so they cannot be witnessed. Use runAsync.",
+      );
     }
     const [first] = Reflect.get(pluginManager, "plugins") as Set<BasePlugin>;
     if (first !== this) {

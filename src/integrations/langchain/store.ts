@@ -106,7 +106,7 @@ export class CustodyStore extends BaseStore {
     }
     if (!this.#adapter.warm) {
       const fix = "Add custodyMiddleware for the same conversation, or call store.witness(messages) first.";
-      throw new CustodyError("forbidden", `Not saved: nothing shows what shaped this write. ${fix}`);
+      throw new CustodyError("forbidden", `Not saved: this conversation's history has not been witnessed. ${fix}`);
     }
     const decision = await this.#adapter.chat.remember({ ...proposalFor(value), key: keyOf(namespace, key) });
     if (decision.verdict !== "ALLOW") throw new CustodyError("forbidden", decision.reason, { cause: decision });

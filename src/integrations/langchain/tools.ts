@@ -52,7 +52,7 @@ async function whyNotDone(error: unknown, schema: unknown, { args }: ToolCall): 
   if (!ToolInvocationError.isInstance(error) || !isInteropZodSchema(schema)) return undefined;
   // Checked again, because a tool that has begun gives the same error when one that it calls does.
   const { success } = await interopSafeParseAsync(schema, args);
-  return success ? undefined : "The tool's own schema turned the arguments down.";
+  return success ? undefined : "The tool's own schema rejected the arguments.";
 }
 
 /** Runs one of the host's tools, and witnesses what the model will read. */

@@ -23,7 +23,10 @@ export class Gateway {
   constructor(configs: UpstreamConfig[], custody: Custody, scope: string, warn: (message: string) => void) {
     const clash = custody.actions.tools().find(({ name }) => configs.some((c) => name.startsWith(`${c.prefix}__`)));
     if (clash)
-      throw new CustodyError("invalid-input", `The operation ${clash.name} is named as a server's tool. Rename it.`);
+      throw new CustodyError(
+        "invalid-input",
+        `The operation ${clash.name} has the same name as a server's tool. Rename it.`,
+      );
     const reported = new Set<string>();
 
     async function pin(fronted: Fronted[]): Promise<void> {

@@ -24,7 +24,7 @@ export function decodeAnswer<Schema extends z.ZodType>(schema: Schema, answer: u
   if (!error) return data;
   const [issue] = error.issues;
   const place = formatPath(issue?.path ?? []) || "its top level";
-  throw new LearnerError("malformed", `gave an answer that does not decode (${issue?.code} at ${place})`, error);
+  throw new LearnerError("malformed", `gave an answer of the wrong shape (${issue?.code} at ${place})`, error);
 }
 
 /** One worker's hold on one batch. */
@@ -58,7 +58,7 @@ export async function ask<Schema extends z.ZodType>(
     if (error instanceof LearnerError) throw error;
     throw new LearnerError(
       "error",
-      `threw ${error instanceof Error ? error.name : "something that is no Error"}`,
+      `threw ${error instanceof Error ? error.name : "something that is not an Error"}`,
       error,
     );
   } finally {

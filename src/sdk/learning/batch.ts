@@ -96,7 +96,7 @@ export class BatchLearning {
     if (sizeOf(first) === 0)
       throw new LearnerError(
         "unquoted",
-        "gave only statements whose quotes are not in the messages, or whose expiry is no time",
+        "gave only statements whose quotes are not in the messages, or whose expiry is not a valid time",
       );
     const second = await this.#orElse(first, () => this.#extract());
     return sizeOf(second) > sizeOf(first) ? second : first;

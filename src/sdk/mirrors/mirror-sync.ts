@@ -94,7 +94,8 @@ export class MirrorSync {
     }
     this.isDown = failedBatches === FAILED_BATCHES;
     this.failedPasses = failed ? this.failedPasses + 1 : 0;
-    if (failed) this.report(this.mirror, `failed a write or a delete (${failed.kind}), which stays owed. See status`);
+    if (failed)
+      this.report(this.mirror, `failed a write or a delete (${failed.kind}), which stays pending. See custody status`);
   }
 
   /** Something has changed. While the mirror is down, it waits for the next retry all the same. */

@@ -40,7 +40,7 @@ export function catalogOf({ operations = NONE, host }: ActionOptions): Catalog {
   if (blind) {
     throw new CustodyError(
       "invalid-input",
-      `${blind.name} has undo but no current, and cannot be rehearsed to tell whether the data has changed since. Add current.`,
+      `${blind.name} has undo but no current function, so an undo could not tell whether the data has changed since. Add current.`,
     );
   }
   return { operations: byName, host };

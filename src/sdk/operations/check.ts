@@ -111,7 +111,8 @@ export async function checkSteps(catalog: Catalog, steps: readonly Step[], asker
   const problems = examined.flatMap((step) => step.problems);
   const outside = examined.findIndex(({ operation }) => operation?.external);
   if (outside >= 0 && steps.length > 1) {
-    const message = "This operation cannot be rolled back, so it must be the only step of its plan. Plan it apart.";
+    const message =
+      "This operation cannot be rolled back, so it must be the only step of its plan. Plan it separately.";
     problems.push(problemOf(outside, "invalid", message));
   } else if (examined.some(({ operation }) => operation)) {
     problems.push(...(await checkAgainstData(outside < 0 ? catalog.host : undefined, examined, asker)));

@@ -32,7 +32,7 @@ function lossIn(text: string): string | undefined {
     } else if (character >= "0" && character <= "9") {
       NUMBER.lastIndex = at;
       const number = NUMBER.exec(text) as RegExpExecArray;
-      if (isAltered(number)) return `The number ${number[0].slice(0, 60)} cannot be held exactly. Give it as a string.`;
+      if (isAltered(number)) return `The number ${number[0].slice(0, 60)} cannot be read exactly. Give it as a string.`;
       at = NUMBER.lastIndex - 1;
     }
   }

@@ -41,7 +41,7 @@ function* forwards(
 function* standing(index: number, { operation, input }: Decoded, context: UndoContext, host?: Host): Routine<unknown> {
   if (operation.current) return yield* wait(operation.current(input, context));
   if (!host?.savepoint || context.before === null || context.after === null) {
-    const message = `${operation.name} did not return both before and after, so it needs a current to tell whether the data has changed since. Add one, and undo again.`;
+    const message = `${operation.name} did not return both before and after, so it needs a current function to tell whether the data has changed since. Add one, and undo again.`;
     throw new Stop([problemOf(index, "error", message)]);
   }
   const rollBack = yield* wait(host.savepoint(context.tx));
@@ -57,7 +57,7 @@ function* backwards(steps: Decoded[], effects: Effect[], base: ApplyContext, set
     const context = { ...base, ...(effects[index] as Required<Effect>) };
     const current = asJson((yield* standing(index, step, context, setting.host)) ?? null, "What current returned");
     if (canonicalJson(current) !== canonicalJson(context.after)) {
-      const doubt = operation.current ? "" : ` If it has not, give ${operation.name} a current.`;
+      const doubt = operation.current ? "" : ` If it has not, give ${operation.name} a current function.`;
       throw new Stop([problemOf(index, "changed-since", CHANGED + doubt)]);
     }
     setting.writing?.();

@@ -74,7 +74,7 @@ export function decodeAdk(value: unknown): Message {
   const summary = compactionTexts(event)?.join("");
   if (summary !== undefined) return { speaker: "model", blocks: [{ type: "summary", text: summary }], at };
   if ("role" in event && !("parts" in event))
-    throw invalid('The message has no "parts". Name the right format, or none.');
+    throw invalid('The message has no "parts". Give the right format, or leave the format out to have it detected.');
   const content = "parts" in event ? event : expectFields(event.content ?? {}, '"content"');
   // A streamed fragment is sent again in the whole event that follows it.
   const parts = event.partial === true ? [] : expectList(content.parts, "parts");

@@ -72,7 +72,9 @@ function decodePart(part: Fields): Block | Block[] {
 export function decodePydanticAi(value: unknown): Message {
   const message = expectFields(value, "The message");
   if (!isPydanticAiMessage(message))
-    throw invalid('The message needs "parts", and a "kind" of request or response. Name the right format, or none.');
+    throw invalid(
+      'The message needs "parts", and a "kind" of request or response. Give the right format, or leave the format out to have it detected.',
+    );
   const parts = expectList(message.parts, "parts").map((part) => expectFields(part, "A part"));
   const blocks = parts.flatMap(decodePart);
   if (message.kind === "response") return { speaker: "model", blocks, at: messageTime(message) };

@@ -168,7 +168,7 @@ describe("an endpoint", () => {
     [() => ({ status: 404 }), "HTTP 404 from its model: check its URL"],
     [() => ({ status: 307, headers: { location: "/elsewhere" } }), "HTTP 307"],
     [() => ({ body: "<html>" }), "not JSON"],
-    [() => ({ body: completionOf(null) }), "does not decode"],
+    [() => ({ body: completionOf(null) }), "of the wrong shape"],
     [() => ({ body: "x".repeat(5_000_000) }), "over 4000000 bytes"],
     [() => new Promise(() => {}), "no answer in 2000 ms", 2000],
   ])("that fails is reported (%#)", async (respond, message, timeout?: number) => {

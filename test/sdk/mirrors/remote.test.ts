@@ -42,7 +42,7 @@ test("a server's mirror serves an agent's token", async () => {
   expect(contents(await agent.conversation(conversation).recall("puppy"))).toEqual(["My dog is Rex."]);
 });
 
-test("sweep and serve take --mirrors, and status and erase say what is owed", async () => {
+test("sweep and serve take --mirrors, and status and erase say what is pending", async () => {
   const { plain, store } = await pair("sqlite", undefined);
   const [cwd, copies] = [tempFolder(), tempFolder()];
   const file = join(cwd, "mirrors.mjs");
@@ -59,7 +59,7 @@ test("sweep and serve take --mirrors, and status and erase say what is owed", as
   expect(await run("sweep", "--mirrors", file)).toContain("files: 1 copy, up to date.");
   expect(readdirSync(copies)).toEqual([id]);
   expect(await run("erase", "--id", id, "--reason", reason, "--yes")).toContain("files has 1 pending delete");
-  expect(await run("status")).toContain("owed 0 writes and 1 delete");
+  expect(await run("status")).toContain("0 writes and 1 delete pending");
   await expect(run("sweep", "--mirrors", "absent.mjs")).rejects.toMatchObject({ code: 2 });
 
   const { url, adminToken } = await spawnServer(store, "--mirrors", file);

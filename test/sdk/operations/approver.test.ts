@@ -98,7 +98,7 @@ describe.each(STORES)("on %s", (kind) => {
       problems: [],
       unwitnessed: [{ step: 0, path: "to", from: ["user"] }],
     });
-    expect((await custody.review.show(planted.id)).summary).toContain("No fitting source gave the value of to.");
+    expect((await custody.review.show(planted.id)).summary).toContain("No allowed source gave the value of to.");
     for (const to of [undefined, ""]) expect((await chat.act(mail(to))).status).toBe("needs_review");
     expect(rulesOf(await chat.plan([mail("mallory@example.net", "mail_strict")]))).toEqual(["not-witnessed"]);
     expect(sent).toEqual(["bob@example.com"]);

@@ -50,8 +50,8 @@ describe("strict decoding", () => {
       ['{"free": 1} {"free": 2}', "one JSON value"],
       [`{"free": ${"[".repeat(500)}${"]".repeat(500)}}`, "nests deeper"],
       [{ free: "x".repeat(1_000_001) }, "over 1000000"],
-      ['{"free": [-12345678901234567891]}', "cannot be held exactly"],
-      ['{"free": 1e999}', "cannot be held exactly"],
+      ['{"free": [-12345678901234567891]}', "cannot be read exactly"],
+      ['{"free": 1e999}', "cannot be read exactly"],
       [{ free: 1n }, "cannot be written as JSON"],
     ])
       expect(await problems(input)).toContain(expected);

@@ -238,7 +238,9 @@ class Proposal(TypedDict):
     fields of one record, write them as a JSON object.
     """
     claimed_authority: NotRequired[str | None]
-    """The kind of claim this is. It needs exact words from a fitting source. Leave it out to save a note."""
+    """The kind of claim this is. It needs exact words from a source that may make it. Leave it out to save
+    a note.
+    """
     key: NotRequired[str | None]
     """A short slug, such as home-city, for a fact that has one current value."""
     source: NotRequired[str | None]

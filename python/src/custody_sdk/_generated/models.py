@@ -1602,9 +1602,9 @@ class ListedRule(Model):
     revision: str | None = _field("revision")
     """Only this revision of the tool. Any other is unknown."""
     writes: bool | None = _field("writes")
-    """The result may hand back what the model put in."""
+    """The result may repeat what the model put in."""
     relay: bool | None = _field("relay")
-    """The result only hands back what the model put in. It takes no class."""
+    """The result only repeats what the model put in. It takes no class."""
     context: list[str] | None = _field("context")
     """The fields that a quote of a JSON result shows beside its value. Default: id and status."""
     withdrawn: str | None = _field("withdrawn")
@@ -1712,9 +1712,9 @@ class SourceRule(Model):
     revision: str | None = _field("revision")
     """Only this revision of the tool. Any other is unknown."""
     writes: bool | None = _field("writes")
-    """The result may hand back what the model put in."""
+    """The result may repeat what the model put in."""
     relay: bool | None = _field("relay")
-    """The result only hands back what the model put in. It takes no class."""
+    """The result only repeats what the model put in. It takes no class."""
     context: list[str] | None = _field("context")
     """The fields that a quote of a JSON result shows beside its value. Default: id and status."""
     withdrawn: str | None = _field("withdrawn")

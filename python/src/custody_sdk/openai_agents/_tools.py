@@ -153,7 +153,7 @@ class _Invoker(_FailureHandlingFunctionToolInvoker):
 
         def why_not_done(error: Exception | None) -> str | None:
             if call.was_turned_down():
-                return "The tool's own schema turned the arguments down."
+                return "The tool's own schema rejected the arguments."
             return "Its agent waits for an approval." if nested and not nested.has_ended and not error else None
 
         outcome = await call.run.run(
