@@ -2,13 +2,12 @@ import { type Basis, union } from "./basis.js";
 import type { Ancestor, Context, SeenEvent } from "./context.js";
 import { decide, type GateFacts, type Ruling } from "./gate.js";
 import type { RevokedBy } from "./lineage.js";
-import { looseName } from "./near-names.js";
+import { groupsFrom } from "./named-sources.js";
 import type { Policy } from "./policy.js";
 import { classesIn, elementsHolding, type Part, partsWhere } from "./result-parts.js";
 import { ERASURE } from "./selector.js";
-import { type Evidence, occurrenceIn, type Wording } from "./text/quote.js";
-import { toolNameOf } from "./tool-names.js";
-import { parseUrl, underUrl } from "./urls.js";
+import type { SourceGroup } from "./source-index.js";
+import { type Evidence, mayOccur, occurrenceIn, type Wording } from "./text/quote.js";
 import type { Authority } from "./vocabulary.js";
 
 export interface Claim {
@@ -33,20 +32,21 @@ const taintOf = (revokedBy: RevokedBy): GateFacts["taint"] =>
 
 const speakersOf = (events: readonly SeenEvent[]): Basis => events.map(classesIn).reduce(union, "");
 
-/** The events that a proposal's `source` points at. A name that none has exactly may differ in spelling. */
-export function eventsFrom(context: Context, source: string | undefined): readonly SeenEvent[] {
-  if (source === undefined) return context.sources;
-  const prefix = parseUrl(source);
-  const named = context.sources.filter(
-    (event) =>
-      source === (event.tool ?? event.kind) ||
-      (prefix && [event.url, event.final_url].some((url) => underUrl(prefix, parseUrl(url)))),
-  );
-  if (named.length > 0) return named;
-  const loose = looseName(source);
-  // A model knows an operation by the name of its tool.
-  const isMeant = (name: string): boolean => looseName(name) === loose || toolNameOf(name) === source;
-  return context.sources.filter((event) => isMeant(event.tool ?? event.kind));
+const oldestFirst = (a: SeenEvent, b: SeenEvent): number => a.id - b.id;
+
+/** Near matches are only a hint, so they come from this many of each source's newest events. */
+const HINTED_EVENTS = 2000;
+
+/** The events in which to look for a passage that a refused proposal may have meant, oldest first. */
+export const eventsFrom = (context: Context, source: string | undefined): SeenEvent[] =>
+  groupsFrom(context, source)
+    .flatMap(({ events }) => events.slice(-HINTED_EVENTS))
+    .sort(oldestFirst);
+
+/** The newest event of each class, in the order in which the classes came. */
+function onePerClass(groups: readonly SourceGroup[]): SeenEvent[] {
+  const ends = groups.flatMap(({ first, last }) => [first, last]).sort(oldestFirst);
+  return [...new Map(ends.map((event) => [classesIn(event), event])).values()];
 }
 
 /** A record that is the text of one event: a quote of it, or the model's own words if the model wrote it. */
@@ -110,6 +110,35 @@ function bestQuote(event: SeenEvent, parts: Part[], wording: Wording, claim: Cla
   return best as Attribution;
 }
 
+/** The newest of the best quotes that a group gives. `quotes` says whether a text holds the words. */
+function bestInGroup(
+  group: SourceGroup,
+  quotes: (evidence: Evidence) => boolean,
+  wording: Wording,
+  claim: Claim,
+  policy: Policy,
+): Attribution | undefined {
+  let best: Attribution | undefined;
+  const isNoBetter = (part: Part): boolean =>
+    best !== undefined && rank(attributeTo(part, claim, policy)) >= rank(best);
+  for (const event of group.candidates(policy.trusted, (filter) => mayOccur(filter, wording))) {
+    const parts = partsWhere(event, policy.trusted, quotes);
+    if (parts.length === 0) continue;
+    // Finding the element reads the result again, and only an incident can make an element better than its part.
+    if (event.layout?.item !== undefined && event.revokedBy.length === 0 && parts.every(isNoBetter)) continue;
+    const quote = bestQuote(event, parts, wording, claim, policy);
+    if (!best || rank(quote) < rank(best)) best = quote;
+    if (rank(quote) === 0 || (!event.layout && quote.facts.taint === "none")) break;
+  }
+  return best;
+}
+
+/** Of equally good quotes, the user's comes first, and then the newest. */
+function bestFirst(a: Attribution, b: Attribution): number {
+  const [one, other] = [a.event, b.event] as [SeenEvent, SeenEvent];
+  return rank(a) - rank(b) || Number(other.kind === "user") - Number(one.kind === "user") || other.id - one.id;
+}
+
 export function attribute(
   context: Context,
   wording: Wording,
@@ -117,38 +146,24 @@ export function attribute(
   claim: Claim,
   policy: Policy,
 ): Attribution {
-  const events = eventsFrom(context, source);
-  let best: Attribution | undefined;
+  const groups = groupsFrom(context, source);
   let echo: true | undefined;
   function quotes(evidence: Evidence): boolean {
     const occurrence = occurrenceIn(evidence, wording);
     if (occurrence === "echo") echo = true;
     return occurrence === "quote";
   }
-  for (let i = events.length - 1; i >= 0; i--) {
-    const event = events[i] as SeenEvent;
-    if (!event.evidence || (best && rank(best) === 0 && event.kind !== "user")) continue;
-    const parts = partsWhere(event, policy.trusted, quotes);
-    if (parts.length === 0) continue;
-    // Finding the element reads the result again, and only an incident can make an element better than its part.
-    const isNoBetter = (part: Part): boolean =>
-      best !== undefined && rank(attributeTo(part, claim, policy)) >= rank(best);
-    if (event.layout?.item !== undefined && event.revokedBy.length === 0 && parts.every(isNoBetter)) continue;
-    const quote = bestQuote(event, parts, wording, claim, policy);
-    const usersTurn = event.kind === "user" && best?.event?.kind !== "user";
-    if (!best || rank(quote) < rank(best) || (rank(quote) === rank(best) && usersTurn)) best = quote;
-    if (rank(best) === 0 && best.event?.kind === "user") break;
-  }
+  const [best] = groups.flatMap((group) => bestInGroup(group, quotes, wording, claim, policy) ?? []).sort(bestFirst);
   if (best) return best;
 
-  const named = source === undefined ? [] : [...new Map(events.map((event) => [classesIn(event), event])).values()];
+  const named = source === undefined ? [] : onePerClass(groups);
   const facts: GateFacts = {
     agent: claim.agent,
     basis: context.basis,
     claimedAuthority: claim.authority,
     echo,
     quote: false,
-    sourceWitnessed: source === undefined || events.length > 0,
+    sourceWitnessed: source === undefined || groups.length > 0,
     speakers: source === undefined ? context.basis : speakersOf(named),
     taint: taintOf(claim.revokedByFor(undefined)),
   };

@@ -1,13 +1,13 @@
 import { type Basis, classesOf, union } from "./basis.js";
 import type { Items } from "./items.js";
-import { LIMITS } from "./limits.js";
 import { isStatefulResult, marksOf, mergeRevokedBy, NOT_REVOKED, type RevokedBy } from "./lineage.js";
+import { MessageParts } from "./message-parts.js";
 import { classesIn, type Inherited, type Layout } from "./result-parts.js";
-import type { Span } from "./text/documents.js";
+import { SourceIndex } from "./source-index.js";
 import { parseFingerprints } from "./text/private.js";
 import type { Evidence } from "./text/quote.js";
 import type { EventKind, SourceClass } from "./vocabulary.js";
-import { isQuote, isWitnessed, type Origin, UNKNOWN } from "./vocabulary.js";
+import { isQuote, type Origin, UNKNOWN } from "./vocabulary.js";
 
 /** What a record passes on to whatever depends on it. */
 export interface Ancestor {
@@ -84,7 +84,8 @@ export const repeatKey = (write: WriteIdentity): string =>
 export const sourceName = (event: { tool: string | null; kind: string }): string =>
   event.tool ?? (event.kind === "gap" ? "unwitnessed" : event.kind);
 
-const RECORD_WEIGHT = 300;
+const EMPTY_WEIGHT = 4000;
+const RECORD_WEIGHT = 400;
 
 /** A result stored by format 1 has no mark, but depends on its context for no other reason. */
 function isStateful(event: SeenEvent, links: EventLinks): boolean {
@@ -106,8 +107,6 @@ export class Context {
   eventCount = 0;
   memoryCount = 0;
   lastNode = 0;
-  /** Roughly the bytes held, for the cache's budget. */
-  weight = 4 * RECORD_WEIGHT;
   /** The latest reset, or 0. */
   resetId = 0;
   /** Stands for every event before the latest reset. */
@@ -126,8 +125,9 @@ export class Context {
   statefulCalls: SeenEvent[] = [];
   /** Oldest first, dropped ones too. */
   readonly events = new Map<number, SeenEvent>();
-  /** The user and tool events, oldest first. A quote depends on its event alone, so dropped ones stay. */
-  readonly sources: SeenEvent[] = [];
+  /** The user and tool events. A quote depends on its event alone, so dropped ones stay. */
+  readonly index = new SourceIndex();
+  readonly sources: readonly SeenEvent[] = this.index.events;
   /** The events that the host gave an id, by a digest of that id and their content. */
   readonly identified = new Map<string, SeenEvent>();
   /** The source that brought each class in. */
@@ -139,24 +139,25 @@ export class Context {
   readonly privateWords = new Set<number>();
   readonly recalledIds = new Set<number>();
   readonly recalledTexts = new Map<string, number>();
-  /** The length of the evidence held, and how many of the oldest sources have lost theirs to the limit. */
-  private quotable = { length: 0, from: 0 };
-
-  /** Where each retrieved document stood in the message that held it. */
-  readonly spans = new Map<number, Span>();
-
+  readonly parts = new MessageParts();
   /** The results of calls that failed. */
   readonly failures = new Set<number>();
 
   /** By the id of their own event. */
   readonly shortenings = new Map<number, Shortening>();
 
-  private readonly parts = new Map<number, SeenEvent[]>();
-  private readonly partsAhead: SeenEvent[] = [];
+  private readonly replies: number[] = [];
+  /** The events, the memories written and the memories recalled. */
+  private records = 0;
   /** Names a class that comes back after a reset through something that only depends on its source. */
   private readonly firstIntroducers = new Map<SourceClass, string>();
   private readonly reshown = new Set<number>();
   private unanswered: { reply: SeenEvent; calls: number } | undefined;
+
+  /** Roughly the bytes held, for the cache's budget. */
+  get weight(): number {
+    return EMPTY_WEIGHT + RECORD_WEIGHT * this.records + this.index.weight;
+  }
 
   /** Whether the model's context holds this event of the conversation. */
   holds(id: number): boolean {
@@ -169,7 +170,7 @@ export class Context {
   }
 
   replyBefore(id: number): number | undefined {
-    return [...this.events.values()].findLast((event) => event.kind === "model" && event.id < id)?.id;
+    return this.replies.findLast((reply) => reply < id);
   }
 
   /** The newest reply, while some of its calls have no result. */
@@ -195,24 +196,17 @@ export class Context {
     this.followCalls(event, links);
     if (event.kind === "tool" || event.kind === "recall") this.derivedSince = Math.min(this.derivedSince, event.id);
     if (event.kind === "user") this.startTurn(event);
-    this.followParts(event, links);
-    if (event.kind === "user" || event.kind === "tool") this.sources.push(event);
+    this.parts.add(event, links.marks);
+    if (event.kind === "user" || event.kind === "tool") this.index.add(event);
     if (links.event_digest !== null) this.identified.set(links.event_digest, event);
     this.events.set(event.id, event);
-    this.weight += RECORD_WEIGHT * (event.recalled?.length ?? 0);
+    this.records += 1 + (event.recalled?.length ?? 0);
     this.eventCount++;
-    this.weight += RECORD_WEIGHT;
-    this.countEvidence(event, 1);
-    while (this.quotable.length > LIMITS.quotableLength) {
-      const oldest = this.sources[this.quotable.from++] as SeenEvent;
-      this.countEvidence(oldest, -1);
-      oldest.evidence = undefined;
-    }
   }
 
   /** The events, each with the other parts of its message: a host knows only one id for them all. */
   withParts(events: readonly SeenEvent[]): SeenEvent[] {
-    return events.flatMap((event) => [...(this.parts.get(event.id) ?? []), event]);
+    return events.flatMap((event) => [...this.parts.of(event), event]);
   }
 
   private addShortening(event: SeenEvent, { parents, items }: EventLinks): void {
@@ -232,13 +226,6 @@ export class Context {
       revokedBy = mergeRevokedBy(revokedBy, parent.revokedBy);
     }
     return { basis, revokedBy };
-  }
-
-  private followParts(event: SeenEvent, links: EventLinks): void {
-    const span = links.marks === "" ? null : /span:(\d+):(\d+)/.exec(links.marks);
-    if (span) this.spans.set(event.id, { start: Number(span[1]), end: Number(span[2]) });
-    if (links.marks.includes("part")) this.partsAhead.push(event);
-    else if (this.partsAhead.length > 0 && isWitnessed(event.kind)) this.parts.set(event.id, this.partsAhead.splice(0));
   }
 
   private startTurn({ id, evidence }: SeenEvent): void {
@@ -294,6 +281,7 @@ export class Context {
     if (event.kind === "tool" && this.unanswered?.calls) this.unanswered.calls--;
     if (event.kind === "model") {
       this.replied = true;
+      this.replies.push(event.id);
       this.unanswered = { reply: event, calls: marksOf(links).filter((mark) => mark === "call").length };
     }
     if (!isStateful(event, links)) return;
@@ -302,16 +290,10 @@ export class Context {
     this.statefulCalls = [...dropped, event];
   }
 
-  private countEvidence({ evidence, layout }: SeenEvent, sign: 1 | -1): void {
-    const length = sign * (evidence?.length ?? 0);
-    this.quotable.length += length;
-    this.weight += (layout ? 6 : 3) * length;
-  }
-
   addMemory(id: number, write: WriteIdentity): void {
     this.writesLike(write).set(repeatKey(write), id);
     this.memoryCount++;
-    this.weight += RECORD_WEIGHT;
+    this.records++;
   }
 
   /** The memory that this write would repeat. */

@@ -59,6 +59,12 @@ function partsByClass<Event extends Result>(event: Part<Event>, trusted: Readonl
 
 const hasText = <Event extends Result>(event: Event): event is Part<Event> => event.evidence !== undefined;
 
+/** Every text that `partsWhere` may test. A part has only a gap between words that the whole keeps far apart. */
+export function textsOf(event: Result, trusted: ReadonlySet<string>): Evidence[] {
+  if (!hasText(event)) return [];
+  return [event, ...(event.layout ? partsByClass(event, trusted) : [])].map(({ evidence }) => evidence);
+}
+
 /** The parts that pass a test. If none does, the whole event, with all its classes, if that does. */
 export function partsWhere<Event extends Result>(
   event: Event,

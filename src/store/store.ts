@@ -7,6 +7,7 @@ import { withClock } from "./clock.js";
 import { ConversationCache } from "./conversation-cache.js";
 import { count, type Database, type Locked, type Reader, yieldToEventLoop } from "./database.js";
 import { rescheduleCopies, timeOfCommit } from "./ledger-time.js";
+import { PostponedCalls } from "./postponed-calls.js";
 import { loadRules, type Rules } from "./queries/rules.js";
 import { indexBacklog, isBacklogFull } from "./queries/search.js";
 import { readLeaves } from "./queries/tree.js";
@@ -22,6 +23,8 @@ export interface Job<T> {
   dryRun?: boolean;
   /** Goes before the calls that are waiting, however many they are. */
   urgent?: boolean;
+  /** Never overtakes the calls that wait for a long conversation to be read. */
+  inOrder?: boolean;
   /** May be run again if its commit is abandoned, so it changes nothing outside `tx`. It never calls host code. */
   run(tx: Transaction): T | Promise<T>;
 }
@@ -52,6 +55,7 @@ export class Store {
   refusal: CustodyError | undefined;
   private readonly cache = new ConversationCache();
   private queue: Waiting[] = [];
+  private readonly postponed = new PostponedCalls<Waiting>();
   private draining: Promise<void> | undefined;
   private cachedRules: Rules | undefined;
   /** The head that the cache is true of. */
@@ -87,7 +91,7 @@ export class Store {
    */
   commit<T>(job: Job<T>): Promise<T> {
     if (this.refusal) return Promise.reject(this.refusal);
-    if (!job.urgent && this.queue.length >= LIMITS.waitingCalls) {
+    if (!job.urgent && this.queue.length + this.postponed.length >= LIMITS.waitingCalls) {
       const message = `${LIMITS.waitingCalls} calls are already waiting to be written. Await some before you make more.`;
       return Promise.reject(new CustodyError("busy", message));
     }
@@ -104,8 +108,10 @@ export class Store {
   private async drain(): Promise<void> {
     do {
       await yieldToEventLoop();
-      await this.commitNext();
-    } while (this.queue.length > 0);
+      if (this.postponed.length > 0 && (await this.cache.catchUp(this.reader)))
+        this.queue = [...this.postponed.release(), ...this.queue];
+      if (this.queue.length > 0) await this.commitNext();
+    } while (this.queue.length + this.postponed.length > 0);
     this.draining = undefined;
   }
 
@@ -127,7 +133,8 @@ export class Store {
       for (const each of settle) each();
     } catch (error) {
       await locked.rollback().catch(() => {});
-      this.seen = { hash: "", epoch: -1 };
+      this.cache.discard();
+      this.seen.hash = "";
       this.abandon(batch, error, progress.culprit);
     }
   }
@@ -174,7 +181,9 @@ export class Store {
     const rules = await this.rulesAt(locked, head.epoch);
     const tx = new Transaction(locked, rules, this.cache, await timeOfCommit(locked, rules.incidents, this.clock()));
     if (tx.now < head.clock) await rescheduleCopies(tx);
-    await tx.load(batch.flatMap(({ job }) => job.conversations ?? []));
+    const conversations = batch.flatMap(({ job }) => job.conversations ?? []);
+    await this.cache.loadQuick(tx, conversations, rules.policy.trusted);
+    this.postponed.takeFrom(batch, this.cache.isBehind);
 
     const settle: (() => void)[] = [];
     const deadline = performance.now() + COMMIT_TIME;
@@ -204,7 +213,8 @@ export class Store {
     const discarded = batch[0]?.job.dryRun === true;
     if (discarded || tx.changeCount === 0) {
       await locked.rollback();
-      this.seen = { hash: head.hash, epoch: discarded ? -1 : head.epoch };
+      if (discarded) this.cache.discard();
+      this.seen = { hash: head.hash, epoch: head.epoch };
     } else {
       if (isBacklogFull(tx.head)) await indexBacklog(await tx.writer(), tx.head);
       await tx.commit();

@@ -1,34 +1,49 @@
 import { expect, test } from "vitest";
 import { ConversationCache } from "../../src/store/conversation-cache.js";
 
+const BUDGETS = { short: 4_000_000, long: 100_000_000 };
 const weighing = (weight): any => ({ context: { weight } });
-const holds = (cache, digest) => expect(() => cache.get(digest));
 
-test("nothing that the running commit uses is evicted, however heavy", () => {
-  const cache = new ConversationCache();
-  const digests = ["a", "b", "c"];
-  for (const digest of digests) cache.set(digest, weighing(40_000_000));
-  for (const digest of digests) holds(cache, digest).not.toThrow();
+function cacheOf(weights) {
+  const cache = new ConversationCache(BUDGETS);
+  for (const [digest, weight] of Object.entries(weights)) cache.set(digest, weighing(weight));
+  return cache;
+}
+
+const held = (cache, digests) =>
+  [...digests].filter((digest) => {
+    try {
+      return cache.get(digest);
+    } catch {
+      return false;
+    }
+  });
+
+test("nothing that the running commit uses is evicted, and the budget holds again after it", () => {
+  const cache = cacheOf({ a: 40_000_000, b: 40_000_000, c: 40_000_000 });
+  expect(held(cache, "abc")).toEqual(["a", "b", "c"]);
   cache.release();
-  holds(cache, "a").toThrow("before it was loaded");
-  holds(cache, "c").not.toThrow();
+  expect(held(cache, "abc")).toEqual(["b", "c"]);
 });
 
-test("a conversation over the budget outlives the small commits between its writes", () => {
-  const cache = new ConversationCache();
-  cache.set("long", weighing(90_000_000));
+test("long and short conversations do not evict each other", () => {
+  const cache = cacheOf({ a: 2_000_000, L: 500_000_000, b: 2_000_000, c: 2_000_000 });
   cache.release();
-  cache.set("short", weighing(5000));
-  cache.release();
-  holds(cache, "long").not.toThrow();
+  expect(held(cache, "aLbc")).toEqual(["L", "b", "c"]);
 });
 
 test("a conversation is weighed again after each commit that used it", () => {
-  const cache = new ConversationCache();
-  cache.set("old", weighing(20_000_000));
-  cache.set("growing", weighing(5000));
+  const cache = cacheOf({ a: 60_000_000, b: 5000 });
   cache.release();
-  cache.get("growing")!.context.weight = 30_000_000;
+  (cache.get("b") as any).context.weight = 50_000_000;
   cache.release();
-  holds(cache, "old").toThrow();
+  expect(held(cache, "ab")).toEqual(["b"]);
+});
+
+test("a rollback drops only what its commit used", () => {
+  const cache = cacheOf({ a: 5000, b: 5000 });
+  cache.release();
+  cache.get("b");
+  cache.discard();
+  expect(held(cache, "ab")).toEqual(["a"]);
 });

@@ -1,6 +1,6 @@
 import { unescape as decodePercents } from "node:querystring";
-import { fold } from "./fold.js";
-import { gramFilter, mayHold } from "./grams.js";
+import { fold, isAscii } from "./fold.js";
+import { GramFilter } from "./grams.js";
 import { Haystack } from "./haystack.js";
 import { asJson, unflatten } from "./json-view.js";
 import { type Needle, needleFor } from "./needle.js";
@@ -8,6 +8,9 @@ import { Pattern } from "./words.js";
 
 /** With fewer words, content too easily equals the parts of a date or an id. */
 const MIN_REPUNCTUATED_WORDS = 3;
+
+/** The bytes of the objects that hold one text and its filter. */
+const OVERHEAD = 400;
 
 function wordsOnly(folded: string): string {
   return ` ${folded} `.replace(/[^\p{L}\p{N}\p{M}]/gu, " ").replace(/ {2} */g, " ");
@@ -17,7 +20,7 @@ function wordsOnly(folded: string): string {
 export class Evidence {
   readonly text: string;
   readonly argsText: string | null;
-  #filter: Int32Array | undefined;
+  #filter: GramFilter | undefined;
   #haystack: Haystack | undefined;
   #folded: string | undefined;
   #args: Haystack | undefined;
@@ -41,14 +44,23 @@ export class Evidence {
     return this.text.length + (this.argsText?.length ?? 0);
   }
 
+  /** Roughly the bytes that it takes once it has been searched. */
+  get weight(): number {
+    return OVERHEAD + 4 * this.length * (isAscii(this.text) ? 1 : 2);
+  }
+
   get haystack(): Haystack {
     this.#haystack ??= new Haystack(this.text);
     return this.#haystack;
   }
 
+  get filter(): GramFilter {
+    this.#filter ??= new GramFilter([this.haystack.folded]);
+    return this.#filter;
+  }
+
   mayHold(needle: Needle): boolean {
-    this.#filter ??= gramFilter(this.haystack.folded);
-    return mayHold(this.#filter, needle.probes);
+    return needle.probes.length === 0 || this.filter.mayHold(needle);
   }
 
   isWhole(needle: Needle): boolean {

@@ -1,4 +1,4 @@
-// A Bloom filter of every four consecutive letters of a folded text. It skips ASCII spaces and punctuation,
+// A Bloom filter of every four consecutive letters of some folded texts. It skips ASCII spaces and punctuation,
 // so that it answers for every spacing of JSON.
 
 const MAX_PROBES = 256;
@@ -15,32 +15,39 @@ function eachGram(folded: string, visit: (hash: number) => void): void {
   }
 }
 
-export function gramFilter(folded: string): Int32Array {
-  let words = 16;
-  while (words < MAX_WORDS && words * 8 < folded.length) words *= 2;
-  const filter = new Int32Array(words);
-  eachGram(folded, (hash: number): void => {
-    const word = (hash >> 5) & (words - 1);
-    filter[word] = (filter[word] as number) | (1 << hash);
-  });
-  return filter;
-}
-
 export function gramProbes(folded: string): number[] {
   const probes: number[] = [];
   eachGram(folded.slice(0, MAX_PROBES), (hash: number): void => void probes.push(hash));
   return probes;
 }
 
-/** False only if the probes' text is absent. The probe that tells goes first next time, as events resemble each other. */
-export function mayHold(filter: Int32Array, probes: number[]): boolean {
-  const mask = filter.length - 1;
-  for (let index = 0; index < probes.length; index++) {
-    const hash = probes[index] as number;
-    if (((filter[(hash >> 5) & mask] as number) & (1 << hash)) !== 0) continue;
-    probes[index] = probes[0] as number;
-    probes[0] = hash;
-    return false;
+export class GramFilter {
+  readonly #bits: Int32Array;
+
+  constructor(texts: readonly string[]) {
+    const length = texts.reduce((sum: number, folded: string): number => sum + folded.length, 0);
+    let words = 16;
+    while (words < MAX_WORDS && words * 8 < length) words *= 2;
+    const bits = new Int32Array(words);
+    const add = (hash: number): void => {
+      const word = (hash >> 5) & (words - 1);
+      bits[word] = (bits[word] as number) | (1 << hash);
+    };
+    for (const folded of texts) eachGram(folded, add);
+    this.#bits = bits;
   }
-  return true;
+
+  /** False only if the probes' text is absent. The probe that tells goes first next time, as events resemble each other. */
+  mayHold({ probes }: { probes: number[] }): boolean {
+    const bits = this.#bits;
+    const mask = bits.length - 1;
+    for (let index = 0; index < probes.length; index++) {
+      const hash = probes[index] as number;
+      if (((bits[(hash >> 5) & mask] as number) & (1 << hash)) !== 0) continue;
+      probes[index] = probes[0] as number;
+      probes[0] = hash;
+      return false;
+    }
+    return true;
+  }
 }

@@ -25,10 +25,14 @@ export class Pairs {
     return view === null ? undefined : new Pairs(view);
   }
 
+  mayBeIn(text: Pick<Evidence, "mayHold">): boolean {
+    return [...this.#values.values()].every((value) => text.mayHold(value));
+  }
+
   /** The spans of these members in the view of the event, in the first object that has them all. */
   find(evidence: Evidence): [Span, ...Span[]] | undefined {
     const { view, isJson } = evidence.haystack;
-    if (!isJson || ![...this.#values.values()].every((value) => evidence.mayHold(value))) return undefined;
+    if (!isJson || !this.mayBeIn(evidence)) return undefined;
     const seenAtDepth: (Map<string, Span> | undefined)[] = [];
     let found: Span[] | undefined;
     eachMember(view, ({ start, value, end, depth, scalar }: Member): void => {

@@ -1,5 +1,6 @@
 import { Evidence, occursIn } from "./evidence.js";
 import { fold, type Span, unfold } from "./fold.js";
+import type { GramFilter } from "./grams.js";
 import { asJson, jsonView, readable } from "./json-view.js";
 import { needleFor } from "./needle.js";
 import { Pairs } from "./pairs.js";
@@ -24,6 +25,10 @@ export interface Wording {
 }
 
 export const wordingOf = (content: string): Wording => ({ folded: fold(content), pairs: Pairs.of(content) });
+
+/** False only if `occurrenceIn` finds nothing in any of the filter's texts. */
+export const mayOccur = (filter: GramFilter, { folded, pairs }: Wording): boolean =>
+  filter.mayHold(needleFor(folded)) || pairs?.mayBeIn(filter) === true;
 
 /** An `echo` occurs in the result only because the model put it in the call's arguments. */
 export function occurrenceIn(evidence: Evidence, { folded, pairs }: Wording): "quote" | "echo" | "none" {

@@ -1,6 +1,6 @@
-import { contains } from "../../core/text/evidence.js";
 import { fold } from "../../core/text/fold.js";
 import { fingerprintsOf, PRIVATE, withoutRepeats } from "../../core/text/private.js";
+import { contains, mayOccur } from "../../core/text/quote.js";
 import type { Transaction } from "../../store/transaction.js";
 import type { ConversationRef } from "./conversation-ref.js";
 
@@ -19,12 +19,16 @@ export function repeatHider(tx: Transaction, chat: ConversationRef, more: readon
   const contexts = chat.involved.flatMap((digest) => tx.conversation(digest)?.context ?? []);
   const sets = [...contexts.map((context) => context.privateWords), new Set(more)].filter(({ size }) => size > 0);
   if (sets.length === 0) return undefined;
-  const said = contexts.flatMap(({ sources }) =>
-    sources.flatMap((each) => (each.kind === "user" && each.evidence) || []),
-  );
+  const said = contexts.flatMap(({ index }) => index.groups.filter(({ first }) => first.kind === "user"));
+  function isSaid(folded: string): boolean {
+    for (const group of said)
+      for (const { evidence } of group.candidates(tx.rules.policy.trusted, (filter) => mayOccur(filter, { folded })))
+        if (evidence && contains(evidence, folded)) return true;
+    return false;
+  }
   const answers = new Map<string, boolean>();
   function isPublic(word: string): boolean {
-    const answer = answers.get(word) ?? said.some((evidence) => contains(evidence, fold(word)));
+    const answer = answers.get(word) ?? isSaid(fold(word));
     answers.set(word, answer);
     return answer;
   }

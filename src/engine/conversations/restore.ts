@@ -27,8 +27,7 @@ export async function restoreEvidence(
     const known = event.event_digest ? state.context.identified.get(event.event_digest) : undefined;
     if (known?.lost !== "aged" || known.kind !== event.kind) continue;
     // A host lists a message's documents in one turn only, and they must not come back as the user's words.
-    const heldDocuments = state.context.withParts([known]).some(({ id }) => state.context.spans.has(id));
-    if (!heldDocuments) resent.set(known.id, event);
+    if (state.context.parts.documentsOf(known).length === 0) resent.set(known.id, event);
   }
   if (resent.size === 0) return;
 
@@ -45,5 +44,5 @@ export async function restoreEvidence(
   tx.append({ actor: chat.actor, change: { restated }, scope: chat.scope, type: "evidence-restored" });
   state.row.evidence_version++;
   state.context = new Context();
-  await readHistory(tx, [state]);
+  await readHistory(tx, state);
 }

@@ -5,7 +5,6 @@ import { formatId } from "../../core/ids.js";
 import { isStatefulResult, placeEvent } from "../../core/lineage.js";
 import { grants, within } from "../../core/scope.js";
 import type { Classification } from "../../core/sources.js";
-import type { Span } from "../../core/text/documents.js";
 import type { ConversationState } from "../../store/queries/conversations.js";
 import { type RecalledAncestor, readRecalled } from "../../store/queries/lineage.js";
 import { pinId } from "../../store/queries/rules.js";
@@ -171,11 +170,11 @@ function answerFor(context: Context, event: SeenEvent, repeat: boolean): Witness
   const answer: Witnessed["events"][number] = { id: formatId("evt", event.id), class: event.class, repeat };
   if (event.kind === "tool" && event.answers !== null) answer.reply = formatId("evt", event.answers);
   if (context.failures.has(event.id)) answer.error = true;
-  const parts = context.withParts([event]).slice(0, -1);
+  const parts = context.parts.of(event);
   if (parts.length > 0) answer.parts = parts.map(({ id }) => formatId("evt", id));
-  const documents = parts.filter(({ id }) => context.spans.has(id));
+  const documents = context.parts.documentsOf(event);
   if (documents.length > 0)
-    answer.documents = documents.map(({ id }) => ({ id: formatId("evt", id), ...(context.spans.get(id) as Span) }));
+    answer.documents = documents.map(({ id, ...span }) => ({ id: formatId("evt", id), ...span }));
   if (event.prefix !== null) answer.prefix = event.prefix;
   return answer;
 }

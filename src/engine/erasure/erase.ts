@@ -91,6 +91,8 @@ export async function erase(session: Session, request: Erasure): Promise<Erasure
 
   const receipt = await store.commit({
     alone: true,
+    // A user's message that was sent earlier would otherwise outlive their erasure.
+    inOrder: true,
     async run(tx) {
       await catchUp(tx, target);
       const assessment = await assess(tx, target);
