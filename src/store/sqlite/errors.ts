@@ -27,7 +27,7 @@ export function fileFailure(cause: unknown, folder: string): unknown {
   }
   if (isBusy(cause)) return new CustodyError("busy", `${failed} is locked by another process. Try again.`, { cause });
   if (/^(EEXIST|ENOTDIR)/.test(code)) {
-    return new CustodyError("invalid-input", `${folder} is not a folder. Give the store's folder, not a file.`, {
+    return new CustodyError("invalid-input", `${folder} is not a folder. Give a folder for the store, or a file in one for its checkpoint.`, {
       cause,
     });
   }
