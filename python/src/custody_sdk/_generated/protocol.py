@@ -1,6 +1,6 @@
 # Code generated from the OpenAPI document by "npm run generate:python". DO NOT EDIT.
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"
 KEY_HEADER = "Idempotency-Key"
 RESENT_HEADER = "Idempotency-Resent"
 RETRY_CODES = ("busy", "closed", "store-unavailable")
