@@ -3,6 +3,7 @@ import { writeSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parentPort } from "node:worker_threads";
 import { openCustody } from "../../dist/index.js";
+import { embedder, hoursAhead, learner } from "./models.mjs";
 
 let custody;
 let stopped = false;
@@ -56,17 +57,32 @@ const tasks = {
     process.setuid(65534);
   },
   /** Prints each write once it is acknowledged, past any buffer that a kill would empty. */
-  async writeUntilKilled(options, name) {
-    custody = await openCustody(options);
+  async writeUntilKilled(options, name, hours) {
+    custody = await openCustody({ ...options, learner, embedder, clock: hoursAhead(hours) });
     const lanes = [0, 1, 2, 3].map(async (lane) => {
       for (let n = 0; ; n++) {
         const text = `Fact ${n} of lane ${lane} in ${name}.`;
-        const { id } = await say(`${name}-${lane}-${n >> 3}`, text);
+        const chat = custody.conversation({ id: `${name}-${n >> 3}`, scope: "acme", user: `u-${lane}` });
+        await chat.witness({ kind: "user", text });
+        chat.learnInBackground();
+        const { id } = await chat.remember({ content: text });
         writeSync(1, `${JSON.stringify([id, text])}\n`);
         if (lane === 0 && n % 3 === 2) await custody.checkpoint();
       }
     });
     await Promise.all(lanes);
+  },
+  /** Resolves once the writer has stored both facts and vectors of its own. */
+  async untilLearntAndEmbedded() {
+    let first;
+    for (;;) {
+      await sleep(10);
+      const now = await custody?.status();
+      if (!now) continue;
+      const counts = [now.learning.learnt, now.memories.live - now.embeddings.pending];
+      first ??= counts;
+      if (counts.every((count, i) => count > first[i])) return;
+    }
   },
   /** Writes in bursts until one call has failed, and returns what became of each. */
   async fill(length) {
