@@ -147,7 +147,7 @@ export type Outcome = z.output<typeof outcome>;
 export interface Plan extends PlanRecord {
   /** An equal request made this plan earlier, so its status may be any. */
   repeat: boolean;
-  /** Applies it if it is ready or approved, at most once. Otherwise the outcome says where it stands. */
+  /** Applies it if it is ready or approved, at most once. Otherwise the outcome gives its status. */
   apply(): Promise<Outcome>;
 }
 
@@ -271,7 +271,7 @@ export const undoReport = named("UndoReport", () =>
   z.strictObject({
     /** Newest first. */
     undone: z.array(z.strictObject({ id: z.string(), by: z.string() })),
-    /** Plans that changed data, or may have, and still stand. */
+    /** Plans that changed data, or may have, and were not undone. */
     failed: z.array(z.strictObject({ id: z.string(), reason: z.string() })),
     /** Plans with nothing to undo. */
     skipped: z.array(z.strictObject({ id: z.string(), status: planStatus })),

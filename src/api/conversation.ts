@@ -73,7 +73,7 @@ const documentSource = {
 export const retrievedDocuments = z
   .array(
     z.strictObject({
-      /** Exactly as it stands in the request, with any title that came with it. */
+      /** Exactly as it appears in the request, with any title that came with it. */
       text,
       ...documentSource,
     }),

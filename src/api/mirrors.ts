@@ -82,7 +82,7 @@ export const mirrorStatus = named("MirrorStatus", () =>
     /** `null` for all. */
     scopes: z.array(z.string()).nullable(),
     copies: z.int(),
-    /** What it is still owed, and how many of those have failed before. */
+    /** Its pending writes and deletes, and how many of those have failed before. */
     backlog: z.strictObject({
       puts: z.int(),
       deletes: z.int(),

@@ -60,7 +60,7 @@ export interface Operation<Input = unknown, Tx = unknown, State = unknown> {
   /** Makes the change, through `tx` alone unless it is external. `{ refused }` says that nothing was changed. */
   apply(input: Input, context: ApplyContext<Tx>): MaybePromise<Change<State> | { refused: string }>;
   /**
-   * The data as it stands, in the shape of `after`. An undo is refused unless the two are equal.
+   * The data as it is now, in the shape of `after`. An undo is refused unless the two are equal.
    * Default: the `before` that `apply` returns when it is rehearsed once more.
    */
   current?(input: Input, context: UndoContext<Tx, State>): MaybePromise<unknown>;

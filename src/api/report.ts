@@ -95,7 +95,7 @@ export const auditReport = named("AuditReport", () =>
     looks: reportSection,
     /** Openings, amendments and lifts. Counts entries by type. */
     incidentChanges: reportSection,
-    /** Those that stood at any time in the period, newest first. */
+    /** Those that were open at any time in the period, newest first. */
     incidents: z.strictObject({ total: z.int(), items: z.array(reportedIncident) }),
     /** Counts `erasures`, those `byUsers`, and the `records` destroyed. */
     erasures: reportSection,

@@ -131,7 +131,7 @@ export const resultInput = turnInput.extend({
   by: z
     .enum(["tool", "framework", "other"])
     .default("tool")
-    .describe("Who wrote it: the tool or begin, the framework with no word of the tool's, or other code."),
+    .describe("Who wrote it: the tool or begin, the framework with none of the tool's text, or other code."),
   failed: z.boolean().optional().describe("The tool raised an error, whatever the message says."),
   waits: z.boolean().optional().describe("A call made in this run waits for a person, and a later run may resume it."),
   finalUrl: z.string().max(LIMITS.urlLength).optional().describe("Where a fetch ended, after redirects."),

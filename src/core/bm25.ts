@@ -1,8 +1,8 @@
+import { LIMITS } from "./limits.js";
 import { encodeTerms } from "./ranking.js";
 import { isEveryday } from "./text/english.js";
 import { queryWords } from "./text/terms.js";
 
-const WORDS_USED = 64;
 const SATURATION = 1.2;
 const LENGTH_BIAS = 0.75;
 
@@ -24,7 +24,7 @@ export function soughtWords(query: string): SoughtWord[] {
     queryWords(query)
       // Of a very long query, the longer words are the likelier to be rare.
       .sort((a, b) => b.written.length - a.written.length)
-      .slice(0, WORDS_USED)
+      .slice(0, LIMITS.queryWords)
       .map(({ written, terms }) => ({
         written,
         codes: terms.map((term) => encodeTerms([term])),

@@ -14,6 +14,8 @@ export const LIMITS = {
   typedLength: 16_000,
   /** A query. */
   queryLength: 100_000,
+  /** The words of a query that are searched for. The longest are used. */
+  queryWords: 64,
   /** A name, id or scope. */
   nameLength: 512,
   /** A URL. A longer `args.url` is matched by its start. */
@@ -46,6 +48,8 @@ export const LIMITS = {
   callLength: 128_000_000,
   /** How much of a conversation's newest user and tool text can be quoted. Older text still counts in the basis. */
   quotableLength: 32_000_000,
+  /** The text searched for a denial's near matches, newest event first. That search holds the write lock. */
+  nearMatchLength: 500_000,
   /** The hits of one recall. */
   hitsPerRecall: 1_000,
   /** The retrieved documents in one request. */

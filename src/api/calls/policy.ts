@@ -7,7 +7,7 @@ const withPolicy = z.strictObject({ policy: z.record(z.string(), z.unknown()) })
 
 export const policyCalls = {
   current: defineCall({
-    summary: "Read the policy in force",
+    summary: "Read the store's policy",
     input: nothing,
     result: policyView,
     roles: ["runtime", "reviewer", "auditor"],

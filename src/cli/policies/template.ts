@@ -105,7 +105,7 @@ export function policyText(seen: ToolSeen[], { caution, trusted, provisional, ru
   const offered =
     uncovered.length > 0
       ? [
-          "  # Seen in your transcripts. Uncomment those that you trust, with the right class and marks.",
+          "  # Seen in your transcripts. Uncomment those that you trust, with the right class and options.",
           ...uncovered.flatMap(suggestions),
         ]
       : [
@@ -136,8 +136,8 @@ provisional: [${provisional.join(", ")}]
 #   scope: PATH    only conversations in this scope or below
 #   fields: { PATH: CLASS }  single values of a JSON result that have a class of their own
 #   item: PATH     who each element came from, such as "*.from", so that one sender can be revoked
-#   writes: true   its result may hand back what the model put in, as an update's does
-#   relay: true    in place of a class: it hands back only that, as a calculator does
+#   writes: true   its result may repeat what the model put in, as an update's does
+#   relay: true    in place of a class: it only repeats that, as a calculator does
 sources:
 ${[...Object.entries(rules).map(([tool, rule]) => `  - { tool: ${tool}, ${rule} }`), ...offered].join("\n")}
 

@@ -1,3 +1,4 @@
+import { LIMITS } from "../limits.js";
 import { contains, type Evidence } from "./evidence.js";
 import { fold, type Span } from "./fold.js";
 import type { Haystack } from "./haystack.js";
@@ -13,8 +14,6 @@ const MAX_TWINS = 3;
 const MAX_PASSAGE = 240;
 /** A passage is near if it has this share of the content's terms, or the content this share of the passage's. */
 const MIN_SHARE = 1 / 3;
-/** The search runs under the write lock and only gives a hint, so it reads this much text, newest event first. */
-const MAX_SEARCHED = 500_000;
 
 interface Candidate {
   readonly passage: string;
@@ -78,9 +77,9 @@ export function nearMatches(content: string, evidence: readonly Evidence[]): str
 }
 
 function nearest(content: string, evidence: readonly Evidence[], passages: Passages): string[] {
-  const wanted = new Set(queryTerms(content.slice(0, MAX_SEARCHED)));
+  const wanted = new Set(queryTerms(content.slice(0, LIMITS.nearMatchLength)));
   const best: Candidate[] = [];
-  let left = MAX_SEARCHED;
+  let left = LIMITS.nearMatchLength;
   for (const event of evidence.toReversed()) {
     if (left <= 0) break;
     // One huge result leaves room for the events before it.

@@ -2153,7 +2153,7 @@ class ReportedIncident(Model):
 
 
 class AuditReportIncidents(Model):
-    """Those that stood at any time in the period, newest first."""
+    """Those that were open at any time in the period, newest first."""
 
     total: int = _field("total")
     items: list[ReportedIncident] = _field("items", lambda: list_of(ReportedIncident))
@@ -2184,7 +2184,7 @@ class AuditReport(Model):
     incident_changes: ReportSection = _field("incidentChanges", lambda: ReportSection)
     """Openings, amendments and lifts. Counts entries by type."""
     incidents: AuditReportIncidents = _field("incidents", lambda: AuditReportIncidents)
-    """Those that stood at any time in the period, newest first."""
+    """Those that were open at any time in the period, newest first."""
     erasures: ReportSection = _field("erasures", lambda: ReportSection)
     """Counts `erasures`, those `byUsers`, and the `records` destroyed."""
     actions: ReportSection = _field("actions", lambda: ReportSection)
@@ -2305,7 +2305,7 @@ class WebhookStatus(Model):
 
 
 class MirrorStatusBacklog(Model):
-    """What it is still owed, and how many of those have failed before."""
+    """Its pending writes and deletes, and how many of those have failed before."""
 
     puts: int = _field("puts")
     deletes: int = _field("deletes")
@@ -2325,7 +2325,7 @@ class MirrorStatus(Model):
     """`null` for all."""
     copies: int = _field("copies")
     backlog: MirrorStatusBacklog = _field("backlog", lambda: MirrorStatusBacklog)
-    """What it is still owed, and how many of those have failed before."""
+    """Its pending writes and deletes, and how many of those have failed before."""
     last_error: MirrorStatusLastError | None = _field("lastError", lambda: MirrorStatusLastError)
     """`null` once nothing is failing."""
     retains: str | None = _field("retains")
@@ -2868,7 +2868,7 @@ class UndoReport(Model):
     undone: list[UndoReportUndoneItem] = _field("undone", lambda: list_of(UndoReportUndoneItem))
     """Newest first."""
     failed: list[UndoReportFailedItem] = _field("failed", lambda: list_of(UndoReportFailedItem))
-    """Plans that changed data, or may have, and still stand."""
+    """Plans that changed data, or may have, and were not undone."""
     skipped: list[UndoReportSkippedItem] = _field("skipped", lambda: list_of(UndoReportSkippedItem))
     """Plans with nothing to undo."""
 

@@ -1488,7 +1488,7 @@ class Trust(Calls):
 
 class Policy(Calls):
     def current(self) -> models.PolicyView:
-        """Read the policy in force.
+        """Read the store's policy.
 
         Roles: admin, auditor, reviewer, runtime.
         """
@@ -3089,7 +3089,7 @@ class Turns(Calls):
 
         message: The result, as the history will hold it.
 
-        by: Who wrote it: the tool or begin, the framework with no word of the tool's, or other code.
+        by: Who wrote it: the tool or begin, the framework with none of the tool's text, or other code.
 
         failed: The tool raised an error, whatever the message says.
 

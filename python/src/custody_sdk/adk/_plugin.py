@@ -76,7 +76,7 @@ class CustodyPlugin(BasePlugin):
     async def before_run_callback(self, *, invocation_context: InvocationContext) -> None:
         context = invocation_context
         if context.live_request_queue or (context.run_config and context.run_config.support_cfc):
-            raise InvalidInputError("A live run shows plugins no model request to witness. Use run_async, without CFC.")
+            raise InvalidInputError("A live run hides its model requests from plugins. Use run_async, without CFC.")
         first = context.plugin_manager.plugins[0]
         if first is not self:
             cause = f"ADK skips a plugin when an earlier one answers, and {first.name} comes before custody."

@@ -115,7 +115,7 @@ class ToolExecution:
         # LangGraph runs an interrupted tool again from its start, so it may do nothing lasting before that.
         if isinstance(error, GraphInterrupt):
             return "The tool waits for the run to be resumed."
-        return "The call was turned down before the tool began." if error and not self._has_begun() else None
+        return "The call was rejected before the tool began." if error and not self._has_begun() else None
 
     def _has_begun(self) -> bool:
         """The arguments are checked again, because a tool that has begun can raise a validation error too."""
