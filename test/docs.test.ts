@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { describe, expect, test } from "vitest";
@@ -97,6 +97,12 @@ describe("the docs", () => {
     await custody.close();
     expect(named).toContain("chat.remember");
     expect(named.filter((path) => !isMethod(path))).toEqual([]);
+  });
+
+  test("the index lists every page of the manual", () => {
+    const index = readFileSync(join(root, "docs/README.md"), "utf8");
+    const paths = markdownIn("docs").map((page) => relative("docs", page));
+    expect(paths.filter((path) => path !== "README.md" && !index.includes(`](${path})`))).toEqual([]);
   });
 
   test("every link to a page, heading or file of the project leads somewhere", () => {

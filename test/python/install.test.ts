@@ -7,7 +7,7 @@ import { hasPython, outputOf, PYTHON_ENV, program, python, ROOT } from "../suppo
 import { tempFolder } from "../support/stores.js";
 
 const PAGE = readFileSync(join(ROOT, "docs/reference/python.md"), "utf8");
-const [, quickstart, printed] = /^## Quickstart\n+```python run\n(.*?)^```\n+```text output\n(.*?)^```/ms.exec(PAGE)!;
+const [, example, printed] = /^```python run\n(.*?)^```\n+```text output\n(.*?)^```/ms.exec(PAGE)!;
 
 async function wheel() {
   const folder = tempFolder();
@@ -26,7 +26,7 @@ async function gitUrl() {
   return `git+${pathToFileURL(cwd)}#subdirectory=python`;
 }
 
-describe.skipIf(!hasPython())("installed in a new environment, the package runs the quickstart", () => {
+describe.skipIf(!hasPython())("installed in a new environment, the package runs its page's first example", () => {
   test.each([
     ["a wheel", wheel],
     ["a git URL", gitUrl],
@@ -40,7 +40,7 @@ describe.skipIf(!hasPython())("installed in a new environment, the package runs 
     // As "npm link" leaves it.
     symlinkSync(PYTHON_ENV.CUSTODY_COMMAND, join(cwd, "custody"));
     const env = { PATH: cwd + delimiter + process.env.PATH };
-    expect(await outputOf(installed, ["-c", quickstart!], { cwd, env })).toBe(printed);
+    expect(await outputOf(installed, ["-c", example!], { cwd, env })).toBe(printed);
     const files = "import importlib.metadata as m; print(*m.files('custody-sdk'))";
     expect(await outputOf(installed, ["-c", files], { cwd, env })).toContain("custody_sdk/py.typed");
   });
