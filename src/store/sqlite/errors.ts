@@ -27,9 +27,13 @@ export function fileFailure(cause: unknown, folder: string): unknown {
   }
   if (isBusy(cause)) return new CustodyError("busy", `${failed} is locked by another process. Try again.`, { cause });
   if (/^(EEXIST|ENOTDIR)/.test(code)) {
-    return new CustodyError("invalid-input", `${folder} is not a folder. Give a folder for the store, or a file in one for its checkpoint.`, {
-      cause,
-    });
+    return new CustodyError(
+      "invalid-input",
+      `${folder} is not a folder. Give a folder for the store, or a file in one for its checkpoint.`,
+      {
+        cause,
+      },
+    );
   }
   if (code === "SQLITE_IOERR_WRITE") {
     // SQLite keeps SQLITE_FULL for ENOSPC, and reports a quota or a file size limit this way.
