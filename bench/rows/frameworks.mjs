@@ -15,7 +15,7 @@ const lookup = () => sentence("result");
 async function aiSdk() {
   const [ai, { withCustody }] = await Promise.all([import("ai"), import("agent-custody/ai-sdk")]);
   const tools = { lookup: ai.tool({ inputSchema: ai.jsonSchema(SCHEMA), execute: lookup }) };
-  return async (custody, id, history, next) => {
+  return async (custody, id, history, next, documents) => {
     async function doGenerate() {
       const toolCallId = next();
       const part = toolCallId
@@ -27,7 +27,7 @@ async function aiSdk() {
     const model = { specificationVersion: "v4", provider: "bench", modelId: "scripted", supportedUrls: {}, doGenerate };
     const settings = { model, tools, messages: history, stopWhen: ai.stepCountIs(STEPS + 2) };
     await ai.generateText(
-      custody ? withCustody(custody, { conversation: { ...CONVERSATION, id } }, settings) : settings,
+      custody ? withCustody(custody, { conversation: { ...CONVERSATION, id }, documents }, settings) : settings,
     );
   };
 }
@@ -37,7 +37,7 @@ async function adk() {
   const [kit, { CustodyPlugin }] = await Promise.all([import("@google/adk"), import("agent-custody/adk")]);
   kit.setLogger(null);
   const tools = [new kit.FunctionTool({ name: "lookup", description: "Look up.", execute: lookup })];
-  return async (custody, sessionId, history, next) => {
+  return async (custody, sessionId, history, next, documents) => {
     const model = new (class extends kit.BaseLlm {
       async *generateContentAsync() {
         yield {
@@ -58,7 +58,7 @@ async function adk() {
       await sessionService.appendEvent({ session, event });
     }
     const agent = new kit.LlmAgent({ name: "agent", model, tools });
-    const plugins = custody ? [new CustodyPlugin(custody, { conversation: CONVERSATION })] : [];
+    const plugins = custody ? [new CustodyPlugin(custody, { conversation: CONVERSATION, documents })] : [];
     const runner = new kit.Runner({ appName: "bench", agent, sessionService, plugins });
     for await (const event of runner.runAsync({ ...where, newMessage })) {
       if (event.errorMessage) throw new Error(event.errorMessage);
@@ -69,40 +69,41 @@ async function adk() {
 async function langChain() {
   const [chain, { custodyMiddleware }] = await Promise.all([import("langchain"), import("agent-custody/langchain")]);
   const tools = [chain.tool(lookup, { name: "lookup", description: "Look up.", schema: SCHEMA })];
-  return async (custody, thread_id, messages, next) => {
+  return async (custody, thread_id, messages, next, documents) => {
     const model = chain.fakeModel();
     const reply = () => {
       const id = next();
       return new chain.AIMessage(id ? { content: "", tool_calls: [{ id, name: "lookup", args: {} }] } : "Done.");
     };
     for (let step = 0; step < STEPS + 2; step++) model.respond(reply);
-    const middleware = custody ? [custodyMiddleware(custody, { conversation: CONVERSATION })] : [];
+    const middleware = custody ? [custodyMiddleware(custody, { conversation: CONVERSATION, documents })] : [];
     await chain.createAgent({ model, tools, middleware }).invoke({ messages }, { configurable: { thread_id } });
   };
 }
 
 /** The times between model calls. The first step, which witnesses the whole history once, is left out. */
-async function stepTimes(turn, custody, id, length) {
+async function stepTimes(turn, custody, id, length, { message, documents }) {
   const history = Array.from({ length: length + 1 }, (_, i) => ({
     role: i % 2 ? "assistant" : "user",
-    content: sentence(i),
+    content: (i === length && message) || sentence(i),
   }));
   const times = [];
-  await turn(custody, id, history, () =>
-    times.push(performance.now()) <= STEPS + 1 ? `call-${times.length}` : undefined,
-  );
+  const next = () => (times.push(performance.now()) <= STEPS + 1 ? `call-${times.length}` : undefined);
+  await turn(custody, id, history, next, documents);
   if (times.length !== STEPS + 2) throw new Error(`The agent made ${times.length} model calls.`);
   return times.slice(2).map((time, i) => time - times[i + 1]);
 }
 
 export const ADAPTERS = Object.entries({ "AI SDK": aiSdk, ADK: adk, LangChain: langChain });
 
-/** The time that custody adds to a step after this many messages. */
-export const addedTime = (turn, custody, name, length) => async (round) => {
-  const id = `${name}-${length}-${round}`;
-  const bare = median(await stepTimes(turn, undefined, id, length));
-  return median(await stepTimes(turn, custody, id, length)) - bare;
-};
+/** The time that custody adds to a step after this many messages. `pasted` is a last `message` with its `documents`. */
+export const addedTime =
+  (turn, custody, name, length, pasted = {}) =>
+  async (round) => {
+    const id = `${name}-${length}-${round}`;
+    const bare = median(await stepTimes(turn, undefined, id, length, pasted));
+    return median(await stepTimes(turn, custody, id, length, pasted)) - bare;
+  };
 
 export async function* rows(shop) {
   const custody = await shop.open({ store: shop.path("store"), policy: POLICY });

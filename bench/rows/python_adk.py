@@ -14,14 +14,14 @@ from custody_sdk.adk import CustodyPlugin
 logging.getLogger("google_adk").setLevel(logging.ERROR)
 
 
-async def turn(custody, conversation, history, next_call):
+async def turn(custody, options, history, next_call):
     class ScriptedModel(BaseLlm):
         async def generate_content_async(self, llm_request, stream=False):
             part = types.Part.from_function_call(name="lookup", args={}) if next_call() else types.Part(text="Done.")
             yield LlmResponse(content=types.Content(role="model", parts=[part]))
 
     agent = LlmAgent(name="agent", model=ScriptedModel(model="scripted"), tools=[lookup])
-    plugins = [CustodyPlugin(custody, conversation=conversation)] if custody else []
+    plugins = [CustodyPlugin(custody, **options)] if custody else []
     runner = InMemoryRunner(app=App(name="bench", root_agent=agent, plugins=plugins))
     session = await runner.session_service.create_session(app_name="bench", user_id="u-1")
     *earlier, message = [

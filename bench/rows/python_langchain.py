@@ -11,13 +11,13 @@ class ScriptedModel(GenericFakeChatModel):
         return self
 
 
-async def turn(custody, conversation, history, next_call):
+async def turn(custody, options, history, next_call):
     def replies():
         while call_id := next_call():
             yield AIMessage("", tool_calls=[{"id": call_id, "name": "lookup", "args": {}}])
         yield AIMessage("Done.")
 
-    middleware = [CustodyMiddleware(custody, conversation=conversation)] if custody else []
+    middleware = [CustodyMiddleware(custody, **options)] if custody else []
     await create_agent(ScriptedModel(messages=replies()), [lookup], middleware=middleware).ainvoke(
         {"messages": history}
     )

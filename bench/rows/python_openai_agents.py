@@ -5,7 +5,7 @@ from python_steps import lookup, measure
 from custody_sdk.openai_agents import CustodyRunner
 
 
-async def turn(custody, conversation, history, next_call):
+async def turn(custody, options, history, next_call):
     class ScriptedModel(Model):
         stream_response = None
 
@@ -14,7 +14,7 @@ async def turn(custody, conversation, history, next_call):
             item = function_call("lookup", {}, call_id=call_id) if call_id else assistant_message("Done.")
             return ModelResponse(output=[item], usage=Usage(), response_id=None)
 
-    runner = CustodyRunner(custody, conversation=conversation) if custody else Runner
+    runner = CustodyRunner(custody, **options) if custody else Runner
     await runner.run(Agent(name="agent", model=ScriptedModel(), tools=[function_tool(lookup)]), history)
 
 

@@ -1,6 +1,7 @@
-"""The Python side of python.mjs. It reads a history's length from each line, and prints the milliseconds added."""
+"""The Python side of python.mjs. Each line describes a turn, and is answered with the milliseconds added."""
 
 import asyncio
+import json
 import statistics
 import sys
 import time
@@ -21,16 +22,18 @@ def lookup() -> str:
     return sentence("result")
 
 
-async def step_time(turn, custody, length):
+async def step_time(turn, custody, length, message=None, documents=None):
     """The first step, which witnesses the whole history once, is left out."""
     history = [{"role": "assistant" if i % 2 else "user", "content": sentence(i)} for i in range(length + 1)]
+    history[-1]["content"] = message or history[-1]["content"]
     times = []
 
     def next_call():
         times.append(1000 * time.perf_counter())
         return f"call-{len(times)}" if len(times) <= STEPS + 1 else None
 
-    await turn(custody, {"scope": "acme/sales", "user": "u-1", "id": uuid.uuid4().hex}, history, next_call)
+    conversation = {"scope": "acme/sales", "user": "u-1", "id": uuid.uuid4().hex}
+    await turn(custody, {"conversation": conversation, "documents": documents}, history, next_call)
     assert len(times) == STEPS + 2
     return statistics.median_high(after - before for before, after in pairwise(times[1:]))
 
@@ -41,7 +44,7 @@ def measure(turn):
     async def main():
         async with AsyncCustody() as custody:
             for line in sys.stdin:
-                bare = await step_time(turn, None, int(line))
-                print(await step_time(turn, custody, int(line)) - bare, flush=True)
+                bare = await step_time(turn, None, **json.loads(line))
+                print(await step_time(turn, custody, **json.loads(line)) - bare, flush=True)
 
     asyncio.run(main())

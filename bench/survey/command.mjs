@@ -1,31 +1,37 @@
-import { spawnSync } from "node:child_process";
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
 import { SMALL_SCOPE } from "../fleet.mjs";
-import { textSource } from "../text.mjs";
-import { time } from "../timing.mjs";
 import { COMMAND, environmentFor } from "../workshop.mjs";
-import { typical } from "./features.mjs";
+import { once, typical } from "./stopwatch.mjs";
+
+/** Runs the command on a store, and resolves with the bytes that it printed. */
+export const commandFor =
+  (options) =>
+  async (...args) => {
+    const settings = { env: environmentFor(options), maxBuffer: Infinity, encoding: "buffer" };
+    const all = [COMMAND, ...args, "--json", "--store", options.store];
+    return (await promisify(execFile)(process.execPath, all, settings)).stdout;
+  };
 
 /** Times whole runs of the command, in milliseconds, under the names of `timeFeatures`. */
-export async function* timeCommands(options, seed) {
-  const text = textSource(seed);
-  const run = (args, stdout = "ignore") => {
-    const done = spawnSync(process.execPath, [COMMAND, ...args, "--json", "--store", options.store], {
-      env: environmentFor(options),
-      stdio: ["ignore", stdout, "pipe"],
-    });
-    if (done.status !== 0) throw new Error(`custody ${args.join(" ")} failed: ${done.stderr}`);
-    return done.stdout && JSON.parse(done.stdout);
-  };
+export async function* timeCommands(options, text, longJobs) {
+  const run = commandFor(options);
   const revoke = ["revoke", "--tool", "vendor_portal", "--reason", "survey"];
-  yield ["recall, 1,000 in scope", await typical(5, () => run(["recall", text.question(), "--scope", SMALL_SCOPE]))];
-  yield ["why, by text", await typical(3, () => run(["why", "--text", text.sentence()]))];
-  yield ["review queue", await typical(3, () => run(["review", "list"]))];
-  yield ["trust list", await typical(3, () => run(["trust", "list"]))];
-  yield ["preview 5%", await time(() => run(revoke))];
+  yield ["recall, 1,000 in scope", await typical(3, () => run("recall", text.question(), "--scope", SMALL_SCOPE))];
+  yield ["why, by text", await typical(3, () => run("why", "--text", text.sentence()))];
+  yield ["review queue", await once(() => run("review", "list"))];
+  yield ["trust list", await once(() => run("trust", "list"))];
+  yield ["preview 5%", await once(() => run(...revoke))];
   let incident;
-  yield ["revoke 5%", await time(() => (incident = run([...revoke, "--yes"], "pipe")))];
-  yield ["status", await time(() => run(["status"]))];
-  yield ["lift", await time(() => run(["incident", "lift", incident.id, "--reason", "survey"]))];
-  yield ["sweep", await time(() => run(["sweep"]))];
-  yield ["export", await time(() => run(["export"]))];
+  yield ["revoke 5%", await once(async () => (incident = JSON.parse(await run(...revoke, "--yes"))))];
+  const asOf = new Date().toISOString();
+  yield ["status", await once(() => run("status"))];
+  yield ["list the alerts", await once(() => run("alert", "list"))];
+  yield ["lift", await once(() => run("incident", "lift", incident.id, "--reason", "survey"))];
+  yield ["list as of before the lift", await once(() => run("list", "--as-of", asOf, "--limit", "100"))];
+  yield ["sweep", await once(() => run("sweep"))];
+  yield ["export the newest entries", await once(() => run("export", "--since", asOf))];
+  if (!longJobs) return;
+  yield ["export", await once(() => run("export"))];
+  yield ["audit report", await once(() => run("report"))];
 }

@@ -1,7 +1,7 @@
 import { allowed, fill, inFlight, SMALL_SCOPE } from "../fleet.mjs";
 import { textSource } from "../text.mjs";
 import { time } from "../timing.mjs";
-import { typical } from "./features.mjs";
+import { typical } from "./stopwatch.mjs";
 
 async function* hugeResults(custody, text) {
   const rows = () => Array.from({ length: 8000 }, (_, id) => ({ id, note: text.sentence() }));

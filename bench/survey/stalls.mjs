@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { SMALL_SCOPE } from "../fleet.mjs";
 import { textSource } from "../text.mjs";
 import { quantile, short, time } from "../timing.mjs";
-import { drain } from "./features.mjs";
+import { drain } from "./stopwatch.mjs";
 
 /**
  * What a server's other callers see during each long job: the 99th percentile of a write and of a read. One of each
@@ -12,11 +12,17 @@ export async function* timeStalls(client, seed) {
   const text = textSource(seed);
   const chat = client.conversation({ id: `bystander-${seed}`, scope: "bystander" });
   let incident;
+  let asOf;
   const jobs = {
-    nothing: () => sleep(3000),
-    "revoke 5%": async () => (incident = await client.revoke({ tool: "vendor_portal", reason: "survey" })),
+    nothing: () => sleep(1000),
+    "revoke 5%": async () => {
+      incident = await client.revoke({ tool: "vendor_portal", reason: "survey" });
+      asOf = new Date();
+    },
     lift: () => client.incidents.lift(incident.id, { reason: "survey" }),
+    "list as of before the lift": () => client.list({ asOf }),
     export: () => drain(client.export()),
+    "audit report": () => client.report(),
     verify: () => client.verify(),
     "erase 0.5%": () => client.erase({ scope: "acme/team-7", reason: "survey" }),
   };

@@ -1,0 +1,3 @@
+import { wordEmbedder } from "../../embedder.mjs";
+
+export default wordEmbedder();
