@@ -221,6 +221,7 @@ export const memory = table({
     "(owner, scope) WHERE standing = 1",
     "(digest, owner, scope, id) WHERE hold IS NOT NULL",
     "(scope, owner, id) WHERE hold = 'provisional'",
+    "(digest, owner, scope, id) WHERE fact IS NOT NULL",
   ],
 });
 

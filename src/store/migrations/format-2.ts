@@ -111,6 +111,7 @@ export const toFormat2: Migration = {
     createIndex("memory", 8, "(owner, scope) WHERE standing = 1"),
     createIndex("memory", 9, "(digest, owner, scope, id) WHERE hold IS NOT NULL"),
     createIndex("memory", 10, "(scope, owner, id) WHERE hold = 'provisional'"),
+    createIndex("memory", 11, "(digest, owner, scope, id) WHERE fact IS NOT NULL"),
 
     addColumn("memory_text", "metadata", maybe(text())),
     createIndex("conversation", 3, "(owner, scope)"),
