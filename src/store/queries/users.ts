@@ -20,6 +20,7 @@ const nodesOf = (user: UserRef): Query =>
 
 const isSharedQuote = (row: Query): Query => sql`${row}.owner = '' AND ${row}.origin = 'USER'`;
 
+/** The memories of which `belongsTo` holds, found through the indexes. */
 const idsOf = (user: UserRef): Query => sql`
   SELECT p.id FROM #memory p WHERE ${ownedBy(sql`p`, user)}
   UNION ALL SELECT s.id FROM ${nodesOf(user)} JOIN #memory s ON s.id = n.id WHERE ${isSharedQuote(sql`s`)}`;
@@ -28,7 +29,8 @@ const idsOf = (user: UserRef): Query => sql`
  * Whether `m` is the user's: private to them, or a shared quote of their words. The rest of what their conversations
  * shared belongs to everyone.
  */
-export const belongsTo = (user: UserRef): Query => sql`m.id IN (${idsOf(user)})`;
+export const belongsTo = (user: UserRef): Query => sql`((${ownedBy(sql`m`, user)}) OR (${isSharedQuote(sql`m`)}
+  AND EXISTS (SELECT 1 FROM #conversation own WHERE own.id = m.conv AND ${ownedBy(sql`own`, user)})))`;
 
 /** Whether `m` waits for nothing but someone's word that it is right, and concerns no other user. */
 export const waitsForUser = (clock: QueueClock): Query =>
@@ -71,7 +73,7 @@ export type Listed = Pick<MemoryRow, "id" | "scope" | "owner" | "fact" | "digest
 export const readListed = (reader: Reader, user: UserRef, condition: Query): Promise<Listed[]> =>
   reader.all(sql`
     SELECT m.id, m.scope, m.owner, m.fact, m.digest, m.excerpt_digest, ${statusIn((id) => sql`${id} IN (${idsOf(user)})`)} AS status
-    FROM #memory m WHERE ${belongsTo(user)} AND ${condition} ORDER BY m.id DESC`);
+    FROM #memory m WHERE m.id IN (${idsOf(user)}) AND ${condition} ORDER BY m.id DESC`);
 
 /** The user's messages and memories after this node that they may be shown, oldest first, with the length of each. */
 export const readExportable = (
