@@ -2,9 +2,11 @@ const LARGEST = 127;
 
 /** A vector in one byte a dimension. Only its direction is kept, which is all that a cosine needs. */
 export function quantize(vector: ArrayLike<number>): Int8Array {
-  const values = Array.from(vector);
-  const largest = values.reduce((most, value) => Math.max(most, Math.abs(value)), 0) || 1;
-  return Int8Array.from(values.map((value) => Math.round((LARGEST * value) / largest)));
+  let largest = 0;
+  for (let i = 0; i < vector.length; i++) largest = Math.max(largest, Math.abs(vector[i] as number));
+  const quantized = new Int8Array(vector.length);
+  for (let i = 0; i < vector.length; i++) quantized[i] = Math.round((LARGEST * (vector[i] as number)) / (largest || 1));
+  return quantized;
 }
 
 /** The dot product of `vector` and as many numbers of `rows`, from `start` on. Every search spends its time here. */

@@ -24,11 +24,11 @@ export function embedderFailure({ name }: Embedder, error: unknown): CustodyErro
   return new CustodyError("embedder-failed", `The embedder ${name} threw ${thrown}.`, { cause: error });
 }
 
-const isVector = (value: ArrayLike<unknown> | undefined): boolean =>
-  typeof value === "object" &&
-  value?.length > 0 &&
-  value.length <= EMBEDDING_LIMITS.dimensions &&
-  Array.from(value).every(Number.isFinite);
+function isVector(value: ArrayLike<unknown> | undefined): boolean {
+  if (typeof value !== "object" || !(value?.length > 0) || value.length > EMBEDDING_LIMITS.dimensions) return false;
+  for (let i = 0; i < value.length; i++) if (!Number.isFinite(value[i])) return false;
+  return true;
+}
 
 function faultIn(answer: unknown, texts: number, dimensions: number | undefined): string | undefined {
   if (!Array.isArray(answer) || answer.length !== texts) return `did not give one vector for each of ${texts} texts`;
