@@ -1,7 +1,7 @@
 import { type Basis, classesOf, union } from "./basis.js";
 import type { SeenEvent } from "./context.js";
 import type { RevokedBy } from "./lineage.js";
-import { type FieldRule, ResultFields } from "./result-fields.js";
+import { type FieldRule, ResultFields, type Selection } from "./result-fields.js";
 import { type Evidence, occurrenceIn, type Wording } from "./text/quote.js";
 
 /** How a result was read when it was witnessed, if its rule had `fields` or `item`. */
@@ -76,12 +76,26 @@ export function partsWhere<Event extends Result>(
   return parts.length === 0 && test(event.evidence) ? [event] : parts;
 }
 
+type Element = Selection & { evidence?: Evidence };
+
+/** By a part's text. Quotes of one result come in a row, but no cache counts these bytes, so they are held weakly. */
+const elements = new WeakMap<Evidence, WeakRef<Element[]>>();
+
+function elementsOf(event: SeenEvent, part: Part): Element[] {
+  const known = elements.get(part.evidence)?.deref();
+  if (known) return known;
+  const read = [...fieldsOf(event).selectByElement(classesOf(classesIn(part)))];
+  elements.set(part.evidence, new WeakRef(read));
+  return read;
+}
+
 /** A part as each of its elements that holds these words. The part itself, if no single element does. */
 export function* elementsHolding(event: SeenEvent, part: Part, wording: Wording): Generator<Part> {
   let found = false;
   if (event.layout?.item !== undefined) {
-    for (const { view, item } of fieldsOf(event).selectByElement(classesOf(classesIn(part)))) {
-      const evidence = (event.evidence as Evidence).part(view);
+    for (const element of elementsOf(event, part)) {
+      element.evidence ??= (event.evidence as Evidence).part(element.view);
+      const { evidence, item } = element;
       if (occurrenceIn(evidence, wording) !== "quote") continue;
       found = true;
       yield { ...part, evidence, item };
