@@ -143,9 +143,13 @@ function overViews(query: Query, views: ReadonlyMap<string, Query>): Query {
   return opening ? sql`${new Query(opening)} ${definitions}, ${rest}` : sql`WITH ${definitions} ${rest}`;
 }
 
+/** Making the views sorts each reach, which for a large incident takes longer than the query. */
+const viewsByPast = new WeakMap<Past, Map<string, Query>>();
+
 /** A reader that sees records and statuses as they were. It sees text as it is, so what was erased stays erased. */
 export function readerOfPast(reader: Reader, past: Past): Reader {
-  const views = viewsOf(past);
+  const views = viewsByPast.get(past) ?? viewsOf(past);
+  viewsByPast.set(past, views);
   return {
     all: (query) => reader.all(overViews(query, views)),
     tuples: (query) => reader.tuples(overViews(query, views)),
