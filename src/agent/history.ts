@@ -146,10 +146,10 @@ export class History {
       );
       return { message, steps: !subagent && isPrompt(message) ? steps.map(markAttached) : steps };
     });
-    pending.push(...this.#placeDocuments(shown, subagent ? [] : messages, start));
+    const lastPrompt = messages.findLastIndex(({ message }) => isPrompt(message));
+    pending.push(...this.#placeDocuments(shown, subagent ? [] : messages.slice(0, lastPrompt + 1), start));
     const hasReply = ({ steps }: { steps: Identified[] }): boolean => steps.some(({ event }) => event.kind === "model");
     const lastReply = messages.findLastIndex(hasReply);
-    const lastPrompt = messages.findLastIndex(({ message }) => isPrompt(message));
     const endOfEarlierTurns = messages.findLastIndex((each, i) => i < lastPrompt && hasReply(each));
     messages.forEach(({ message, steps }, i) => {
       const newest = i === messages.length - 1 && !shown.repeated;
@@ -168,15 +168,14 @@ export class History {
     return pending;
   }
 
-  /** `messages` are those from `start` on, which are new to this object. */
+  /** `messages` are those from `start` on, which are new to this object, as far as the newest prompt. */
   #placeDocuments(shown: Shown, messages: RequestTexts["turn"], start: number): Pending[] {
     const { documents, instructions = [], views } = shown;
     if (!documents) return [];
-    const end = messages.findLastIndex(({ message }) => isPrompt(message)) + 1;
-    const first = messages.slice(0, end).findLastIndex(({ message }) => !isPrompt(message)) + 1;
+    const first = messages.findLastIndex(({ message }) => !isPrompt(message)) + 1;
     const others = (): Message[] =>
-      views.flatMap((_, i) => (i >= start + first && i < start + end ? [] : shown.decode(i)));
-    const unwitnessed = this.documents.place(documents, { instructions, turn: messages.slice(first, end), others });
+      views.flatMap((_, i) => (i >= start + first && i < start + messages.length ? [] : shown.decode(i)));
+    const unwitnessed = this.documents.place(documents, { instructions, turn: messages.slice(first), others });
     return unwitnessed.map(({ event, stored }) => ({ event, stored, fresh: false }));
   }
 
