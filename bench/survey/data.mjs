@@ -68,14 +68,13 @@ export function pastedDocuments(text, count) {
   const documents = Array.from({ length: count }, (_, i) => ({
     text: Array.from({ length: 10 }, text.sentence).join(" "),
     source: "search_index",
-    url: `https://handbook.example.com/${text.word()}/${i}`,
+    url: `https://handbook.example.com/${text.whole(1e9)}/${i}`,
   }));
   return { documents, message: [...documents.map((each) => each.text), text.question()].join("\n\n") };
 }
 
-/** A query that some words of this text answer. */
-export const askAbout = (content) =>
-  content
-    .match(/\w{4,}/g)
-    ?.slice(0, 3)
-    .join(" ") ?? content;
+/** A query of this text's three longest words, which are its rarest. */
+export function askAbout(content) {
+  const words = content.match(/\w+/g).sort((a, b) => b.length - a.length);
+  return words.slice(0, 3).join(" ");
+}

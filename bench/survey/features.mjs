@@ -16,11 +16,14 @@ export async function* timeFeatures({ custody, once, typical, text, longJobs }) 
   yield ["witness", await typical(200, (i) => chat(i % 10).witness([{ kind: "user", text: said[i] }]))];
   yield ["remember", await typical(200, (i) => chat(i % 10).remember({ content: said[i] }))];
   yield ["recall, 1,000 in scope", await typical(100, (i) => chat(i).recall(text.question()))];
-  const inTenth = (options) => (i) => chat(i, LARGE_SCOPE).recall(text.question(), options);
-  yield ["recall, a tenth in scope", await typical(50, inTenth())];
-  yield ["the same, since a time", await typical(10, inTenth({ since: "30d" }))];
-  yield ["the same, with history", await typical(10, inTenth({ history: true }))];
-  yield ["the same, by metadata that none has", await typical(5, inTenth({ where: { category: "travel" } }))];
+  // The smallest store has all its memories in one scope.
+  const hasTenth = (await custody.list({ scope: LARGE_SCOPE, limit: 1 })).items.length > 0;
+  const inTenth = (count, options) =>
+    hasTenth ? typical(count, (i) => chat(i, LARGE_SCOPE).recall(text.question(), options)) : "";
+  yield ["recall, a tenth in scope", await inTenth(50)];
+  yield ["the same, since a time", await inTenth(10, { since: "30d" })];
+  yield ["the same, with history", await inTenth(10, { history: true })];
+  yield ["the same, by metadata that none has", await inTenth(5, { where: { category: "travel" } })];
   yield ["search of every scope", await typical(5, () => custody.list({ query: text.question() }))];
   yield ["list a page", await typical(5, (i) => custody.list({ scope: i % 2 ? SMALL_SCOPE : undefined }))];
   const { items } = await custody.list({ scope: SMALL_SCOPE, limit: 20 });

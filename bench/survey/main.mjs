@@ -16,7 +16,7 @@ import { timePrograms } from "./programs.mjs";
 import { pythonClient } from "./python.mjs";
 import { timeShapes } from "./shapes.mjs";
 import { timeStalls } from "./stalls.mjs";
-import { stopwatch } from "./stopwatch.mjs";
+import { drain, stopwatch } from "./stopwatch.mjs";
 import { Tables } from "./tables.mjs";
 import { timeTurnCalls } from "./turns.mjs";
 
@@ -83,8 +83,8 @@ async function surveyGenerated(kind, size) {
   if (longJobs) await record("python", column, () => timeFeatures({ ...run, ...pythonClient(shop, server) }));
   await record("console", column, () => timeConsole(server, storePages(startedAt)));
   await record("agents", column, () => timeAgents(shop, custody, options, text));
-  await record("past", column, () => timePast(custody, text));
   if (size === sizes.at(-1)) await record("stalls", column, () => timeStalls(server.client, seed));
+  await record("past", column, () => timePast(custody, text));
 }
 
 const hostedServer = ({ custody, options }) =>
@@ -100,6 +100,8 @@ const HANDLES = {
 async function recordInputs(part, kind, column, start) {
   await record(part, column, async function* () {
     const measure = await start(await opened(await emptyStore(kind)));
+    // Or the small input, which comes first, would pay for compiling the code.
+    if (inputs.length > 1) await drain(measure(INPUTS.small, "acme/warm-up"));
     for (const size of inputs) yield* measure(size, `acme/inputs-${size.records}`);
   });
   await shop.tidy();
