@@ -20,13 +20,16 @@ const encode = (value: Parameter): Parameter =>
 /** A tsvector holds at most 1 MB. */
 const ROW_LENGTH = 250_000;
 
+/** A column that is left out is null, and costs the server nothing to parse. */
+const withoutNulls = (_name: string, value: unknown): unknown => value ?? undefined;
+
 function toJson({ columns }: Table, rows: object[]): string {
   const blobs = Object.keys(columns).filter((name) => columns[name]?.type === "blob");
   const spelt = (row: object): object => ({
     ...row,
     ...Object.fromEntries(blobs.map((name) => [name, `\\x${(row as Record<string, Buffer>)[name]?.toString("hex")}`])),
   });
-  return JSON.stringify(blobs.length > 0 ? rows.map(spelt) : rows);
+  return JSON.stringify(blobs.length > 0 ? rows.map(spelt) : rows, withoutNulls);
 }
 
 export class PostgresConnection implements Writer {
