@@ -78,7 +78,10 @@ export class Workshop {
   async postgres() {
     if (!process.env.CUSTODY_TEST_POSTGRES) this.#cluster ??= await startCluster();
     const url = process.env.CUSTODY_TEST_POSTGRES ?? this.#cluster?.url;
-    if (!url) return undefined;
+    if (!url) {
+      console.error("Skipping PostgreSQL: it is not installed, and CUSTODY_TEST_POSTGRES is not set.");
+      return undefined;
+    }
     const schema = `bench_${randomBytes(6).toString("hex")}`;
     const client = new pg.Client(url);
     await client.connect();

@@ -2,13 +2,16 @@ import { defineOperation, postgresHost, sqliteHost } from "agent-custody";
 import pg from "pg";
 import * as z from "zod";
 import { inFlight } from "../fleet.mjs";
-import { takeTurns, time, timeRow } from "../timing.mjs";
+import { short, takeTurns, time, timeRow } from "../timing.mjs";
 
 const PLANS = 300;
 const schema = z.object({ id: z.int(), body: z.string() });
 
-/** The host's transaction reads a row to check it, and changes it. */
-async function compare(shop, name, options, { host, check, apply }) {
+/** Waits only for a promise, so that a SQLite transaction stays synchronous. */
+const after = (value, next) => (value?.then ? value.then(next) : next());
+
+/** The host's transaction reads a row to check it, and changes it. `commit` stores one row, with no other work. */
+async function compare(shop, name, options, { host, check, apply, commit }) {
   const operations = [defineOperation({ name: "edit_note", description: "Edits a note.", schema, check, apply })];
   const custody = await shop.open({ ...options, operations, host });
   const inputs = (side, round) => Array.from({ length: PLANS }, (_, i) => ({ id: 1, body: `${side} ${round} ${i}` }));
@@ -21,13 +24,21 @@ async function compare(shop, name, options, { host, check, apply }) {
     };
     return (await time(() => inFlight(1, PLANS, applyOne))) / PLANS;
   };
-  const alone = async (round) => {
-    const edits = inputs("alone", round);
-    const change = (input, tx, found) => (found?.then ? found.then(() => apply(input, { tx })) : apply(input, { tx }));
-    const applyOne = (i) => host.transaction((tx) => change(edits[i], tx, check(edits[i], { tx })));
-    return (await time(() => inFlight(1, PLANS, applyOne))) / PLANS;
+  const change = (input, tx) => after(check(input, { tx }), () => apply(input, { tx }));
+  const timed = (side, applyOne) => async (round) => {
+    const edits = inputs(side, round);
+    return (await time(() => inFlight(1, PLANS, (i) => applyOne(edits[i])))) / PLANS;
   };
-  return timeRow(`apply a plan, ${name}`, "the host's transaction alone", await takeTurns(7, planned, alone), 4);
+  const alone = timed("alone", (edit) => host.transaction((tx) => change(edit, tx)));
+  // The least that a plan's guarantees take: a durable intent, the change with its receipt, and a durable outcome.
+  const least = timed("least", async (edit) => {
+    await commit(edit.body);
+    await host.transaction((tx) => after(host.claim(tx, edit.body, "{}"), () => change(edit, tx)));
+    await commit(edit.body);
+  });
+  const [ours, theirs, floor] = await takeTurns(7, planned, alone, least);
+  const row = timeRow(`apply a plan, ${name}`, "the host's transaction alone", [ours, theirs], 4);
+  return { ...row, figures: `${row.figures}; three bare commits take ${short(floor)} ms` };
 }
 
 export async function* rows(shop) {
@@ -36,6 +47,7 @@ export async function* rows(shop) {
   const [read, update] = ["SELECT 1 FROM note WHERE id = ?", "UPDATE note SET body = ? WHERE id = ?"].map((text) =>
     database.prepare(text),
   );
+  const insert = shop.bareSqlite().prepare("INSERT INTO note (body) VALUES (?)");
   yield await compare(
     shop,
     "SQLite",
@@ -44,12 +56,14 @@ export async function* rows(shop) {
       host: sqliteHost(database),
       check: ({ id }) => (read.get(id) ? undefined : "There is no such note."),
       apply: ({ id, body }) => ({ after: body, result: update.run(body, id).changes }),
+      commit: (body) => insert.run(body),
     },
   );
 
   const server = await shop.postgres();
   if (!server) return;
   await server.client.query("CREATE TABLE note (id bigint PRIMARY KEY, body text); INSERT INTO note VALUES (1, '')");
+  await server.client.query("CREATE TABLE bare (id bigserial PRIMARY KEY, body text)");
   const { store } = server.options;
   const pool = new pg.Pool({
     connectionString: store,
@@ -64,5 +78,6 @@ export async function* rows(shop) {
       after: body,
       result: (await tx.query("UPDATE note SET body = $1 WHERE id = $2", [body, id])).rowCount,
     }),
+    commit: (body) => server.client.query("INSERT INTO bare (body) VALUES ($1)", [body]),
   });
 }
