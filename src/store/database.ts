@@ -18,7 +18,7 @@ export interface Reader {
   all<Row>(query: Query): Promise<Row[]>;
   /** Rows as arrays, which is faster for many narrow ones. */
   tuples<Row extends unknown[]>(query: Query): Promise<Row[]>;
-  /** For each group, the ids of the documents that hold any of its tokens, or a token that starts with one. */
+  /** For each group, the ascending ids of the documents that hold any of its tokens, or a token that starts with one. */
   postings(groups: readonly string[][], match: "whole" | "prefix"): Promise<number[][]>;
   /** The database's file, where other threads can open it too. */
   readonly file?: string | undefined;

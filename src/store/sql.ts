@@ -54,6 +54,21 @@ export const anyOf = (...conditions: (Query | false | undefined)[]): Query => jo
 export const equals = (column: Query, value: string | number | undefined): Query | undefined =>
   value === undefined ? undefined : sql`${column} = ${value}`;
 
+/**
+ * `EXISTS`, as one look-up for each row. Without the offset PostgreSQL also plans a join or a hash table for each such
+ * test, which takes longer than running the query.
+ */
+export const exists = (select: Query): Query => sql`EXISTS (${select} LIMIT 1 OFFSET 0)`;
+
+/**
+ * A condition for a walk along an index that ends at a limit. Told what it tests, PostgreSQL would expect few rows to
+ * meet it, and so test and sort them all.
+ */
+export const usuallyTrue = (condition: Query): Query => sql`(CASE WHEN ${condition} THEN 1 END) IS NOT NULL`;
+
+/** Given a bare parameter as the limit, SQLite compiles the statement again at each run. */
+export const limitTo = (rows: number): Query => sql`LIMIT ${rows} + 0`;
+
 /** A scope column that is one of these scopes or lies below one. `undefined` admits every scope. */
 export function underScopes(column: Query, scopes: readonly string[] | undefined): Query {
   if (!scopes) return allOf();

@@ -18,7 +18,6 @@ import { type FullMemory, readMemories, readValues } from "../../store/queries/m
 import { readRecord } from "../../store/queries/records.js";
 import { readEntries } from "../../store/queries/tree.js";
 import type { Session } from "../../store/session.js";
-import { allOf } from "../../store/sql.js";
 import { toRecord } from "../memories/views.js";
 import { lineageTree } from "./lineage-tree.js";
 import { quotedItem } from "./quoted-item.js";
@@ -110,7 +109,7 @@ function summarize(memory: FullMemory, decision: RecordedDecision, incidents: st
 }
 
 async function historyOf(reader: Reader, { id, key_digest, fact }: FullMemory): Promise<FullMemory[]> {
-  if (key_digest !== null) return readValues(reader, key_digest, allOf(), HISTORY_SHOWN);
+  if (key_digest !== null) return readValues(reader, key_digest, HISTORY_SHOWN);
   const ids = [...(await withRepeats(reader, [id])), ...(await readReplacements(reader, id, fact))];
   if (ids.length === 1) return [];
   const related = await readMemories(reader, ids.sort((a, b) => b - a).slice(0, HISTORY_SHOWN));

@@ -3,7 +3,7 @@ import type { MemoryRecord, Page } from "../../api/memories.js";
 import { scopesFor } from "../../core/caller.js";
 import { requireId } from "../../core/ids.js";
 import type { Reader } from "../../store/database.js";
-import { listMemoryIds, type MemoryFilter, matching } from "../../store/queries/listing.js";
+import { listMemoryIds, type MemoryFilter, mayMatch } from "../../store/queries/listing.js";
 import { partitionsUnder, readMemories } from "../../store/queries/memories.js";
 import { hasMetadata } from "../../store/queries/metadata.js";
 import type { Session } from "../../store/session.js";
@@ -44,7 +44,8 @@ export async function list({ store, caller }: Session, request: Request<"memorie
         await searchMemories(reader, {
           query,
           partitions: partitionsUnder(filter.scopes),
-          condition: matching(filter),
+          condition: mayMatch(filter),
+          status: filter.status,
           limit,
         })
       ).map(({ id }) => id)

@@ -1,15 +1,19 @@
 import { termsOf } from "../../core/ranking.js";
 import { fold } from "../../core/text/fold.js";
 import { isRecalled } from "../../core/vocabulary.js";
-import { readMemories } from "../../store/queries/memories.js";
+import { IS_RECALLED_OR_HISTORY, readMemories } from "../../store/queries/memories.js";
 import type { Rules } from "../../store/queries/rules.js";
 import { type Match, readCandidates } from "../../store/queries/search.js";
 import { readLiveReplacements, readNewestValues } from "../../store/queries/successors.js";
-import { allOf, type Query, sql } from "../../store/sql.js";
+import { allOf, type Query } from "../../store/sql.js";
 import type { Store } from "../../store/store.js";
 import type { CandidateReader } from "../search/candidates.js";
+import { ExhaustedKeys } from "./recall-keys.js";
 import { contentWithout, needsNarrowing, readOtherQuotes } from "./shown.js";
 import { textDigest } from "./writes.js";
+
+/** A search asks for more candidates than this at once when its first ones were of little use. */
+const LONG_BATCH = 100;
 
 const isSuperseded = ({ status }: Match): boolean => status === "superseded";
 const eventsOf = (matches: Match[]): number[] => matches.flatMap(({ widened_from }) => widened_from ?? []);
@@ -43,13 +47,15 @@ async function asSuccessors(store: Store, rules: Rules, old: Match[], condition:
   const { reader } = store;
   const oneForEachKey = new Map(old.flatMap(({ key_digest, id }) => (key_digest === null ? [] : [[key_digest, id]])));
   const newest = await readNewestValues(reader, [...oneForEachKey.values()], condition, 1);
-  const newestOf = ({ key_digest }: Match): number | undefined =>
-    newest.get(oneForEachKey.get(key_digest ?? "") ?? 0)?.[0];
-  const replacements = await readLiveReplacements(reader, [
-    ...new Set(old.map((match) => newestOf(match) ?? match.id)),
-  ]);
-  const successorOf = (match: Match): number => replacements.get(newestOf(match) ?? match.id) ?? 0;
-  const successors = await readCandidates(reader, [...new Set(old.map(successorOf))], condition);
+  const latestOf = ({ id, key_digest }: Match): number =>
+    newest.get(oneForEachKey.get(key_digest ?? "") ?? 0)?.[0] ?? id;
+  const read = (ids: number[]): Promise<Match[]> => readCandidates(reader, [...new Set(ids)], condition);
+  const current = (await read([...newest.values()].flat())).filter(({ status }) => status === "live");
+  const currentIds = new Set(idsOf(current));
+  const ended = old.map(latestOf).filter((id) => !currentIds.has(id));
+  const replacements = await readLiveReplacements(reader, [...new Set(ended)]);
+  const successorOf = (match: Match): number => replacements.get(latestOf(match)) ?? latestOf(match);
+  const successors = [...current, ...(await read([...replacements.values()]))];
   const byId = new Map((await withShownTerms(store, rules, successors)).map((match) => [match.id, match]));
   return old.flatMap((match) => {
     const successor = byId.get(successorOf(match));
@@ -63,25 +69,31 @@ export interface Wanted {
   condition: Query;
   /** Whether superseded and expired memories are candidates themselves. */
   history: boolean;
+  limit: number;
   /** Judges a candidate by what is shown of it. */
   isMatch(candidate: Match): boolean;
 }
 
 /** The candidates of one recall: live memories that meet the condition, found by their own text or an older value's. */
-export function recallCandidates(store: Store, rules: Rules, { condition, history, isMatch }: Wanted): CandidateReader {
-  // Once an older value has led to the current one, the rest of a long history has nothing to add.
-  const keysFollowed = new Set<string>();
+export function recallCandidates(store: Store, rules: Rules, wanted: Wanted): CandidateReader {
+  const { condition, history, limit, isMatch } = wanted;
+  const exhausted = new ExhaustedKeys(store.reader, limit);
   return async (ids) => {
-    const unfollowed = keysFollowed.size > 0 && sql`m.key_digest IS NULL OR NOT (m.key_digest IN ${[...keysFollowed]})`;
-    const rows = await readCandidates(store.reader, ids, allOf(unfollowed, condition));
+    const isLong = ids.length > LONG_BATCH;
+    const rows = await readCandidates(
+      store.reader,
+      isLong ? await exhausted.without(ids) : ids,
+      allOf(exhausted.isUnfollowed, condition, isLong && IS_RECALLED_OR_HISTORY),
+    );
     const standing = rows.filter(
       (row) => isRecalled(row.status) || isSuperseded(row) || (history && row.status === "expired"),
     );
     const matches = (await withShownTerms(store, rules, standing)).filter(isMatch);
     const old = matches.filter(isSuperseded);
     const successors = await asSuccessors(store, rules, old, condition);
+    exhausted.addMatches(matches);
     if (history) return [...matches, ...successors];
-    for (const { key_digest } of old) if (key_digest !== null) keysFollowed.add(key_digest);
+    exhausted.addFollowed(old);
     return [...matches.filter((match) => !isSuperseded(match)), ...successors];
   };
 }

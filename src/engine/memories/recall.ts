@@ -5,22 +5,23 @@ import { classesOf } from "../../core/basis.js";
 import { CustodyError } from "../../core/errors.js";
 import { untrustedIn } from "../../core/gate.js";
 import { groupBy } from "../../core/groups.js";
+import { idSet } from "../../core/id-set.js";
 import { type Mark, NOT_REVOKED } from "../../core/lineage.js";
 import { isProvisional, provisionalApart } from "../../core/provisional.js";
 import { fold } from "../../core/text/fold.js";
 import type { Period } from "../../core/text/period.js";
 import { isoTime, parseTime } from "../../core/time.js";
+import type { Status } from "../../core/vocabulary.js";
 import type { Reader } from "../../store/database.js";
 import { hasKey, listKeyed } from "../../store/queries/keyed.js";
 import {
   type FullMemory,
   IS_NOT_PROVISIONAL,
   IS_PROVISIONAL,
-  IS_RECALLED,
-  IS_RECALLED_OR_HISTORY,
   readableBy,
   readablePartitions,
   readMemories,
+  STATUS,
 } from "../../store/queries/memories.js";
 import { hasMetadata } from "../../store/queries/metadata.js";
 import { readProvisionalIds } from "../../store/queries/provisional.js";
@@ -97,20 +98,25 @@ const inReach = ({ readable, owner, scope }: Audience, recall: Recall): Query =>
     filterOf(recall),
   );
 
-const mayBeShown = ({ history }: Recall): Query => (history ? IS_RECALLED_OR_HISTORY : IS_RECALLED);
+const statusesFor = ({ history }: Recall): Status[] =>
+  history ? ["live", "provisional", "superseded", "expired"] : ["live", "provisional"];
 
 export const conditionFor = (audience: Audience, recall: Recall): Query =>
-  allOf(inReach(audience, recall), mayBeShown(recall));
+  allOf(inReach(audience, recall), sql`${STATUS} IN ${statusesFor(recall)}`);
 
-/** These memories as a model may be shown them, as far as they meet the condition and agree with the ledger. */
+/** These memories as a model may be shown them, as far as they are wanted and agree with the ledger. */
 export async function readShown(
   store: Store,
   reader: Reader,
   rules: Rules,
   ids: readonly number[],
-  condition: Query,
+  { condition, statuses }: { condition?: Query; statuses?: readonly Status[] },
 ): Promise<FullMemory[]> {
-  const memories = await onlyAsRecorded(reader, await readMemories(reader, ids, condition), store.onError);
+  // As a part of the condition, each status would be planned and worked out twice.
+  const wanted = (await readMemories(reader, ids, condition)).filter(
+    ({ status }) => statuses?.includes(status) ?? true,
+  );
+  const memories = await onlyAsRecorded(reader, wanted, store.onError);
   return withUnverifiedSources(reader, rules.policy, await asShown(reader, rules, memories));
 }
 
@@ -123,13 +129,14 @@ export async function admit(
   recall: Recall,
 ): Promise<Found[]> {
   const byId = new Map(ranked.map((each) => [each.id, each]));
+  const wanted = { condition: inReach(audience, recall), statuses: statusesFor(recall) };
   const read = async (ids: readonly number[]): Promise<Found[]> => {
-    const memories = await readShown(store, store.reader, rules, ids, conditionFor(audience, recall));
+    const memories = await readShown(store, store.reader, rules, ids, wanted);
     return memories.map((memory) => ({ ...memory, ...(byId.get(memory.id) ?? foundBy(memory.id, "same-key")) }));
   };
   const withRivalsAmong = async (kind: Query, matches: Found[]): Promise<Found[]> => {
     const keyed = new Map(matches.flatMap(({ key_digest, id }) => (key_digest === null ? [] : [[key_digest, id]])));
-    const reach = allOf(inReach(audience, recall), kind);
+    const reach = allOf(wanted.condition, kind);
     const newest = await readNewestValues(store.reader, [...keyed.values()], reach, RIVALS_SHOWN);
     const rivals = await read([...newest.values()].flat().filter((id) => !byId.has(id)));
     return withRivals(matches, [...matches, ...rivals]);
@@ -150,20 +157,22 @@ export async function search(session: Session, rules: Rules, audience: Audience,
   const partitions = readablePartitions(audience.readable, audience.owner);
   const reach = inReach(audience, recall);
   const byKey = hasKey(recall);
-  if (byKey && query.trim() === "" && !history) {
-    const ids = await listKeyed(store.reader, partitions, allOf(reach, IS_NOT_PROVISIONAL), limit);
-    if (rules.mayHaveProvisional && ids.length < limit)
-      ids.push(...(await listKeyed(store.reader, partitions, allOf(reach, IS_PROVISIONAL), limit - ids.length)));
+  if (byKey && query.trim() === "") {
+    const newest = (kind: Query, limit: number): Promise<number[]> =>
+      listKeyed(store.reader, partitions, { condition: allOf(reach, kind), statuses: statusesFor(recall), limit });
+    const ids = await newest(IS_NOT_PROVISIONAL, limit);
+    if (rules.mayHaveProvisional && ids.length < limit) ids.push(...(await newest(IS_PROVISIONAL, limit - ids.length)));
     return ids.map((id) => foundBy(id, "filter"));
   }
   return searchForRecall(session, {
     query,
     partitions,
-    filter: filterOf(recall) ?? byKey,
-    readerFor: (more, isMatch) => recallCandidates(store, rules, { condition: allOf(reach, more), history, isMatch }),
+    filter: filterOf(recall),
+    readerFor: (more, isMatch) =>
+      recallCandidates(store, rules, { condition: allOf(reach, more), history, limit, isMatch }),
     limit,
     distinct: !byKey,
-    provisional: new Set(rules.mayHaveProvisional ? await readProvisionalIds(store.reader, partitions) : []),
+    provisional: idSet(rules.mayHaveProvisional ? await readProvisionalIds(store.reader, partitions) : []),
     explain,
   });
 }
@@ -175,7 +184,7 @@ async function find(session: Session, rules: Rules, audience: Audience, recall: 
 /** An incident or an erasure may have withdrawn a hit, or some of its words. */
 async function readAgain(store: Store, tx: Transaction, found: Found[], recall: Recall): Promise<Found[]> {
   const before = new Map(found.map((memory) => [memory.id, memory]));
-  const kept = await readShown(store, tx, tx.rules, [...before.keys()], mayBeShown(recall));
+  const kept = await readShown(store, tx, tx.rules, [...before.keys()], { statuses: statusesFor(recall) });
   return kept.map((memory) => ({ ...before.get(memory.id), ...memory }));
 }
 

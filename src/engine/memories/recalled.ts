@@ -52,7 +52,8 @@ export async function recalled(session: Session, request: Request<"conversation.
   const gone = new Set(lapsed.flatMap(([id, status, expired]) => (status !== "superseded" || expired ? id : [])));
   for (const id of stale) gone.add(id);
   const ids = memoriesOf(recalls).filter((id) => !gone.has(id));
-  const memories = ids.length === 0 ? [] : await readShown(store, reader, await store.rules(), ids, readable);
+  const memories =
+    ids.length === 0 ? [] : await readShown(store, reader, await store.rules(), ids, { condition: readable });
   const hits = new Map(memories.map((memory) => [memory.id, toHit(memory)]));
   return {
     blocks: recalls.filter(({ answers }) => answers !== null).map((recall) => blockOf(recall, hits)),

@@ -4,7 +4,8 @@ import { isSameKey } from "../../core/keys.js";
 import { isProvisional, PROVISIONAL_WINDOW } from "../../core/provisional.js";
 import { Phrase } from "../../core/text/phrases.js";
 import { isRecalled, NOTE } from "../../core/vocabulary.js";
-import { type FullMemory, IS_LIVE, IS_RECALLED, readMemories, readValues } from "../../store/queries/memories.js";
+import { readCurrentValue } from "../../store/queries/keyed.js";
+import { type FullMemory, readMemories } from "../../store/queries/memories.js";
 import { readQuotesWithDigest } from "../../store/queries/quotes.js";
 import { readTurnedDown } from "../../store/queries/users.js";
 import type { MemoryRow } from "../../store/tables.js";
@@ -43,7 +44,7 @@ const read = async ({ tx }: WriteContext, id: number | undefined): Promise<FullM
 /** A provisional value counts only for another. */
 async function currentValue({ tx }: WriteContext, row: MemoryRow): Promise<FullMemory | undefined> {
   if (row.key_digest === null) return undefined;
-  return (await readValues(tx, row.key_digest, isProvisional(row) ? IS_RECALLED : IS_LIVE, 1))[0];
+  return readCurrentValue(tx, row.key_digest, isProvisional(row) ? ["live", "provisional"] : ["live"]);
 }
 
 /** Whether the conversation wrote or recalled this value, or has been told anything since it was written. */

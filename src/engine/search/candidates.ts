@@ -5,7 +5,7 @@ import type { Match } from "../../store/queries/search.js";
 const RERANKED = 50;
 const MOST_AT_ONCE = 10_000;
 
-/** Reads those of the ids that match, and may be returned. */
+/** Reads those of the ids that match, and may be returned. An id may be given twice. */
 export type CandidateReader = (ids: number[]) => Promise<Match[]>;
 
 /** What two memories share if they are shown as one. */
@@ -38,7 +38,7 @@ export class Candidates {
   }
 
   async add(ids: readonly number[], read: CandidateReader): Promise<Match[]> {
-    const unseen = [...new Set(ids)].filter((id) => !this.#matched.has(id));
+    const unseen = ids.filter((id) => !this.#matched.has(id));
     const matches = unseen.length > 0 ? await read(unseen) : [];
     for (const match of matches) {
       this.#matches.set(`${match.id} ${match.matched_id}`, match);
@@ -52,7 +52,7 @@ export class Candidates {
     const found = new Set(this.matches.map(this.#identify));
     for (let size = Math.max(RERANKED, 2 * this.#limit); ; size = Math.min(4 * size, MOST_AT_ONCE)) {
       const taken = orders.map((order) => take(order, size));
-      for (const match of await this.add(taken.flat(), read)) found.add(this.#identify(match));
+      for (const match of await this.add(([] as number[]).concat(...taken), read)) found.add(this.#identify(match));
       if (taken.every(({ length }) => length < size)) return;
       if (found.size >= this.#limit) break;
       await yieldToEventLoop();

@@ -1,6 +1,7 @@
 import type { Matched } from "../../api/memories.js";
 import { holdsWord, soughtWords } from "../../core/bm25.js";
 import { groupBy } from "../../core/groups.js";
+import type { IdSet } from "../../core/id-set.js";
 import { NEIGHBOUR_REACH, type Question, relevant, type Scored } from "../../core/relevance.js";
 import { type Period, periodIn } from "../../core/text/period.js";
 import { arranged } from "../../core/variety.js";
@@ -29,7 +30,7 @@ export interface RecallSearch {
   distinct: boolean;
   explain: boolean;
   /** The provisional notes of these partitions. */
-  provisional: ReadonlySet<number>;
+  provisional: IdSet;
 }
 
 export interface Ranked {
@@ -129,7 +130,7 @@ async function bestMatches(
   await candidates.addBest([index.order(), nearestFirst(meaning)], read);
   let ranked = relevant(candidates.matches, question);
   if (candidates.partial && ranked.length > 0) {
-    const best = ranked.slice(0, HITS_WITH_NEIGHBOURS).map(({ candidate }) => candidate);
+    const best = ranked.slice(0, HITS_WITH_NEIGHBOURS).map(({ candidate }) => candidate.matched_id);
     const neighbours = (await readNeighbours(reader, best, NEIGHBOUR_REACH)).filter(
       (id) => isNear(id) || index.has(id),
     );

@@ -1,3 +1,4 @@
+import type { IdSet } from "../../core/id-set.js";
 import type { Similarities } from "../../core/vectors.js";
 import type { WordSearch } from "./words.js";
 
@@ -10,7 +11,7 @@ export interface Lookup {
   meaning: Similarities | undefined;
 }
 
-export function withoutNotes({ index, meaning }: Lookup, notes: ReadonlySet<number>): Lookup {
+export function withoutNotes({ index, meaning }: Lookup, notes: IdSet): Lookup {
   if (notes.size === 0) return { index, meaning };
   const found = new Map([...(meaning?.found ?? [])].filter(([id]) => !notes.has(id)));
   return {
@@ -19,7 +20,7 @@ export function withoutNotes({ index, meaning }: Lookup, notes: ReadonlySet<numb
   };
 }
 
-export function onlyNotes({ index, meaning }: Lookup, notes: ReadonlySet<number>): Lookup {
+export function onlyNotes({ index, meaning }: Lookup, notes: IdSet): Lookup {
   const floor = meaning?.floorForAll ?? 0;
   const found = new Map([...(meaning?.found ?? [])].filter(([id, near]) => notes.has(id) && near.similarity > floor));
   return { index: index.among((id) => notes.has(id), notes.size), meaning: meaning && { ...meaning, found, floor } };

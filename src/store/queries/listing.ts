@@ -1,6 +1,7 @@
 import type { Status } from "../../core/vocabulary.js";
 import { column, count, type Reader, yieldToEventLoop } from "../database.js";
-import { allOf, equals, type Query, sql, underScopes } from "../sql.js";
+import { allOf, equals, limitTo, type Query, sql, underScopes } from "../sql.js";
+import { readIds } from "./id-lists.js";
 import { countMemories, IS_PROVISIONAL, MAY_BE_REPLACED, STATUS, statusAmong } from "./memories.js";
 
 export interface MemoryFilter {
@@ -28,7 +29,8 @@ const MAY_HAVE: Record<Status, Query | undefined> = {
   erased: sql`m.erased = 1`,
 };
 
-const mayMatch = (filter: MemoryFilter): Query =>
+/** The filter, but for the work of finding out a status. */
+export const mayMatch = (filter: MemoryFilter): Query =>
   allOf(
     underScopes(sql`m.scope`, filter.scopes),
     equals(sql`m.authority`, filter.authority),
@@ -61,13 +63,28 @@ async function newestIn(
   for (let size = limit; end !== undefined && found.length < limit; size = Math.min(4 * size, LARGEST_BATCH)) {
     const batch: number[] = await column(
       reader,
-      sql`SELECT m.id FROM #memory m WHERE ${range} AND m.id + 0 < ${end} AND ${mayMatch(filter)} ORDER BY m.id DESC LIMIT ${size}`,
+      sql`SELECT m.id FROM #memory m WHERE ${range} AND m.id + 0 < ${end} AND ${mayMatch(filter)} ORDER BY m.id DESC ${limitTo(size)}`,
     );
     if (filter.status === undefined || batch.length === 0) return [...found, ...batch];
     const withStatus = sql`SELECT m.id FROM #memory m WHERE m.id IN ${batch} AND ${statusAmong(batch)} = ${filter.status} ORDER BY m.id DESC`;
     found.push(...(await column<number>(reader, withStatus)));
     end = batch[size - 1];
   }
+  return found.slice(0, limit);
+}
+
+/** The same among some ids, which are looked up in growing batches too. */
+async function newestAmong(
+  reader: Reader,
+  filter: MemoryFilter,
+  ids: number[],
+  top: number,
+  limit: number,
+): Promise<number[]> {
+  const left = ids.filter((id) => id < top).sort((a, b) => a - b);
+  const found: number[] = [];
+  for (let size = 4 * limit; left.length > 0 && found.length < limit; size = Math.min(4 * size, LARGEST_BATCH))
+    found.push(...(await newestIn(reader, filter, sql`m.id IN ${left.splice(-size)}`, top, size)));
   return found.slice(0, limit);
 }
 
@@ -80,7 +97,7 @@ async function shortlist(reader: Reader, filter: MemoryFilter): Promise<Query | 
   if (filter.status === "quarantined")
     return sql`SELECT id FROM #memory WHERE hold IN ('pending', 'observed', 'rejected', 'expired', 'declined', 'suspended')`;
   if (filter.status === "provisional") return sql`SELECT m.id FROM #memory m WHERE ${IS_PROVISIONAL}`;
-  if (filter.status === "forgotten") return sql`SELECT memory FROM #hiding WHERE kind = 'forgotten'`;
+  if (filter.status === "forgotten") return sql`SELECT DISTINCT memory AS id FROM #hiding WHERE kind = 'forgotten'`;
   return undefined;
 }
 
@@ -93,7 +110,7 @@ export async function listMemoryIds(
 ): Promise<number[]> {
   const top = before ?? (await count(reader, sql`SELECT nodes + 1 FROM #ledger_head`));
   const few = await shortlist(reader, filter);
-  if (few) return newestIn(reader, filter, sql`m.id IN (${few})`, top, limit);
+  if (few) return newestAmong(reader, filter, await readIds(reader, few), top, limit);
 
   const reached = filter.incident !== undefined || filter.status === "revoked";
   const ids: number[] = [];

@@ -6,7 +6,7 @@ import type { SourceClass, Status } from "../../core/vocabulary.js";
 import { QUOTE_ORIGINS } from "../../core/vocabulary.js";
 import { NOW } from "../clock.js";
 import { count, inBatches, type Reader } from "../database.js";
-import { allOf, anyOf, Query, sql, underScopes } from "../sql.js";
+import { allOf, anyOf, exists, limitTo, Query, sql, underScopes } from "../sql.js";
 import type { MemoryRow } from "../tables.js";
 import { contextStart } from "./resets.js";
 
@@ -34,19 +34,19 @@ export const taintsOf = (row: Query): Query =>
   sql`SELECT 1 FROM #taint x WHERE x.conv = ${row}.conv AND x.node < ${row}.id AND x.incident <> ${ERASED}
     AND x.node >= ${contextStart(sql`${row}.conv`, sql`${row}.id`)}`;
 
-/** Whether the value `newer` hides those before it: it was admitted, from a context that is trusted and unrevoked. */
-function hidesOlder(supposing?: Supposing): Query {
+/** Whether a value hides those before it: it was admitted, from a context that is trusted and unrevoked. */
+export function hidesOlder(value: Query, supposing?: Supposing): Query {
   const counted = (row: Query): Query => (supposing ? sql`AND ${row}.incident <> ${supposing.without}` : sql``);
-  return sql`${keyIsTrusted(sql`newer`)} AND ${mayHide(sql`newer`)}
-    AND NOT EXISTS (SELECT 1 FROM #revocation h WHERE h.node = newer.id AND (h.incident <> ${ERASED} OR newer.erased = 0) ${counted(sql`h`)})
-    AND NOT EXISTS (${taintsOf(sql`newer`)} ${counted(sql`x`)})
-    ${supposing ? sql`AND NOT (newer.id IN ${supposing.disarmed})` : sql``}`;
+  return sql`${keyIsTrusted(value)} AND ${mayHide(value)}
+    AND NOT ${exists(sql`SELECT 1 FROM #revocation h WHERE h.node = ${value}.id AND (h.incident <> ${ERASED} OR ${value}.erased = 0) ${counted(sql`h`)}`)}
+    AND NOT ${exists(sql`${taintsOf(value)} ${counted(sql`x`)}`)}
+    ${supposing ? sql`AND NOT (${value}.id IN ${supposing.disarmed})` : sql``}`;
 }
 
 /** Whether a newer value hides `m`. */
 export const isHidden = (supposing?: Supposing): Query => sql`(m.key_digest IS NOT NULL AND COALESCE((
   SELECT newer.at > m.at OR newer.id > m.id FROM #memory newer
-  WHERE newer.key_digest = m.key_digest AND newer.at >= m.at AND ${hidesOlder(supposing)}
+  WHERE newer.key_digest = m.key_digest AND newer.at >= m.at AND ${hidesOlder(sql`newer`, supposing)}
   ORDER BY newer.at DESC, newer.id DESC LIMIT 1), FALSE))`;
 
 /** A condition on a memory's id. */
@@ -55,30 +55,35 @@ type Batch = (id: Query) => Query;
 /** The same for a batch that holds `m`. It passes a key's values from revoked contexts once, not once for each. */
 const isHiddenIn = (batch: Batch): Query => sql`(m.key_digest IS NOT NULL AND m.id IN (
   WITH hiders AS MATERIALIZED (
-    SELECT (
-      SELECT newer.id FROM #memory newer WHERE newer.key_digest = k.key_digest AND ${hidesOlder()}
+    SELECT k.oldest, (
+      SELECT newer.id FROM #memory newer
+      WHERE newer.key_digest = k.key_digest AND newer.at >= k.oldest AND ${hidesOlder(sql`newer`)}
       ORDER BY newer.at DESC, newer.id DESC LIMIT 1) AS id
-    FROM (SELECT DISTINCT s.key_digest FROM #memory s WHERE ${batch(sql`s.id`)} AND s.key_digest || '' <> '') k)
+    FROM (
+      SELECT s.key_digest, MIN(s.at) AS oldest FROM #memory s
+      WHERE ${batch(sql`s.id`)} AND s.key_digest || '' <> '' GROUP BY s.key_digest) k)
   SELECT older.id FROM hiders CROSS JOIN #memory hider CROSS JOIN #memory older
   WHERE hider.id = hiders.id AND older.key_digest = hider.key_digest AND ${batch(sql`older.id + 0`)}
-    AND (older.at, older.id) < (hider.at, hider.id)))`;
+    AND older.at >= hiders.oldest AND (older.at, older.id) < (hider.at, hider.id)))`;
 
 /** Erasing a fact does not bring back what it replaced, so only an incident counts here. */
-const isUnrevoked = (node: Query, without?: number): Query => sql`NOT EXISTS (
-  SELECT 1 FROM #revocation h WHERE h.node = ${node} AND h.incident <> ${ERASED}
-    ${without === undefined ? sql`` : sql`AND h.incident <> ${without}`})`;
+const isUnrevoked = (node: Query, without?: number): Query =>
+  sql`NOT ${exists(sql`
+    SELECT 1 FROM #revocation h WHERE h.node = ${node} AND h.incident <> ${ERASED}
+      ${without === undefined ? sql`` : sql`AND h.incident <> ${without}`}`)}`;
 
 /** Whether a newer fact hides `m`: one with a witness that is admitted and unrevoked. */
-export const isReplaced = (supposing?: Supposing): Query => sql`EXISTS (
-  SELECT 1 FROM #hiding x JOIN #memory s ON s.fact = x.cause
-  WHERE x.memory = m.id AND x.kind = 'replaced' AND ${mayHide(sql`s`)} AND ${isUnrevoked(sql`s.id`, supposing?.without)}
-    ${supposing ? sql`AND NOT (s.id IN ${supposing.disarmed})` : sql``})`;
+export const isReplaced = (supposing?: Supposing): Query =>
+  exists(sql`
+    SELECT 1 FROM #hiding x WHERE x.memory = m.id AND x.kind = 'replaced' AND ${exists(sql`
+      SELECT 1 FROM #memory s WHERE s.fact = x.cause AND ${mayHide(sql`s`)} AND ${isUnrevoked(sql`s.id`, supposing?.without)}
+        ${supposing ? sql`AND NOT (s.id IN ${supposing.disarmed})` : sql``}`)}`);
 
 /** Only a user's own memories are ever replaced: the private ones, and shared quotes of their words. */
 export const MAY_BE_REPLACED = sql`(m.owner <> '' OR m.origin = 'USER')`;
 
-export const IS_FORGOTTEN = sql`EXISTS (
-  SELECT 1 FROM #hiding x WHERE x.memory = m.id AND x.kind = 'forgotten' AND ${isUnrevoked(sql`x.cause`)})`;
+export const IS_FORGOTTEN = exists(sql`
+  SELECT 1 FROM #hiding x WHERE x.memory = m.id AND x.kind = 'forgotten' AND ${isUnrevoked(sql`x.cause`)}`);
 
 /** Bounded on both sides, or PostgreSQL would expect a third of the table and scan it. */
 export const IN_BACKLOG = sql`m.id > (SELECT searchable FROM #ledger_head) AND m.id <= (SELECT nodes FROM #ledger_head)`;
@@ -92,11 +97,14 @@ export const IS_NOT_PROVISIONAL = sql`COALESCE(m.hold, '') <> 'provisional'`;
 export const HAS_EXPIRED = sql`(m.expires <= ${NOW} OR (${IS_PROVISIONAL} AND (
   SELECT written.seen + ${new Query(String(PROVISIONAL_WINDOW))} FROM #node written WHERE written.id = m.id) <= ${NOW}))`;
 
-const statusGiven = (hidden: Query): Query => sql`(CASE
+/** The cases of the statuses that no recall returns, not even as history. */
+const WITHHELD = sql`
   WHEN m.erased = 1 THEN 'erased'
-  WHEN EXISTS (SELECT 1 FROM #revocation h WHERE h.node = m.id) THEN 'revoked'
+  WHEN ${exists(sql`SELECT 1 FROM #revocation h WHERE h.node = m.id`)} THEN 'revoked'
   WHEN NOT ${IS_ADMITTED} THEN 'quarantined'
-  WHEN m.owner <> '' AND ${IS_FORGOTTEN} THEN 'forgotten'
+  WHEN m.owner <> '' AND ${IS_FORGOTTEN} THEN 'forgotten'`;
+
+const statusGiven = (hidden: Query): Query => sql`(CASE ${WITHHELD}
   WHEN ${hidden} OR (${MAY_BE_REPLACED} AND ${isReplaced()}) THEN 'superseded'
   WHEN ${HAS_EXPIRED} THEN 'expired'
   WHEN ${IS_PROVISIONAL} THEN 'provisional'
@@ -107,7 +115,7 @@ export const STATUS = statusGiven(isHidden());
 /** `STATUS`, for a query that works out every status of a batch. */
 export const statusIn = (batch: Batch): Query => statusGiven(isHiddenIn(batch));
 
-/** Up to this many statuses cost less one by one, since a batch goes through the whole history of its keys. */
+/** Up to this many statuses cost less one by one, since the query for a batch takes longer to plan. */
 const FEW_STATUSES = 32;
 
 /** `STATUS`, for a query over these memories. */
@@ -127,7 +135,7 @@ export function readablePartitions(patterns: readonly string[], owner: string): 
 
 export const IS_LIVE = sql`${STATUS} = 'live'`;
 export const IS_RECALLED = sql`${STATUS} IN ('live', 'provisional')`;
-export const IS_RECALLED_OR_HISTORY = sql`${STATUS} IN ('live', 'provisional', 'superseded', 'expired')`;
+export const IS_RECALLED_OR_HISTORY = sql`(CASE ${WITHHELD} END) IS NULL`;
 
 /** Readable, whatever its status. With `ownWordsFrom`, only quotes come from any other scope. */
 export const readableBy = (patterns: readonly string[], owner: string, ownWordsFrom: string | undefined): Query =>
@@ -188,17 +196,9 @@ export async function readMemories(
   return ids.flatMap((id) => byId.get(id) ?? []);
 }
 
-/** The newest values under one key that meet the condition, newest first. */
-export const readValues = (
-  reader: Reader,
-  key_digest: string,
-  condition: Query,
-  limit: number,
-): Promise<FullMemory[]> =>
-  selectMemories(
-    reader,
-    sql`m.key_digest = ${key_digest} AND ${condition} ORDER BY m.at DESC, m.id DESC LIMIT ${limit}`,
-  );
+/** The newest values under one key, newest first. */
+export const readValues = (reader: Reader, key_digest: string, limit: number): Promise<FullMemory[]> =>
+  selectMemories(reader, sql`m.key_digest = ${key_digest} ORDER BY m.at DESC, m.id DESC ${limitTo(limit)}`);
 
 export function countMemories(reader: Reader, scopes?: readonly string[]): Promise<number> {
   const within = partitionsUnder(scopes);

@@ -1,6 +1,6 @@
 import type { Where } from "../../api/metadata.js";
 import { metadataPattern } from "../../core/metadata.js";
-import { allOf, anyOf, type Query, sql } from "../sql.js";
+import { allOf, anyOf, exists, type Query, sql } from "../sql.js";
 
 /** The one test for a substring that both databases have, and that neither takes as a pattern. */
 const holds = (text: Query, part: string): Query => sql`replace(${text}, ${part}, '') <> ${text}`;
@@ -11,5 +11,5 @@ export function hasMetadata(where: Where = {}): Query | undefined {
     anyOf(...[wanted].flat().map((value) => holds(sql`d.metadata`, metadataPattern(field, value)))),
   );
   if (fields.length === 0) return undefined;
-  return sql`EXISTS (SELECT 1 FROM #memory_text d WHERE d.id = m.id AND ${allOf(...fields)})`;
+  return exists(sql`SELECT 1 FROM #memory_text d WHERE d.id = m.id AND ${allOf(...fields)}`);
 }

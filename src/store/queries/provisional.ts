@@ -1,7 +1,8 @@
 import type { Basis } from "../../core/basis.js";
 import { isQuote } from "../../core/vocabulary.js";
 import { column, inBatches, type Reader } from "../database.js";
-import { type Query, sql } from "../sql.js";
+import { limitTo, type Query, sql } from "../sql.js";
+import { readIds } from "./id-lists.js";
 import { type FullMemory, HAS_EXPIRED, IS_PROVISIONAL } from "./memories.js";
 import { contextStart } from "./resets.js";
 
@@ -12,7 +13,7 @@ export const hasProvisionalNotes = async (reader: Reader): Promise<boolean> =>
 
 /** In every status, since all of them are in the search index. */
 export const readProvisionalIds = (reader: Reader, partitions: Query): Promise<number[]> =>
-  column(reader, sql`SELECT m.id FROM #memory m WHERE ${IS_PROVISIONAL} AND ${partitions}`);
+  readIds(reader, sql`SELECT m.id FROM #memory m WHERE ${IS_PROVISIONAL} AND ${partitions}`);
 
 /** The notes that a change of the policy's list can suspend or restore. */
 export const readListedNotes = (
@@ -58,5 +59,5 @@ export function readResultsBehind(
     : sql`n.conv = ${conv} AND n.id < ${id} AND n.id >= ${contextStart(sql`${conv}`, sql`${id}`)} AND n.class IN ${classes}`;
   return reader.all(sql`
     SELECT n.tool, COALESCE(n.final_url, n.url) AS url, n.class FROM #node n
-    WHERE ${behind} AND n.tool IS NOT NULL ORDER BY n.id + 0 DESC LIMIT ${RESULTS_READ}`);
+    WHERE ${behind} AND n.tool IS NOT NULL ORDER BY n.id + 0 DESC ${limitTo(RESULTS_READ)}`);
 }

@@ -2,10 +2,12 @@ import { encodeTerms, indexTokens, partitionCode } from "../../core/ranking.js";
 import type { Candidate } from "../../core/relevance.js";
 import type { Period } from "../../core/text/period.js";
 import type { Status } from "../../core/vocabulary.js";
-import { column, inBatches, type Reader, type SearchDocument, type Writer } from "../database.js";
-import { allOf, Query, sql } from "../sql.js";
+import type { RowOf } from "../columns.js";
+import { inBatches, type Reader, type SearchDocument, type Writer } from "../database.js";
+import { allOf, limitTo, type Query, sql } from "../sql.js";
 import { type HeadRow, partitionSize } from "../tables.js";
-import { IN_BACKLOG, keyIsTrusted, STATUS } from "./memories.js";
+import { idList, parseIdList } from "./id-lists.js";
+import { IN_BACKLOG, keyIsTrusted, statusAmong } from "./memories.js";
 
 /** Indexing a few hundred memories at once costs a fraction of indexing each in its own commit. */
 const BACKLOG = 256;
@@ -16,7 +18,7 @@ const PARTITIONS_NAMED = 24;
 /** Every memory is indexed under this too, which lists a partition without a second index on the table. */
 const EVERY_MEMORY = encodeTerms(["*"]);
 /** How far along its conversation a memory's neighbours are looked for, in events and memories. */
-const NODES_NEAR = new Query("24");
+const NODES_NEAR = 24;
 
 export interface Partitioned {
   id: number;
@@ -58,31 +60,50 @@ export async function indexBacklog(writer: Writer, head: HeadRow): Promise<void>
 }
 
 export interface Postings {
-  /** For each group of codes, the memories that hold any. It may name some that the filter will turn away. */
+  /** For each group of codes, the memories that hold any, oldest first. It may name some that the filter will turn away. */
   lists: number[][];
   /** How many memories were searched. */
   total: number;
 }
 
+interface Searched {
+  /** The memories that are not indexed yet, oldest first. */
+  backlog: Pick<Partitioned, "id" | "terms">[];
+  /** The partitions that have indexed ones. */
+  filled: RowOf<typeof partitionSize>[];
+}
+
+/** Both in one round trip. */
+async function readSearched(reader: Reader, partitions: Query): Promise<Searched> {
+  const rows = await reader.tuples<[number, string, string | null]>(sql`
+    SELECT m.id, COALESCE((SELECT terms FROM #memory_text t WHERE t.id = m.id), ''), NULL FROM #memory m
+    WHERE ${IN_BACKLOG} AND ${partitions}
+    UNION ALL SELECT size, scope, owner FROM #partition_size m WHERE ${partitions}`);
+  const { backlog, filled }: Searched = { backlog: [], filled: [] };
+  for (const [number, text, owner] of rows) {
+    if (owner === null) backlog.push({ id: number, terms: text });
+    else filled.push({ size: number, scope: text, owner });
+  }
+  return { backlog: backlog.sort((a, b) => a.id - b.id), filled };
+}
+
 /** `partitions` is a condition on the `scope` and `owner` of `m`. */
 export async function findPostings(reader: Reader, partitions: Query, wanted: readonly string[][]): Promise<Postings> {
-  // The backlog is read first: whatever leaves it meanwhile is then found in the index.
-  const backlog = await reader.all<Partitioned>(sql`${SELECT_PARTITIONED} WHERE ${IN_BACKLOG} AND ${partitions}`);
-  const filled = await reader.tuples<[string, string, number]>(
-    sql`SELECT scope, owner, size FROM #partition_size m WHERE ${partitions}`,
-  );
+  // The backlog is read before the index, so whatever leaves it meanwhile is still found.
+  const { backlog, filled } = await readSearched(reader, partitions);
   const named = filled.length <= PARTITIONS_NAMED;
-  const suffixes = named ? filled.map(([scope, owner]) => partitionCode(scope, owner)) : [""];
+  const suffixes = named ? filled.map(({ scope, owner }) => partitionCode(scope, owner)) : [""];
   const groups = wanted.map((codes) => codes.flatMap((code) => suffixes.map((suffix) => code.trimEnd() + suffix)));
   const indexed = filled.length === 0 ? [] : await reader.postings(groups, named ? "whole" : "prefix");
-  const firstRecent = backlog.reduce((least, { id }) => Math.min(least, id), Infinity);
+  const firstRecent = backlog[0]?.id ?? Infinity;
   const lists = wanted.map((codes, term) => {
     const holds = (terms: string): boolean => codes.some((code) => code === EVERY_MEMORY || terms.includes(code));
-    const older = indexed[term] ?? [];
-    const alsoIndexed = new Set(older.filter((id) => id >= firstRecent));
-    return older.concat(backlog.filter(({ id, terms }) => holds(terms) && !alsoIndexed.has(id)).map(({ id }) => id));
+    const ids = indexed[term] ?? [];
+    ids.length = ids.findLastIndex((id) => id < firstRecent) + 1;
+    for (const { id, terms } of backlog) if (holds(terms)) ids.push(id);
+    return ids;
   });
-  return { lists, total: filled.reduce((sum, [, , size]) => sum + size, backlog.length) };
+  return { lists, total: filled.reduce((sum, { size }) => sum + size, backlog.length) };
 }
 
 /** A keyed value may be placed later than it was said. */
@@ -104,20 +125,17 @@ export async function listNewest(reader: Reader, partitions: Query, condition: Q
 }
 
 /** So many memories on either side of each of these, in its conversation. */
-export function readNeighbours(reader: Reader, of: readonly Candidate[], reach: number): Promise<number[]> {
-  const side = (beyond: Query, order: Query): Query => sql`
-    SELECT id FROM (
-      SELECT id FROM (SELECT conv, id, kind FROM #node WHERE ${beyond} ORDER BY ${order} LIMIT ${NODES_NEAR}) n
-      WHERE kind = 'memory' ORDER BY ${order} LIMIT ${new Query(String(reach))}) near`;
-  // Given `conv = ?`, PostgreSQL may walk the primary key instead, through every other conversation.
-  const sides = of.flatMap(({ conv, matched_id }) => [
-    side(sql`conv IN ${[conv]} AND id < ${matched_id}`, sql`conv DESC, id DESC`),
-    side(sql`conv IN ${[conv]} AND id > ${matched_id}`, sql`conv, id`),
-  ]);
-  return column(
-    reader,
-    sides.reduce((all, each) => sql`${all} UNION ALL ${each}`),
-  );
+export async function readNeighbours(reader: Reader, ids: readonly number[], reach: number): Promise<number[]> {
+  // Given `conv = m.conv`, PostgreSQL may walk the primary key instead, through every other conversation.
+  const side = (beyond: Query, order: Query): Query =>
+    idList(sql`
+      SELECT id FROM (
+        SELECT conv, id, kind FROM #node WHERE conv BETWEEN m.conv AND m.conv AND (conv, id) ${beyond} (m.conv, m.id)
+        ORDER BY ${order} ${limitTo(NODES_NEAR)}) n
+      WHERE kind = 'memory' ORDER BY ${order} ${limitTo(reach)}`);
+  const sides = await reader.tuples<[string | null, string | null]>(sql`
+    SELECT ${side(sql`<`, sql`conv DESC, id DESC`)}, ${side(sql`>`, sql`conv, id`)} FROM #memory m WHERE m.id IN ${ids}`);
+  return sides.flat().flatMap(parseIdList);
 }
 
 export interface Match extends Candidate {
@@ -133,9 +151,11 @@ export interface Match extends Candidate {
   fact: number | null;
 }
 
-export function readCandidates(reader: Reader, ids: readonly number[], condition: Query): Promise<Match[]> {
+export async function readCandidates(reader: Reader, ids: readonly number[], condition: Query): Promise<Match[]> {
+  if (ids.length === 0) return [];
   return reader.all(sql`
-    SELECT m.id, m.id AS matched_id, m.conv, m.seq, m.at, m.digest, m.authority, m.fact, t.terms, ${STATUS} AS status, m.key_digest, m.format, m.owner,
+    SELECT m.id, m.id AS matched_id, m.conv, m.seq, m.at, m.digest, m.authority, m.fact, t.terms, ${statusAmong(ids)} AS status,
+      m.key_digest, m.format, m.owner,
       CASE WHEN ${keyIsTrusted(sql`m`)} THEN 1 ELSE 0 END AS key_is_trusted,
       CASE WHEN t.excerpt IS NOT NULL THEN m.event END AS widened_from
     FROM #memory m JOIN #memory_text t ON t.id = m.id

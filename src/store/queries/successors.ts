@@ -1,5 +1,6 @@
 import type { Reader } from "../database.js";
-import { type Query, sql } from "../sql.js";
+import { allOf, limitTo, type Query, sql, usuallyTrue } from "../sql.js";
+import { idList, parseIdList } from "./id-lists.js";
 import { IS_RECALLED_OR_HISTORY, STATUS } from "./memories.js";
 
 /**
@@ -13,13 +14,14 @@ export async function readNewestValues(
   limit: number,
 ): Promise<Map<number, number[]>> {
   if (ids.length === 0) return new Map();
-  const rows = await reader.tuples<[number, string | null]>(sql`
-    SELECT keyed.id, (SELECT string_agg(CAST(v.id AS TEXT), ',' ORDER BY v.at DESC, v.id DESC) FROM (
-      SELECT m.id, m.at FROM #memory m
-      WHERE m.key_digest = keyed.key_digest AND ${condition} AND ${IS_RECALLED_OR_HISTORY}
-      ORDER BY m.at DESC, m.id DESC LIMIT ${limit}) v)
-    FROM #memory keyed WHERE keyed.id IN ${ids}`);
-  return new Map(rows.map(([id, values]) => [id, values?.split(",").map(Number) ?? []]));
+  const newest = sql`
+    SELECT m.id, m.at FROM #memory m
+    WHERE m.key_digest = keyed.key_digest AND ${usuallyTrue(allOf(IS_RECALLED_OR_HISTORY, condition))}
+    ORDER BY m.at DESC, m.id DESC ${limitTo(limit)}`;
+  const rows = await reader.tuples<[number, string | null]>(
+    sql`SELECT keyed.id, ${idList(newest, sql`ORDER BY at DESC, id DESC`)} FROM #memory keyed WHERE keyed.id IN ${ids}`,
+  );
+  return new Map(rows.map(([id, values]) => [id, parseIdList(values)]));
 }
 
 /** For each of these memories, a live fact that replaced it, be it through others. */
