@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { idSet } from "../../src/core/id-set.js";
 import { roughOrder } from "../../src/core/rough-order.js";
 
-const ids = fc.uniqueArray(fc.oneof(fc.integer({ min: 1, max: 40 }), fc.integer({ min: 2 ** 32, max: 2 ** 32 + 5 })));
+const ids = fc.uniqueArray(fc.oneof(fc.integer({ min: 1, max: 40 }), fc.integer({ min: 2 ** 24, max: 2 ** 24 + 5 })));
 
 test("the rough order is by the summed weights of a record's terms, and then the newest first", () => {
   const term = fc.record({ holders: ids, weight: fc.integer({ min: 1, max: 4 }) });

@@ -1,5 +1,4 @@
 import { type SoughtWord, soughtWords, type WeighedWord, weighed } from "../../core/bm25.js";
-import { holdsId } from "../../core/id-set.js";
 import { roughOrder } from "../../core/rough-order.js";
 import type { Reader } from "../../store/database.js";
 import { findPostings } from "../../store/queries/search.js";
@@ -24,7 +23,7 @@ function wordSearch(sought: readonly SoughtWord[], lists: number[][], total: num
     words,
     total,
     order: () => roughOrder(lists, weights),
-    has: (id) => lists.some((ids) => holdsId(ids, id)),
+    has: (id) => lists.some((ids) => ids.includes(id)),
     among: (keep, size) =>
       wordSearch(
         sought,
