@@ -2,7 +2,7 @@ import { CLOCK_TOLERANCE } from "../../core/time.js";
 import type { Origin } from "../../core/vocabulary.js";
 import { NOW } from "../clock.js";
 import { column, count, type Reader } from "../database.js";
-import { type Query, sql } from "../sql.js";
+import { limitTo, type Query, sql } from "../sql.js";
 import type { Person } from "./learning.js";
 import { IS_FORGOTTEN, IS_LIVE } from "./memories.js";
 
@@ -40,7 +40,7 @@ export const readPrivateMemories = (
       CASE WHEN n.at - ${CLOCK_TOLERANCE} <= ${NOW} THEN n.at END AS at,
       length(t.content) AS length, t.terms
     FROM #memory m JOIN #node n ON n.id = m.id JOIN #memory_text t ON t.id = m.id
-    WHERE ${privateTo(person)} AND ${condition} AND ${IS_LIVE} ORDER BY m.id DESC LIMIT ${limit}`);
+    WHERE ${privateTo(person)} AND ${condition} AND ${IS_LIVE} ORDER BY m.id DESC ${limitTo(limit)}`);
 
 export const IS_FACT = sql`m.fact IS NOT NULL`;
 export const IS_NO_FACT = sql`m.fact IS NULL`;

@@ -1,6 +1,6 @@
 import { column, count, one, type Reader } from "../database.js";
 import { type LearningLeaseRow, type LearningTaskRow, learningTask } from "../learning-tables.js";
-import { allOf, equals, type Query, sql, underScopes } from "../sql.js";
+import { allOf, equals, limitTo, type Query, sql, underScopes } from "../sql.js";
 import type { ConversationRow } from "../tables.js";
 import type { Transaction } from "../transaction.js";
 import { readEvidence } from "./evidence.js";
@@ -83,7 +83,7 @@ export const readDueTasks = (
 ): Promise<LearningTaskRow[]> =>
   reader.all(sql`
     SELECT t.* FROM #learning_task t WHERE ${of(person)} AND ${open(filter)} AND t.due <= ${now}
-    ORDER BY t.priority, t.said, t.id LIMIT ${limit}`);
+    ORDER BY t.priority, t.said, t.id ${limitTo(limit)}`);
 
 /** The tasks of a conversation just before this one, newest first. */
 export const readTasksBefore = (
@@ -92,7 +92,7 @@ export const readTasksBefore = (
   limit: number,
 ): Promise<LearningTaskRow[]> =>
   reader.all(sql`SELECT * FROM #learning_task WHERE conv = ${conv} AND id < ${id} AND step <> 'compare'
-    ORDER BY id DESC LIMIT ${limit}`);
+    ORDER BY id DESC ${limitTo(limit)}`);
 
 /** The finished tasks that asked to forget something, and were said after this one. */
 export const readLaterForgets = (reader: Reader, task: LearningTaskRow): Promise<LearningTaskRow[]> =>

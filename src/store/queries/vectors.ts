@@ -1,7 +1,7 @@
 import { EMBEDDING_LIMITS } from "../../api/embeddings.js";
 import type { Noise } from "../../core/vectors.js";
 import { column, count, one, type Reader } from "../database.js";
-import { type Query, sql } from "../sql.js";
+import { limitTo, type Query, sql } from "../sql.js";
 import type { Transaction } from "../transaction.js";
 import type { EmbedderRow } from "../vector-tables.js";
 import { IS_RECALLED, partitionsUnder, selectPartitions } from "./memories.js";
@@ -28,14 +28,14 @@ const selectEmbeddable = (where: Query): Query => sql`
   FROM #memory m JOIN #memory_text t ON t.id = m.id WHERE ${where}`;
 
 export const readEmbeddableAfter = (reader: Reader, after: number, limit: number): Promise<Embeddable[]> =>
-  reader.all(selectEmbeddable(sql`m.id > ${after} AND t.id > ${after} ORDER BY m.id LIMIT ${limit}`));
+  reader.all(selectEmbeddable(sql`m.id > ${after} AND t.id > ${after} ORDER BY m.id ${limitTo(limit)}`));
 
 export const readEmbeddable = (reader: Reader, ids: readonly number[]): Promise<Embeddable[]> =>
   reader.all(selectEmbeddable(sql`m.id IN ${ids} ORDER BY m.id`));
 
 /** The memories that were passed over. */
 export const readSkippedAfter = (reader: Reader, after: number, limit: number): Promise<number[]> =>
-  column(reader, sql`SELECT id FROM #vector WHERE serial IS NULL AND id > ${after} ORDER BY id LIMIT ${limit}`);
+  column(reader, sql`SELECT id FROM #vector WHERE serial IS NULL AND id > ${after} ORDER BY id ${limitTo(limit)}`);
 
 export const readRecalledAmong = (reader: Reader, ids: readonly number[]): Promise<number[]> =>
   column(reader, sql`SELECT m.id FROM #memory m WHERE m.id IN ${ids} AND ${IS_RECALLED} ORDER BY m.id`);
@@ -75,7 +75,7 @@ export const readVectorsAfter = (
   reader.tuples(sql`
     SELECT id, serial, data FROM #vector
     WHERE scope = ${scope} AND owner = ${owner} AND serial > ${after} AND (SELECT base_serial FROM #embedder) = ${base_serial}
-    ORDER BY serial LIMIT ${limit}`);
+    ORDER BY serial ${limitTo(limit)}`);
 
 const noteRemoval = (tx: Transaction, ids: readonly number[]): Promise<void> =>
   tx.run(sql`
