@@ -27,7 +27,13 @@ export async function status(session: Session, request: Request<"store.status">)
   const { since, until } = parseWindow(request, now);
   const days = { first: Math.floor((since ?? 0) / DAY), end: Math.ceil((until ?? LAST_TIME) / DAY) };
   const { policy, incidents } = await store.rules();
-  const groups = await reviewGroups(session, { scope: request.scope });
+  // These are the slowest parts, and a server can work on them side by side.
+  const [memories, groups, alerts] = await Promise.all([
+    // The counts come from several queries, and must add up.
+    store.database.snapshot((snapshot) => countByStatus(withClock(snapshot, store.clock), scopes)),
+    reviewGroups(session, { scope: request.scope }),
+    listAlerts(session, request),
+  ]);
   const oldest = groups.map((group) => group.oldest).sort()[0] ?? null;
   const checkpoint = await readStoredCheckpoint(reader);
   const { size } = await readHead(reader);
@@ -35,8 +41,7 @@ export async function status(session: Session, request: Request<"store.status">)
     store: store.database.kind,
     mode: policy.document.mode,
     policy: policy.digest,
-    // The counts come from several queries, and must add up.
-    memories: await store.database.snapshot((snapshot) => countByStatus(withClock(snapshot, store.clock), scopes)),
+    memories,
     decisions: decisionsIn(await readDecisionTallies(reader, scopes, days)),
     queue: {
       waiting: groups.reduce((sum, { count }) => sum + count, 0),
@@ -48,7 +53,7 @@ export async function status(session: Session, request: Request<"store.status">)
       applying: (await listPlanIds(reader, { scopes, status: "applying" }, now)).length,
       unknown: (await listPlanIds(reader, { scopes, status: "unknown" }, now)).length,
     },
-    alerts: await listAlerts(session, request),
+    alerts,
     webhooks: caller.scopes ? [] : await webhookStatuses(reader),
     embeddings: await embeddingStatus(session, scopes),
     mirrors: await mirrorStatuses(session, scopes),

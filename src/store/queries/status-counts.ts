@@ -1,6 +1,7 @@
 import { STATUSES, type Status } from "../../core/vocabulary.js";
-import { column, count, inBatches, type Reader, yieldToEventLoop } from "../database.js";
+import { count, inBatches, type Reader, yieldToEventLoop } from "../database.js";
 import { type Query, sql } from "../sql.js";
+import { readIds } from "./id-lists.js";
 import { lastNode } from "./lineage.js";
 import { countMemories, partitionsUnder, statusAmong } from "./memories.js";
 
@@ -11,10 +12,14 @@ async function countRevoked(reader: Reader, within: Query): Promise<number> {
   const last = await lastNode(reader);
   let total = 0;
   for (let start = 0; start <= last; start += NODES_AT_ONCE) {
-    const reached = sql`SELECT node FROM #revocation WHERE node >= ${start} AND node < ${start + NODES_AT_ONCE}`;
+    const inRange = (id: Query): Query => sql`${id} >= ${start} AND ${id} < ${start + NODES_AT_ONCE}`;
+    // The erased are taken out by their own index, so that a count of every scope reads no memory's row.
+    const revoked = sql`SELECT node FROM #revocation WHERE ${inRange(sql`node`)}
+      EXCEPT SELECT id FROM #memory WHERE erased = 1 AND ${inRange(sql`id`)}`;
+    // Without its own bounds, PostgreSQL may join each range to the whole of `memory`.
     total += await count(
       reader,
-      sql`SELECT COUNT((SELECT 1 FROM #memory m WHERE m.id = h.node AND m.erased = 0 AND ${within})) FROM (${reached} GROUP BY node) h`,
+      sql`SELECT COUNT(*) FROM #memory m WHERE m.id IN (${revoked}) AND ${inRange(sql`m.id`)} AND ${within}`,
     );
     await yieldToEventLoop();
   }
@@ -28,7 +33,7 @@ const MAY_NOT_BE_LIVE = [
   sql`SELECT id FROM #memory WHERE key_digest IS NOT NULL AND key_digest IN (
     SELECT key_digest FROM #memory WHERE key_digest IS NOT NULL GROUP BY key_digest HAVING COUNT(*) > 1)`,
   sql`SELECT id FROM #memory WHERE expires IS NOT NULL`,
-  sql`SELECT memory FROM #hiding`,
+  sql`SELECT memory AS id FROM #hiding`,
 ];
 
 export async function countByStatus(
@@ -38,7 +43,7 @@ export async function countByStatus(
   const within = partitionsUnder(scopes);
   const doubtful = new Set<number>();
   for (const ids of MAY_NOT_BE_LIVE) {
-    for (const id of await column<number>(reader, ids)) doubtful.add(id);
+    for (const id of await readIds(reader, ids)) doubtful.add(id);
     await yieldToEventLoop();
   }
   const counted = await inBatches(Array.from(Float64Array.from(doubtful).sort()), (batch) =>
