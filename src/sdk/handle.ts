@@ -50,7 +50,7 @@ export function custodyOver(
   return {
     conversation: (options) =>
       conversationOver(runner, learner, withServedUser({ ...options }), acting.onError ?? warn),
-    user: (options) => userOver(call, options),
+    user: (options) => userOver(call, options, acting.host),
     importConversation: (input) => call("conversation.import", input),
     recall: (query, options) => call("memories.recall", { ...options, query }),
     list: (filter = {}) => call("memories.list", filter),

@@ -173,6 +173,21 @@ onEachStore("erasure", (world) => {
     expect(receipts()).toEqual(times(2, () => JSON.stringify({ status: "applied", effects: [] })));
   });
 
+  test("asked for by the user, empties the host's receipts too", async () => {
+    const db = new Sqlite(":memory:");
+    const apply = ({ address }) => ({ before: null, after: address, result: "ok" });
+    const operations = [defineOperation({ name: "ship", schema: z.object({ address: z.string() }), apply })];
+    const custody = await openCustody({ ...world.options, operations, host: sqliteHost(db) });
+    const who = { scope: world.scope, user: "zoe" };
+    await custody.conversation({ id: "leaving", ...who }).act({ op: "ship", input: { address: "Bilby Way" } });
+    const receipts = () => db.prepare("SELECT receipt FROM custody_receipts").pluck().all().join();
+    await custody.user(who).erase({ preview: true });
+    expect(receipts()).toContain("Bilby");
+    const { hostReceipts } = await custody.user(who).erase();
+    await custody.close();
+    expect([hostReceipts, receipts()]).toEqual([[], expect.not.stringContaining("Bilby")]);
+  });
+
   test("leaves nothing in the query of a page that the user's sub-agent fetched", async () => {
     const caller = await world.after(user("I have chilblains."), { user: "di" });
     await world.after(page(`${WIKI}?q=chilblains`, "No results."), { parent: { id: caller.id, user: "di" } });

@@ -1,6 +1,7 @@
 import { CALLS, type Call, type CallName, type Input, type Results } from "../../api/calls.js";
 import type { RecallOptions, Viewpoint } from "../../api/memories.js";
 import { DEFAULT_HITS, type Mirror } from "../../api/mirrors.js";
+import type { UserReceipt } from "../../api/users.js";
 import { decode } from "../../core/decode.js";
 import { CustodyError } from "../../core/errors.js";
 import { outsideTrace } from "../../platform/telemetry.js";
@@ -43,6 +44,15 @@ function overridesFor(searchers: Searcher[], syncs: MirrorSync[]): Overrides {
     return Promise.all(searchers.map((each) => each(query, shelves, limit)));
   }
 
+  async function sendDeletes<Receipt extends UserReceipt>(call: Call, receipt: Receipt): Promise<Receipt> {
+    const { entry } = receipt;
+    if (entry === null || !receipt.outside.some(({ owed }) => owed > 0)) return receipt;
+    // The erasure is done. If the rest fails, its receipt is still true: the deletes are owed.
+    return drain({ retry: true, deletesOnly: true })
+      .then(async () => ({ ...receipt, outside: await call("mirrors.copies", { entry }) }))
+      .catch(() => receipt);
+  }
+
   const sync = async (call: Call): Promise<Results["mirrors.sync"]> => {
     await drain({ retry: true });
     return call("mirrors.sync", {});
@@ -61,15 +71,9 @@ function overridesFor(searchers: Searcher[], syncs: MirrorSync[]): Overrides {
       const found = await search(call, request, request);
       return found.flat().length > 0 ? call("mirrors.peek", { ...request, found }) : call("memories.recall", input);
     },
-    async "memories.erase"(call, input) {
-      const receipt = await call("memories.erase", input);
-      const { entry } = receipt;
-      if (entry === null || !receipt.outside.some(({ owed }) => owed > 0)) return receipt;
-      // The erasure is done. If the rest fails, its receipt is still true: the deletes are owed.
-      return drain({ retry: true, deletesOnly: true })
-        .then(async () => ({ ...receipt, outside: await call("mirrors.copies", { entry }) }))
-        .catch(() => receipt);
-    },
+    "memories.erase": async (call, input) => sendDeletes(call, await call("memories.erase", input)),
+    "user.forget": async (call, input) => sendDeletes(call, await call("user.forget", input)),
+    "user.erase": async (call, input) => sendDeletes(call, await call("user.erase", input)),
     "store.sweep": async (call, input) => ({ ...(await call("store.sweep", input)), mirrors: await sync(call) }),
     "mirrors.sync": sync,
   };

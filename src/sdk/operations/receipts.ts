@@ -1,6 +1,6 @@
 import type { Ending } from "../../api/action-calls.js";
-import type { ErasureReceipt } from "../../api/incidents.js";
 import type { Host } from "../../api/operations.js";
+import type { UserReceipt } from "../../api/users.js";
 import { hostReceiptWarnings } from "../../core/host-receipts.js";
 import { ABORTED } from "./execute.js";
 import { drive, type Routine, wait } from "./routine.js";
@@ -15,7 +15,10 @@ function* emptied(host: Host, tx: unknown, key: string): Routine<boolean> {
 }
 
 /** Takes the values of erased plans out of the host's receipts. The erasure's receipt keeps the keys that are left. */
-export async function emptyHostReceipts(host: Host | undefined, erasure: ErasureReceipt): Promise<ErasureReceipt> {
+export async function emptyHostReceipts<Receipt extends UserReceipt>(
+  host: Host | undefined,
+  erasure: Receipt,
+): Promise<Receipt> {
   if (!host || erasure.preview || erasure.hostReceipts.length === 0) return erasure;
   const left: string[] = [];
   for (const key of erasure.hostReceipts) {

@@ -97,6 +97,17 @@ describe.each(STORES)("on %s", (kind) => {
     expect((await plain.erase({ user: "ana", preview: true })).outside).toEqual(owed);
   });
 
+  test("a user's own forget and erase delete the copies before they return", async () => {
+    const mirror = listMirror();
+    const { custody } = await pair(kind, [mirror]);
+    const { id } = await keep(custody, "I have gout.", { user: "ana" });
+    await keep(custody, "I like tea.", { user: "ana" });
+    await custody.mirrors.sync();
+    const me = custody.user({ scope, user: "ana" });
+    expect([(await me.forget(id)).outside, mirror.copies.length]).toEqual([[], 1]);
+    expect([(await me.erase()).outside, mirror.copies.length]).toEqual([[], 0]);
+  });
+
   test("a worker that dies after its write leaves a copy that an erasure still finds", async () => {
     const [clock, mirror] = [fakeClock(), listMirror()];
     const { plain, store, attach } = await pair(kind, undefined, { clock });
