@@ -72,7 +72,10 @@ export class Assistant {
   }
 
   async forget(id) {
-    await this.me.forget(id);
+    const { heldIds } = await this.me.forget(id);
+    // The model's notes that repeat it are now held. The page cannot list those, so they go too.
+    const listed = new Set((await this.memories()).map((memory) => memory.id));
+    for (const held of heldIds) if (!listed.has(held)) await this.me.forget(held);
     // The chat's history is ours to keep, and it may still hold the words.
     this.newChat();
   }

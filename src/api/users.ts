@@ -124,6 +124,7 @@ export const userReceipt = named("UserReceipt", () =>
     entry: true,
     at: true,
     erased: true,
+    heldIds: true,
     scrubbed: true,
     outside: true,
     hostReceipts: true,

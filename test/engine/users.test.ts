@@ -216,6 +216,23 @@ describe.each([...STORES, "client"])("a user's own memories, through %s", (via) 
     await verifies();
   });
 
+  test("forget names the user's own notes that it held, so that they can forget those too", async () => {
+    const { me, keep, chatAfter, store, statusOf, verifies } = await start(via);
+    const { id } = await keep(user("I work at Quokkacorp."), {}, { shared: true });
+    const paraphrase = async (options) => {
+      const chat = await chatAfter(user("Hello."), options);
+      await chat.recall("work");
+      return chat.remember({ content: `Ana's work is at ${options.user === "ana" ? "Quokkacorp" : "a firm"}.` });
+    };
+    const [hers, his] = [await paraphrase({ user: "ana" }), await paraphrase({ user: "bob" })];
+    expect((await me.forget(id, { preview: true })).heldIds).toEqual([hers.id]);
+    expect((await me.forget(id)).heldIds).toEqual([hers.id]);
+    expect([await statusOf(hers), await statusOf(his)]).toEqual(["quarantined", "quarantined"]);
+    await me.forget(hers.id);
+    expect(everyByte(store)).not.toMatch(/quokkacorp/i);
+    await verifies();
+  });
+
   test("confirm admits a held note with its lineage, and launders nothing", async () => {
     const { me, held, host, custody, recall, statusOf, verifies } = await start(via);
     const [note, twin] = [await held(), await held()];

@@ -14,7 +14,7 @@ const outsideLines = ({ mirror, owed, kept, retains }: OutsideCopies): string[] 
   ...(kept > 0 ? [`${mirror} may keep the text of ${memories(kept)}. ${retains ?? ""}`] : []),
 ];
 
-/** A user's receipt has no lists of other memories. */
+/** A user's receipt lists no other memories but their own held ones. */
 export function receiptLines(receipt: UserReceipt & Partial<ErasureReceipt>, reason: string | undefined): string[] {
   const {
     preview,

@@ -2593,6 +2593,8 @@ class UserReceipt(Model):
     """
     at: str | None = _field("at")
     erased: UserReceiptErased = _field("erased", lambda: UserReceiptErased)
+    held_ids: list[str] = _field("heldIds")
+    """The survivors that share words with an erased memory, and wait for review."""
     scrubbed: bool = _field("scrubbed")
     """Whether the database's files have been cleared of what was deleted. If not, a warning says why."""
     outside: list[OutsideCopies] = _field("outside", lambda: list_of(OutsideCopies))
