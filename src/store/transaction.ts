@@ -169,7 +169,7 @@ export class Transaction implements Reader {
     return this.head.size++;
   }
 
-  /** Starts sending the rows so far, so that a server stores them while the next calls are judged. */
+  /** Starts sending the new rows so far, so that a server stores them while the next calls are judged. */
   async sendAhead(): Promise<void> {
     await this.sending;
     this.sending = this.send();
@@ -181,14 +181,15 @@ export class Transaction implements Reader {
     if (this.entries.length > 0 && next && READS_ENTRIES.test(next.text))
       this.rows.set(tables.ledger, this.entries.splice(0));
     await this.sending;
+    for (const [table, rows] of this.merged) this.rows.set(table, [...rows.values()]);
+    this.merged = new Map();
     await this.send();
   }
 
   private async send(): Promise<void> {
     const changes = this.rows;
-    for (const [table, rows] of this.merged) changes.set(table, [...rows.values()]);
     if (changes.size === 0) return;
-    [this.rows, this.merged] = [new Map(), new Map()];
+    this.rows = new Map();
     await this.locked.write(changes);
   }
 
