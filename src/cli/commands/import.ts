@@ -117,7 +117,7 @@ async function importMemories(file: string, flags: Flags): Promise<void> {
   const summary = { source, records, added, allowed, quarantined, denied, skipped: read.skipped.length, problems };
   const leftOut = read.format === "custody" ? selection.leftOut : undefined;
   // Counts of nothing would read as a success.
-  if (problems.length > 0 && added === 0 && !flags.json) return reportProblems(problems);
+  if (problems.length > 0 && added === 0 && !flags.json) return reportProblems(problems, "Not imported");
   await show(flags, { ...summary, leftOut, format: read.format, warnings: cautions(read, selection) }, (shown) => [
     `Read ${count(records, "record")}, ${added === 0 ? "none" : added} of them new.`,
     ...facts([

@@ -20,7 +20,7 @@ export const afterIntake = (flags: Common & { scope: string }, { allowed, quaran
   );
 
 /** Names what was left out on standard error, and makes the command exit 2. */
-export function reportProblems(problems: Problem[], outcome = "Not imported"): void {
+export function reportProblems(problems: Problem[], outcome = "Some input was left out"): void {
   if (problems.length === 0) return;
   process.exitCode = 2;
   const lines = problems.slice(0, PROBLEMS_SHOWN).map(({ place, message }) => `  ${inline(`${place}: ${message}`)}`);
