@@ -1,4 +1,3 @@
-import { addToGroup } from "./groups.js";
 import { searchTerms } from "./text/terms.js";
 
 const DIGITS = Buffer.from("0123456789abcdefghijklmnopqrstuv");
@@ -47,23 +46,3 @@ export const partitionCode = (scope: string, owner: string): string => encodeTer
 export const indexTokens = (encoded: string, partition: string): string =>
   // V8 would keep the result of `replaceAll` as a tree of pieces, many times its size.
   encoded.split(" ").join(`${partition} `);
-
-/** Record ids in order of the summed rarity of the terms that they hold, the newest first among equals. */
-export function* roughOrder(postings: readonly (readonly number[])[], weights: readonly number[]): Generator<number> {
-  // Each posting is packed with its term into one number, so that a native sort brings a record's terms together.
-  const packed = new Float64Array(postings.reduce((sum, ids) => sum + ids.length, 0));
-  let filled = 0;
-  postings.forEach((ids, term) => {
-    for (const id of ids) packed[filled++] = id * postings.length + term;
-  });
-  packed.sort();
-  const tiers = new Map<number, number[]>();
-  for (let at = packed.length - 1; at >= 0; ) {
-    const id = Math.floor((packed[at] as number) / postings.length);
-    const base = id * postings.length;
-    let score = 0;
-    for (; at >= 0 && (packed[at] as number) >= base; at--) score += weights[(packed[at] as number) - base] as number;
-    addToGroup(tiers, score, id);
-  }
-  for (const score of [...tiers.keys()].sort((a, b) => b - a)) yield* tiers.get(score) as number[];
-}

@@ -7,7 +7,7 @@ export interface Column<Value> {
 
 export const int = (): Column<number> => ({ type: "int", nullable: false });
 export const text = <Value extends string = string>(): Column<Value> => ({ type: "text", nullable: false });
-export const blob = (): Column<Buffer> => ({ type: "blob", nullable: false });
+export const blob = (): Column<Uint8Array> => ({ type: "blob", nullable: false });
 export const maybe = <Value>(column: Column<Value>): Column<Value | null> => ({ ...column, nullable: true });
 
 export interface Table<Row = Record<string, unknown>> {
