@@ -95,6 +95,15 @@ describe.skipIf(!hasPostgres)("PostgreSQL", () => {
     expect(await failure(locked.commit())).toMatchObject({ code: "store-unavailable" });
   });
 
+  test("that does not let the role create a store names the right to grant", async () => {
+    const options = newStore("postgres");
+    const store = withParameter(options.store, "options", "-c role=pg_read_all_data");
+    expect(await failure(open({ ...options, store }))).toMatchObject({
+      code: "store-read-only",
+      message: expect.stringContaining("needs CREATE on the database"),
+    });
+  });
+
   test("that is read-only, or reports a full disk, gives a typed error", async () => {
     const options = { ...newStore("postgres"), onError() {} };
     const custody = await open(options);

@@ -9,8 +9,9 @@ from ._local import StrPath
 
 HOW_TO_GET_NODE = "Install Node.js 20.16 or later, from https://nodejs.org or your package manager."
 HOW_TO_GET_COMMAND = (
-    'In a clone of agent-custody, run "npm ci && npm link". Or set CUSTODY_COMMAND to the dist/cli/main.js of a '
-    "built clone. To use a server that runs elsewhere, make a Custody(url, token) instead."
+    "Run Python in the folder where npm installed agent-custody, or set CUSTODY_COMMAND to that folder's "
+    'node_modules/.bin/custody. To have the command everywhere, run "npm ci && npm link" in a clone. '
+    "To use a server that runs elsewhere, make a Custody(url, token) instead."
 )
 
 

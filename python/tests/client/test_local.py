@@ -94,6 +94,6 @@ def test_a_missing_command_or_node_says_how_to_get_it(tmp_path, monkeypatch):
         local()
     monkeypatch.delenv("CUSTODY_COMMAND")
     (tmp_path / "node").symlink_to(node)
-    with pytest.raises(errors.NotFoundError, match="npm ci && npm link") as caught:
+    with pytest.raises(errors.NotFoundError, match=r"folder where npm installed .* npm link") as caught:
         local()
     assert "Install Node.js" not in str(caught.value)

@@ -59,7 +59,7 @@ export function problemsIn(step: number, rule: Problem["rule"], findings: Findin
   return messages.map((message) =>
     typeof message === "string"
       ? problemOf(step, rule, message)
-      : problemOf(step, "error", "The operation's checks must return text, a list of texts, or nothing."),
+      : problemOf(step, "error", "validate, check and undo must return text, a list of texts, or nothing."),
   );
 }
 

@@ -35,7 +35,8 @@ const UNREACHABLE = "Check that the server is up and that the URL and password a
 
 const BY_STATE: [states: RegExp, code: ErrorCode, fix: string][] = [
   [/^53100/, "store-full", "Free some space and try again."],
-  [/^(25006|42501)/, "store-read-only", "Connect to the primary, as a role that may write."],
+  [/^25006/, "store-read-only", "Connect to the primary, as a role that may write."],
+  [/^42501/, "store-read-only", "Grant the role that right. A new store needs CREATE on the database or its schema."],
   [/^42P07/, "invalid-input", "The schema holds other tables. Name one that only this store uses."],
   [/^(42P01|3F000|XX)/, "store-unavailable", "The store's tables are missing or damaged. Restore a backup."],
   [/^(40|53|57014|58)/, "store-unavailable", "Check the server's log and limits, and try again."],

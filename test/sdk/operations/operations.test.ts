@@ -98,6 +98,12 @@ test.each([() => false, () => Promise.reject(new Error("down"))])(
   },
 );
 
+test("a check that returns a query's result is told what it may return", async () => {
+  const { chat } = await guarded({ check: () => ({ changes: 1 }) });
+  const { problems } = await chat.plan([{ op: "do", input: {} }]);
+  expect(problems).toMatchObject([{ message: expect.stringContaining("validate, check and undo must return text") }]);
+});
+
 test("a payee must come from the user or the application", async () => {
   const { custody, chat, problems } = await guarded({ witnessed: { "to.*": ["user", "application"] } });
   await chat.witness([
