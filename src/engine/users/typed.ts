@@ -14,7 +14,7 @@ import { cutPrivate, isAllPrivate } from "../../core/text/private.js";
 import { safeText } from "../../core/text/safe-text.js";
 import { futureTime } from "../../core/time.js";
 import { type Authority, authority, NOTE, USER } from "../../core/vocabulary.js";
-import { factWithDigest, readPrivateMemories } from "../../store/queries/facts.js";
+import { readEqualFact } from "../../store/queries/facts.js";
 import type { FullMemory } from "../../store/queries/memories.js";
 import type { Session } from "../../store/session.js";
 import type { MemoryRow } from "../../store/tables.js";
@@ -89,7 +89,7 @@ async function writeTyped(
   const attribution = attributeTo(event, claimOf(writing, claimed), tx.rules.policy);
   if (!attribution.ruling.stored) return { decision: recordDenial(writing, attribution, text.folded) };
   const person = { scope: chat.scope, owner: chat.shared ? "" : chat.owner };
-  const [equal] = await readPrivateMemories(tx, person, factWithDigest(textDigest(store, text.folded)), 1);
+  const equal = await readEqualFact(tx, person, textDigest(store, text.folded));
   const same = replaces.some(({ id }) => id === equal?.id) ? undefined : equal;
   const { terms, repeats, narrows } = await restate(tx, text, same, { keepsExpiry: false });
   const restated = { ...text, ...terms };

@@ -48,6 +48,17 @@ export const among = (ids: readonly number[]): Query => sql`m.id IN ${ids}`;
 export const witnessesOf = (facts: readonly number[]): Query => sql`m.fact IN ${facts}`;
 export const factWithDigest = (digest: string): Query => sql`${IS_FACT} AND m.digest = ${digest}`;
 
+/** The newest live fact with this text. Most texts are new, and finding none costs less than planning a status. */
+export async function readEqualFact(
+  reader: Reader,
+  person: Person,
+  digest: string,
+): Promise<PrivateMemory | undefined> {
+  const equal = factWithDigest(digest);
+  const stored = await count(reader, sql`SELECT COUNT(*) FROM #memory m WHERE ${privateTo(person)} AND ${equal}`);
+  return stored === 0 ? undefined : (await readPrivateMemories(reader, person, equal, 1))[0];
+}
+
 /** The evidence of a conversation's facts, learnt after this node, that have been forgotten or revoked. */
 export const readWithdrawnEvidence = (reader: Reader, conv: number, after: number): Promise<string[]> =>
   column(
