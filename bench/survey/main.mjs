@@ -41,6 +41,9 @@ const { values } = parseArgs({
   },
 });
 const [seed, sizes, only] = [Number(values.seed), values.sizes.split(",").map(Number), values.only.split(",")];
+const stores = values.stores.split(",");
+/** What an interface adds to a call is the same on each store, so the slower parts measure it on one. */
+const isFirst = (kind) => kind === stores[0];
 const inputs = values.inputs.split(",").map((name) => INPUTS[name]);
 if (only.some((part) => !PARTS.includes(part)) || inputs.includes(undefined)) {
   console.error(`--only takes any of ${PARTS.join(",")}, and --inputs any of ${Object.keys(INPUTS).join(",")}.`);
@@ -80,7 +83,8 @@ async function surveyGenerated(kind, size) {
   await record("command", column, () => timeCommands(options, text, longJobs));
   const server = await serveWith(shop, custody, options, []);
   await record("http", column, () => timeFeatures({ ...run, custody: server.client }));
-  if (longJobs) await record("python", column, () => timeFeatures({ ...run, ...pythonClient(shop, server) }));
+  if (longJobs && isFirst(kind))
+    await record("python", column, () => timeFeatures({ ...run, ...pythonClient(shop, server) }));
   await record("console", column, () => timeConsole(server, storePages(startedAt)));
   await record("agents", column, () => timeAgents(shop, custody, options, text));
   if (size === sizes.at(-1)) await record("stalls", column, () => timeStalls(server.client, seed));
@@ -108,7 +112,7 @@ async function recordInputs(part, kind, column, start) {
 }
 
 async function surveyInputs(kind) {
-  for (const [name, connect] of Object.entries(HANDLES)) {
+  for (const [name, connect] of Object.entries(isFirst(kind) ? HANDLES : { library: HANDLES.library })) {
     await recordInputs("inputs", kind, `${kind}, ${name}`, async (store) => {
       const run = { ...(await connect(store)), setup: store.custody, text, embeds: true, erasesAll: true };
       return (size, scope) => timeInputs({ ...run, size, scope });
@@ -125,6 +129,7 @@ async function surveyInputs(kind) {
     const server = await serveWith(shop, custody, options, []);
     return (size, scope) => timeTurnCalls(server, text, scope, size);
   });
+  if (!isFirst(kind)) return;
   await recordInputs("adapters", kind, kind, async ({ options }) => {
     const custody = await shop.open(options);
     const adapters = await startAdapters(shop, custody, await serveWith(shop, custody, options, []));
@@ -138,7 +143,7 @@ async function twoHandles(kind) {
 }
 
 try {
-  for (const kind of values.stores.split(",")) {
+  for (const kind of stores) {
     for (const size of only.some((part) => ON_GENERATED.includes(part)) ? sizes : []) {
       await surveyGenerated(kind, size);
       await shop.tidy();
