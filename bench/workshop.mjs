@@ -109,30 +109,21 @@ export class Workshop {
   /** Starts `custody serve` in a process of its own, and connects to it as an admin. */
   async serve(options) {
     const custody = await openCustody(options);
+    return this.serveBeside(custody, options).finally(() => custody.close());
+  }
+
+  /** The same, with more flags and variables, on a store that `custody` has open. */
+  async serveBeside(custody, options, flags = [], variables = {}) {
     const { token } = await custody.tokens.create({ name: "bench", role: "admin" });
-    await custody.close();
-    const args = [
-      COMMAND,
-      "serve",
-      "--port",
-      "0",
-      "--store",
-      options.store,
-      "--json",
-      "--quiet",
-      "--rate",
-      "1000000",
-      "--sweep-every",
-      "never",
-    ];
-    const child = spawn(process.execPath, args, { env: environmentFor(options), stdio: ["ignore", "pipe", "inherit"] });
+    const quiet = ["--json", "--quiet", "--rate", "1000000", "--sweep-every", "never"];
+    const args = [COMMAND, "serve", "--port", "0", "--store", options.store, ...quiet, ...flags];
+    const env = { ...environmentFor(options), ...variables };
+    const child = spawn(process.execPath, args, { env, stdio: ["ignore", "pipe", "inherit"] });
+    const exited = once(child, "exit");
+    this.later(() => child.kill() && exited);
     const { url } = JSON.parse((await once(createInterface(child.stdout), "line"))[0]);
     const client = await connectCustody({ url, token });
-    this.later(async () => {
-      await client.close();
-      child.kill();
-      await once(child, "exit");
-    });
+    this.later(() => client.close());
     return { url, token, client };
   }
 

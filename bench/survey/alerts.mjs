@@ -5,7 +5,6 @@ import { context, metrics, propagation, trace } from "@opentelemetry/api";
 import { NodeTracerProvider } from "@opentelemetry/sdk-trace-node";
 import { allowed, inFlight } from "../fleet.mjs";
 import { median, short } from "../timing.mjs";
-import { serveWith } from "./host/index.mjs";
 import { checked, someFound, typical } from "./stopwatch.mjs";
 
 const DAY = 86_400_000;
@@ -36,7 +35,7 @@ async function webhookPace(shop, custody, options) {
   shop.later(() => receiver.close());
   const flags = ["--webhook", `http://127.0.0.1:${receiver.address().port}/`];
   const secret = `whsec_${randomBytes(32).toString("base64")}`;
-  await serveWith(shop, custody, options, flags, { CUSTODY_WEBHOOK_SECRET: secret });
+  await shop.serveBeside(custody, options, flags, { CUSTODY_WEBHOOK_SECRET: secret });
   const received = onceEmitted(receiver, "received");
   await inFlight(EVENTS, EVENTS, (i) => custody.revoke({ tool: `tool-${i}`, reason: "survey" }));
   await received;

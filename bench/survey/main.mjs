@@ -10,7 +10,7 @@ import { SURVEY_POLICY } from "./data.mjs";
 import { bytesPerRecord } from "./disk.mjs";
 import { timeFeatures } from "./features.mjs";
 import { timeAudit, timePast } from "./history.mjs";
-import { flagsFor, HOST, serveWith } from "./host/index.mjs";
+import { flagsFor, HOST } from "./host/index.mjs";
 import { timeInputs } from "./inputs.mjs";
 import { timePrograms } from "./programs.mjs";
 import { pythonClient } from "./python.mjs";
@@ -81,7 +81,7 @@ async function surveyGenerated(kind, size) {
   });
   await record("audit", column, () => timeAudit(custody));
   await record("command", column, () => timeCommands(options, text, longJobs));
-  const server = await serveWith(shop, custody, options, []);
+  const server = await shop.serveBeside(custody, options);
   await record("http", column, () => timeFeatures({ ...run, custody: server.client }));
   if (longJobs && isFirst(kind))
     await record("python", column, () => timeFeatures({ ...run, ...pythonClient(shop, server) }));
@@ -92,7 +92,7 @@ async function surveyGenerated(kind, size) {
 }
 
 const hostedServer = ({ custody, options }) =>
-  serveWith(shop, custody, options, flagsFor("learner", "embedder", "operations"));
+  shop.serveBeside(custody, options, flagsFor("learner", "embedder", "operations"));
 
 const HANDLES = {
   library: async ({ options }) => ({ custody: await shop.open({ ...options, ...HOST }), ...stopwatch() }),
@@ -126,13 +126,13 @@ async function surveyInputs(kind) {
     await shop.tidy();
   }
   await recordInputs("turns", kind, kind, async ({ custody, options }) => {
-    const server = await serveWith(shop, custody, options, []);
+    const server = await shop.serveBeside(custody, options);
     return (size, scope) => timeTurnCalls(server, text, scope, size);
   });
   if (!isFirst(kind)) return;
   await recordInputs("adapters", kind, kind, async ({ options }) => {
     const custody = await shop.open(options);
-    const adapters = await startAdapters(shop, custody, await serveWith(shop, custody, options, []));
+    const adapters = await startAdapters(shop, custody, await shop.serveBeside(custody, options));
     return (size) => timeAdapters(adapters, text, size);
   });
 }

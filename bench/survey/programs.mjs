@@ -3,7 +3,7 @@ import { embedAll } from "../embedder.mjs";
 import { commandFor } from "./command.mjs";
 import { timeConsole } from "./console.mjs";
 import { addFacts, addHeldPlans, addProvisionalNotes, askAbout } from "./data.mjs";
-import { flagsFor, HOST, pathOf, serveWith } from "./host/index.mjs";
+import { flagsFor, HOST, pathOf } from "./host/index.mjs";
 import { mcpFor } from "./mcp.mjs";
 import { checked, once, typical } from "./stopwatch.mjs";
 
@@ -51,7 +51,7 @@ async function* mcp({ shop, custody, options, facts, size }) {
 }
 
 async function* pages({ shop, custody, options }) {
-  yield* timeConsole(await serveWith(shop, custody, options, []), {
+  yield* timeConsole(await shop.serveBeside(custody, options), {
     "facts: the console's People": `people?${new URLSearchParams(USER)}`,
     "provisional notes and held plans: the console's Review": "review",
     "provisional notes and held plans: the console's Overview": "overview",
