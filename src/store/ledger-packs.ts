@@ -40,6 +40,3 @@ export function leafIn(leaves: readonly string[] | undefined, index: number): st
   const leaf = leaves?.[index % PACK_SIZE];
   return leaf && !isStatusChange(typeIn(leaf)) ? leaf : undefined;
 }
-
-export const leafInPack = (data: Buffer | null, index: number): string | undefined =>
-  data ? leafIn(unpackLeaves(data), index) : undefined;

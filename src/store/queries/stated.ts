@@ -1,5 +1,6 @@
+import { groupBy } from "../../core/groups.js";
 import { inBatches, type Reader } from "../database.js";
-import { leafInPack, PACK_SIZE } from "../ledger-packs.js";
+import { leafIn, PACK_SIZE, packOf, unpackLeaves } from "../ledger-packs.js";
 import { sql } from "../sql.js";
 import type { MemoryTextRow, NodeRow } from "../tables.js";
 
@@ -16,6 +17,10 @@ export async function readStatedNodes(reader: Reader, ids: readonly number[]): P
         LEFT JOIN #ledger_pack p ON p.id = n.entry / ${PACK_SIZE}
       WHERE n.id IN ${batch}`),
   );
-  for (const node of nodes) node.entry_body ??= leafInPack(node.pack, node.entry) ?? null;
+  for (const inPack of groupBy(nodes, ({ entry }) => packOf(entry)).values()) {
+    const data = inPack[0]?.pack;
+    const leaves = data ? unpackLeaves(data) : undefined;
+    for (const node of inPack) node.entry_body ??= leafIn(leaves, node.entry) ?? null;
+  }
   return nodes;
 }
