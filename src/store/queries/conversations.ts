@@ -6,7 +6,7 @@ import { ERASURE } from "../../core/selector.js";
 import { Evidence } from "../../core/text/quote.js";
 import { isEvent } from "../../core/vocabulary.js";
 import type { Reader } from "../database.js";
-import { sql } from "../sql.js";
+import { limitTo, sql } from "../sql.js";
 import { parentsOf } from "../statements.js";
 import type { ConversationRow, NodeRow } from "../tables.js";
 
@@ -91,7 +91,7 @@ export async function readHistoryPage(
       CASE WHEN NOT (${IS_SMALL}) THEN 1 END AS large, m.quote_or_turn, m.origin, m.owner, m.authority, m.key_digest, m.digest,
       (SELECT string_agg(CAST(h.incident AS TEXT), ',') FROM #revocation h WHERE h.node = n.id) AS "revokedBy"
     FROM #node n LEFT JOIN #evidence e ON e.id = n.id AND n.kind <> 'model' LEFT JOIN #memory m ON m.id = n.id
-    WHERE n.conv IN ${[...contexts.keys()]} AND n.id > ${after} ORDER BY n.conv, n.id LIMIT ${limit}`);
+    WHERE n.conv IN ${[...contexts.keys()]} AND n.id > ${after} ORDER BY n.conv, n.id ${limitTo(limit)}`);
 
   const memories = await readRecalledDigests(reader, rows);
   let largeLength = 0;

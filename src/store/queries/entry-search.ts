@@ -1,7 +1,7 @@
 import { type EntryType, typeIn } from "../../ledger/entries.js";
 import { column, inBatches, type Reader, yieldToEventLoop } from "../database.js";
 import { isStatusChange, mayBeOfType, type StatusChange } from "../ledger-index.js";
-import { sql, underScopes } from "../sql.js";
+import { limitTo, sql, underScopes } from "../sql.js";
 import { readPlaces } from "./tree.js";
 
 export interface EntrySearch {
@@ -22,7 +22,7 @@ async function readIndexed(reader: Reader, search: EntrySearch, types: readonly 
   // The sum keeps the database on the index of types.
   return reader.tuples(sql`
     SELECT id, body FROM #ledger WHERE id + 0 >= ${search.start} AND id + 0 < ${search.end} AND ${mayBeOfType(types)}
-    ORDER BY id + 0 ${search.order === "oldest" ? sql`ASC` : sql`DESC`} LIMIT ${search.batch}`);
+    ORDER BY id + 0 ${search.order === "oldest" ? sql`ASC` : sql`DESC`} ${limitTo(search.batch)}`);
 }
 
 /** The next entries that may be wanted, and the index of the last that was looked at. */

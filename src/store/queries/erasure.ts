@@ -4,7 +4,7 @@ import { ERASURE } from "../../core/selector.js";
 import type { NodeKind } from "../../core/vocabulary.js";
 import { sha256 } from "../../ledger/digests.js";
 import { column, inBatches, type Reader, type SearchDocument } from "../database.js";
-import { allOf, equals, type Query, sql, underScopes } from "../sql.js";
+import { allOf, equals, limitTo, type Query, sql, underScopes } from "../sql.js";
 import { type ConversationRow, conversation, type NodeRow, unindexing } from "../tables.js";
 import type { Transaction } from "../transaction.js";
 import { firstTaints, type Taint } from "./resets.js";
@@ -97,7 +97,7 @@ export function destroyNodes(tx: Transaction, ids: readonly number[]): Promise<v
 
 /** Takes some erased memories out of the search index. False when none was left. */
 export async function unindexSome(tx: Transaction, most: number): Promise<boolean> {
-  const documents = await tx.all<SearchDocument>(sql`SELECT id, tokens FROM #unindexing ORDER BY id LIMIT ${most}`);
+  const documents = await tx.all<SearchDocument>(sql`SELECT id, tokens FROM #unindexing ORDER BY id ${limitTo(most)}`);
   if (documents.length === 0) return false;
   await (await tx.writer()).unindex(documents);
   await tx.run(sql`DELETE FROM #unindexing WHERE id IN ${documents.map(({ id }) => id)}`);

@@ -1,5 +1,5 @@
 import { column, inBatches, type Reader } from "../database.js";
-import { type Query, sql, underScopes } from "../sql.js";
+import { limitTo, type Query, sql, underScopes } from "../sql.js";
 import type { Transaction } from "../transaction.js";
 
 export async function readEvidence(
@@ -21,7 +21,7 @@ export const readKeptResults = (
   reader.all(sql`
     SELECT n.id, n.url FROM #evidence e JOIN #node n ON n.id = e.id JOIN #conversation c ON c.id = n.conv
     WHERE n.tool = ${tool} AND ${underScopes(sql`c.scope`, scope === undefined ? undefined : [scope])}
-    ORDER BY e.id DESC LIMIT ${limit}`);
+    ORDER BY e.id DESC ${limitTo(limit)}`);
 
 /** Those of these events whose text is kept. */
 export const withEvidence = (reader: Reader, ids: readonly number[]): Promise<number[]> =>
@@ -41,7 +41,7 @@ const storedBefore = (time: number, { keepFor, reviews }: Retention): Query => s
 
 /** Some of the conversations that have such text. Without `+ 0`, SQLite would go through every node in their order. */
 export const readAged = (reader: Reader, before: number, retention: Retention, limit: number): Promise<number[]> =>
-  column(reader, sql`SELECT DISTINCT n.conv + 0 FROM ${storedBefore(before, retention)} LIMIT ${limit}`);
+  column(reader, sql`SELECT DISTINCT n.conv + 0 FROM ${storedBefore(before, retention)} ${limitTo(limit)}`);
 
 /** Makes every process read these conversations again. */
 export const raiseEvidenceVersion = (tx: Transaction, conversations: readonly number[]): Promise<void> =>

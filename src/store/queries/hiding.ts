@@ -1,7 +1,7 @@
 import type { HidingKind } from "../../core/vocabulary.js";
 import { column, inBatches, type Reader } from "../database.js";
 import type { HidingRow } from "../learning-tables.js";
-import { sql } from "../sql.js";
+import { limitTo, sql } from "../sql.js";
 import type { Transaction } from "../transaction.js";
 
 /** These memories, and every other witness of the same facts. */
@@ -24,7 +24,7 @@ export const readPredecessors = (
     sql`
     SELECT DISTINCT m.id FROM #hiding x JOIN #memory m ON m.id = x.memory
     WHERE x.kind = 'replaced' AND x.cause IN (SELECT fact FROM #memory WHERE id IN ${ids}) AND m.fact <> ${except}
-    ORDER BY m.id DESC LIMIT ${limit}`,
+    ORDER BY m.id DESC ${limitTo(limit)}`,
   );
 
 export const readHidings = (reader: Reader, ids: readonly number[], kind: HidingKind): Promise<HidingRow[]> =>

@@ -4,7 +4,7 @@ import type { Place, Selectable, Selector } from "../../core/selector.js";
 import { parseUrl } from "../../core/urls.js";
 import type { Hold, NodeKind } from "../../core/vocabulary.js";
 import { column, count, inBatches, type Reader } from "../database.js";
-import { allOf, equals, type Query, sql, underScopes } from "../sql.js";
+import { allOf, equals, limitTo, type Query, sql, underScopes } from "../sql.js";
 import type { ConversationRow, NodeRow } from "../tables.js";
 import { contextStart } from "./resets.js";
 import { readRevokedBy } from "./revocations.js";
@@ -21,14 +21,14 @@ export const readNodes = (reader: Reader, ids: readonly number[]): Promise<Place
   inBatches(ids, (batch) => selectNodes(reader, sql`n.id IN ${batch}`));
 
 export const readNodesAfter = (reader: Reader, after: number, limit: number): Promise<PlacedNode[]> =>
-  selectNodes(reader, sql`n.id > ${after} ORDER BY n.id LIMIT ${limit}`);
+  selectNodes(reader, sql`n.id > ${after} ORDER BY n.id ${limitTo(limit)}`);
 
 /** The newest events that bring something into a node's context, newest first. */
 export const readInflows = (reader: Reader, conv: number, before: number, limit: number): Promise<PlacedNode[]> =>
   selectNodes(
     reader,
     sql`n.conv = ${conv} AND n.id < ${before} AND n.kind NOT IN ('memory', 'plan')
-    AND n.id >= ${contextStart(sql`${conv}`, sql`${before}`)} AND (n.class IS NOT NULL OR n.parents <> '') ORDER BY n.id DESC LIMIT ${limit}`,
+    AND n.id >= ${contextStart(sql`${conv}`, sql`${before}`)} AND (n.class IS NOT NULL OR n.parents <> '') ORDER BY n.id DESC ${limitTo(limit)}`,
   );
 
 export type Root = Selectable & Place & { conv: number; salt: string | null };

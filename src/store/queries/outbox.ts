@@ -1,6 +1,6 @@
 import { column, count, inBatches, one, type Reader } from "../database.js";
 import { type CopyRow, copy, type MirrorRow } from "../mirror-tables.js";
-import { allOf, type Query, sql } from "../sql.js";
+import { allOf, limitTo, type Query, sql } from "../sql.js";
 import type { Transaction } from "../transaction.js";
 import { IS_LIVE, partitionsUnder, statusIn } from "./memories.js";
 
@@ -126,7 +126,7 @@ export async function writeCopies(tx: Transaction, name: string, rows: readonly 
 export const readDue = (reader: Reader, name: string, wanted: 0 | 1, now: number, limit: number): Promise<number[]> =>
   column(
     reader,
-    sql`SELECT memory FROM #copy WHERE mirror = ${name} AND wanted = ${wanted} AND due IS NOT NULL AND due <= ${now} ORDER BY due LIMIT ${limit}`,
+    sql`SELECT memory FROM #copy WHERE mirror = ${name} AND wanted = ${wanted} AND due IS NOT NULL AND due <= ${now} ORDER BY due ${limitTo(limit)}`,
   );
 
 /** The version of a copy that holds words which an erasure has cut. No text has it, so the copy is replaced. */

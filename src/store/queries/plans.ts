@@ -1,7 +1,7 @@
 import type { PlanStatus } from "../../api/actions.js";
 import { commitment } from "../../ledger/digests.js";
 import { column, inBatches, type Reader } from "../database.js";
-import { allOf, anyOf, equals, type Query, sql, underScopes } from "../sql.js";
+import { allOf, anyOf, equals, limitTo, type Query, sql, underScopes } from "../sql.js";
 import { type PlanRow, plan } from "../tables.js";
 import type { Transaction } from "../transaction.js";
 import type { UserRef } from "./users.js";
@@ -152,7 +152,7 @@ export function listPlanIds(reader: Reader, filter: PlanFilter, now: number, lim
   const order = open ? sql`p.id + 0` : sql`p.id`;
   return column(
     reader,
-    sql`SELECT p.id FROM ${PLANS} WHERE ${matching(filter, now)} ORDER BY ${order} DESC LIMIT ${limit}`,
+    sql`SELECT p.id FROM ${PLANS} WHERE ${matching(filter, now)} ORDER BY ${order} DESC ${limitTo(limit)}`,
   );
 }
 

@@ -1,6 +1,6 @@
 import type { Hold } from "../../core/vocabulary.js";
 import { column, inBatches, type Reader } from "../database.js";
-import { allOf, equals, type Query, sql } from "../sql.js";
+import { allOf, equals, limitTo, type Query, sql } from "../sql.js";
 import type { Transaction } from "../transaction.js";
 import { partitionsUnder } from "./memories.js";
 import { isProvisionalEqual } from "./provisional.js";
@@ -132,7 +132,7 @@ export const readHeldAmong = (reader: Reader, filter: QueueFilter, ids: readonly
 
 /** Newest first. */
 export const readItems = (reader: Reader, clock: QueueClock, filter: QueueFilter, limit: number): Promise<number[]> =>
-  column(reader, sql`SELECT m.id FROM ${HELD} WHERE ${isItem(clock, filter)} ORDER BY m.id + 0 DESC LIMIT ${limit}`);
+  column(reader, sql`SELECT m.id FROM ${HELD} WHERE ${isItem(clock, filter)} ORDER BY m.id + 0 DESC ${limitTo(limit)}`);
 
 /** The items and all their copies. */
 export const readWaiting = (reader: Reader, clock: QueueClock, filter: QueueFilter): Promise<number[]> =>

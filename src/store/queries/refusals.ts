@@ -1,5 +1,5 @@
 import { column, type Reader } from "../database.js";
-import { allOf, equals, sql, underScopes } from "../sql.js";
+import { allOf, equals, limitTo, sql, underScopes } from "../sql.js";
 
 export interface RefusalFilter {
   /** Any of these. */
@@ -23,6 +23,6 @@ export function findRefusals(reader: Reader, filter: RefusalFilter, limit: numbe
   );
   return column(
     reader,
-    sql`SELECT r.entry FROM #refusal r JOIN #conversation c ON c.id = r.conv WHERE ${where} ORDER BY r.entry DESC LIMIT ${limit}`,
+    sql`SELECT r.entry FROM #refusal r JOIN #conversation c ON c.id = r.conv WHERE ${where} ORDER BY r.entry DESC ${limitTo(limit)}`,
   );
 }

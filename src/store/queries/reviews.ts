@@ -1,7 +1,7 @@
 import type { Entry } from "../../ledger/entries.js";
 import { column, type Reader } from "../database.js";
 import { mayBeOfType } from "../ledger-index.js";
-import { sql } from "../sql.js";
+import { limitTo, sql } from "../sql.js";
 import { readEntries } from "./tree.js";
 
 const PAGE = 100;
@@ -10,7 +10,7 @@ const PAGE = 100;
 export async function* readReviews(reader: Reader, first: number, limit = 2 ** 31): AsyncGenerator<Entry> {
   const indexes = await column<number>(
     reader,
-    sql`SELECT id FROM #ledger WHERE ${mayBeOfType(["review"])} AND id + 0 >= ${first} ORDER BY id + 0 DESC LIMIT ${limit}`,
+    sql`SELECT id FROM #ledger WHERE ${mayBeOfType(["review"])} AND id + 0 >= ${first} ORDER BY id + 0 DESC ${limitTo(limit)}`,
   );
   for (let start = 0; start < indexes.length; start += PAGE) {
     const entries = await readEntries(reader, indexes.slice(start, start + PAGE));

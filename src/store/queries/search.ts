@@ -42,7 +42,7 @@ export const SELECT_PARTITIONED = sql`
 export async function indexBacklog(writer: Writer, head: HeadRow): Promise<void> {
   for (let more = true; more; ) {
     const rows = await writer.all<Partitioned>(
-      sql`${SELECT_PARTITIONED} WHERE m.id > ${head.searchable} ORDER BY m.id LIMIT ${BATCH}`,
+      sql`${SELECT_PARTITIONED} WHERE m.id > ${head.searchable} ORDER BY m.id ${limitTo(BATCH)}`,
     );
     const last = rows.at(-1);
     if (!last) break;

@@ -1,5 +1,5 @@
 import { column, count, type Reader } from "../database.js";
-import { type Query, sql, underScopes } from "../sql.js";
+import { limitTo, type Query, sql, underScopes } from "../sql.js";
 import type { TallyKind } from "../tables.js";
 
 type Scopes = readonly string[] | undefined;
@@ -57,6 +57,6 @@ export function readNames(
     reader,
     sql`
     SELECT DISTINCT ${value} FROM #node n JOIN #conversation c ON c.id = n.conv
-    WHERE n.id > (SELECT nodes - 200000 FROM #ledger_head) AND ${value} IS NOT NULL AND ${underScopes(sql`c.scope`, scopes)} LIMIT ${NAMES_OFFERED}`,
+    WHERE n.id > (SELECT nodes - 200000 FROM #ledger_head) AND ${value} IS NOT NULL AND ${underScopes(sql`c.scope`, scopes)} ${limitTo(NAMES_OFFERED)}`,
   );
 }

@@ -1,6 +1,6 @@
 import { type Hold, NOTE, type Status } from "../../core/vocabulary.js";
 import { column, inBatches, type Reader } from "../database.js";
-import { allOf, type Query, sql, underScopes } from "../sql.js";
+import { allOf, limitTo, type Query, sql, underScopes } from "../sql.js";
 import type { MemoryRow } from "../tables.js";
 import { STATUS_IGNORING_KEYS, statusIn } from "./memories.js";
 import { type QueueClock, waitsForReview } from "./queue.js";
@@ -91,7 +91,7 @@ export const readExportable = (
         WHEN 'memory' THEN (
           SELECT (m.owner <> '' OR ${isSharedQuote(sql`m`)}) AND ${isShownToUser(clock)} FROM #memory m WHERE m.id = n.id)
         ELSE FALSE END
-      ORDER BY n.id + 0 LIMIT ${limit}) page
+      ORDER BY n.id + 0 ${limitTo(limit)}) page
     LEFT JOIN #evidence e ON e.id = page.id LEFT JOIN #memory_text t ON t.id = page.id ORDER BY page.id`);
 
 export interface UserMessage {
