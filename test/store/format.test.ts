@@ -24,7 +24,7 @@ describe.each(SAMPLES)("the sample of %s", (sample) => {
     expect((await custody.list({ status: "any", limit: 1000 })).items).toMatchObject(
       JSON.parse(String(gunzipSync(read("records.json.gz")))),
     );
-    expect((await custody.actions.list()).items).toMatchObject([{ status: "applied" }]);
+    expect((await custody.actions.list({ scope: "acme" })).items).toMatchObject([{ status: "applied" }]);
 
     // Old memories are found by their words, and old events by their keyed digests.
     for (const query of ["乌龙茶", "CAFE"]) expect(await found(query, {})).toEqual(["我喜欢喝乌龙茶, at the café."]);
@@ -39,7 +39,7 @@ describe.each(SAMPLES)("the sample of %s", (sample) => {
     await chat.remember({ content: "I moved to Graz.", claimedAuthority: "user-preference", key: "home" });
     expect(await found("moved", { user: "u-1" })).toEqual(["I moved to Graz."]);
 
-    const [incident] = (await custody.incidents.list()).items;
+    const incident = (await custody.incidents.list()).items.at(-1);
     expect(await custody.incidents.lift(incident.id, { reason: "false alarm" })).toMatchObject({ released: 2 });
     expect((await custody.erase({ scope: "acme/orders", reason: "closed" })).erased.memories).toBe(260);
     await verified();
