@@ -67,7 +67,7 @@ export const exists = (select: Query): Query => sql`EXISTS (${select} LIMIT 1 OF
 export const usuallyTrue = (condition: Query): Query => sql`(CASE WHEN ${condition} THEN 1 END) IS NOT NULL`;
 
 /** Given a bare parameter as the limit, SQLite compiles the statement again at each run. */
-export const limitTo = (rows: number): Query => sql`LIMIT ${rows} + 0`;
+export const limitTo = (rows: number): Query => sql`LIMIT CAST(${rows} AS BIGINT)`;
 
 /** A scope column that is one of these scopes or lies below one. `undefined` admits every scope. */
 export function underScopes(column: Query, scopes: readonly string[] | undefined): Query {

@@ -103,7 +103,7 @@ onEachStore("the ledger", (world) => {
         true,
       );
     }
-    await failsWith(world.custody.ledger.prove({ entry: leaves.length }), "invalid-input", "beyond");
+    await failsWith(world.custody.ledger.prove({ entry: leaves.length }), "invalid-input", "outside the tree");
   });
 
   test("never lets its time run backwards", async () => {

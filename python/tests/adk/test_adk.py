@@ -194,7 +194,7 @@ def test_a_server_that_is_down_or_refuses_stops_the_run_before_the_model(store):
             running(Custody(url, "custody_x", retry_for=0), front).turn("Hi.")
     assert raised.value.__cause__.code == "store-unavailable"
     token = store.admin.tokens.create(name="other", role="runtime", scopes=["globex"]).token
-    with pytest.raises(RuntimeError, match="The scope acme/sales is outside this token's reach"):
+    with pytest.raises(RuntimeError, match="The scope acme/sales is not allowed"):
         running(Custody(store.urls[0], token), front).turn("Hi.")
     with pytest.raises(RuntimeError, match="List the custody plugin first"):
         running(store.connect(), front, before=[BasePlugin("logger")]).turn("Hi.")
