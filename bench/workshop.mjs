@@ -16,8 +16,7 @@ import { fill, POLICY } from "./fleet.mjs";
 export const COMMAND = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
 
 /** Makes a child process print its peak memory, in kilobytes, as its last line on standard error. */
-const REPORT_MEMORY =
-  "--import=data:text/javascript,process.on('exit',()=>console.error(process.resourceUsage().maxRSS))";
+const REPORT_MEMORY = `--import=${new URL("report-memory.mjs", import.meta.url)}`;
 
 /** What the command needs to open a store with these options. */
 export const environmentFor = ({ signingKey, checkpointFile }) => ({
