@@ -5,7 +5,7 @@ import { ERASURE } from "../../core/selector.js";
 import type { SourceClass, Status } from "../../core/vocabulary.js";
 import { QUOTE_ORIGINS } from "../../core/vocabulary.js";
 import { NOW } from "../clock.js";
-import { count, inBatches, type Reader } from "../database.js";
+import { column, count, inBatches, type Reader } from "../database.js";
 import { allOf, anyOf, exists, limitTo, Query, sql, underScopes } from "../sql.js";
 import type { MemoryRow } from "../tables.js";
 import { contextStart } from "./resets.js";
@@ -220,3 +220,7 @@ export const selectPartitions = (partitions: Query): Query => sql`
 
 export const readPartitions = (reader: Reader, partitions: Query): Promise<[scope: string, owner: string][]> =>
   reader.tuples(selectPartitions(partitions));
+
+/** Give these to a search for equal memories as a list: with old statistics, PostgreSQL repeats a subquery for each row. */
+export const readDigests = (reader: Reader, ids: readonly number[]): Promise<string[]> =>
+  column(reader, sql`SELECT DISTINCT digest FROM #memory WHERE id IN ${ids} AND digest IS NOT NULL`);

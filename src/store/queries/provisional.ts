@@ -3,7 +3,7 @@ import { isQuote } from "../../core/vocabulary.js";
 import { column, inBatches, type Reader } from "../database.js";
 import { limitTo, type Query, sql } from "../sql.js";
 import { readIds } from "./id-lists.js";
-import { type FullMemory, HAS_EXPIRED, IS_PROVISIONAL } from "./memories.js";
+import { type FullMemory, HAS_EXPIRED, IS_PROVISIONAL, readDigests } from "./memories.js";
 import { contextStart } from "./resets.js";
 
 const RESULTS_READ = 200;
@@ -31,12 +31,12 @@ export const isProvisionalEqual = (note: Query, given: Query): Query => sql`
 
 /** The notes that a rejection of these memories withdraws. */
 export const readProvisionalEquals = (reader: Reader, ids: readonly number[]): Promise<number[]> =>
-  inBatches(ids, (batch) =>
+  inBatches(ids, async (batch) =>
     column(
       reader,
       sql`
       SELECT DISTINCT m.id FROM #memory given JOIN #memory m ON ${isProvisionalEqual(sql`m`, sql`given`)}
-      WHERE given.id IN ${batch}`,
+      WHERE given.id IN ${batch} AND m.digest IN ${await readDigests(reader, batch)}`,
     ),
   );
 

@@ -1,8 +1,8 @@
 import type { Hold } from "../../core/vocabulary.js";
 import { column, inBatches, type Reader } from "../database.js";
-import { allOf, equals, limitTo, type Query, sql } from "../sql.js";
+import { allOf, equals, limitTo, type Query, sql, usuallyTrue } from "../sql.js";
 import type { Transaction } from "../transaction.js";
-import { partitionsUnder } from "./memories.js";
+import { partitionsUnder, readDigests } from "./memories.js";
 import { isProvisionalEqual } from "./provisional.js";
 
 /** The times that say what is still waiting. */
@@ -56,6 +56,13 @@ const isWaiting = (clock: QueueClock, row: Aliases): Query =>
     sql`NOT EXISTS (SELECT 1 FROM #revocation h WHERE h.node = ${row.m}.id)`,
   );
 
+/**
+ * For a memory that is looked up by its digest. When the queue has grown since PostgreSQL took its statistics, it would
+ * otherwise walk the index of the hold, which it takes to be empty, once for each item.
+ */
+const otherIsWaiting = (clock: QueueClock): Query =>
+  sql`other.hold IS NOT NULL AND ${usuallyTrue(isWaiting(clock, OTHER))}`;
+
 /** For a query that has `m` without its node. */
 export const waitsForReview = (clock: QueueClock): Query =>
   sql`EXISTS (SELECT 1 FROM #node n WHERE n.id = m.id AND ${isWaiting(clock, ITEM)})`;
@@ -92,7 +99,7 @@ const standsFor = (seen: Query, copy: Query): Query => sql`
 const isItem = (clock: QueueClock, filter: QueueFilter): Query => sql`${waiting(clock, filter)} AND NOT EXISTS (
   SELECT 1 FROM ${held(OTHER)}
   WHERE other.id > m.id AND other.id + 0 <= ${filter.through ?? Number.MAX_SAFE_INTEGER}
-    AND other.hold IS NOT NULL AND ${standsFor(OTHER.m, ITEM.m)} AND ${isWaiting(clock, OTHER)})`;
+    AND ${standsFor(OTHER.m, ITEM.m)} AND ${otherIsWaiting(clock)})`;
 
 export const readQueueGroups = (
   reader: Reader,
@@ -139,7 +146,7 @@ export const readWaiting = (reader: Reader, clock: QueueClock, filter: QueueFilt
   column(reader, sql`SELECT m.id FROM ${HELD} WHERE ${waiting(clock, filter)}`);
 
 const isCopy = (clock: QueueClock): Query =>
-  sql`m.hold IS NOT NULL AND other.hold IS NOT NULL AND ${standsFor(ITEM.m, OTHER.m)} AND ${isWaiting(clock, OTHER)}`;
+  sql`m.hold IS NOT NULL AND ${standsFor(ITEM.m, OTHER.m)} AND ${otherIsWaiting(clock)}`;
 
 /** How many earlier waiting memories each of these items stands for. */
 export const countHeldCopies = async (reader: Reader, clock: QueueClock, ids: number[]): Promise<Map<number, number>> =>
@@ -150,7 +157,7 @@ export const countHeldCopies = async (reader: Reader, clock: QueueClock, ids: nu
   );
 
 /** The other waiting memories that a decision on these covers. With `earlier`, none that came after its item. */
-export const readWaitingCopies = (
+export const readWaitingCopies = async (
   reader: Reader,
   clock: QueueClock,
   ids: number[],
@@ -160,7 +167,7 @@ export const readWaitingCopies = (
     reader,
     sql`
     SELECT other.id FROM ${held(OTHER)}
-    WHERE other.digest IN (SELECT digest FROM #memory WHERE id IN ${ids}) AND other.hold IS NOT NULL
+    WHERE other.digest IN ${await readDigests(reader, ids)} AND other.hold IS NOT NULL
       AND NOT (other.id IN ${ids}) AND EXISTS (
         SELECT 1 FROM #memory m WHERE m.id + 0 IN ${ids} AND ${allOf(isCopy(clock), earlier && sql`other.id < m.id + 0`)})`,
   );
