@@ -49,7 +49,8 @@ try {
   for (const name of only) {
     const { rows } = await import(`./rows/${name}.mjs`);
     for await (const { work, baseline, figures, result, target, met } of rows(shop)) {
-      console.log(`| ${[work, baseline, figures, result, target, met ? "yes" : "**no**"].join(" | ")} |`);
+      const verdict = met === undefined ? "" : met ? "yes" : "**no**";
+      console.log(`| ${[work, baseline, figures, result, target, verdict].join(" | ")} |`);
     }
     await shop.tidy();
   }

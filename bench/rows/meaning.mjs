@@ -67,7 +67,6 @@ async function largeScope(shop, kind, options) {
     figures: `${short(both)} ms against ${short(words)} ms; the first took ${short(first)} ms`,
     result: `${short(both / words)}× the time`,
     target: "none",
-    met: true,
   };
 }
 
